@@ -1,0 +1,329 @@
+//! Putting a circuit together.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Comparison, Node, NodeId, Op, Sample, System, step};
+use crate::value::{Bits, Part, Repr, Type, Value};
+
+/// The circuit of one block. The circuits inside it are shared, not copied, until the diagram is expanded.
+#[derive(Debug, Default)]
+pub struct Circuit {
+    /// How many node ids it takes up, those of its parts included.
+    pub size: usize,
+    /// How many operands there are, those of its parts included.
+    pub edges: usize,
+    /// In the order of their ids.
+    pub nodes: Vec<OwnNode>,
+    operands: Vec<NodeId>,
+    /// Each inner circuit, and the id at which it starts.
+    pub parts: Vec<(NodeId, Arc<Circuit>)>,
+    /// Each pin, and the node that feeds it.
+    pub links: Vec<(NodeId, NodeId)>,
+}
+
+#[derive(Debug)]
+pub struct OwnNode {
+    pub id: NodeId,
+    pub node: Node,
+    operands: std::ops::Range<u32>,
+}
+
+impl Circuit {
+    pub fn operands(&self, of: &OwnNode) -> &[NodeId] {
+        &self.operands[of.operands.start as usize..of.operands.end as usize]
+    }
+}
+
+/// One leaf on its way through a circuit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wire {
+    Constant(Repr, Bits),
+    Node(Repr, NodeId),
+}
+
+impl Wire {
+    pub const FALSE: Self = Self::Constant(Repr::Bool, 0);
+    pub const TRUE: Self = Self::Constant(Repr::Bool, 1);
+
+    pub fn integer(repr: Repr, value: i128) -> Self {
+        Self::Constant(repr, if repr.is_real() { repr.real_bits(value as f64) } else { repr.wrap(value) })
+    }
+
+    pub fn real(value: f64) -> Self {
+        Self::Constant(Repr::F64, value.to_bits())
+    }
+
+    pub fn repr(self) -> Repr {
+        let (Self::Constant(repr, _) | Self::Node(repr, _)) = self;
+        repr
+    }
+
+    pub fn zero(self) -> Self {
+        Self::Constant(self.repr(), 0)
+    }
+
+    pub fn constant(self) -> Option<Bits> {
+        if let Self::Constant(_, bits) = self { Some(bits) } else { None }
+    }
+
+    pub fn node(self) -> Option<NodeId> {
+        if let Self::Node(_, id) = self { Some(id) } else { None }
+    }
+
+    /// The same wire, seen from the circuit in which its own starts at `base`.
+    pub fn shifted(self, base: NodeId) -> Self {
+        if let Self::Node(repr, id) = self { Self::Node(repr, base + id) } else { self }
+    }
+}
+
+/// The wires of one typed value.
+#[derive(Clone, Debug)]
+pub struct Signal {
+    pub ty: Type,
+    pub wires: SmallVec<[Wire; 1]>,
+}
+
+impl Signal {
+    pub fn new(ty: Type, wires: impl IntoIterator<Item = Wire>) -> Self {
+        Self { ty, wires: wires.into_iter().collect() }
+    }
+
+    pub fn constant(value: &Value) -> Self {
+        let leaves = value.ty.leaf_reprs().into_iter().zip(&value.leaves);
+        Self::new(value.ty.clone(), leaves.map(|(repr, bits)| Wire::Constant(repr, *bits)))
+    }
+
+    pub fn as_constant(&self) -> Option<Value> {
+        let leaves = self.wires.iter().map(|wire| wire.constant()).collect::<Option<_>>()?;
+        Some(Value { ty: self.ty.clone(), leaves })
+    }
+
+    /// The only wire of a scalar.
+    pub fn wire(&self) -> Wire {
+        self.wires[0]
+    }
+
+    pub fn part(&self, part: &Part) -> Self {
+        Self::new(part.ty.clone(), self.wires[part.leaves()].iter().copied())
+    }
+
+    pub fn shifted(&self, base: NodeId) -> Self {
+        Self::new(self.ty.clone(), self.wires.iter().map(|wire| wire.shifted(base)))
+    }
+}
+
+/// One leaf of state. It has to be given to [`Builder::store`].
+#[must_use]
+pub struct Register {
+    /// What was stored in the scan before.
+    pub old: Wire,
+    position: usize,
+}
+
+/// Builds a [`Circuit`]. An operation on constants gives a constant, which is all the constant folding there is.
+#[derive(Default)]
+pub struct Builder {
+    circuit: Circuit,
+    constants: FxHashMap<(Repr, Bits), NodeId>,
+    delays: FxHashMap<(Wire, Bits), Wire>,
+    enable: Option<Wire>,
+}
+
+impl Builder {
+    /// A builder whose own ids start at `first`, so that wires below that can stand for nodes of a finished graph.
+    pub fn starting_at(first: usize) -> Self {
+        Self { circuit: Circuit { size: first, ..Circuit::default() }, ..Self::default() }
+    }
+
+    pub fn finish(self) -> Circuit {
+        self.circuit
+    }
+
+    pub fn circuit(&self) -> &Circuit {
+        &self.circuit
+    }
+
+    pub fn next_id(&self) -> NodeId {
+        self.circuit.size as NodeId
+    }
+
+    fn push(&mut self, op: Op, repr: Repr, operands: &[Wire]) -> Wire {
+        let operands: SmallVec<[NodeId; 4]> = operands.iter().map(|wire| self.node_of(*wire)).collect();
+        let (id, first) = (self.next_id(), self.circuit.operands.len() as u32);
+        self.circuit.nodes.push(OwnNode {
+            id,
+            node: Node { op, repr },
+            operands: first..first + operands.len() as u32,
+        });
+        self.circuit.size += 1;
+        self.circuit.edges += operands.len();
+        self.circuit.operands.extend(operands);
+        Wire::Node(repr, id)
+    }
+
+    fn node_of(&mut self, wire: Wire) -> NodeId {
+        match wire {
+            Wire::Node(_, id) => id,
+            Wire::Constant(repr, bits) => self.constants.get(&(repr, bits)).copied().unwrap_or_else(|| {
+                let id = self.next_id();
+                self.push(Op::Constant(bits), repr, &[]);
+                self.constants.insert((repr, bits), id);
+                id
+            }),
+        }
+    }
+
+    /// An operation whose result has the representation `repr`.
+    pub fn typed(&mut self, op: Op, repr: Repr, operands: &[Wire]) -> Wire {
+        if operands.iter().all(|wire| wire.constant().is_some()) {
+            let operand = |n: usize| Sample::good(operands[n].constant().unwrap_or_default());
+            if let Sample { bits, is_bad: false } = step(Node { op, repr }, operands.len(), operand) {
+                return Wire::Constant(repr, bits);
+            }
+        }
+        self.push(op, repr, operands)
+    }
+
+    /// An operation whose result is like its first operand.
+    pub fn op(&mut self, op: Op, operands: &[Wire]) -> Wire {
+        match (op, operands) {
+            (Op::And | Op::Or | Op::Xor | Op::Add | Op::Mul | Op::Min | Op::Max, [only]) => *only,
+            _ => self.typed(op, operands[0].repr(), operands),
+        }
+    }
+
+    pub fn not(&mut self, wire: Wire) -> Wire {
+        self.op(Op::Not, &[wire])
+    }
+
+    pub fn and(&mut self, wires: &[Wire]) -> Wire {
+        self.op(Op::And, wires)
+    }
+
+    pub fn or(&mut self, wires: &[Wire]) -> Wire {
+        self.op(Op::Or, wires)
+    }
+
+    pub fn and_not(&mut self, wire: Wire, inverted: Wire) -> Wire {
+        let absent = self.not(inverted);
+        self.and(&[wire, absent])
+    }
+
+    pub fn compare(&mut self, left: Wire, comparison: Comparison, right: Wire) -> Wire {
+        self.typed(Op::Compare(comparison, left.repr()), Repr::Bool, &[left, right])
+    }
+
+    pub fn select(&mut self, condition: Wire, if_false: Wire, if_true: Wire) -> Wire {
+        match condition.constant() {
+            Some(0) => if_false,
+            Some(_) => if_true,
+            None => self.push(Op::Select, if_false.repr(), &[condition, if_false, if_true]),
+        }
+    }
+
+    pub fn select_signal(&mut self, condition: Wire, if_false: &Signal, if_true: &Signal) -> Signal {
+        let pairs = if_false.wires.iter().zip(&if_true.wires);
+        Signal::new(if_false.ty.clone(), pairs.map(|(no, yes)| self.select(condition, *no, *yes)))
+    }
+
+    /// One of `items`, which are of one type. A position out of range gives zeros of bad quality.
+    pub fn pick(&mut self, position: Wire, items: &[Signal]) -> Signal {
+        let position = self.convert(position, Repr::I64);
+        let pick_leaf = |leaf: usize| {
+            let operands: Vec<_> = [position].into_iter().chain(items.iter().map(|item| item.wires[leaf])).collect();
+            self.typed(Op::Pick, operands[1].repr(), &operands)
+        };
+        Signal::new(items[0].ty.clone(), (0..items[0].wires.len()).map(pick_leaf))
+    }
+
+    /// Whether `position` is from 0 to `count - 1`.
+    pub fn is_below(&mut self, position: Wire, count: usize) -> Wire {
+        let unsigned = self.convert(position, Repr::U64);
+        self.compare(unsigned, Comparison::Less, Wire::Constant(Repr::U64, count as Bits))
+    }
+
+    pub fn convert(&mut self, wire: Wire, to: Repr) -> Wire {
+        if wire.repr() == to { wire } else { self.typed(Op::Convert(wire.repr()), to, &[wire]) }
+    }
+
+    pub fn system(&mut self, system: System) -> Wire {
+        self.push(Op::System(system), if system == System::Clock { Repr::I64 } else { Repr::U64 }, &[])
+    }
+
+    /// Wires that can be read at once and are fed later, through [`Self::link`].
+    pub fn pins(&mut self, ty: &Type) -> Signal {
+        Signal::new(ty.clone(), ty.leaf_reprs().into_iter().map(|repr| self.push(Op::Copy, repr, &[])))
+    }
+
+    pub fn link(&mut self, pin: Wire, source: Wire) {
+        let link = (self.node_of(pin), self.node_of(source));
+        self.circuit.links.push(link);
+        self.circuit.edges += 1;
+    }
+
+    /// The same value on a node that nothing else has a claim to, if `wire` is older than the node `since`.
+    pub fn own(&mut self, wire: Wire, since: NodeId) -> Wire {
+        if wire.node().is_some_and(|id| id >= since) { wire } else { self.push(Op::Copy, wire.repr(), &[wire]) }
+    }
+
+    /// Adds an inner circuit, and gives the id at which it starts.
+    pub fn embed(&mut self, part: &Arc<Circuit>) -> NodeId {
+        let base = self.next_id();
+        self.circuit.size += part.size;
+        self.circuit.edges += part.edges;
+        self.circuit.parts.push((base, part.clone()));
+        base
+    }
+
+    /// From now on, state and [held](Self::hold) wires change only while `enable` is TRUE.
+    pub fn gate_with(&mut self, enable: Wire) {
+        self.enable = Some(enable);
+    }
+
+    pub fn enable(&self) -> Option<Wire> {
+        self.enable
+    }
+
+    pub fn register(&mut self, repr: Repr, initial: Bits) -> Register {
+        let old = self.push(Op::Prev { source: 0, initial }, repr, &[]);
+        Register { old, position: self.circuit.nodes.len() - 1 }
+    }
+
+    /// Gives what is stored: `new` or, while disabled, the old value.
+    pub fn store(&mut self, register: Register, new: Wire) -> Wire {
+        let stored = self.enable.map_or(new, |enable| self.push(Op::Gate, new.repr(), &[enable, register.old, new]));
+        let stored_id = self.node_of(stored);
+        if let Op::Prev { source, .. } = &mut self.circuit.nodes[register.position].node.op {
+            *source = stored_id;
+        }
+        stored
+    }
+
+    pub fn prev(&mut self, wire: Wire, initial: Bits) -> Wire {
+        self.delays.get(&(wire, initial)).copied().unwrap_or_else(|| {
+            let register = self.register(wire.repr(), initial);
+            let old = register.old;
+            self.store(register, wire);
+            self.delays.insert((wire, initial), old);
+            old
+        })
+    }
+
+    /// TRUE in the scan in which `wire` turns TRUE.
+    pub fn rising(&mut self, wire: Wire) -> Wire {
+        let was = self.prev(wire, 0);
+        self.and_not(wire, was)
+    }
+
+    /// `wire` as an output: it keeps its value while the circuit is disabled.
+    pub fn hold(&mut self, wire: Wire, initial: Bits) -> Wire {
+        if self.enable.is_none() {
+            return wire;
+        }
+        let register = self.register(wire.repr(), initial);
+        self.store(register, wire)
+    }
+}

@@ -1,0 +1,128 @@
+//! The few scalar operations that every block is made of.
+//!
+//! A block's behaviour is a small circuit of these. The engine, quality and "why" therefore have one rule for each
+//! operation, and none for any block.
+
+mod builder;
+mod deciding;
+mod evaluate;
+
+pub use builder::{Builder, Circuit, Register, Signal, Wire};
+pub use deciding::{Deciding, Sample, deciding, step};
+
+use crate::value::{Bits, Repr};
+
+/// A node's position in its circuit or, after expansion, in the dataflow graph.
+pub type NodeId = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub op: Op,
+    /// Of the result.
+    pub repr: Repr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Constant(Bits),
+    /// A value from outside the circuit.
+    Input {
+        initial: Bits,
+    },
+    System(System),
+    /// What `source` was at the end of the scan before. This is the only state that there is.
+    Prev {
+        source: NodeId,
+        initial: Bits,
+    },
+    /// A pin or a named wire, so that it has a place of its own to be watched and forced.
+    Copy,
+    Not,
+    And,
+    Or,
+    Xor,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Mod,
+    Min,
+    Max,
+    Neg,
+    Abs,
+    Power,
+    Math(Math),
+    /// Of two operands with this representation.
+    Compare(Comparison, Repr),
+    /// Of a bit string, by an I64.
+    Shift(Shift),
+    /// `[condition, if_false, if_true]`
+    Select,
+    /// A `Select` on EN between the held value and the new one, told apart so that tools can see through it.
+    Gate,
+    /// `[position, items...]`, where the position is an I64 that counts from 0.
+    Pick,
+    /// From this representation.
+    Convert(Repr),
+    /// Of an operand with this representation.
+    IsBad(Repr),
+    /// `[value, condition]`
+    MarkBad,
+}
+
+/// What the engine itself supplies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum System {
+    Clock,
+    Seed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shift {
+    Left,
+    Right,
+    RotateLeft,
+    RotateRight,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Math {
+    Sqrt,
+    Ln,
+    Log,
+    Exp,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Trunc,
+    Floor,
+}
+
+impl Op {
+    /// Whether the value is carried from one scan to the next.
+    pub fn is_state(self) -> bool {
+        matches!(self, Self::Input { .. } | Self::Prev { .. })
+    }
+}
+
+impl Node {
+    pub fn operand_repr(self, position: usize) -> Repr {
+        match (self.op, position) {
+            (Op::Compare(_, repr) | Op::Convert(repr) | Op::IsBad(repr), _) => repr,
+            (Op::Select | Op::Gate, 0) | (Op::MarkBad, 1) => Repr::Bool,
+            (Op::Pick, 0) | (Op::Shift(_), 1) => Repr::I64,
+            _ => self.repr,
+        }
+    }
+}

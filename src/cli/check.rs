@@ -1,0 +1,78 @@
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::{Done, Failure, Loading, files_in, show};
+use crate::compile::Program;
+use crate::compile::script::Script;
+use crate::exchange::open;
+use crate::syntax::Report;
+
+/// List the errors and warnings in diagrams and libraries
+#[derive(Args)]
+pub struct Check {
+    /// Files, built-in diagrams, or folders to search for .fbd files
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+impl Check {
+    pub fn run(self) -> Done {
+        let mut is_sound = true;
+        for file in files_in(&self.files)? {
+            let Checked { report, .. } = check(&file, &self.loading);
+            show(&report);
+            is_sound &= !report.has_errors();
+            if !report.has_errors() {
+                writeln!(io::stdout(), "{}: ok", file.display())?;
+            }
+        }
+        if is_sound { Ok(()) } else { Err(Failure::Shown) }
+    }
+}
+
+pub struct Checked {
+    pub report: Report,
+    pub tests: Vec<(Arc<Program>, Script)>,
+}
+
+/// Compiles each block of a file that can stand alone, or just the one that `--top` names, and their tests.
+pub fn check(file: &Path, loading: &Loading) -> Checked {
+    let blocks = open::workspace(file).and_then(|workspace| {
+        let has_outside_tests = workspace.has_tests_outside_blocks();
+        let main =
+            (loading.top.is_some() || has_outside_tests).then(|| workspace.top(loading.top.as_deref())).transpose()?;
+        let blocks: Vec<_> =
+            if loading.top.is_some() { main.into_iter().collect() } else { workspace.standalone_blocks().collect() };
+        Ok((workspace, blocks))
+    });
+    let (workspace, blocks) = match blocks {
+        Ok(found) => found,
+        Err(report) => return Checked { report, tests: Vec::new() },
+    };
+
+    let (mut diagnostics, mut tests) = (Vec::new(), Vec::new());
+    for block in blocks.iter().rev() {
+        match Program::new(&workspace, block, loading.period).map(Arc::new) {
+            Err(report) => diagnostics.extend(report.diagnostics),
+            Ok(program) => {
+                diagnostics.extend(program.warnings.iter().cloned());
+                for test in program.tests().into_iter().rev() {
+                    match program.script(test, &workspace.sources) {
+                        Ok(script) => tests.push((program.clone(), script)),
+                        Err(errors) => diagnostics.extend(errors),
+                    }
+                }
+            }
+        }
+    }
+    tests.reverse();
+    // A fault in a macro shows in each block that uses it.
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    diagnostics.dedup_by(|a, b| a.span == b.span && a.severity == b.severity);
+    Checked { report: workspace.report(diagnostics), tests }
+}

@@ -1,0 +1,168 @@
+//! Arguments, exit codes and terminal output.
+
+mod blocks;
+mod check;
+mod run;
+mod test;
+mod window;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use crate::compile::{Options, Program};
+use crate::exchange::open;
+use crate::syntax::{Diagnostic, Report, Span};
+use crate::value::Duration;
+
+const EXAMPLES: &str = "\
+Examples:
+  fbdsim                              play Minesweeper
+  fbdsim traffic_light                open a built-in diagram
+  fbdsim check pump.fbd               list its errors and warnings
+  fbdsim test diagrams/               run the tests in every .fbd file below a folder
+  fbdsim run pump.fbd --scans 500 --inputs start.csv --watch running
+  fbdsim blocks TON                   explain a block";
+
+/// Runs function-block diagrams scan by scan, with an operator panel.
+#[derive(Parser)]
+#[command(name = "fbdsim", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: window::Window,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Check),
+    Test(test::Test),
+    Run(run::Run),
+    Blocks(blocks::Blocks),
+    /// Print a completion script for a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// The flags of every command that loads a diagram.
+#[derive(Args, Clone, Debug)]
+struct Loading {
+    /// Run this block on its own, in place of the file's diagram
+    #[arg(long, value_name = "NAME")]
+    top: Option<String>,
+    /// The time between scans, such as 100ms, in place of the diagram's own
+    #[arg(long, value_name = "TIME", value_parser = period)]
+    period: Option<Duration>,
+    /// The value of SEED [default: 0, or a fresh one in the window]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+/// Why a command did not succeed.
+enum Failure {
+    Report(Report),
+    /// The user has been told already.
+    Shown,
+    Output(io::Error),
+}
+
+type Done = Result<(), Failure>;
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let done = match arguments.command {
+        None => arguments.window.run(),
+        Some(Command::Check(check)) => check.run(),
+        Some(Command::Test(test)) => test.run(),
+        Some(Command::Run(run)) => run.run(),
+        Some(Command::Blocks(blocks)) => blocks.run(),
+        Some(Command::Completions { shell }) => completions(shell),
+    };
+    match done {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Err(Failure::Output(error)) => show(&Report::message(format!("cannot write the output: {error}"))),
+        Err(Failure::Report(report)) => show(&report),
+        Err(Failure::Shown) => {}
+    }
+    ExitCode::FAILURE
+}
+
+fn completions(shell: clap_complete::Shell) -> Done {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "fbdsim", &mut script);
+    Ok(io::stdout().write_all(&script)?)
+}
+
+fn period(text: &str) -> Result<Duration, String> {
+    text.parse()
+        .and_then(|period| if period > Duration::ZERO { Ok(period) } else { Err("it has to be longer than 0".into()) })
+}
+
+fn show(report: &Report) {
+    if !report.diagnostics.is_empty() {
+        // If standard error is closed there is nowhere left to complain.
+        _ = writeln!(anstream::stderr(), "{}\n", report.styled());
+    }
+}
+
+/// Each of `paths`, or for a folder every `.fbd` file below it.
+fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let before = files.len();
+        for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
+            let file = entry.map_err(|error| error.to_string())?.into_path();
+            files.extend(Some(file).filter(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("fbd"))));
+        }
+        if files.len() == before {
+            return Err(format!("there is no .fbd file below {}", path.display()).into());
+        }
+    }
+    Ok(files)
+}
+
+impl Loading {
+    fn options(&self) -> Options {
+        Options { top: self.top.clone(), period: self.period }
+    }
+
+    fn program(&self, file: &Path) -> Result<Program, Report> {
+        open::program(file, &self.options())
+    }
+}
+
+impl From<Report> for Failure {
+    fn from(report: Report) -> Self {
+        Self::Report(report)
+    }
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self::Report(Report::message(message))
+    }
+}
+
+impl From<Box<Diagnostic>> for Failure {
+    fn from(diagnostic: Box<Diagnostic>) -> Self {
+        Self::Report(Report {
+            diagnostics: vec![Diagnostic { span: Span::NOWHERE, ..*diagnostic }],
+            ..Report::default()
+        })
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}

@@ -1,0 +1,23 @@
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Done, Loading};
+
+#[derive(Args)]
+pub struct Window {
+    /// The file or built-in diagram to open in the window
+    #[arg(default_value = "minesweeper")]
+    file: PathBuf,
+    /// Show only the operator panel
+    #[arg(long)]
+    panel: bool,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+impl Window {
+    pub fn run(self) -> Done {
+        Err("this build has no window; `fbdsim --help` lists the commands that need none".to_owned().into())
+    }
+}

@@ -1,0 +1,165 @@
+//! The expanded diagram: one petgraph node for each operation, checked for loops and put in order.
+
+use std::collections::VecDeque;
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
+use petgraph::visit::Topo;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Unit;
+use super::fault::{Fault, Faults, Outcome};
+use crate::circuit::{Circuit, Node, NodeId, Op};
+use crate::limits;
+use crate::syntax::ast::Role;
+use crate::syntax::{Diagnostic, Span};
+use crate::value::Repr;
+
+/// An edge runs from an operand to the node that reads it. `prev` has none, so a sound graph has no cycle.
+#[derive(Debug)]
+pub struct Dataflow {
+    graph: DiGraph<Vertex, ()>,
+    order: Vec<NodeId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Vertex {
+    node: Node,
+    /// A node's edges are added together, in the order of its operands.
+    first_operand: u32,
+    operand_count: u32,
+}
+
+impl Dataflow {
+    pub(super) fn expand(top: &Unit, faults: &mut Faults) -> Outcome<Self> {
+        let mut flow = Self { graph: DiGraph::with_capacity(top.circuit.size, top.circuit.edges), order: Vec::new() };
+        let unfed = Vertex { node: Node { op: Op::Constant(0), repr: Repr::Bool }, first_operand: 0, operand_count: 0 };
+        (0..top.circuit.size).for_each(|_| _ = flow.graph.add_node(unfed));
+        flow.copy(&top.circuit, 0);
+        for (input, default) in top.pins(Role::Input).filter_map(|input| Some((input.signal.as_ref()?, &input.default)))
+        {
+            let leaves = default.as_ref().map_or_else(|| input.ty.default_leaves(), |default| default.leaves.clone());
+            for (id, initial) in input.wires.iter().filter_map(|wire| wire.node()).zip(leaves) {
+                flow.graph[NodeIndex::from(id)].node.op = Op::Input { initial };
+            }
+        }
+
+        let mut walk = Topo::new(&flow.graph);
+        flow.order = std::iter::from_fn(|| walk.next(&flow.graph)).map(|node| node.index() as NodeId).collect();
+        if flow.order.len() == flow.len() {
+            return Ok(flow);
+        }
+        flow.loops().iter().for_each(|cycle| faults.add(describe_loop(top, cycle)));
+        Err(Fault::Secondary)
+    }
+
+    fn copy(&mut self, circuit: &Circuit, base: NodeId) {
+        for own in &circuit.nodes {
+            let mut node = own.node;
+            if let Op::Prev { source, .. } = &mut node.op {
+                *source += base;
+            }
+            self.graph[NodeIndex::from(base + own.id)].node = node;
+            self.feed(base + own.id, circuit.operands(own), base);
+        }
+        circuit.parts.iter().for_each(|(offset, part)| self.copy(part, base + offset));
+        circuit.links.iter().for_each(|(pin, source)| self.feed(base + pin, &[*source], base));
+    }
+
+    fn feed(&mut self, reader: NodeId, operands: &[NodeId], base: NodeId) {
+        let first = self.graph.edge_count() as u32;
+        let vertex = &mut self.graph[NodeIndex::from(reader)];
+        (vertex.first_operand, vertex.operand_count) = (first, operands.len() as u32);
+        for operand in operands {
+            self.graph.add_edge((base + operand).into(), reader.into(), ());
+        }
+    }
+
+    /// A shortest cycle from each knot of the graph, in the direction of the wires.
+    fn loops(&self) -> Vec<Vec<NodeId>> {
+        let knots = kosaraju_scc(&self.graph).into_iter();
+        let knots = knots.filter(|knot| knot.len() > 1 || self.graph.contains_edge(knot[0], knot[0]));
+        knots.take(limits::ERRORS).map(|knot| self.shortest_cycle(&knot)).collect()
+    }
+
+    fn shortest_cycle(&self, knot: &[NodeIndex]) -> Vec<NodeId> {
+        let members: FxHashSet<NodeId> = knot.iter().map(|node| node.index() as NodeId).collect();
+        let start = members.iter().copied().min().unwrap_or_default();
+        let (mut reader_of, mut queue) = (FxHashMap::default(), VecDeque::from([start]));
+        while let Some(reader) = queue.pop_front().filter(|_| !reader_of.contains_key(&start)) {
+            for operand in self.operands(reader).filter(|operand| members.contains(operand)) {
+                reader_of.entry(operand).or_insert_with(|| {
+                    queue.push_back(operand);
+                    reader
+                });
+            }
+        }
+        std::iter::successors(Some(start), |node| reader_of.get(node).copied().filter(|next| *next != start)).collect()
+    }
+
+    pub fn len(&self) -> usize {
+        self.graph.node_count()
+    }
+
+    /// Every node, each after its operands.
+    pub fn order(&self) -> &[NodeId] {
+        &self.order
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, Node)> {
+        (0..).zip(self.graph.node_weights().map(|vertex| vertex.node))
+    }
+
+    pub fn node(&self, id: NodeId) -> Node {
+        self.graph[NodeIndex::from(id)].node
+    }
+
+    pub fn operand(&self, id: NodeId, position: usize) -> NodeId {
+        let edge = EdgeIndex::<u32>::from(self.graph[NodeIndex::from(id)].first_operand + position as u32);
+        self.graph.raw_edges()[edge.index()].source().index() as NodeId
+    }
+
+    pub fn operands(&self, id: NodeId) -> impl ExactSizeIterator<Item = NodeId> {
+        (0..self.graph[NodeIndex::from(id)].operand_count as usize).map(move |position| self.operand(id, position))
+    }
+
+    /// The node that really gives `id` its value, past any pins and named wires.
+    pub fn driver(&self, mut id: NodeId) -> NodeId {
+        while self.node(id).op == Op::Copy {
+            id = self.operand(id, 0);
+        }
+        id
+    }
+
+    /// The wire whose last value a `Prev` node holds, past the gate that EN puts before it.
+    pub fn remembered(&self, id: NodeId) -> Option<NodeId> {
+        let Op::Prev { source, .. } = self.node(id).op else { return None };
+        let is_own_gate = self.node(source).op == Op::Gate && self.operand(source, 1) == id;
+        Some(if is_own_gate { self.operand(source, 2) } else { source })
+    }
+}
+
+fn describe_loop(top: &Unit, cycle: &[NodeId]) -> Diagnostic {
+    let sites: Vec<_> = cycle.iter().map(|node| top.site(*node)).collect();
+    let mut names: Vec<_> = sites.iter().map(|site| site.box_path()).collect();
+    names.dedup();
+    if names.len() > 1 && names.first() == names.last() {
+        names.pop();
+    }
+    names.push(names[0].clone());
+
+    // The loop is closed in the innermost body that holds all of it.
+    let depth = sites.iter().map(|site| site.shared_depth(&sites[0])).min().unwrap_or(0);
+    let places: Vec<_> = sites.iter().filter_map(|site| site.places.get(depth).or(site.places.last())).collect();
+    let wires = places.iter().zip(places.iter().cycle().skip(1)).filter_map(|(from, to)| {
+        let reads = to.member.statement.as_ref()?.value.as_ref()?.reads();
+        let read = reads.into_iter().find(|read| !read.is_prev && read.root.name == from.member.name)?;
+        Some((from.member.statement.as_ref()?.span, read))
+    });
+    let backwards = wires.max_by_key(|(source, read)| i64::from(source.start) - i64::from(read.span.start));
+
+    let span = backwards.map_or(Span::NOWHERE, |(_, read)| read.span);
+    let error = Diagnostic::error(span, format!("these wires form a loop within one scan: {}", names.join(" -> ")));
+    let hint = "put `prev` before this wire, or another in the loop, to read its value from the scan before";
+    Diagnostic { instance: sites[0].instance_path(depth), ..error.hint(hint) }
+}

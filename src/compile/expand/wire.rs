@@ -1,0 +1,87 @@
+//! Feeding the pins of a body's boxes, and its named wires.
+
+use super::body::{Body, BoxCall};
+use crate::circuit::{Builder, Comparison, Op, Signal, System, Wire};
+use crate::compile::Callee;
+use crate::compile::expression::Lowering;
+use crate::compile::fault::{Fault, Outcome};
+use crate::compile::scope::Scope;
+use crate::compile::unit::Instance;
+use crate::syntax::ast::Role;
+use crate::value::{Bounds, Duration, Name, Repr, Type};
+
+impl Body<'_, '_> {
+    pub(super) fn wire(&mut self, position: usize, builder: &mut Builder) -> Outcome<()> {
+        let (member, draft) = (&self.members[position], &self.drafts[position]);
+        let (Some(value), false) = (&draft.statement.value, member.role == Role::Input) else { return Ok(()) };
+        let own_pins = member.signal.as_ref().filter(|_| !draft.is_direct).map(|signal| {
+            let element =
+                member.dimensions.iter().fold(&signal.ty, |ty, _| ty.element().map_or(ty, |(_, inner)| inner));
+            (element, signal.wires.chunks(element.leaf_count()).collect::<Vec<_>>())
+        });
+        let outer_enable: Vec<_> = draft.call.iter().flat_map(|call| self.outer_enable(call, builder)).collect();
+
+        for element in 0..Bounds::product(&member.dimensions) {
+            let indices = self.indices(position, element);
+            let mut lowering = Lowering { scope: Scope { indices: &indices, ..self.scope() }, builder };
+            let instance = member.instances.get(element);
+            if let (Some(call), Some(instance)) = (&draft.call, instance) {
+                wire_box(&mut lowering, call, instance, &outer_enable)?;
+            }
+            if let Some((ty, pins)) = &own_pins {
+                let source = match instance {
+                    Some(instance) => {
+                        let output = instance.unit.sole_output().and_then(|output| output.signal.as_ref());
+                        lowering.widen(output.ok_or(Fault::Secondary)?.shifted(instance.offset), ty, value.span)?
+                    }
+                    None => lowering.lower_as(value, ty)?,
+                };
+                feed_named_wire(builder, pins[element], &source, draft.statement.is_command);
+            }
+        }
+        Ok(())
+    }
+
+    /// What has to be TRUE for a box to run, apart from its own EN.
+    fn outer_enable(&self, call: &BoxCall, builder: &mut Builder) -> Vec<Wire> {
+        let tick = (call.task.period != self.task.period).then(|| tick(builder, call.task.period));
+        builder.enable().into_iter().chain(tick).collect()
+    }
+}
+
+fn tick(builder: &mut Builder, period: Duration) -> Wire {
+    let now = builder.system(System::Clock);
+    let phase = builder.op(Op::Mod, &[now, Wire::Constant(Repr::I64, period.bits())]);
+    builder.compare(phase, Comparison::Equal, phase.zero())
+}
+
+fn wire_box(lowering: &mut Lowering, call: &BoxCall, instance: &Instance, outer_enable: &[Wire]) -> Outcome<()> {
+    let pins = instance.unit.pins(Role::Input).filter_map(|pin| Some((pin.signal.as_ref()?, pin.default.as_ref())));
+    for (position, ((pin, default), wire)) in pins.zip(&call.wiring.pins).enumerate() {
+        let declared = if let Callee::Primitive(primitive) = call.callee { primitive.pin(position) } else { None };
+        let source = lowering.pin(*wire, &pin.ty, default, declared)?;
+        for (pin, source) in pin.wires.iter().zip(source.wires) {
+            lowering.builder.link(pin.shifted(instance.offset), source);
+        }
+    }
+    if call.task.is_gated {
+        let own = call.wiring.enable.map(|enable| lowering.lower_as(enable, &Type::BOOL)).transpose()?;
+        let conditions: Vec<_> = outer_enable.iter().copied().chain(own.map(|own| own.wire())).collect();
+        let is_enabled = lowering.builder.and(&conditions);
+        let pin = instance.unit.members.get(&Name::new("EN")).and_then(|pin| pin.signal.as_ref());
+        lowering.builder.link(pin.ok_or(Fault::Secondary)?.wire().shifted(instance.offset), is_enabled);
+    }
+    Ok(())
+}
+
+/// While the body is disabled a named wire holds, and a command is absent.
+fn feed_named_wire(builder: &mut Builder, pins: &[Wire], source: &Signal, is_command: bool) {
+    let defaults = source.ty.default_leaves();
+    for (leaf, (pin, wire)) in pins.iter().zip(&source.wires).enumerate() {
+        let fed = match builder.enable() {
+            Some(enable) if is_command && leaf == 0 => builder.and(&[enable, *wire]),
+            _ => builder.hold(*wire, defaults[leaf]),
+        };
+        builder.link(*pin, fed);
+    }
+}

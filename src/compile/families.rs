@@ -1,0 +1,57 @@
+//! Which nodes are copies of one another, so that an engine can run them side by side.
+
+use std::hash::{BuildHasher, Hash};
+
+use rustc_hash::FxBuildHasher;
+
+use super::{Origin, Unit};
+use crate::circuit::{NodeId, Op};
+use crate::value::Bounds;
+
+/// Nodes at the same place in instances of one macro, or in elements of one array, share a family.
+/// It is a hash, which is safe because a family only ever affects speed.
+pub type Family = u32;
+
+impl Unit {
+    /// The family of each node of the expanded unit.
+    pub fn families(&self) -> Vec<Family> {
+        let mut families = vec![0; self.circuit.size];
+        self.name_families(0, &mut families);
+        families
+    }
+
+    fn name_families(&self, context: Family, families: &mut [Family]) {
+        let mut nodes = &self.circuit.nodes[..];
+        nodes.iter().for_each(|own| families[own.id as usize] = mix(context, own.id));
+
+        let ends = self.owners.iter().skip(1).map(|(start, _)| *start).chain([NodeId::MAX]);
+        for ((start, member), end) in self.owners.iter().zip(ends) {
+            let count = Bounds::product(&self.members[*member].dimensions);
+            if count > 1 {
+                nodes = &nodes[nodes.partition_point(|own| own.id < *start)..];
+                let stretch = || {
+                    nodes.iter().take_while(|own| own.id < end).filter(|own| !matches!(own.node.op, Op::Constant(_)))
+                };
+                let total = stretch().count();
+                let per_element = if total % count == 0 { total / count } else { 1 };
+                stretch()
+                    .enumerate()
+                    .for_each(|(n, own)| families[own.id as usize] = mix(context, (start, n % per_element)));
+            }
+        }
+
+        for (position, member) in self.members.iter().enumerate() {
+            for instance in &member.instances {
+                let inner = match &instance.unit.origin {
+                    Origin::Primitive(_) => mix(context, (position, "box")),
+                    Origin::Macro(definition) => mix(context, definition.block.span),
+                };
+                instance.unit.name_families(inner, &mut families[instance.offset as usize..]);
+            }
+        }
+    }
+}
+
+fn mix(context: Family, place: impl Hash) -> Family {
+    FxBuildHasher.hash_one((context, place)) as Family
+}

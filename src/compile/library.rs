@@ -1,0 +1,54 @@
+//! The `.fbd` files that are embedded in the executable.
+
+use include_dir::{Dir, File, include_dir};
+
+use crate::syntax::Source;
+
+static BLOCKS: Dir = include_dir!("$CARGO_MANIFEST_DIR/blocks");
+static DIAGRAMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/diagrams");
+
+/// The files whose blocks need no `use`.
+pub fn standard() -> Vec<Source> {
+    BLOCKS.get_dir("standard").map_or_else(Vec::new, |folder| sources_in("blocks", folder))
+}
+
+/// Every library, the standard ones included.
+pub fn libraries() -> Vec<Source> {
+    sources_in("blocks", &BLOCKS)
+}
+
+pub fn diagrams() -> Vec<Source> {
+    sources_in("diagrams", &DIAGRAMS)
+}
+
+/// A built-in diagram, by a name such as `traffic_light`.
+pub fn diagram(name: &str) -> Option<Source> {
+    embedded(&format!("diagrams/{}.fbd", name.to_lowercase()))
+}
+
+/// What [`diagram`] knows a built-in diagram by.
+pub fn diagram_name(source: &Source) -> &str {
+    source.name.trim_start_matches("diagrams/").trim_end_matches(".fbd")
+}
+
+/// The file that `use` means: beside `user` if that is embedded too, or else in `blocks/`.
+pub fn used_by(user: &Source, file_name: &str) -> Option<Source> {
+    let folder = user.name.rsplit_once('/').filter(|_| user.path.is_none()).map(|(folder, _)| folder);
+    folder.into_iter().chain(["blocks"]).find_map(|folder| embedded(&format!("{folder}/{}", file_name.to_lowercase())))
+}
+
+fn embedded(path: &str) -> Option<Source> {
+    let (root, rest) = path.split_once('/')?;
+    let folder = [("blocks", &BLOCKS), ("diagrams", &DIAGRAMS)].into_iter().find(|(name, _)| *name == root)?.1;
+    source(root, folder.get_file(rest)?)
+}
+
+fn sources_in(root: &str, folder: &Dir) -> Vec<Source> {
+    let own = folder.files().filter_map(|file| source(root, file));
+    own.chain(folder.dirs().flat_map(|inner| sources_in(root, inner))).collect()
+}
+
+fn source(root: &str, file: &File) -> Option<Source> {
+    let name = format!("{root}/{}", file.path().to_str()?);
+    Some(Source::new(name, file.contents_utf8()?)).filter(|source| source.name.ends_with(".fbd"))
+}

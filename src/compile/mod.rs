@@ -1,0 +1,142 @@
+//! From source text to a scheduled dataflow graph. This layer reads no file and runs no scan.
+//!
+//! Each block is compiled once for each set of parameters, into a [`Unit`]. Expansion then copies the units' circuits
+//! into one petgraph graph, where a signal's path is only a sum of offsets.
+
+mod dataflow;
+mod declarations;
+mod expand;
+mod expression;
+mod families;
+mod fault;
+pub mod library;
+pub mod panel;
+mod probe;
+mod scope;
+pub mod script;
+mod site;
+mod unit;
+mod unused;
+mod workspace;
+
+use std::sync::Arc;
+
+pub use dataflow::Dataflow;
+pub use families::Family;
+pub use probe::{Access, Probe, Reading, Target, Understood, Wires};
+pub use site::{Place, Site};
+pub use unit::{Instance, Member, Origin, Unit};
+pub use workspace::{Callee, Definition, FindFile, Workspace};
+
+use crate::syntax::{Diagnostic, FileId, Report, Source, Span};
+use crate::value::{Duration, Name};
+use expand::Expander;
+use fault::{Faults, Outcome};
+use panel::Widget;
+
+/// The period of a diagram that states none.
+const DEFAULT_PERIOD: Duration = Duration::from_millis(10);
+
+/// A diagram that is ready to run.
+#[derive(Debug)]
+pub struct Program {
+    pub workspace: Arc<Workspace>,
+    pub top: Arc<Unit>,
+    pub dataflow: Dataflow,
+    pub period: Duration,
+    pub panel: Widget,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// The block to run, in place of the file's last diagram.
+    pub top: Option<String>,
+    /// In place of the diagram's own.
+    pub period: Option<Duration>,
+}
+
+/// Compiles the main block of `main`, with all that it uses.
+pub fn compile(main: Source, find_file: FindFile, options: &Options) -> Result<Program, Report> {
+    let workspace = Workspace::load(main, find_file)?;
+    let top = workspace.top(options.top.as_deref())?;
+    Program::new(&workspace, &top, options.period)
+}
+
+impl Program {
+    pub fn new(workspace: &Arc<Workspace>, top: &Definition, period: Option<Duration>) -> Result<Self, Report> {
+        let mut faults = Faults::default();
+        match Self::build(workspace, top, period, &mut faults) {
+            Ok(program) if !faults.has_errors() => Ok(Self { warnings: faults.finish(), ..program }),
+            failed => {
+                faults.note(failed);
+                Err(workspace.report(faults.finish()))
+            }
+        }
+    }
+
+    fn build(
+        workspace: &Arc<Workspace>,
+        top: &Definition,
+        period: Option<Duration>,
+        faults: &mut Faults,
+    ) -> Outcome<Self> {
+        let unit = Expander::new(workspace, faults).top(top, period)?;
+        let dataflow = Dataflow::expand(&unit, faults)?;
+        let mut program = Self {
+            workspace: workspace.clone(),
+            period: unit.period,
+            top: unit,
+            dataflow,
+            panel: Widget::default(),
+            warnings: Vec::new(),
+        };
+        program.panel = panel::compile(&program, faults);
+        Ok(program)
+    }
+
+    pub fn name(&self) -> &Name {
+        &self.top.name
+    }
+
+    /// The warnings, ready to show.
+    pub fn report(&self) -> Report {
+        self.workspace.report(self.warnings.clone())
+    }
+}
+
+impl Workspace {
+    /// The block called `name` or else the main file's last diagram, or its only block.
+    pub fn top(&self, name: Option<&str>) -> Result<Definition, Report> {
+        let blocks = &self.tree(FileId::MAIN).blocks;
+        let names = || blocks.iter().map(|block| block.name.name.as_str());
+        let file = &self.sources.main().name;
+        let refuse = |error: Diagnostic| self.report(vec![error]);
+        if let Some(name) = name {
+            let unknown = || Diagnostic::error(Span::NOWHERE, format!("{file} has no block called `{name}`"));
+            return self
+                .definition(FileId::MAIN, &Name::new(name))
+                .ok_or_else(|| refuse(unknown().suggest(name, names())));
+        }
+        let block = blocks.iter().rfind(|block| block.is_diagram).or(blocks.first().filter(|_| blocks.len() == 1));
+        block.map(|block| Definition { file: FileId::MAIN, block: block.clone() }).ok_or_else(|| {
+            let hint = match names().collect::<Vec<_>>().join(", ") {
+                none if none.is_empty() => "start one with `diagram Name { ... }`".to_owned(),
+                names => format!("run one of its blocks with --top: {names}"),
+            };
+            refuse(Diagnostic::error(Span::NOWHERE, format!("{file} holds no diagram")).hint(hint))
+        })
+    }
+
+    /// The main file's blocks to check on their own: those that need no parameter, and any that claim to run alone.
+    pub fn standalone_blocks(&self) -> impl Iterator<Item = Definition> {
+        let blocks = self.tree(FileId::MAIN).blocks.iter().filter(|block| {
+            block.is_diagram || !block.tests.is_empty() || block.parameters.iter().all(|each| each.has_default())
+        });
+        blocks.map(|block| Definition { file: FileId::MAIN, block: block.clone() })
+    }
+
+    pub fn has_tests_outside_blocks(&self) -> bool {
+        !self.tree(FileId::MAIN).tests.is_empty()
+    }
+}

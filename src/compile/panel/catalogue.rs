@@ -1,0 +1,182 @@
+//! The built-in widgets and shapes, each declared once: its name, its help and the properties that it takes.
+
+use Property::*;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum WidgetKind {
+    #[default]
+    Panel,
+    Row,
+    Column,
+    Group,
+    Grid,
+    Stack,
+    Canvas,
+    Button,
+    Switch,
+    Lamp,
+    Entry,
+    Readout,
+    Stopwatch,
+    Digits,
+    Text,
+    Key,
+    FocusLost,
+    Rect,
+    Ellipse,
+    Line,
+    Polygon,
+    /// One that the diagram declares.
+    Symbol,
+}
+
+pub struct WidgetSpec {
+    pub kind: WidgetKind,
+    pub name: &'static str,
+    pub help: &'static str,
+    /// Its own properties, in the order that arguments with no name fill them.
+    pub properties: &'static [Property],
+    /// How many of those, from the first, have to be given.
+    pub required: usize,
+    pub has_children: bool,
+}
+
+const fn container(
+    kind: WidgetKind,
+    name: &'static str,
+    properties: &'static [Property],
+    help: &'static str,
+) -> WidgetSpec {
+    WidgetSpec { kind, name, help, properties, required: 0, has_children: true }
+}
+
+const fn leaf(
+    kind: WidgetKind,
+    name: &'static str,
+    required: usize,
+    properties: &'static [Property],
+    help: &'static str,
+) -> WidgetSpec {
+    WidgetSpec { kind, name, help, properties, required, has_children: false }
+}
+
+#[rustfmt::skip]
+pub const WIDGETS: &[WidgetSpec] = &[
+    container(WidgetKind::Panel, "panel", &[Fill, Gap, Align], "The whole panel: a column that is scaled to fit the window."),
+    container(WidgetKind::Row, "row", &[Gap, Align, Fill, Padding, Radius], "Puts its children side by side."),
+    container(WidgetKind::Column, "column", &[Gap, Align, Fill, Padding, Radius], "Puts its children one below the other."),
+    container(WidgetKind::Group, "group", &[Label, Gap, Align, Fill, Padding, Radius], "A column in a frame, with a title."),
+    container(WidgetKind::Grid, "grid", &[Columns, Gap, Fill, Padding, Radius], "Fills equal cells with its visible children, row by row."),
+    container(WidgetKind::Stack, "stack", &[Fill, Padding, Radius], "Centres its children on top of one another."),
+    container(WidgetKind::Canvas, "canvas", &[Width, Height, Fill, Radius], "Puts each child at its own `x` and `y`."),
+    leaf(WidgetKind::Button, "button", 2, &[Label, Press, Value, Key, Selected], "A push button."),
+    leaf(WidgetKind::Switch, "switch", 2, &[Label, Input], "Turns a BOOL input on and off."),
+    leaf(WidgetKind::Lamp, "lamp", 2, &[Label, On, Colour], "Lights up while a BOOL is TRUE."),
+    leaf(WidgetKind::Entry, "entry", 2, &[Label, Input, Min, Max, Unit], "A field in which a number, a time or a text is typed."),
+    leaf(WidgetKind::Readout, "readout", 2, &[Label, Value, Unit, Decimals], "Shows any value."),
+    leaf(WidgetKind::Stopwatch, "stopwatch", 2, &[Label, Time, Colour], "Shows a TIME as minutes and seconds, in seven segments."),
+    leaf(WidgetKind::Digits, "digits", 2, &[Label, Value, Places, Colour], "Shows an integer in seven segments."),
+    leaf(WidgetKind::Text, "text", 1, &[Value, Size, Colour, Bold, Align, Decimals], "A text or a value, with no frame."),
+    leaf(WidgetKind::Key, "key", 2, &[Key, Press, Value], "Binds a key. It takes no room."),
+    leaf(WidgetKind::FocusLost, "focus_lost", 1, &[Press, Value], "Acts when the window loses the focus. It takes no room."),
+    leaf(WidgetKind::Rect, "rect", 4, &[X, Y, Width, Height, Fill, Stroke, StrokeWidth, Radius], "A rectangle."),
+    leaf(WidgetKind::Ellipse, "ellipse", 4, &[X, Y, Width, Height, Fill, Stroke, StrokeWidth], "The ellipse that fills a rectangle."),
+    leaf(WidgetKind::Line, "line", 1, &[Points, Stroke, StrokeWidth], "A line through points."),
+    leaf(WidgetKind::Polygon, "polygon", 1, &[Points, Fill, Stroke, StrokeWidth], "A closed shape. To be filled it has to be convex."),
+];
+
+/// What every widget, shape and symbol takes, by name.
+pub const COMMON: &[Property] = &[
+    X, Y, Width, Height, Visible, Enabled, Press, Value, RightPress, Label, Hint, Opacity, Rotation, ScaleX, ScaleY,
+    Blink, Glide,
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PropertyType {
+    /// Any number.
+    Number,
+    Bool,
+    Time,
+    Colour,
+    Text,
+    Any,
+    Points,
+    /// One of these texts, in any letter case.
+    Choice(&'static [&'static str]),
+    /// A command to send, or an input to set.
+    Action,
+    Input,
+}
+
+macro_rules! properties {
+    ($($variant:ident $name:literal $ty:expr, $help:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Property { $($variant),* }
+
+        impl Property {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),* }
+            }
+
+            pub fn ty(self) -> PropertyType {
+                use PropertyType as Is;
+                match self { $(Self::$variant => $ty),* }
+            }
+
+            pub fn help(self) -> &'static str {
+                match self { $(Self::$variant => $help),* }
+            }
+        }
+    };
+}
+
+properties! {
+    Align "align" Is::Choice(&["start", "centre", "end"]), "Where children sit across a row or a column, or a text in its width.";
+    Blink "blink" Is::Bool, "Blinks twice a second while TRUE.";
+    Bold "bold" Is::Bool, "Heavier letters.";
+    Colour "colour" Is::Colour, "Of the letters or the light.";
+    Columns "columns" Is::Number, "Cells in each row.";
+    Decimals "decimals" Is::Number, "Digits after the point.";
+    Enabled "enabled" Is::Bool, "While FALSE, it and its children take no input.";
+    Fill "fill" Is::Colour, "The colour of the inside.";
+    Gap "gap" Is::Number, "The space between children.";
+    Glide "glide" Is::Time, "How long it takes to move to a new `x` and `y`.";
+    Height "height" Is::Number, "In place of its natural height.";
+    Hint "hint" Is::Text, "Shown when the pointer rests on it.";
+    Input "input" Is::Input, "The input that it shows and sets.";
+    Key "key" Is::Choice(KEYS), "The key that presses it.";
+    Label "label" Is::Text, "Its caption, and its name for screen readers.";
+    Max "max" Is::Number, "The greatest value that may be entered.";
+    Min "min" Is::Number, "The least value that may be entered.";
+    On "on" Is::Bool, "Whether it is lit.";
+    Opacity "opacity" Is::Number, "From 0, which is clear, to 1.";
+    Padding "padding" Is::Number, "The space around the children.";
+    Places "places" Is::Number, "How many digits there is room for.";
+    Points "points" Is::Points, "Corners, as `[[x, y], [x, y]]`.";
+    Press "press" Is::Action, "A click sends this command, or sets this input to `value`. A BOOL input with no `value` is TRUE while held.";
+    Radius "radius" Is::Number, "Of the corners.";
+    RightPress "right_press" Is::Action, "The command that a right click sends.";
+    Rotation "rotation" Is::Number, "Degrees clockwise about its centre.";
+    ScaleX "scale_x" Is::Number, "Stretches it sideways about its centre; below 0 it is mirrored.";
+    ScaleY "scale_y" Is::Number, "Stretches it upwards about its centre; below 0 it is mirrored.";
+    Selected "selected" Is::Bool, "Shows it as the one that is chosen.";
+    Size "size" Is::Number, "The height of the letters.";
+    Stroke "stroke" Is::Colour, "The colour of the outline.";
+    StrokeWidth "stroke_width" Is::Number, "The width of the outline.";
+    Time "time" Is::Time, "The time to show.";
+    Unit "unit" Is::Text, "Shown after the value.";
+    Value "value" Is::Any, "What it shows or, with `press`, what it sends.";
+    Visible "visible" Is::Bool, "While FALSE it is not drawn, takes no input, and takes no room.";
+    Width "width" Is::Number, "In place of its natural width.";
+    X "x" Is::Number, "Its left edge in a canvas or a symbol; elsewhere, how far it is moved to the right.";
+    Y "y" Is::Number, "Its top edge in a canvas or a symbol; elsewhere, how far it is moved down.";
+}
+
+#[rustfmt::skip]
+const KEYS: &[&str] = &[
+    "Up", "Down", "Left", "Right", "Space", "Enter", "Escape", "Backspace", "Delete", "Home", "End", "PageUp", "PageDown",
+    "A", "B", "C", "D", "E", "F", "G", "H", "I", "J", "K", "L", "M", "N", "O", "P", "Q", "R", "S", "T", "U", "V", "W", "X",
+    "Y", "Z", "0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "Plus", "Minus", "F2", "F3", "F4",
+];

@@ -1,0 +1,117 @@
+//! What names mean at one place in the source.
+
+use std::sync::LazyLock;
+
+use super::declarations::{Constant, Definitions};
+use super::fault::{Outcome, fail};
+use super::unit::{Member, Members, Origin, Unit};
+use super::{DEFAULT_PERIOD, Workspace};
+use crate::circuit::NodeId;
+use crate::syntax::ast::Ident;
+use crate::syntax::{Diagnostic, FileId};
+use crate::value::{Duration, Kind, Name, Number, Type, Value};
+
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub workspace: &'a Workspace,
+    pub file: FileId,
+    /// The enclosing block's parameters, constants and types.
+    pub locals: &'a Definitions,
+    /// The indices of the repetitions around this place, outermost first.
+    pub indices: &'a [(Name, i64)],
+    pub members: &'a Members,
+    /// Where the members' nodes start.
+    pub base: NodeId,
+    pub period: Duration,
+    /// A panel, a test or a watch may look inside macros, but has no state for `prev`.
+    pub is_observer: bool,
+    /// Whether signals may be read, as they may not in a constant.
+    pub has_wires: bool,
+}
+
+pub enum Meaning<'a> {
+    Number(Number),
+    Constant(&'a Constant),
+    Member(&'a Member),
+    Variant(Value),
+    Seed,
+}
+
+impl<'a> Scope<'a> {
+    pub fn of_file(workspace: &'a Workspace, file: FileId) -> Self {
+        static EMPTY: LazyLock<(Definitions, Members)> = LazyLock::new(Default::default);
+        let (locals, members) = &*EMPTY;
+        Self {
+            workspace,
+            file,
+            locals,
+            indices: &[],
+            members,
+            base: 0,
+            period: DEFAULT_PERIOD,
+            is_observer: false,
+            has_wires: true,
+        }
+    }
+
+    /// Looking into an instance of a finished unit.
+    pub fn observing(workspace: &'a Workspace, unit: &'a Unit, base: NodeId) -> Self {
+        let file = if let Origin::Macro(definition) = &unit.origin { definition.file } else { FileId::MAIN };
+        let outer = Self::of_file(workspace, file);
+        Self { locals: &unit.locals, members: &unit.members, base, period: unit.period, is_observer: true, ..outer }
+    }
+
+    pub fn meaning(&self, ident: &Ident) -> Outcome<Meaning<'a>> {
+        let name = &ident.name;
+        if let Some((_, index)) = self.indices.iter().rfind(|(index, _)| index == name) {
+            return Ok(Meaning::Number(Number::Integer((*index).into())));
+        }
+        if let Some(member) = self.members.get(name) {
+            return Ok(Meaning::Member(member));
+        }
+        let constant = match self.locals.constants.get(name) {
+            None => self.workspace.constant(self.file, ident)?,
+            local => local,
+        };
+        match constant {
+            Some(Constant::Loose(number)) => Ok(Meaning::Number(*number)),
+            Some(constant) => Ok(Meaning::Constant(constant)),
+            None if name.is("seed") => Ok(Meaning::Seed),
+            None => self.variant(ident).map(Meaning::Variant),
+        }
+    }
+
+    pub fn hides_constant(&self, ident: &Ident) -> bool {
+        self.members.get(&ident.name).is_some()
+            && Scope { members: &Members::default(), ..*self }.meaning(ident).is_ok()
+    }
+
+    /// A value of an enumeration, written without its type.
+    fn variant(&self, ident: &Ident) -> Outcome<Value> {
+        let types = self.all_definitions().flat_map(|definitions| definitions.types.values());
+        let mut matches = types.filter_map(|ty| variant_of(ty, &ident.name));
+        let first = matches.next().ok_or_else(|| self.unknown(ident))?;
+        match matches.find(|other| other.ty != first.ty) {
+            Some(second) => fail(ident.span, format!("`{}` could mean `{first}` or `{second}`", ident.name)),
+            None => Ok(first),
+        }
+    }
+
+    fn unknown(&self, ident: &Ident) -> Diagnostic {
+        let members = self.members.iter().map(|member| &member.name);
+        let constants = self.all_definitions().flat_map(|definitions| definitions.constants.keys());
+        let names = members.chain(self.indices.iter().map(|(name, _)| name)).chain(constants);
+        Diagnostic::error(ident.span, format!("there is no signal or constant called `{}`", ident.name))
+            .suggest(ident.name.as_str(), names.map(Name::as_str))
+    }
+
+    pub fn all_definitions(&self) -> impl Iterator<Item = &'a Definitions> {
+        [self.locals].into_iter().chain(self.workspace.visible_definitions(self.file))
+    }
+}
+
+pub fn variant_of(ty: &Type, name: &Name) -> Option<Value> {
+    let Kind::Enum(enumeration) = ty.kind() else { return None };
+    let position = enumeration.variants.iter().position(|variant| variant == name)?;
+    Some(Value { ty: ty.clone(), leaves: vec![position as u64] })
+}

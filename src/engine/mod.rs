@@ -1,0 +1,186 @@
+//! State and the scan. The engine knows nodes and operations, and no name, block or file.
+//!
+//! All values lie in one flat memory. A scan runs a fixed list of batches over it, and allocates nothing.
+
+mod batch;
+mod kernels;
+mod memory;
+mod operations;
+mod plan;
+#[cfg(any(test, feature = "internals"))]
+pub mod reference;
+mod schedule;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use crate::circuit::{NodeId, Sample, System};
+use crate::compile::{Program, Wires};
+use crate::value::{Bits, Repr};
+use memory::{Memory, Slot};
+use plan::Plan;
+
+#[derive(Clone)]
+pub struct Engine {
+    program: Arc<Program>,
+    plan: Arc<Plan>,
+    memory: Memory,
+    overrides: BTreeMap<NodeId, Override>,
+    /// The overrides, in the order in which a scan reaches them.
+    overridden_slots: Vec<(Slot, Repr, Override)>,
+    seed: u64,
+    scans: u64,
+}
+
+/// What is imposed on a node in each scan, whatever it computes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Override {
+    pub forced: Option<Bits>,
+    pub is_bad: bool,
+}
+
+/// All that decides the scans to come, apart from the program, the seed and the events.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snapshot {
+    scans: u64,
+    state: Box<[u8]>,
+    bad_state: Box<[Slot]>,
+    overrides: BTreeMap<NodeId, Override>,
+}
+
+impl Engine {
+    pub fn new(program: Arc<Program>, seed: u64) -> Self {
+        let (plan, memory) = Plan::new(&program, BTreeSet::new());
+        let (overrides, overridden_slots) = Default::default();
+        Self { program, plan: Arc::new(plan), memory, overrides, overridden_slots, seed, scans: 0 }
+    }
+
+    pub fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// How many scans have run, which is also the number of the next.
+    pub fn scans(&self) -> u64 {
+        self.scans
+    }
+
+    /// About how many operations one scan takes.
+    pub fn cost(&self) -> usize {
+        self.plan.cost
+    }
+
+    pub fn scan(&mut self) {
+        let Self { plan, memory, .. } = self;
+        memory.copy(plan.stored.clone(), plan.latched);
+        memory.write(plan.clock, Repr::I64, Sample::good(self.program.period.times(self.scans).bits()));
+        memory.write(plan.seed, Repr::U64, Sample::good(self.seed));
+
+        let mut batches = &plan.batches[..];
+        for (slot, repr, imposed) in &self.overridden_slots {
+            let due;
+            (due, batches) = batches.split_at(batches.partition_point(|batch| batch.output <= *slot));
+            batch::run_all(due, memory);
+            memory.write(*slot, *repr, imposed.applied_to(memory.read(*slot, *repr)));
+        }
+        batch::run_all(batches, memory);
+        memory.settle_quality();
+        self.scans += 1;
+    }
+
+    /// What an `Input` or `Prev` node will read in the next scan.
+    pub fn stored(&self, node: NodeId) -> Sample {
+        self.memory.read(self.plan.stored_slot(node), self.program.dataflow.node(node).repr)
+    }
+
+    pub fn store(&mut self, node: NodeId, sample: Sample) {
+        self.memory.write(self.plan.stored_slot(node), self.program.dataflow.node(node).repr, sample);
+    }
+
+    pub fn overrides(&self) -> &BTreeMap<NodeId, Override> {
+        &self.overrides
+    }
+
+    /// Changes what is imposed on some nodes, from the next scan on. `change` gets each one's position in `nodes`.
+    pub fn impose(&mut self, nodes: &[NodeId], mut change: impl FnMut(usize, &mut Override)) {
+        for (position, node) in nodes.iter().enumerate() {
+            change(position, self.overrides.entry(*node).or_default());
+        }
+        self.overrides.retain(|_, imposed| *imposed != Override::default());
+        self.place_overrides();
+    }
+
+    /// A pin shares the slot of the wire that feeds it until it is overridden; then it needs a plan that gives it one.
+    fn place_overrides(&mut self) {
+        let flow = &self.program.dataflow;
+        if !self.overrides.keys().all(|node| self.plan.has_own_slot(*node)) {
+            let separate = self.plan.separate.iter().chain(self.overrides.keys()).copied().collect();
+            let (plan, mut memory) = Plan::new(&self.program, separate);
+            for (id, node) in flow.nodes().filter(|(id, _)| plan.has_own_slot(*id)) {
+                memory.write(plan.slot(id), node.repr, self.sample(id));
+                if node.op.is_state() {
+                    memory.write(plan.stored_slot(id), node.repr, self.stored(id));
+                }
+            }
+            memory.write(plan.clock, Repr::I64, Sample::good(self.system(System::Clock)));
+            memory.write(plan.seed, Repr::U64, Sample::good(self.seed));
+            (self.plan, self.memory) = (Arc::new(plan), memory);
+        }
+        let placed =
+            self.overrides.iter().map(|(node, imposed)| (self.plan.slot(*node), flow.node(*node).repr, *imposed));
+        self.overridden_slots = placed.collect();
+        self.overridden_slots.sort_by_key(|(slot, ..)| *slot);
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        let (state, bad_state) = self.memory.save(self.plan.stored.clone());
+        Snapshot { scans: self.scans, state, bad_state, overrides: self.overrides.clone() }
+    }
+
+    /// The wires are stale until the next scan. The snapshot has to come from the same program.
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        self.overrides.clone_from(&snapshot.overrides);
+        self.place_overrides();
+        self.memory.load(self.plan.stored.start, &snapshot.state, &snapshot.bad_state);
+        self.scans = snapshot.scans;
+    }
+
+    /// For an engine that takes over from one that has already run.
+    pub fn continue_from(&mut self, scans: u64) {
+        self.scans = scans;
+    }
+}
+
+impl Override {
+    fn applied_to(self, computed: Sample) -> Sample {
+        let sample = self.forced.map_or(computed, Sample::good);
+        Sample { is_bad: sample.is_bad || self.is_bad, ..sample }
+    }
+}
+
+impl Snapshot {
+    pub fn scans(&self) -> u64 {
+        self.scans
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.state.len() + size_of_val(&*self.bad_state) + 32 * self.overrides.len()
+    }
+}
+
+/// The values at the end of the last scan.
+impl Wires for Engine {
+    fn sample(&self, node: NodeId) -> Sample {
+        self.memory.read(self.plan.slot(node), self.program.dataflow.node(node).repr)
+    }
+
+    fn system(&self, system: System) -> Bits {
+        match system {
+            System::Clock => self.program.period.times(self.scans.saturating_sub(1)).bits(),
+            System::Seed => self.seed,
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! Files in and out. Whatever is opened as a diagram becomes text in the diagram language, and nothing else.
+
+pub mod files;
+pub mod junit;
+pub mod open;
+pub mod reference;
+pub mod stimulus;
+pub mod trace;

@@ -1,0 +1,22 @@
+//! The bounds past which input is refused. `docs/limits.md` states them for users.
+
+/// The size of a file that is read whole, in bytes.
+pub const FILE_BYTES: usize = 32 << 20;
+/// Brackets inside brackets, and operators in one chain.
+pub const NESTING: usize = 100;
+/// Macros inside macros, symbols inside symbols, and files that `use` one another.
+pub const DEPTH: usize = 40;
+/// Operations in a diagram once every macro and array is expanded. A block takes three to ten.
+pub const NODES: usize = 12_000_000;
+/// Connections between those operations.
+pub const EDGES: usize = 16_000_000;
+/// Single values in one array or structure, and boxes in one instance array.
+pub const ELEMENTS: usize = 1_000_000;
+/// Versions of macros that differ in their parameters.
+pub const SPECIALISATIONS: usize = 50_000;
+/// Widgets in a panel, and steps in a test, once repetitions are expanded.
+pub const REPEATED_ITEMS: usize = 200_000;
+/// Scans that one test may run.
+pub const TEST_SCANS: u64 = 100_000_000;
+/// Errors reported for one file.
+pub const ERRORS: usize = 50;

@@ -1,0 +1,42 @@
+use super::PinType::T;
+use super::{Inputs, Primitive};
+use crate::circuit::{Builder, Op, Wire};
+use crate::value::Repr;
+use crate::value::Scalar::Bool;
+
+pub fn blocks() -> Vec<Primitive> {
+    vec![
+        Primitive::new("IS_BAD", "Tests a value's quality. The answer itself is always good.")
+            .input("IN", T, "The value.")
+            .output("OUT", Bool, "TRUE while any part of IN is bad.")
+            .computes(|b, inputs| [any_bad(b, &inputs.signals[0].wires)]),
+        Primitive::new("MARK_BAD", "Passes a value on with bad quality, as a failed sensor would.")
+            .input("IN", T, "The value.")
+            .defaulting("BAD", Bool, 1, "Whether to mark it.")
+            .output("OUT", T, "The same value.")
+            .computes(|b, inputs| {
+                let condition = inputs.signals[1].wire();
+                inputs.signals[0].wires.iter().map(|wire| b.op(Op::MarkBad, &[*wire, condition])).collect::<Vec<_>>()
+            }),
+        Primitive::new("SUBSTITUTE", "Puts a safe value in the place of a bad one.")
+            .input("IN", T, "The value.")
+            .input("SUB", T, "What to use while IN is bad.")
+            .output("OUT", T, "IN or SUB.")
+            .computes(|b, inputs| {
+                let is_bad = any_bad(b, &inputs.signals[0].wires);
+                b.select_signal(is_bad, &inputs.signals[0], &inputs.signals[1]).wires
+            }),
+    ]
+}
+
+fn any_bad(b: &mut Builder, wires: &[Wire]) -> Wire {
+    let tests: Vec<_> = wires.iter().map(|wire| b.typed(Op::IsBad(wire.repr()), Repr::Bool, &[*wire])).collect();
+    b.or(&tests)
+}
+
+/// ENO for a function that fails by turning good inputs into a bad result.
+pub fn kept_quality(b: &mut Builder, inputs: &Inputs, result: Wire) -> Wire {
+    let (came_bad, went_bad) = (any_bad(b, &inputs.all()), any_bad(b, &[result]));
+    let failed = b.and_not(went_bad, came_bad);
+    b.not(failed)
+}

@@ -1,0 +1,84 @@
+//! What can be done to a running diagram from outside.
+
+use std::fmt;
+
+use crate::circuit::Sample;
+use crate::compile::Target;
+use crate::engine::Engine;
+use crate::syntax::ast::Verb;
+use crate::value::Value;
+
+/// It takes effect between two scans. Its verb and its value always suit its target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Action {
+    verb: Verb,
+    target: Target,
+    value: Option<Value>,
+}
+
+impl Action {
+    pub fn new(verb: Verb, target: Target, value: Option<Value>) -> Result<Self, String> {
+        match (target.operand_type(verb)?, &value) {
+            (Some(ty), None) => Err(format!("`{}` needs a value of type {ty}", target.path)),
+            (None, Some(_)) => Err(format!("`{}` takes no value here", target.path)),
+            (Some(ty), Some(value)) if ty != value.ty => Err(format!("`{}` takes {ty}, not {}", target.path, value.ty)),
+            _ => Ok(Self { verb, target, value }),
+        }
+    }
+
+    pub fn verb(&self) -> Verb {
+        self.verb
+    }
+
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        self.value.as_ref()
+    }
+
+    fn apply(&self, engine: &mut Engine) {
+        let (nodes, leaves) = (&self.target.nodes, self.value.as_ref().map_or(&[][..], |value| &value.leaves));
+        match self.verb {
+            Verb::Set => nodes.iter().zip(leaves).for_each(|(node, bits)| engine.store(*node, Sample::good(*bits))),
+            Verb::Send => {
+                nodes
+                    .iter()
+                    .zip([&1].into_iter().chain(leaves))
+                    .for_each(|(node, bits)| engine.store(*node, Sample::good(*bits)));
+            }
+            Verb::Force => engine.impose(nodes, |leaf, imposed| imposed.forced = Some(leaves[leaf])),
+            Verb::Release => engine.impose(nodes, |_, imposed| imposed.forced = None),
+            Verb::MarkBad | Verb::MarkGood => {
+                engine.impose(nodes, |_, imposed| imposed.is_bad = self.verb == Verb::MarkBad)
+            }
+        }
+    }
+}
+
+/// Applies `actions` and runs one scan. A command among them is present in that scan alone.
+pub fn scan_with<'a>(engine: &mut Engine, actions: impl IntoIterator<Item = &'a Action, IntoIter: Clone>) {
+    let actions = actions.into_iter();
+    actions.clone().for_each(|action| action.apply(engine));
+    engine.scan();
+    for command in actions.filter(|action| action.verb == Verb::Send) {
+        engine.store(command.target.nodes[0], Sample::good(0));
+    }
+}
+
+/// As a step of a diagram test.
+impl fmt::Display for Action {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (before, after) = match self.verb {
+            Verb::Set => ("set", ""),
+            Verb::Send => ("send", ""),
+            Verb::Force => ("force", ""),
+            Verb::Release => ("release", ""),
+            Verb::MarkBad => ("mark", " bad"),
+            Verb::MarkGood => ("mark", " good"),
+        };
+        write!(out, "{before} {}{after}", self.target.path)?;
+        self.value.iter().try_for_each(|value| write!(out, " = {value}"))
+    }
+}

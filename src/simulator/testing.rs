@@ -1,0 +1,152 @@
+//! Running a diagram test.
+
+use super::{Action, OperatorQueue, scan_with};
+use crate::compile::script::{Act, Check, Expectation, Script, Step, StepKind};
+use crate::compile::{Reading, Wires};
+use crate::engine::Engine;
+use crate::limits;
+use crate::syntax::ast::When;
+use crate::syntax::{Diagnostic, Span};
+
+#[derive(Debug)]
+pub struct Failure {
+    /// Points at the step, and names the scan, the signal, and the expected and actual values.
+    pub diagnostic: Diagnostic,
+    /// The last scan that ran.
+    pub scan: u64,
+    /// All that the test did, each with its scan, so that the run can be replayed.
+    pub actions: Vec<(u64, Action)>,
+}
+
+/// `engine` has not scanned yet.
+pub fn run(script: &Script, engine: Engine) -> Result<(), Box<Failure>> {
+    let mut run = Run { engine, queue: OperatorQueue::default(), standing: Vec::new(), actions: Vec::new() };
+    let outcome = run.steps(&script.steps).and_then(|()| run.catch_up(Span::NOWHERE));
+    outcome.map_err(|diagnostic| {
+        Box::new(Failure { diagnostic: *diagnostic, scan: run.engine.scans().saturating_sub(1), actions: run.actions })
+    })
+}
+
+type Verdict = Result<(), Box<Diagnostic>>;
+
+struct Run<'a> {
+    engine: Engine,
+    queue: OperatorQueue,
+    /// What has to hold, or must not, after every scan until the test ends.
+    standing: Vec<Watch<'a>>,
+    actions: Vec<(u64, Action)>,
+}
+
+#[derive(Clone, Copy)]
+struct Watch<'a> {
+    expectation: &'a Expectation,
+    should_hold: bool,
+    span: Span,
+}
+
+impl<'a> Run<'a> {
+    fn steps(&mut self, steps: &'a [Step]) -> Verdict {
+        steps.iter().try_for_each(|step| self.step(step))
+    }
+
+    fn step(&mut self, Step { kind, span }: &'a Step) -> Verdict {
+        match kind {
+            StepKind::Act(act) => self.action(act, *span).map(|action| self.queue.push(action)),
+            StepKind::Wait(scans) => (0..*scans).try_for_each(|_| self.scan(Vec::new(), *span)),
+            StepKind::Expect(expectation, when) => self.expect(expectation, *when, *span),
+            StepKind::If(condition, steps) => {
+                self.catch_up(*span)?;
+                if condition.is_true(&self.engine) { self.steps(steps) } else { Ok(()) }
+            }
+            StepKind::AtScan(scan, steps) => {
+                if self.engine.scans() > *scan {
+                    return Err(Diagnostic::error(*span, format!("scan {scan} has already run")).into());
+                }
+                (self.engine.scans()..*scan).try_for_each(|_| self.scan(Vec::new(), *span))?;
+                let acts =
+                    steps.iter().filter_map(|step| if let StepKind::Act(act) = &step.kind { Some(act) } else { None });
+                let actions = acts.map(|act| self.action(act, *span)).collect::<Result<_, _>>()?;
+                self.scan(actions, *span)
+            }
+        }
+    }
+
+    fn action(&self, act: &Act, span: Span) -> Result<Action, Box<Diagnostic>> {
+        let value = act.value.as_ref().map(|value| value.read(&self.engine).value);
+        Ok(Action::new(act.verb, act.target.clone(), value).map_err(|cause| Diagnostic::error(span, cause))?)
+    }
+
+    fn expect(&mut self, expectation: &'a Expectation, when: When<u64>, span: Span) -> Verdict {
+        self.catch_up(span)?;
+        let watch = Watch { expectation, should_hold: !matches!(when, When::Never(_)), span };
+        match when {
+            When::Now => {}
+            When::Within(scans) => {
+                let deadline = self.engine.scans() + scans;
+                while self.engine.scans() < deadline && !holds(expectation, &self.engine) {
+                    self.scan(Vec::new(), span)?;
+                }
+            }
+            When::Always(None) | When::Never(None) => self.standing.push(watch),
+            When::Always(Some(scans)) | When::Never(Some(scans)) => {
+                for _ in 0..scans {
+                    self.check(watch)?;
+                    self.scan(Vec::new(), span)?;
+                }
+            }
+        }
+        self.check(watch)
+    }
+
+    /// Scans until there is something to look at and every action so far has taken effect.
+    fn catch_up(&mut self, span: Span) -> Verdict {
+        while self.engine.scans() == 0 || !self.queue.is_empty() {
+            self.scan(Vec::new(), span)?;
+        }
+        Ok(())
+    }
+
+    fn scan(&mut self, mut actions: Vec<Action>, span: Span) -> Verdict {
+        let scan = self.engine.scans();
+        if scan >= limits::TEST_SCANS {
+            return Err(Diagnostic::error(span, format!("a test may run at most {} scans", limits::TEST_SCANS)).into());
+        }
+        actions.extend(self.queue.next_scan());
+        scan_with(&mut self.engine, &actions);
+        self.actions.extend(actions.into_iter().map(|action| (scan, action)));
+        self.standing.iter().try_for_each(|watch| self.check(*watch))
+    }
+
+    fn check(&self, Watch { expectation, should_hold, span }: Watch) -> Verdict {
+        if holds(expectation, &self.engine) == should_hold {
+            return Ok(());
+        }
+        let scan = self.engine.scans() - 1;
+        let time = self.engine.program().period.times(scan);
+        let message = format!("scan {scan} ({time}): {}", describe(expectation, should_hold, &self.engine));
+        Err(Diagnostic::error(span, message).into())
+    }
+}
+
+fn holds(expectation: &Expectation, wires: &dyn Wires) -> bool {
+    match (&expectation.check, &expectation.against) {
+        (Check::Holds(condition), _) => condition.is_true(wires),
+        (Check::Near(tolerance), against) => {
+            let actual = expectation.subjects[0].1.read(wires).value.as_f64();
+            let wanted = against.as_ref().and_then(|(_, wanted)| wanted.read(wires).value.as_f64());
+            actual.zip(wanted).is_some_and(|(actual, wanted)| (actual - wanted).abs() <= *tolerance)
+        }
+    }
+}
+
+fn describe(expectation: &Expectation, should_hold: bool, wires: &dyn Wires) -> String {
+    let show = |Reading { value, is_bad }| format!("{value}{}", if is_bad { " (bad)" } else { "" });
+    let actual = expectation.subjects.iter().map(|(name, probe)| format!("`{name}` is {}", show(probe.read(wires))));
+    let actual = actual.collect::<Vec<_>>().join(", ");
+    let not = if should_hold { "" } else { "never " };
+    match (&expectation.against, &expectation.check) {
+        (Some((_, wanted)), Check::Near(by)) => format!("{actual}, expected {not}{} +- {by}", show(wanted.read(wires))),
+        (Some((words, wanted)), _) => format!("{actual}, expected {not}{words}{}", show(wanted.read(wires))),
+        (None, _) => format!("{actual}, expected the condition {not}to hold").trim_start_matches(", ").to_owned(),
+    }
+}

@@ -1,0 +1,108 @@
+//! Errors and warnings, and how they are shown.
+
+use std::fmt;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use super::{Sources, Span};
+use crate::value::nearest;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    pub span: Span,
+    /// The path of the macro instance in which the fault showed.
+    pub instance: Option<String>,
+    pub hint: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn error(span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, message: message.into(), span, instance: None, hint: None }
+    }
+
+    pub fn warning(span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(span, message) }
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    /// Hints at the name that was probably meant, or lists the choices if they are few.
+    pub fn suggest<S: AsRef<str>>(self, typed: &str, choices: impl IntoIterator<Item = S>) -> Self {
+        let choices: Vec<S> = choices.into_iter().collect();
+        let choices = || choices.iter().map(S::as_ref);
+        match nearest(typed, choices()) {
+            Some(meant) => self.hint(format!("did you mean `{meant}`?")),
+            None if (1..=12).contains(&choices().count()) => {
+                self.hint(format!("the choices are {}", choices().collect::<Vec<_>>().join(", ")))
+            }
+            None => self,
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    fn render(&self, sources: &Sources, renderer: &Renderer) -> String {
+        let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
+        let mut group = Group::with_title(level.primary_title(&self.message));
+        if let Some(source) = sources.get(self.span.file) {
+            let underlined = AnnotationKind::Primary.span(self.span.range());
+            group = group.element(Snippet::source(&*source.text).path(&source.name).annotation(underlined));
+        }
+        let instance = self.instance.iter().map(|path| Level::NOTE.message(format!("in the instance `{path}`")));
+        renderer.render(&[group.elements(instance).elements(self.hint.iter().map(|hint| Level::HELP.message(hint)))])
+    }
+}
+
+/// One line, for a fault in text that is in no file.
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.message)?;
+        self.hint.iter().try_for_each(|hint| write!(out, "; {hint}"))
+    }
+}
+
+/// Diagnostics together with the files that they point into.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Report {
+    /// An error that has no place in any source text.
+    pub fn message(message: impl fmt::Display) -> Self {
+        Self { sources: Sources::default(), diagnostics: vec![Diagnostic::error(Span::NOWHERE, message.to_string())] }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// With colours for a terminal.
+    pub fn styled(&self) -> String {
+        self.render(&Renderer::styled())
+    }
+
+    fn render(&self, renderer: &Renderer) -> String {
+        let rendered: Vec<_> = self.diagnostics.iter().map(|each| each.render(&self.sources, renderer)).collect();
+        rendered.join("\n\n")
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.render(&Renderer::plain()))
+    }
+}

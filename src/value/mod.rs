@@ -1,0 +1,75 @@
+//! Types, values and how they are written.
+//!
+//! Every value is a flat list of scalar *leaves*, so the layers above never meet an array, a structure or a string.
+
+mod duration;
+mod name;
+mod scalar;
+mod text;
+mod types;
+
+pub use duration::Duration;
+pub use name::{Name, NameMap, nearest};
+pub use scalar::{Bits, Number, Repr, Scalar};
+pub use text::quote;
+pub use types::{Bounds, Enumeration, Field, Kind, Part, Type};
+
+/// A typed constant, or what a signal holds at one moment.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Value {
+    pub ty: Type,
+    pub leaves: Vec<Bits>,
+}
+
+impl Value {
+    pub fn scalar(scalar: Scalar, bits: Bits) -> Self {
+        Self { ty: scalar.into(), leaves: vec![bits] }
+    }
+
+    pub fn boolean(value: bool) -> Self {
+        Self::scalar(Scalar::Bool, value.into())
+    }
+
+    /// A string whose capacity is just enough.
+    pub fn string(text: &str) -> Self {
+        Self::string_cut_to(text, text.len().max(1) as u32)
+    }
+
+    /// As much of `text` as fits in `capacity` bytes.
+    pub fn string_cut_to(text: &str, capacity: u32) -> Self {
+        let ty = Type::from(Kind::String(capacity));
+        let mut bytes = text.as_bytes()[..text.floor_char_boundary(capacity as usize)].to_vec();
+        bytes.resize(ty.leaf_count() * size_of::<Bits>(), 0);
+        Self { ty, leaves: bytes.as_chunks().0.iter().map(|word| Bits::from_le_bytes(*word)).collect() }
+    }
+
+    pub fn default_of(ty: &Type) -> Self {
+        Self { ty: ty.clone(), leaves: ty.default_leaves() }
+    }
+
+    /// Whether a BOOL is TRUE, a command is present, or a number is not zero.
+    pub fn is_true(&self) -> bool {
+        self.leaves[0] != 0
+    }
+
+    /// The value as a plot or a gauge shows it: TIME in milliseconds, an enumeration by position.
+    pub fn as_f64(&self) -> Option<f64> {
+        let bits = self.leaves[0];
+        match self.ty.kind() {
+            Kind::Scalar(Scalar::Time) => Some(Duration::from_bits(bits).as_millis()),
+            Kind::Scalar(scalar) => Some(scalar.repr().number(bits).as_f64()),
+            Kind::Enum(_) | Kind::Command(_) => Some(bits as f64),
+            Kind::String(_) | Kind::Array(..) | Kind::Struct(..) => None,
+        }
+    }
+
+    pub fn as_text(&self) -> Option<String> {
+        let Kind::String(_) = self.ty.kind() else { return None };
+        let bytes: Vec<u8> = self.leaves.iter().flat_map(|word| word.to_le_bytes()).take_while(|b| *b != 0).collect();
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    pub fn part(&self, part: &Part) -> Self {
+        Self { ty: part.ty.clone(), leaves: self.leaves[part.leaves()].to_vec() }
+    }
+}

@@ -1,0 +1,309 @@
+//! Types, and where the parts of a compound value lie among its leaves.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Bits, Name, Repr, Scalar};
+
+/// A type and its default value. The default plays no part in whether two types are equal.
+#[derive(Clone, Debug)]
+pub struct Type {
+    kind: Kind,
+    default: Option<Arc<[Bits]>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Scalar(Scalar),
+    Enum(Arc<Enumeration>),
+    /// UTF-8 of up to this many bytes, eight to a leaf and padded with zeros.
+    String(u32),
+    Array(Bounds, Arc<Type>),
+    Struct(Name, Arc<[Field]>),
+    /// A command that carries a value: whether it is present, then the value.
+    Command(Arc<Type>),
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Enumeration {
+    pub name: Name,
+    pub variants: Vec<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Field {
+    pub name: Name,
+    pub ty: Type,
+}
+
+/// The indices of an array: `count` of them, from `first`. There is always at least one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Bounds {
+    pub first: i64,
+    pub count: usize,
+}
+
+/// A piece of a compound value.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// What to add to the whole's path to name it, such as `[3].level`.
+    pub suffix: String,
+    pub ty: Type,
+    pub first_leaf: usize,
+}
+
+impl Type {
+    pub const BOOL: Self = Self::of(Scalar::Bool);
+    pub const TIME: Self = Self::of(Scalar::Time);
+
+    pub const fn of(scalar: Scalar) -> Self {
+        Self { kind: Kind::Scalar(scalar), default: None }
+    }
+
+    pub fn array(self, bounds: Bounds) -> Self {
+        Kind::Array(bounds, Arc::new(self)).into()
+    }
+
+    /// An array with the given dimensions, outermost first; with none, the type itself.
+    pub fn nested(self, dimensions: &[Bounds]) -> Self {
+        dimensions.iter().rev().fold(self, |element, bounds| element.array(*bounds))
+    }
+
+    pub fn with_default(self, leaves: &[Bits]) -> Self {
+        Self { default: Some(leaves.into()), ..self }
+    }
+
+    pub fn kind(&self) -> &Kind {
+        &self.kind
+    }
+
+    pub fn as_scalar(&self) -> Option<Scalar> {
+        if let Kind::Scalar(scalar) = self.kind { Some(scalar) } else { None }
+    }
+
+    pub fn element(&self) -> Option<(Bounds, &Self)> {
+        if let Kind::Array(bounds, element) = &self.kind { Some((*bounds, element)) } else { None }
+    }
+
+    /// What is left when every array dimension is taken off.
+    pub fn innermost(&self) -> &Self {
+        self.element().map_or(self, |(_, element)| element.innermost())
+    }
+
+    pub fn leaf_count(&self) -> usize {
+        match &self.kind {
+            Kind::Scalar(_) | Kind::Enum(_) => 1,
+            Kind::String(capacity) => capacity.div_ceil(8) as usize,
+            Kind::Array(bounds, element) => bounds.count.saturating_mul(element.leaf_count()),
+            Kind::Struct(_, fields) => fields.iter().fold(0, |sum, field| sum.saturating_add(field.ty.leaf_count())),
+            Kind::Command(value) => value.leaf_count().saturating_add(1),
+        }
+    }
+
+    /// How many arrays and structures deep the type goes.
+    pub fn depth(&self) -> usize {
+        match &self.kind {
+            Kind::Array(_, inner) | Kind::Command(inner) => 1 + inner.depth(),
+            Kind::Struct(_, fields) => 1 + fields.iter().map(|field| field.ty.depth()).max().unwrap_or(0),
+            _ => 0,
+        }
+    }
+
+    pub fn leaf_reprs(&self) -> Vec<Repr> {
+        match &self.kind {
+            Kind::Scalar(scalar) => vec![scalar.repr()],
+            Kind::Enum(_) => vec![Repr::U16],
+            Kind::String(_) => vec![Repr::U64; self.leaf_count()],
+            Kind::Array(bounds, element) => element.leaf_reprs().repeat(bounds.count),
+            Kind::Struct(..) | Kind::Command(_) => self.fields().iter().flat_map(|f| f.ty.leaf_reprs()).collect(),
+        }
+    }
+
+    pub fn default_leaves(&self) -> Vec<Bits> {
+        match (&self.default, &self.kind) {
+            (Some(stated), _) => stated.to_vec(),
+            (None, Kind::Array(bounds, element)) => element.default_leaves().repeat(bounds.count),
+            (None, Kind::Struct(..) | Kind::Command(_)) => {
+                self.fields().iter().flat_map(|field| field.ty.default_leaves()).collect()
+            }
+            (None, _) => vec![0; self.leaf_count()],
+        }
+    }
+
+    pub fn fields(&self) -> Vec<Field> {
+        match &self.kind {
+            Kind::Struct(_, fields) => fields.to_vec(),
+            Kind::Command(value) => vec![
+                Field { name: Name::new("present"), ty: Self::BOOL },
+                Field { name: Name::new("value"), ty: Self::clone(value) },
+            ],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn field(&self, name: &Name) -> Option<Part> {
+        let position = self.fields().iter().position(|field| field.name == *name)?;
+        self.parts().into_iter().nth(position)
+    }
+
+    /// The elements or fields, one level down.
+    pub fn parts(&self) -> Vec<Part> {
+        if let Some((bounds, _)) = self.element() {
+            return (0..bounds.count).filter_map(|position| self.element_part(position)).collect();
+        }
+        let mut next_leaf = 0;
+        let place = |field: Field| {
+            let first_leaf = next_leaf;
+            next_leaf += field.ty.leaf_count();
+            Part { suffix: format!(".{}", field.name), ty: field.ty, first_leaf }
+        };
+        self.fields().into_iter().map(place).collect()
+    }
+
+    fn element_part(&self, position: usize) -> Option<Part> {
+        let (bounds, element) = self.element()?;
+        let suffix = format!("[{}]", bounds.index(position));
+        Some(Part { suffix, ty: element.clone(), first_leaf: position * element.leaf_count() })
+    }
+
+    /// The scalars, enumerations and strings that the type is made of: one for each column of a trace.
+    pub fn atoms(&self) -> Vec<Part> {
+        let parts = self.parts();
+        if parts.is_empty() {
+            return vec![self.whole()];
+        }
+        parts.iter().flat_map(|part| part.ty.atoms().into_iter().map(|atom| part.join(atom))).collect()
+    }
+
+    /// The atom that holds a leaf.
+    pub fn atom_at(&self, leaf: usize) -> Part {
+        let part = match self.element() {
+            Some((_, element)) => self.element_part(leaf / element.leaf_count()),
+            None => self.parts().into_iter().find(|part| part.leaves().contains(&leaf)),
+        };
+        part.map_or_else(|| self.whole(), |part| part.join(part.ty.atom_at(leaf - part.first_leaf)))
+    }
+
+    fn whole(&self) -> Part {
+        Part { suffix: String::new(), ty: self.clone(), first_leaf: 0 }
+    }
+
+    /// Whether a value of this type may go where `wider` is wanted with no conversion block.
+    pub fn widens_to(&self, wider: &Self) -> bool {
+        match (&self.kind, &wider.kind) {
+            (Kind::Scalar(from), Kind::Scalar(to)) => from.widens_to(*to),
+            (Kind::String(from), Kind::String(to)) => from <= to,
+            (Kind::Array(these, from), Kind::Array(those, to)) => these.count == those.count && from.widens_to(to),
+            (Kind::Command(_), Kind::Scalar(Scalar::Bool)) => true,
+            (Kind::Command(from), Kind::Command(to)) => from.widens_to(to),
+            (from, to) => from == to,
+        }
+    }
+
+    /// The narrowest type that both widen to.
+    pub fn join(&self, other: &Self) -> Option<Self> {
+        let candidates = [self.clone(), other.clone()].into_iter().chain(Scalar::all().map(Self::of));
+        candidates.into_iter().find(|wider| self.widens_to(wider) && other.widens_to(wider))
+    }
+}
+
+impl Bounds {
+    pub fn from_zero(count: usize) -> Self {
+        Self { first: 0, count }
+    }
+
+    pub fn last(self) -> i64 {
+        self.index(self.count - 1)
+    }
+
+    pub fn index(self, position: usize) -> i64 {
+        self.first + position as i64
+    }
+
+    pub fn position(self, index: i128) -> Option<usize> {
+        usize::try_from(index.checked_sub(self.first.into())?).ok().filter(|position| *position < self.count)
+    }
+
+    /// How many elements a nested array has.
+    pub fn product(dimensions: &[Self]) -> usize {
+        dimensions.iter().fold(1, |product, bounds| product.saturating_mul(bounds.count))
+    }
+
+    /// The indices of the element at `position` of a nested array, counted row by row.
+    pub fn indices(dimensions: &[Self], position: usize) -> impl Iterator<Item = i64> + '_ {
+        let index = move |(depth, bounds): (usize, &Self)| {
+            bounds.index(position / Self::product(&dimensions[depth + 1..]) % bounds.count)
+        };
+        dimensions.iter().enumerate().map(index)
+    }
+
+    /// Those indices as they are written in a path: `[3][4]`.
+    pub fn suffix(dimensions: &[Self], position: usize) -> String {
+        Self::indices(dimensions, position).map(|index| format!("[{index}]")).collect()
+    }
+}
+
+impl Part {
+    pub fn leaves(&self) -> Range<usize> {
+        self.first_leaf..self.first_leaf + self.ty.leaf_count()
+    }
+
+    fn join(&self, inner: Self) -> Self {
+        Self {
+            suffix: self.suffix.clone() + &inner.suffix,
+            ty: inner.ty,
+            first_leaf: self.first_leaf + inner.first_leaf,
+        }
+    }
+}
+
+impl From<Kind> for Type {
+    fn from(kind: Kind) -> Self {
+        Self { kind, default: None }
+    }
+}
+
+impl From<Scalar> for Type {
+    fn from(scalar: Scalar) -> Self {
+        Self::of(scalar)
+    }
+}
+
+impl PartialEq for Type {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind
+    }
+}
+
+impl Eq for Type {}
+
+impl Hash for Type {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.kind.hash(state);
+    }
+}
+
+impl fmt::Display for Bounds {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.first == 0 { write!(out, "[{}]", self.count) } else { write!(out, "[{}..{}]", self.first, self.last()) }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.kind {
+            Kind::Scalar(scalar) => out.write_str(scalar.name()),
+            Kind::Enum(enumeration) => write!(out, "{}", enumeration.name),
+            Kind::String(capacity) => write!(out, "STRING[{capacity}]"),
+            Kind::Struct(name, _) => write!(out, "{name}"),
+            Kind::Command(value) => write!(out, "command with {value}"),
+            Kind::Array(..) => {
+                write!(out, "{}", self.innermost())?;
+                std::iter::successors(self.element(), |(_, inner)| inner.element())
+                    .try_for_each(|(bounds, _)| write!(out, "{bounds}"))
+            }
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! The tests that drive the executable. They share one binary, since each would take seconds to link.
+
+mod shipped;
+mod support;
