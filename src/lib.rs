@@ -14,3 +14,14 @@ mod value;
 /// The `fbdsim` executable's entry point. It is no part of the stable interface.
 #[doc(hidden)]
 pub use cli::main as run_command_line;
+
+/// Private modules, opened to this crate's own benchmarks. They change without notice.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::compile::{Options, Program, compile};
+    pub use crate::engine::Engine;
+    pub use crate::engine::reference::Reference;
+    pub use crate::exchange::open;
+    pub use crate::syntax::Source;
+}

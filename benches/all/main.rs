@@ -1,0 +1,7 @@
+//! `docs/performance.md` holds the figures.
+
+mod minesweeper;
+
+fn main() {
+    divan::main();
+}
