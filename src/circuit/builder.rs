@@ -22,6 +22,8 @@ pub struct Circuit {
     pub parts: Vec<(NodeId, Arc<Circuit>)>,
     /// Each pin, and the node that feeds it.
     pub links: Vec<(NodeId, NodeId)>,
+    /// The pins of its parts that are fed from outside the diagram, each with its first value.
+    pub inputs: Vec<(NodeId, Bits)>,
 }
 
 #[derive(Debug)]
@@ -262,6 +264,11 @@ impl Builder {
         let link = (self.node_of(pin), self.node_of(source));
         self.circuit.links.push(link);
         self.circuit.edges += 1;
+    }
+
+    /// In place of [`Self::link`]: makes a pin an input of the whole diagram.
+    pub fn leave_open(&mut self, pin: Wire, initial: Bits) {
+        self.circuit.inputs.extend(pin.node().map(|id| (id, initial)));
     }
 
     /// The same value on a node that nothing else has a claim to, if `wire` is older than the node `since`.

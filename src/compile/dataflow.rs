@@ -63,6 +63,9 @@ impl Dataflow {
             self.feed(base + own.id, circuit.operands(own), base);
         }
         circuit.parts.iter().for_each(|(offset, part)| self.copy(part, base + offset));
+        for (pin, initial) in &circuit.inputs {
+            self.graph[NodeIndex::from(base + pin)].node.op = Op::Input { initial: *initial };
+        }
         circuit.links.iter().for_each(|(pin, source)| self.feed(base + pin, &[*source], base));
     }
 

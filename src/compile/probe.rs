@@ -201,7 +201,7 @@ impl Program {
         };
         let is_input = nodes.iter().all(|node| matches!(self.dataflow.node(*node).op, Op::Input { .. }));
         let command =
-            self.top.site(nodes[0]).places.first().map(|place| place.member).filter(|member| member.is_command());
+            self.top.site(nodes[0]).places.last().map(|place| place.member).filter(|member| member.is_command());
         let access = match command.and_then(|command| command.signal.as_ref()) {
             Some(whole) if is_input && *whole.ty.innermost() == signal.ty && !path.ends_with(".value") => {
                 Access::Command

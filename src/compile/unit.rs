@@ -99,6 +99,10 @@ impl Member {
         self.statement.as_ref().is_some_and(|statement| statement.is_command)
     }
 
+    pub fn is_operable(&self) -> bool {
+        self.statement.as_ref().is_some_and(|statement| statement.is_operable)
+    }
+
     /// Whether this is the EN or the ENO that every block has.
     pub fn is_enable(&self) -> bool {
         self.statement.is_none() && (self.name.is("EN") || self.name.is("ENO"))

@@ -101,6 +101,8 @@ pub struct Statement {
     pub role: Role,
     pub is_command: bool,
     pub is_retained: bool,
+    /// With no wire, this input of a macro is left to the operator.
+    pub is_operable: bool,
     pub name: Ident,
     pub repeats: Vec<Repeat>,
     pub ty: Option<TypeExpr>,
@@ -122,6 +124,8 @@ pub enum Role {
 #[derive(Debug)]
 pub struct Address {
     pub text: String,
+    /// How long the bus may leave an input unwritten before it turns bad.
+    pub timeout: Option<Expr>,
     pub span: Span,
 }
 

@@ -1,4 +1,5 @@
 //! The tests that drive the executable. They share one binary, since each would take seconds to link.
 
+mod operator;
 mod shipped;
 mod support;

@@ -56,12 +56,15 @@ fn tick(builder: &mut Builder, period: Duration) -> Wire {
 }
 
 fn wire_box(lowering: &mut Lowering, call: &BoxCall, instance: &Instance, outer_enable: &[Wire]) -> Outcome<()> {
-    let pins = instance.unit.pins(Role::Input).filter_map(|pin| Some((pin.signal.as_ref()?, pin.default.as_ref())));
-    for (position, ((pin, default), wire)) in pins.zip(&call.wiring.pins).enumerate() {
+    let pins = instance.unit.pins(Role::Input).filter_map(|pin| Some((pin.signal.as_ref()?, pin)));
+    for (position, ((pin, member), wire)) in pins.zip(&call.wiring.pins).enumerate() {
         let declared = if let Callee::Primitive(primitive) = call.callee { primitive.pin(position) } else { None };
-        let source = lowering.pin(*wire, &pin.ty, default, declared)?;
+        let source = lowering.pin(*wire, &pin.ty, member.default.as_ref(), declared)?;
         for (pin, source) in pin.wires.iter().zip(source.wires) {
-            lowering.builder.link(pin.shifted(instance.offset), source);
+            match source.constant().filter(|_| wire.is_none() && member.is_operable()) {
+                Some(initial) => lowering.builder.leave_open(pin.shifted(instance.offset), initial),
+                None => lowering.builder.link(pin.shifted(instance.offset), source),
+            }
         }
     }
     if call.task.is_gated {

@@ -101,7 +101,7 @@ impl Parser<'_> {
         self.matches(self.ahead(1), "(") && touches(self.peek(), self.ahead(1))
     }
 
-    fn primary(&mut self) -> Parsed<Expr> {
+    pub(super) fn primary(&mut self) -> Parsed<Expr> {
         let first = self.peek();
         let kind = if let Some(literal) = self.literal()? {
             literal

@@ -11,7 +11,8 @@ use crate::syntax::ast::{
 use crate::syntax::lexer::TokenKind;
 
 const ITEM_KEYWORDS: [&str; 7] = ["diagram", "block", "use", "const", "type", "symbol", "test"];
-const BLOCK_KEYWORDS: [&str; 9] = ["in", "out", "command", "retain", "const", "period", "panel", "layout", "test"];
+const BLOCK_KEYWORDS: [&str; 10] =
+    ["in", "out", "command", "operator", "retain", "const", "period", "panel", "layout", "test"];
 
 impl Parser<'_> {
     pub(super) fn file(&mut self) -> File {
@@ -119,6 +120,7 @@ impl Parser<'_> {
     fn statement(&mut self) -> Parsed<Statement> {
         let (doc, first) = (self.doc(), self.peek());
         let is_retained = self.eat_keyword("retain");
+        let is_operable = self.eat_keyword("operator");
         let is_input = self.eat_keyword("in");
         let is_output = !is_input && self.eat_keyword("out");
         let is_command = self.eat_keyword("command");
@@ -127,6 +129,9 @@ impl Parser<'_> {
             (false, true) => Role::Input,
             (false, false) => Role::Local,
         };
+        if is_operable && role != Role::Input {
+            return Err(Diagnostic::error(first.span, "`operator` goes before `in` or `command`").into());
+        }
         let name = self.name("a statement such as `name = BLOCK(...)`")?;
         let repeats = self.repeats()?;
         let ty = self.eat_inline(":").then(|| self.type_expression()).transpose()?;
@@ -146,7 +151,20 @@ impl Parser<'_> {
             address = self.address()?;
         }
         let span = self.since(first.span);
-        Ok(Statement { role, is_command, is_retained, name, repeats, ty, address, value, every, doc, span })
+        Ok(Statement {
+            role,
+            is_command,
+            is_retained,
+            is_operable,
+            name,
+            repeats,
+            ty,
+            address,
+            value,
+            every,
+            doc,
+            span,
+        })
     }
 
     fn address(&mut self) -> Parsed<Option<Address>> {
@@ -157,7 +175,9 @@ impl Parser<'_> {
             return Err(self.unexpected("an address such as %QX0.1"));
         }
         let token = self.advance();
-        Ok(Some(Address { text: self.text_of(token).to_ascii_uppercase(), span: token.span }))
+        // A primary, so that the `=` of a default that follows is not read as a comparison.
+        let timeout = self.eat_inline("timeout").then(|| self.primary()).transpose()?;
+        Ok(Some(Address { text: self.text_of(token).to_ascii_uppercase(), timeout, span: token.span }))
     }
 
     fn initialiser(&mut self) -> Parsed<Option<Expr>> {
