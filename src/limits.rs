@@ -20,3 +20,9 @@ pub const REPEATED_ITEMS: usize = 200_000;
 pub const TEST_SCANS: u64 = 100_000_000;
 /// Errors reported for one file.
 pub const ERRORS: usize = 50;
+/// Memory for the snapshots and earlier programs that rewinding needs, in bytes. Past it the oldest scans go.
+pub const REWIND_BYTES: usize = 128 << 20;
+/// Memory for a run's events, in bytes. Past it the oldest go, and the run can no longer be saved as a recording.
+pub const EVENT_BYTES: usize = 48 << 20;
+/// Changes that one trend holds. Past it the oldest go.
+pub const TREND_POINTS: usize = 500_000;

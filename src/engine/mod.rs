@@ -73,6 +73,11 @@ impl Engine {
         self.plan.cost
     }
 
+    /// Whether it is laid out as `other` is, so that it can take the same forces without planning again.
+    pub fn shares_plan_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.plan, &other.plan)
+    }
+
     pub fn scan(&mut self) {
         let Self { plan, memory, .. } = self;
         memory.copy(plan.stored.clone(), plan.latched);

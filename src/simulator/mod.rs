@@ -1,8 +1,21 @@
 //! Running a diagram. The panel, a stimulus, a test and a field bus all reach the engine through an [`Action`].
 
 mod action;
+mod edit;
+mod history;
 mod queue;
+mod retained;
+mod session;
 pub mod testing;
+mod trend;
+mod watch;
 
 pub use action::{Action, scan_with};
+pub use edit::{Edit, Rename, Version, carry_over};
+pub use history::{Event, History};
 pub use queue::OperatorQueue;
+pub use retained::Retained;
+pub use session::Session;
+use trend::Trends;
+pub use trend::{Extent, Point, Trend};
+pub use watch::{BreakOn, Breakpoint, Watch};

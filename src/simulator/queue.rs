@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Action;
+use crate::compile::Program;
 use crate::syntax::ast::Verb;
 
 /// Keeps actions in order, and spaces them out so that none is lost or merged with another.
@@ -25,6 +26,22 @@ impl OperatorQueue {
         self.waiting.is_empty()
     }
 
+    pub fn retain(&mut self, keep: impl FnMut(&Action) -> bool) {
+        self.waiting.retain(keep);
+    }
+
+    /// Aims the waiting actions at the same paths in another program, and drops those that no longer fit.
+    pub fn aim_at(&mut self, program: &Program) {
+        let aim =
+            |old: &Action| Action::new(old.verb(), program.target(&old.target().path).ok()?, old.value().cloned()).ok();
+        self.waiting = self.waiting.iter().filter_map(aim).collect();
+    }
+
+    /// Goes on from a scan that had these actions.
+    pub fn resume_after<'a>(&mut self, mut actions: impl Iterator<Item = &'a Action>) {
+        self.is_idle_scan_due = actions.any(|action| action.verb() == Verb::Send);
+    }
+
     /// The actions for the next scan: up to the first command, or to the first signal that would be changed twice.
     pub fn next_scan(&mut self) -> Vec<Action> {
         let mut due = Vec::<Action>::new();
@@ -32,12 +49,16 @@ impl OperatorQueue {
             return due;
         }
         while !self.is_idle_scan_due
-            && let Some(next) =
-                self.waiting.pop_front_if(|next| due.iter().all(|taken| taken.target().nodes != next.target().nodes))
+            && let Some(next) = self.waiting.pop_front_if(|next| due.iter().all(|taken| !would_hide(next, taken)))
         {
             self.is_idle_scan_due = next.verb() == Verb::Send;
             due.push(next);
         }
         due
     }
+}
+
+fn would_hide(later: &Action, earlier: &Action) -> bool {
+    let lifts = |action: &Action| matches!(action.verb(), Verb::Release | Verb::MarkGood);
+    later.target().nodes == earlier.target().nodes && !(lifts(later) && lifts(earlier))
 }

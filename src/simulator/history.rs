@@ -1,0 +1,257 @@
+//! All that has happened in a run: its events, and snapshots from which any scan can be computed again.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Action, Edit, Retained, Version, scan_with};
+use crate::compile::Program;
+use crate::engine::{Engine, Snapshot};
+use crate::limits;
+
+/// About how many operations lie between two snapshots, and so the most that a seek costs.
+const WORK_BETWEEN_SNAPSHOTS: usize = 12_000_000;
+/// The least is for huge diagrams, whose snapshots would crowd out their past. The most is for tiny ones.
+const SCANS_BETWEEN_SNAPSHOTS: (usize, usize) = (16, 4096);
+/// An estimate of what a program and its engine take for each node.
+const BYTES_PER_NODE: usize = 80;
+
+/// A clone is cheap, and keeps showing the run as it was.
+#[derive(Clone)]
+pub struct History {
+    start: Arc<Start>,
+    events: Arc<VecDeque<(u64, Event)>>,
+    /// Each is from just before a scan. There is one at the oldest scan, and one after each edit.
+    snapshots: Arc<VecDeque<Arc<Snapshot>>>,
+    editions: VecDeque<Edition>,
+    scans: u64,
+    next_snapshot: u64,
+    event_bytes: usize,
+    snapshot_bytes: usize,
+    has_all_events: bool,
+    pub(super) bounds: Bounds,
+}
+
+/// What a run began with.
+#[derive(Debug)]
+pub struct Start {
+    pub version: Version,
+    pub seed: u64,
+    pub retained: Retained,
+}
+
+/// It takes effect just before its scan.
+#[derive(Clone, Debug)]
+pub enum Event {
+    Action(Arc<Action>),
+    Edit(Arc<Edit>),
+}
+
+/// In bytes. Events outlive the snapshots of their time, so that a run too long to rewind can still be saved.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    pub snapshots: usize,
+    pub events: usize,
+}
+
+/// A stretch of scans with one program.
+#[derive(Clone)]
+struct Edition {
+    first: u64,
+    /// Its plan has room for every force of the edition, so a replay never has to plan again.
+    template: Arc<Engine>,
+}
+
+impl History {
+    /// `engine` has not scanned yet.
+    pub(super) fn new(engine: &Engine, retained: Retained) -> Self {
+        let mut history = Self {
+            start: Arc::new(Start { version: Version::of(engine.program()), seed: engine.seed(), retained }),
+            events: Arc::default(),
+            snapshots: Arc::default(),
+            editions: VecDeque::from([Edition { first: 0, template: Arc::new(engine.clone()) }]),
+            scans: 0,
+            next_snapshot: 0,
+            event_bytes: 0,
+            snapshot_bytes: 0,
+            has_all_events: true,
+            bounds: Bounds { snapshots: limits::REWIND_BYTES, events: limits::EVENT_BYTES },
+        };
+        history.take_snapshot(engine);
+        history
+    }
+
+    pub fn start(&self) -> &Start {
+        &self.start
+    }
+
+    /// The first scan that can still be shown.
+    pub fn oldest(&self) -> u64 {
+        self.snapshots[0].scans()
+    }
+
+    /// The last scan that ran.
+    pub fn present(&self) -> u64 {
+        self.scans - 1
+    }
+
+    /// Whether the events still go back to scan 0.
+    pub fn has_all_events(&self) -> bool {
+        self.has_all_events
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.rewind_bytes() + self.event_bytes
+    }
+
+    pub fn events(&self) -> impl DoubleEndedIterator<Item = (u64, &Event)> {
+        self.events.iter().map(|(scan, event)| (*scan, event))
+    }
+
+    pub fn actions(&self) -> impl DoubleEndedIterator<Item = (u64, &Action)> {
+        self.actions_in(0..self.scans)
+    }
+
+    pub fn actions_in(&self, scans: Range<u64>) -> impl DoubleEndedIterator<Item = (u64, &Action)> + Clone {
+        let [start, end] = [scans.start, scans.end].map(|bound| self.events.partition_point(|(at, _)| *at < bound));
+        self.events.range(start..end).filter_map(|(scan, event)| match event {
+            Event::Action(action) => Some((*scan, &**action)),
+            Event::Edit(_) => None,
+        })
+    }
+
+    pub fn program_at(&self, scan: u64) -> &Arc<Program> {
+        self.edition_at(scan).template.program()
+    }
+
+    /// The first scan that ran the same program as `scan`, with no edit in between.
+    pub fn last_edit(&self, scan: u64) -> u64 {
+        self.edition_at(scan).first
+    }
+
+    fn edition_at(&self, scan: u64) -> &Edition {
+        &self.editions[self.editions.partition_point(|edition| edition.first <= scan).saturating_sub(1)]
+    }
+
+    fn snapshot_before(&self, scan: u64) -> &Snapshot {
+        &self.snapshots[self.snapshots.partition_point(|snapshot| snapshot.scans() <= scan).saturating_sub(1)]
+    }
+
+    /// The scans from the last snapshot up to and including `scan`: what it costs least to replay together.
+    pub fn stretch_to(&self, scan: u64) -> Range<u64> {
+        self.snapshot_before(scan).scans()..scan + 1
+    }
+
+    /// An engine that has just run `scan`, or the nearest scan that the history has.
+    pub fn engine_at(&self, scan: u64) -> Engine {
+        let mut engine = Engine::clone(&self.edition_at(scan).template);
+        engine.continue_from(0);
+        self.seek(&mut engine, scan);
+        engine
+    }
+
+    /// Brings an engine from [`Self::engine_at`] to another scan. A step forward costs one scan.
+    pub fn seek(&self, engine: &mut Engine, scan: u64) {
+        let scan = scan.clamp(self.oldest(), self.present());
+        let snapshot = self.snapshot_before(scan);
+        if !(snapshot.scans() + 1..=scan + 1).contains(&engine.scans()) {
+            let template = &self.edition_at(scan).template;
+            if !engine.shares_plan_with(template) {
+                engine.clone_from(template);
+            }
+            engine.restore(snapshot);
+        }
+        for next in engine.scans()..=scan {
+            scan_with(engine, self.actions_in(next..next + 1).map(|(_, action)| action));
+        }
+    }
+
+    /// Runs and records the next scan of `engine`, which is at the present.
+    pub(super) fn scan(&mut self, engine: &mut Engine, actions: Vec<Action>) {
+        if self.scans >= self.next_snapshot {
+            self.take_snapshot(engine);
+        }
+        scan_with(engine, &actions);
+        if !actions.is_empty()
+            && let Some(Edition { template, .. }) = self.editions.back_mut()
+            && !engine.shares_plan_with(template)
+        {
+            *template = Arc::new(engine.clone());
+        }
+        actions.into_iter().for_each(|action| self.note(Event::Action(Arc::new(action))));
+        self.scans += 1;
+    }
+
+    /// `engine` has taken over from the present one. It has to scan before the history is read again.
+    pub(super) fn edit(&mut self, engine: &Engine, edit: Edit) {
+        self.note(Event::Edit(Arc::new(edit)));
+        self.editions.push_back(Edition { first: self.scans, template: Arc::new(engine.clone()) });
+        self.take_snapshot(engine);
+    }
+
+    /// Makes `scan` the present, and gives the engine that has just run it.
+    pub(super) fn discard_after(&mut self, scan: u64) -> Engine {
+        let (events, snapshots) = (Arc::make_mut(&mut self.events), Arc::make_mut(&mut self.snapshots));
+        while let Some((_, event)) = events.pop_back_if(|(at, _)| *at > scan) {
+            self.event_bytes -= event.bytes();
+        }
+        while let Some(snapshot) = snapshots.pop_back_if(|snapshot| snapshot.scans() > scan) {
+            self.snapshot_bytes -= snapshot.bytes();
+        }
+        self.editions.retain(|edition| edition.first <= scan);
+        (self.scans, self.next_snapshot) = (scan + 1, scan + 1);
+        self.engine_at(scan)
+    }
+
+    fn note(&mut self, event: Event) {
+        self.event_bytes += event.bytes();
+        Arc::make_mut(&mut self.events).push_back((self.scans, event));
+    }
+
+    fn take_snapshot(&mut self, engine: &Engine) {
+        let (snapshot, (least, most)) = (engine.snapshot(), SCANS_BETWEEN_SNAPSHOTS);
+        self.next_snapshot = self.scans + (WORK_BETWEEN_SNAPSHOTS / engine.cost().max(1)).clamp(least, most) as u64;
+        self.snapshot_bytes += snapshot.bytes();
+        Arc::make_mut(&mut self.snapshots).push_back(Arc::new(snapshot));
+        while self.snapshots.len() > 1 && self.rewind_bytes() > self.bounds.snapshots {
+            self.forget_oldest_snapshot();
+        }
+        while self.event_bytes > self.bounds.events {
+            self.forget_oldest_event();
+        }
+    }
+
+    /// The present program is left out, since it would be there without any history.
+    fn rewind_bytes(&self) -> usize {
+        let earlier = self.editions.iter().rev().skip(1);
+        self.snapshot_bytes + earlier.map(|old| old.template.program().dataflow.len() * BYTES_PER_NODE).sum::<usize>()
+    }
+
+    fn forget_oldest_snapshot(&mut self) {
+        self.snapshot_bytes -= Arc::make_mut(&mut self.snapshots).pop_front().map_or(0, |snapshot| snapshot.bytes());
+        if self.editions.get(1).is_some_and(|next| next.first <= self.oldest()) {
+            self.editions.pop_front();
+        }
+    }
+
+    fn forget_oldest_event(&mut self) {
+        let Some((scan, event)) = Arc::make_mut(&mut self.events).pop_front() else { return };
+        self.event_bytes -= event.bytes();
+        self.has_all_events = false;
+        while self.snapshots.len() > 1 && self.oldest() <= scan {
+            self.forget_oldest_snapshot();
+        }
+    }
+}
+
+impl Event {
+    fn bytes(&self) -> usize {
+        let owned = match self {
+            Self::Action(action) => {
+                size_of::<Action>() + action.target().path.len() + 12 * action.target().nodes.len() + 64
+            }
+            Self::Edit(edit) => edit.version.sources.iter().map(|(_, source)| source.text.len()).sum(),
+        };
+        size_of::<(u64, Self)>() + owned
+    }
+}

@@ -1,0 +1,198 @@
+//! A run that can be operated, edited and rewound. It reads no clock and no file.
+
+use std::sync::Arc;
+
+use super::{Action, Edit, History, OperatorQueue, Rename, Retained, Trend, Trends, Version, carry_over};
+use crate::compile::{Program, Target, Understood};
+use crate::engine::Engine;
+use crate::syntax::ast::Verb;
+use crate::value::Value;
+
+pub struct Session {
+    /// It has just run the present scan.
+    live: Engine,
+    /// It has just run the scan in view, if that is not the present.
+    past: Option<Engine>,
+    pub(super) history: History,
+    /// Its actions are aimed at the program in view.
+    queue: OperatorQueue,
+    trends: Trends,
+    is_replay: bool,
+}
+
+impl Session {
+    /// It has already run scan 0.
+    pub fn new(program: Arc<Program>, seed: u64, retained: Retained) -> Self {
+        Self::starting_with(program, seed, retained, Vec::new())
+    }
+
+    /// A session whose scan 0 has these actions.
+    pub(super) fn starting_with(program: Arc<Program>, seed: u64, retained: Retained, actions: Vec<Action>) -> Self {
+        let mut live = retained.start(program, seed);
+        let mut history = History::new(&live, retained);
+        history.scan(&mut live, actions);
+        Self { live, past: None, history, queue: OperatorQueue::default(), trends: Trends::default(), is_replay: false }
+    }
+
+    /// From now on it gives no retained values to store.
+    pub(super) fn mark_as_replay(&mut self) {
+        self.is_replay = true;
+    }
+
+    /// The scan in view, with the program that it ran.
+    pub fn engine(&self) -> &Engine {
+        self.past.as_ref().unwrap_or(&self.live)
+    }
+
+    pub fn present_engine(&self) -> &Engine {
+        &self.live
+    }
+
+    /// Clone it to work on another thread.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    pub fn viewed(&self) -> u64 {
+        self.engine().scans() - 1
+    }
+
+    pub fn present(&self) -> u64 {
+        self.history.present()
+    }
+
+    pub fn oldest(&self) -> u64 {
+        self.history.oldest()
+    }
+
+    pub fn is_rewound(&self) -> bool {
+        self.past.is_some()
+    }
+
+    pub fn actions(&self) -> impl DoubleEndedIterator<Item = (u64, &Action)> {
+        self.history.actions()
+    }
+
+    pub fn history_bytes(&self) -> usize {
+        self.history.bytes()
+    }
+
+    /// Queues an operator's action. Its target has to come from the program in view.
+    pub fn push(&mut self, action: Action) {
+        self.queue.push(action);
+    }
+
+    pub fn waiting(&self) -> impl DoubleEndedIterator<Item = &Action> {
+        self.queue.waiting()
+    }
+
+    /// Runs the scan after the one in view. If that is in the past, the future is discarded.
+    pub fn scan(&mut self) {
+        self.scan_with(Vec::new());
+    }
+
+    /// The same, with actions that bypass the operator's queue.
+    pub fn scan_with(&mut self, mut actions: Vec<Action>) {
+        self.discard_future();
+        actions.append(&mut self.queue.next_scan());
+        self.history.scan(&mut self.live, actions);
+        self.trends.extend(&self.live, self.history.oldest());
+    }
+
+    fn discard_future(&mut self) {
+        let Some(scan) = self.past.take().map(|past| past.scans() - 1) else { return };
+        self.live = self.history.discard_after(scan);
+        self.trends.discard_after(&self.live);
+        self.queue.resume_after(self.history.actions_in(scan..scan + 1).map(|(_, action)| action));
+    }
+
+    /// Shows `scan`, or the nearest one that there is.
+    pub fn seek(&mut self, scan: u64) {
+        let shown = self.engine().program().clone();
+        match &mut self.past {
+            _ if scan.max(self.history.oldest()) >= self.history.present() => self.past = None,
+            Some(past) => self.history.seek(past, scan),
+            None => self.past = Some(self.history.engine_at(scan)),
+        }
+        let program = self.engine().program().clone();
+        if !Arc::ptr_eq(&shown, &program) {
+            self.queue.aim_at(&program);
+        }
+    }
+
+    pub fn return_to_present(&mut self) {
+        self.seek(self.present());
+    }
+
+    /// Starts the present program again from scan 0. Retained values stay, as on a PLC, and so do the trends' signals.
+    pub fn restart(&mut self, seed: u64) {
+        let mut retained = self.history.start().retained.clone();
+        retained.update(Retained::of(&self.live));
+        let fresh = Self::new(self.live.program().clone(), seed, retained);
+        *self = Self { trends: std::mem::take(&mut self.trends), is_replay: self.is_replay, ..fresh };
+        self.trends.restart(&self.live);
+    }
+
+    /// Changes the program after the scan in view, and runs one scan so that its wires have values.
+    pub fn edit(&mut self, program: Arc<Program>) {
+        self.edit_with(program, Vec::new(), Vec::new());
+    }
+
+    /// The same, where some things have new names, and with actions for that scan that bypass the queue.
+    pub fn edit_with(&mut self, program: Arc<Program>, renames: Vec<Rename>, actions: Vec<Action>) {
+        self.discard_future();
+        self.queue.aim_at(&program);
+        let version = Version::of(&program);
+        self.live = carry_over(&self.live, program, &renames);
+        self.history.edit(&self.live, Edit { version, renames });
+        self.scan_with(actions);
+    }
+
+    /// The retained values at the present, whatever scan is in view. A replayed recording has none to store.
+    pub fn retained(&self) -> Option<Retained> {
+        (!self.is_replay).then(|| Retained::of(&self.live))
+    }
+
+    /// Each scalar or string that is forced or marked bad in the scan in view: its forced value, and the mark.
+    pub fn imposed(&self) -> Vec<(Target, Option<Value>, bool)> {
+        let (program, overrides) = (self.engine().program(), self.engine().overrides());
+        let mut paths: Vec<_> = overrides.keys().filter_map(|node| Some(program.top.site(*node).signal()?.0)).collect();
+        paths.dedup();
+        let describe = |target: Target| {
+            let leaves = target.nodes.iter().map(|node| overrides.get(node)?.forced).collect::<Option<_>>();
+            let is_bad = target.nodes.iter().any(|node| overrides.get(node).is_some_and(|imposed| imposed.is_bad));
+            let value = leaves.map(|leaves| Value { ty: target.ty.clone(), leaves });
+            (target, value, is_bad)
+        };
+        paths.iter().filter_map(|path| program.target(path).ok()).map(describe).collect()
+    }
+
+    /// Queues the end of every force and mark in view, and drops those that are still waiting.
+    pub fn release_all(&mut self) {
+        self.queue.retain(|action| !matches!(action.verb(), Verb::Force | Verb::MarkBad));
+        for (target, forced, is_bad) in self.imposed() {
+            let verbs = forced.map(|_| Verb::Release).into_iter().chain(is_bad.then_some(Verb::MarkGood));
+            verbs.flat_map(|verb| Action::new(verb, target.clone(), None)).for_each(|action| self.queue.push(action));
+        }
+    }
+
+    pub fn trends(&self) -> &[Trend] {
+        self.trends.all()
+    }
+
+    /// Follows a signal or an expression from now on. [`Self::fill_trends`] adds its past.
+    pub fn add_trend(&mut self, text: &str) -> Understood<()> {
+        let program = self.engine().program().clone();
+        self.trends.add(text, &program, &self.live)
+    }
+
+    pub fn remove_trend(&mut self, text: &str) {
+        self.trends.remove(text);
+    }
+
+    /// Replays some of the trends' missing past, newest first, and says whether any is left. Each of the `slices`
+    /// takes a few milliseconds at most.
+    pub fn fill_trends(&mut self, slices: usize) -> bool {
+        self.trends.fill(&self.history, slices)
+    }
+}

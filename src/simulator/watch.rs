@@ -1,0 +1,93 @@
+//! Signals that are named by text, and so outlive an edit.
+
+use std::sync::{Arc, Weak};
+
+use smallvec::SmallVec;
+
+use crate::circuit::Sample;
+use crate::compile::{Probe, Program, Understood};
+use crate::engine::Engine;
+use crate::value::Type;
+
+/// A signal or an expression, looked up again whenever the program is another.
+#[derive(Clone, Debug)]
+pub struct Watch {
+    text: String,
+    program: Weak<Program>,
+    probe: Option<Probe>,
+}
+
+impl Watch {
+    pub fn new(text: &str) -> Self {
+        Self { text: text.to_owned(), program: Weak::new(), probe: None }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// None if the text means nothing in this program.
+    pub fn probe(&mut self, program: &Arc<Program>) -> Option<&Probe> {
+        if self.program.as_ptr() != Arc::as_ptr(program) {
+            (self.program, self.probe) = (Arc::downgrade(program), program.probe(&self.text).ok());
+        }
+        self.probe.as_ref()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BreakOn {
+    /// Of the value or its quality.
+    Change,
+    /// The scan in which a condition turns TRUE.
+    Condition,
+}
+
+#[derive(Clone, Debug)]
+pub struct Breakpoint {
+    watch: Watch,
+    on: BreakOn,
+    last: Option<SmallVec<[Sample; 2]>>,
+}
+
+impl Breakpoint {
+    /// `engine` is the scan that the next is compared with.
+    pub fn new(text: &str, on: BreakOn, engine: &Engine) -> Understood<Self> {
+        match on {
+            BreakOn::Change => engine.program().probe(text)?,
+            BreakOn::Condition => engine.program().condition(text)?,
+        };
+        let mut breakpoint = Self { watch: Watch::new(text), on, last: None };
+        breakpoint.arm(engine);
+        Ok(breakpoint)
+    }
+
+    pub fn text(&self) -> &str {
+        self.watch.text()
+    }
+
+    pub fn on(&self) -> BreakOn {
+        self.on
+    }
+
+    /// Whether an edit has taken its signal away. It then waits for the signal to come back.
+    pub fn is_lost(&self) -> bool {
+        self.last.is_none()
+    }
+
+    /// Compares the next scan with this one. Call it after a seek or a restart.
+    pub fn arm(&mut self, engine: &Engine) {
+        let fits = |probe: &&Probe| self.on == BreakOn::Change || probe.ty().widens_to(&Type::BOOL);
+        self.last = self.watch.probe(engine.program()).filter(fits).map(|probe| probe.samples(engine));
+    }
+
+    /// Call it after each scan.
+    pub fn hit(&mut self, engine: &Engine) -> bool {
+        let before = self.last.take();
+        self.arm(engine);
+        before.as_ref().zip(self.last.as_ref()).is_some_and(|(before, now)| match self.on {
+            BreakOn::Change => before != now,
+            BreakOn::Condition => before[0].bits == 0 && now[0].bits != 0,
+        })
+    }
+}
