@@ -3,6 +3,7 @@
 mod circuit;
 mod cli;
 mod compile;
+mod drawing;
 mod engine;
 mod exchange;
 mod limits;

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod check;
+mod render;
 mod run;
 mod test;
 mod window;
@@ -41,6 +42,7 @@ enum Command {
     Check(check::Check),
     Test(test::Test),
     Run(run::Run),
+    Render(render::Render),
     Blocks(blocks::Blocks),
     /// Print a completion script for a shell
     Completions {
@@ -79,6 +81,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check(check)) => check.run(),
         Some(Command::Test(test)) => test.run(),
         Some(Command::Run(run)) => run.run(),
+        Some(Command::Render(render)) => render.run(),
         Some(Command::Blocks(blocks)) => blocks.run(),
         Some(Command::Completions { shell }) => completions(shell),
     };

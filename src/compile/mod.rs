@@ -9,6 +9,7 @@ mod expand;
 mod expression;
 mod families;
 mod fault;
+mod inside;
 pub mod library;
 pub mod panel;
 mod probe;

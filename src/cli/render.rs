@@ -1,0 +1,59 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::Done;
+use crate::compile::{Program, Unit, Workspace};
+use crate::drawing::{Sheet, svg};
+use crate::exchange::{files, open};
+use crate::syntax::{Diagnostic, FileId, Report, Span};
+use crate::value::Name;
+
+/// Draw a diagram or a macro as SVG
+#[derive(Args)]
+pub struct Render {
+    /// A .fbd file, or the name of a built-in diagram
+    file: PathBuf,
+    /// Draw this macro in place of the file's diagram
+    #[arg(long, value_name = "NAME")]
+    block: Option<String>,
+    /// Write to this file in place of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Render {
+    pub fn run(self) -> Done {
+        let workspace = open::workspace(&self.file)?;
+        let unit = find(&workspace, self.block.as_deref())?;
+        let picture = svg::picture(&Sheet::of(&unit, &workspace))?;
+        match &self.output {
+            Some(path) => Ok(files::write(path, picture)?),
+            None => Ok(io::stdout().write_all(&picture)?),
+        }
+    }
+}
+
+/// A macro as its first instance in the diagram has it, which settles its parameters, or else on its own.
+fn find(workspace: &Arc<Workspace>, block: Option<&str>) -> Result<Arc<Unit>, Report> {
+    let compile = |definition| Program::new(workspace, &definition, None).map(|program| program.top);
+    let Some(name) = block.map(Name::new) else { return compile(workspace.top(None)?) };
+    let alone = || {
+        workspace.top(block).and_then(compile).map_err(|report| match workspace.definition(FileId::MAIN, &name) {
+            None => {
+                let known: Vec<_> = workspace.definitions(FileId::MAIN).map(|it| it.block.name.name.clone()).collect();
+                let file = &workspace.sources.main().name;
+                let error = Diagnostic::error(Span::NOWHERE, format!("{file} has no macro called `{name}`"));
+                workspace.report(vec![error.suggest(name.as_str(), known.iter().map(Name::as_str))])
+            }
+            Some(_) => report,
+        })
+    };
+    match workspace.top(None).map(compile) {
+        Ok(Ok(top)) => top.find_macro(&name).map_or_else(alone, Ok),
+        Ok(Err(errors)) => alone().map_err(|_| errors),
+        Err(_) => alone(),
+    }
+}

@@ -1,0 +1,277 @@
+//! From a macro's statements to parts and the links between them.
+
+use super::part::LABEL_LETTERS;
+use super::text::{source_line, wrap};
+use super::{Feed, Index, Inlet, Link, Outlet, Part, PartKind, PinId, Point, elide};
+use crate::compile::{Member, Unit, Workspace};
+use crate::syntax::Span;
+use crate::syntax::ast::{Expr, Read, Role, Statement, Step};
+use crate::value::{Name, Type};
+
+const NAME_LETTERS: usize = 40;
+const EXPRESSION_LETTERS: usize = 24;
+const EXPRESSION_LINES: usize = 8;
+
+/// A part for each statement, at its member's position, and then the expressions on pins and the terminals of boxes.
+pub fn parts(unit: &Unit, workspace: &Workspace) -> Vec<Part> {
+    let statements: Vec<_> = unit.members.iter().map_while(|member| member.statement.as_deref()).collect();
+    let mut netlist = Netlist { unit, workspace, parts: Vec::new() };
+    netlist.parts = statements.iter().enumerate().map(|(member, each)| netlist.declare(member, each)).collect();
+    for (member, statement) in statements.iter().enumerate() {
+        netlist.connect(member, statement);
+    }
+    netlist.parts.iter_mut().for_each(Part::measure);
+    netlist.parts
+}
+
+struct Netlist<'a> {
+    unit: &'a Unit,
+    workspace: &'a Workspace,
+    parts: Vec<Part>,
+}
+
+impl Netlist<'_> {
+    fn text(&self, span: Span) -> String {
+        source_line(self.workspace, span)
+    }
+
+    /// A part with nothing in it yet.
+    fn blank(&self, kind: PartKind, member: usize, statement: &Statement) -> Part {
+        let dimensions = statement.repeats.iter().zip(&self.unit.members[member].dimensions);
+        let indices: Vec<_> = dimensions
+            .map(|(repeat, bounds)| Index { name: repeat.index.as_ref().map(|it| it.name.clone()), bounds: *bounds })
+            .collect();
+        let subscripts = indices.iter().map(|index| match &index.name {
+            Some(name) => format!("[{name}]"),
+            None => format!("[{}]", index.bounds.count),
+        });
+        let name = format!("{}{}", statement.name.name.as_str(), subscripts.collect::<String>());
+        Part {
+            kind,
+            member,
+            feeds: None,
+            span: statement.span,
+            name: elide(&name, NAME_LETTERS),
+            heading: Vec::new(),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            indices,
+            notes: Vec::new(),
+            at: Point::default(),
+            width: 0,
+        }
+    }
+
+    /// A statement's part with its outputs, which others may read before it is wired itself.
+    fn declare(&self, position: usize, statement: &Statement) -> Part {
+        let member = &self.unit.members[position];
+        let mut part = self.blank(PartKind::Expression, position, statement);
+        match (&statement.value, member.instances.first()) {
+            (_, Some(instance)) => {
+                part.kind = PartKind::Box;
+                part.heading = vec![elide(instance.unit.name.as_str(), NAME_LETTERS)];
+                part.outputs = instance.unit.pins(Role::Output).map(outlet).collect();
+            }
+            (Some(value), None) if member.role == Role::Output && self.is_plain(position, value) => {
+                part.kind = PartKind::Output;
+            }
+            (Some(value), None) if member.role != Role::Input => {
+                part.heading = wrap(&self.text(value.span), EXPRESSION_LETTERS, EXPRESSION_LINES);
+                part.outputs = vec![value_outlet(member)];
+            }
+            _ => (part.kind, part.outputs) = (PartKind::Input, vec![value_outlet(member)]),
+        }
+        if statement.is_retained && part.is_terminal() {
+            part.name.insert_str(0, "retain ");
+        } else if statement.is_retained {
+            part.notes.push("retain".to_owned());
+        }
+        let every = statement.every.as_ref().map(|every| format!("every {}", self.text(every.span)));
+        part.notes.extend(every.map(|every| elide(&every, LABEL_LETTERS)));
+        part
+    }
+
+    fn connect(&mut self, member: usize, statement: &Statement) {
+        let (Some(value), kind) = (&statement.value, self.parts[member].kind) else { return };
+        self.parts[member].inputs = match kind {
+            PartKind::Input => return,
+            PartKind::Output => vec![self.inlet(member, statement, statement.name.name.clone(), value)],
+            PartKind::Expression => self.expression_inlets(member, value),
+            PartKind::Box => self.box_inlets(member, statement),
+        };
+        if statement.role == Role::Output && kind != PartKind::Output {
+            let name = statement.name.name.clone();
+            let feed = Feed::Link(whole_link(member, name.to_string()));
+            let inputs = vec![Inlet { name, feed, is_inverted: false, span: None }];
+            self.parts.push(Part { inputs, ..self.blank(PartKind::Output, member, statement) });
+        }
+    }
+
+    fn box_inlets(&mut self, position: usize, statement: &Statement) -> Vec<Inlet> {
+        let member = &self.unit.members[position];
+        let (Some(wiring), unit) = (member.wiring(), &member.instances[0].unit) else { return Vec::new() };
+        let mut inlets = Vec::new();
+        inlets.extend(wiring.enable.map(|enable| self.inlet(position, statement, Name::new("EN"), enable)));
+        for (pin, wire) in unit.pins(Role::Input).zip(&wiring.pins) {
+            inlets.push(match wire {
+                Some(wire) => self.inlet(position, statement, pin.name.clone(), wire),
+                None => {
+                    let default = pin.default.as_ref().filter(|value| value.leaves.iter().any(|leaf| *leaf != 0));
+                    let feed = Feed::Open(default.map(ToString::to_string));
+                    Inlet { name: pin.name.clone(), feed, is_inverted: false, span: None }
+                }
+            });
+        }
+        let parameters = unit.block().into_iter().flat_map(|block| &block.parameters).zip(&wiring.parameters);
+        inlets.extend(parameters.filter_map(|(parameter, value)| {
+            let (name, span) = (parameter.name().name.clone(), (*value)?.span);
+            Some(Inlet { name, feed: Feed::Literal(self.text(span)), is_inverted: false, span: Some(span) })
+        }));
+        inlets
+    }
+
+    fn inlet(&mut self, member: usize, statement: &Statement, name: Name, written: &Expr) -> Inlet {
+        let inner = inverted(written).unwrap_or(written);
+        let (feed, is_inverted) = match (self.signals(member, written).len(), self.plain_read(member, inner)) {
+            (0, _) => (Feed::Literal(self.text(written.span)), false),
+            (_, Some(read)) => (Feed::Link(self.link(member, read)), inverted(written).is_some()),
+            _ => (Feed::Link(self.expression_on_pin(member, statement, &name, written)), false),
+        };
+        Inlet { name, feed, is_inverted, span: Some(written.span) }
+    }
+
+    fn expression_on_pin(&mut self, member: usize, statement: &Statement, pin: &Name, written: &Expr) -> Link {
+        let fed = self.unit.members[member].instances.first().and_then(|instance| instance.unit.members.get(pin));
+        let text = self.text(written.span);
+        let part = Part {
+            feeds: Some(pin.clone()),
+            span: written.span,
+            name: String::new(),
+            heading: wrap(&text, EXPRESSION_LETTERS, EXPRESSION_LINES),
+            inputs: self.expression_inlets(member, written),
+            outputs: vec![fed.map_or(Outlet { name: None, ty: Type::BOOL }, value_outlet)],
+            ..self.blank(PartKind::Expression, member, statement)
+        };
+        self.parts.push(part);
+        whole_link(self.parts.len() - 1, text)
+    }
+
+    /// One pin for each different thing that an expression reads.
+    fn expression_inlets(&mut self, member: usize, expr: &Expr) -> Vec<Inlet> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let mut inlets = Vec::new();
+        for read in self.signals(member, expr) {
+            let link = Link { selection: String::new(), ..self.link(member, read) };
+            let path = self.text(read.span);
+            let name = Name::new(&if read.is_prev { format!("prev {path}") } else { path });
+            if seen.insert(name.clone()) {
+                inlets.push(Inlet { name, feed: Feed::Link(link), is_inverted: false, span: Some(read.span) });
+            }
+        }
+        inlets
+    }
+
+    /// The member that a path starts at, unless one of the reader's own indices hides it.
+    fn source(&self, reader: usize, read: &Read) -> Option<usize> {
+        let repeats = self.unit.members[reader].statement.iter().flat_map(|statement| &statement.repeats);
+        let is_index = repeats.flat_map(|repeat| &repeat.index).any(|index| index.name == read.root.name);
+        let position = self.unit.members.position(&read.root.name).filter(|_| !is_index);
+        position.filter(|position| self.unit.members[*position].statement.is_some())
+    }
+
+    fn signals<'e>(&self, reader: usize, expr: &'e Expr) -> Vec<&'e Read> {
+        expr.reads().into_iter().filter(|read| self.source(reader, read).is_some()).collect()
+    }
+
+    /// The path, if the expression reads one signal and does nothing to it.
+    fn plain_read<'e>(&self, reader: usize, expr: &'e Expr) -> Option<&'e Read> {
+        expr.as_read().filter(|read| self.source(reader, read).is_some() && self.signals(reader, expr).len() == 1)
+    }
+
+    /// Whether it can be drawn at a pin, with no box of its own.
+    fn is_plain(&self, reader: usize, expr: &Expr) -> bool {
+        self.signals(reader, expr).is_empty() || self.plain_read(reader, inverted(expr).unwrap_or(expr)).is_some()
+    }
+
+    fn link(&mut self, reader: usize, read: &Read) -> Link {
+        let part = self.source(reader, read).unwrap_or(reader);
+        let (subscripts, rest) = read.steps.split_at(self.parts[part].indices.len().min(read.steps.len()));
+        let (pin, rest) = match rest {
+            [Step::Field(field), inner @ ..] if let Some(pin) = self.named_pin(part, &field.name) => (pin, inner),
+            _ => (self.value_pin(part), rest),
+        };
+        // Between two stacks, a wire that joins like elements needs no label.
+        let is_like = |(step, index): (&Step, &Index)| {
+            let written = if let Step::Index { index, .. } = step { index.as_name() } else { None };
+            written.is_some_and(|name| index.name.as_ref() == Some(&name.name))
+        };
+        let are_like = subscripts.iter().zip(&self.parts[part].indices).all(is_like);
+        let steps = subscripts.iter().filter(|_| !are_like).chain(rest).map(|step| self.step_text(step));
+
+        let suffix = |word: &str, expr: &Option<Expr>| {
+            expr.as_ref().map_or_else(String::new, |expr| format!(" {word} {}", self.text(expr.span)))
+        };
+        let fallback = suffix("else", &read.fallback);
+        let selection = format!("{}{fallback}{}", steps.collect::<String>(), suffix("initial", &read.initial));
+        Link {
+            from: PinId { part, pin },
+            is_feedback: read.is_prev,
+            path: self.text(read.span) + &fallback,
+            selection: selection.trim_start().to_owned(),
+            is_connector: false,
+        }
+    }
+
+    fn step_text(&self, step: &Step) -> String {
+        match step {
+            Step::Field(field) => format!(".{}", field.name),
+            Step::Index { index, wraps } => format!("[{}{}]", if *wraps { "wrap " } else { "" }, self.text(index.span)),
+            Step::All(_) => "[*]".to_owned(),
+        }
+    }
+
+    /// A pin of a box. One that is not an ordinary output, such as ENO, appears when it is first read.
+    fn named_pin(&mut self, part: usize, name: &Name) -> Option<usize> {
+        let members = &self.unit.members[part].instances.first()?.unit.members;
+        let found = match members.get(name).filter(|pin| pin.role != Role::Local) {
+            None if name.is("ENO") => Outlet { name: Some(Name::new("ENO")), ty: Type::BOOL },
+            pin => outlet(pin?),
+        };
+        let outputs = &mut self.parts[part].outputs;
+        Some(outputs.iter().position(|outlet| outlet.name == found.name).unwrap_or_else(|| {
+            outputs.push(found);
+            outputs.len() - 1
+        }))
+    }
+
+    /// The pin that a member's name alone reads. An output terminal gets one when it is first read.
+    fn value_pin(&mut self, part: usize) -> usize {
+        if self.parts[part].outputs.is_empty() {
+            self.parts[part].outputs.push(value_outlet(&self.unit.members[part]));
+        }
+        0
+    }
+}
+
+/// What follows a `not`.
+fn inverted(expr: &Expr) -> Option<&Expr> {
+    expr.as_call().filter(|call| call.is_operator && call.callee.name.is("NOT")).map(|call| &call.arguments[0].value)
+}
+
+fn whole_link(part: usize, path: String) -> Link {
+    Link { from: PinId { part, pin: 0 }, is_feedback: false, path, selection: String::new(), is_connector: false }
+}
+
+fn outlet(pin: &Member) -> Outlet {
+    let ty = pin.signal.as_ref().map_or(Type::BOOL, |signal| signal.ty.clone());
+    Outlet { name: Some(pin.name.clone()), ty }
+}
+
+/// It shows one element of the member, unless that is an array with no index to choose by.
+fn value_outlet(member: &Member) -> Outlet {
+    let whole = outlet(member).ty;
+    let repeats = member.statement.iter().flat_map(|statement| &statement.repeats);
+    let is_chosen = member.role != Role::Input || repeats.clone().all(|repeat| repeat.index.is_some());
+    let ty = repeats.filter(|_| is_chosen).fold(&whole, |ty, _| ty.element().map_or(ty, |(_, element)| element));
+    Outlet { name: None, ty: ty.clone() }
+}

@@ -1,0 +1,83 @@
+//! Where the parts go: in columns along the flow, or where the macro's `layout` puts them.
+
+mod columns;
+mod fixed;
+mod order;
+mod rank;
+mod rows;
+
+use std::collections::BTreeSet;
+
+pub use fixed::fixed_positions;
+
+use super::{LARGE, Part, PinId, Point, Wire, nets, wired_links};
+use columns::Columns;
+
+/// With more readers than this, a signal reaches the far ones through connectors.
+const MANY_READERS: usize = 6;
+/// On a large sheet, the most columns and grid units that a wire may span.
+const LONGEST_IN_COLUMNS: usize = 4;
+const LONGEST: i32 = 100;
+
+pub fn place(parts: &mut [Part], fixed: &[(usize, Point)]) {
+    let ranks = rank::ranks(parts);
+    let arrange = |parts: &mut [Part]| match fixed {
+        [] => in_columns(parts, &ranks),
+        _ => fixed::arrange(parts, fixed, &ranks),
+    };
+    let is_large = parts.len() > LARGE;
+    if fixed.is_empty() {
+        let nets = nets(parts);
+        use_connectors(parts, |_, from, to| {
+            let span = ranks[to.part].abs_diff(ranks[from.part]);
+            let is_popular = nets[&from].len() > MANY_READERS;
+            (is_popular && span > 1) || (is_large && span > LONGEST_IN_COLUMNS)
+        });
+    }
+    arrange(parts);
+    let is_long = |parts: &[Part], from: PinId, to: PinId| {
+        parts[from.part].output_point(from.pin).distance(parts[to.part].input_point(to.pin)) > LONGEST
+    };
+    if is_large && use_connectors(parts, is_long) {
+        arrange(parts);
+    }
+}
+
+/// Says whether any wire was chosen.
+fn use_connectors(parts: &mut [Part], is_chosen: impl Fn(&[Part], PinId, PinId) -> bool) -> bool {
+    let chosen = wired_links(parts).filter(|(to, link)| is_chosen(parts, link.from, *to)).map(|(to, _)| to);
+    let chosen: Vec<_> = chosen.collect();
+    chosen.iter().for_each(|to| parts[to.part].inputs[to.pin].use_connector());
+    !chosen.is_empty()
+}
+
+fn in_columns(parts: &mut [Part], ranks: &[usize]) {
+    let mut columns = Columns::new(parts, ranks);
+    order::untangle(&mut columns, parts.len() <= LARGE);
+    let rows = rows::rows(&columns);
+    let mut left = 0;
+    for (column, slots) in columns.slots.iter().enumerate() {
+        let members: Vec<_> = slots.iter().copied().filter(|slot| *slot < parts.len()).collect();
+        let widest = |measure: fn(&Part) -> i32| members.iter().map(|part| measure(&parts[*part])).max().unwrap_or(0);
+        let (lead, width) = (widest(Part::lead), widest(|part| part.lead() + part.width + part.trail()));
+        let input_width = widest(|part| part.width);
+        for position in members {
+            let part = &mut parts[position];
+            let indent = if column == 0 { input_width - part.width } else { lead };
+            part.at = Point { x: left + indent.min(width - part.width - part.trail()), y: rows[position] };
+        }
+        // The router has more room than it needs, and `squeeze` takes back the rest.
+        left += width + 3 + columns.tracks(column, &rows) * 3 / 2;
+    }
+}
+
+/// Removes the grid columns in which wires only pass by.
+pub fn squeeze(parts: &mut [Part], wires: &mut [Wire]) {
+    let covered = parts.iter().map(Part::footprint).flat_map(|area| area.min.x..=area.max.x);
+    let used: BTreeSet<i32> = covered.chain(wires.iter().flat_map(|wire| &wire.points).map(|point| point.x)).collect();
+    let used = Vec::from_iter(used);
+    let points = wires.iter_mut().flat_map(|wire| &mut wire.points);
+    for point in parts.iter_mut().map(|part| &mut part.at).chain(points) {
+        point.x = used.partition_point(|x| *x < point.x) as i32;
+    }
+}

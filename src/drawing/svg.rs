@@ -1,0 +1,122 @@
+//! A sheet as an SVG picture.
+
+use std::io;
+
+use quick_xml::Writer;
+use quick_xml::events::BytesText;
+
+use super::marks::{Anchor, Fill, Ink, JUNCTION_RADIUS, Mark, Spot};
+use super::{Part, Sheet, Wire, elide};
+
+/// Pixels to a grid unit.
+const SCALE: f32 = 16.0;
+const PAPER: &str = "#ffffff";
+const LINE: &str = "#3b4656";
+const FONTS: &str = "'DejaVu Sans Mono', Menlo, Consolas, 'Liberation Mono', monospace";
+
+type Xml = Writer<Vec<u8>>;
+
+pub fn picture(sheet: &Sheet) -> io::Result<Vec<u8>> {
+    let area = sheet.area.grown(1, 2);
+    let [left, top] = area.min.spot(0.0, 0.0).map(pixels);
+    let [width, height] = area.max.moved(-area.min.x, -area.min.y).spot(0.0, 0.0).map(pixels);
+    let size = [("width", &*width), ("height", &*height)];
+    let mut xml = Writer::new_with_indent(Vec::new(), b' ', 1);
+    xml.create_element("svg")
+        .with_attributes([("xmlns", "http://www.w3.org/2000/svg"), ("font-family", FONTS)])
+        .with_attributes(size)
+        .with_attribute(("viewBox", &*format!("{left} {top} {width} {height}")))
+        .write_inner_content(|xml| {
+            xml.create_element("title").write_text_content(words(&elide(&sheet.title, 200)))?;
+            let paper = xml.create_element("rect").with_attributes([("x", &*left), ("y", &*top), ("fill", PAPER)]);
+            paper.with_attributes(size).write_empty()?;
+            sheet.parts.iter().flat_map(Part::pin_marks).try_for_each(|each| mark(xml, &each))?;
+            sheet.wires.iter().rev().try_for_each(|each| wire(xml, each))?;
+            for each in sheet.wires.iter().filter(|wire| wire.junction > 0) {
+                circle(xml, each.branch()[0].spot(0.0, 0.0), JUNCTION_RADIUS, LINE)?;
+            }
+            sheet.parts.iter().flat_map(Part::marks).try_for_each(|each| mark(xml, &each))
+        })?;
+    Ok([xml.into_inner(), b"\n".to_vec()].concat())
+}
+
+fn wire(xml: &mut Xml, wire: &Wire) -> io::Result<()> {
+    let points = list(wire.branch().iter().map(|point| point.spot(0.0, 0.0)));
+    let mut line = |colour, style: &[(&str, &str)]| {
+        let attributes = [("points", &*points), ("fill", "none"), ("stroke", colour)];
+        empty(xml, "polyline", &[&attributes, style].concat())
+    };
+    if !wire.is_feedback {
+        return line(LINE, &[("stroke-width", "1.3")]);
+    }
+    line(LINE, &[("stroke-width", "3.6")])?;
+    line(PAPER, &[("stroke-width", "2"), ("stroke-dasharray", "5 5")])
+}
+
+fn mark(xml: &mut Xml, mark: &Mark) -> io::Result<()> {
+    match mark {
+        Mark::Frame { min, max, fill } => {
+            let [x, y, width, height] = [min[0], min[1], max[0] - min[0], max[1] - min[1]].map(pixels);
+            let place = [("x", &*x), ("y", &y), ("width", &width), ("height", &height)];
+            empty(xml, "rect", &[&place[..], &[("fill", fill_colour(*fill)), ("stroke", LINE)]].concat())
+        }
+        Mark::Tag { corners, fill } => {
+            let points = list(corners.iter().copied());
+            empty(xml, "polygon", &[("points", &points), ("fill", fill_colour(*fill)), ("stroke", LINE)])
+        }
+        Mark::Line(ends) => empty(xml, "polyline", &[("points", &list(*ends)), ("stroke", LINE)]),
+        Mark::Ring { centre, radius } => circle(xml, *centre, *radius, PAPER),
+        Mark::Text { at: [x, y], text, size, anchor, ink } => {
+            let [x, baseline, size] = [*x, y + 0.35 * size.height(), size.height()].map(pixels);
+            let anchor = match anchor {
+                Anchor::Start => None,
+                Anchor::Middle => Some(("text-anchor", "middle")),
+                Anchor::End => Some(("text-anchor", "end")),
+            };
+            xml.create_element("text")
+                .with_attributes([("x", &*x), ("y", &baseline), ("font-size", &size), ("fill", ink_colour(*ink))])
+                .with_attributes(anchor.into_iter().chain((*ink == Ink::Heading).then_some(("font-weight", "bold"))))
+                .write_text_content(words(text))
+                .map(drop)
+        }
+    }
+}
+
+fn circle(xml: &mut Xml, [x, y]: Spot, radius: f32, fill: &str) -> io::Result<()> {
+    let [x, y, radius] = [x, y, radius].map(pixels);
+    empty(xml, "circle", &[("cx", &x), ("cy", &y), ("r", &radius), ("fill", fill), ("stroke", LINE)])
+}
+
+fn empty(xml: &mut Xml, name: &str, attributes: &[(&str, &str)]) -> io::Result<()> {
+    xml.create_element(name).with_attributes(attributes.iter().copied()).write_empty().map(drop)
+}
+
+/// XML has no way to write these two code points.
+fn words(text: &str) -> BytesText<'static> {
+    BytesText::new(&text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")).into_owned()
+}
+
+fn pixels(length: f32) -> String {
+    ((length * SCALE * 10.0).round() / 10.0).to_string()
+}
+
+fn list(spots: impl IntoIterator<Item = Spot>) -> String {
+    spots.into_iter().map(|spot| spot.map(pixels).join(",")).collect::<Vec<_>>().join(" ")
+}
+
+fn fill_colour(fill: Fill) -> &'static str {
+    match fill {
+        Fill::Box => "#f7f9fc",
+        Fill::Heading => "#dde6f3",
+        Fill::Expression => "#fdf8ea",
+        Fill::Terminal => "#e9eef4",
+    }
+}
+
+fn ink_colour(ink: Ink) -> &'static str {
+    match ink {
+        Ink::Plain | Ink::Heading => "#18202b",
+        Ink::Faint => "#566273",
+        Ink::Literal | Ink::Range => "#7a3fb0",
+    }
+}
