@@ -7,6 +7,7 @@ mod drawing;
 mod engine;
 mod exchange;
 mod limits;
+mod modbus;
 mod primitives;
 mod simulator;
 mod syntax;
@@ -24,5 +25,7 @@ pub mod internals {
     pub use crate::engine::Engine;
     pub use crate::engine::reference::Reference;
     pub use crate::exchange::open;
+    pub use crate::modbus::{Server, Side, run_in_real_time};
+    pub use crate::simulator::{Retained, Session};
     pub use crate::syntax::Source;
 }

@@ -26,3 +26,9 @@ pub const REWIND_BYTES: usize = 128 << 20;
 pub const EVENT_BYTES: usize = 48 << 20;
 /// Changes that one trend holds. Past it the oldest go.
 pub const TREND_POINTS: usize = 500_000;
+/// Connections to one Modbus listener.
+pub const MODBUS_CLIENTS: usize = 32;
+/// Commands from Modbus clients that may wait for their scans before more are refused.
+pub const MODBUS_WAITING_COMMANDS: usize = 64;
+/// Changes of state in a session's alarm history. The oldest are dropped.
+pub const ALARM_EVENTS: usize = 10_000;

@@ -1,9 +1,12 @@
 //! Arguments, exit codes and terminal output.
 
+mod addresses;
+mod alarms;
 mod blocks;
 mod check;
 mod render;
 mod run;
+mod serve;
 mod test;
 mod window;
 
@@ -43,6 +46,9 @@ enum Command {
     Test(test::Test),
     Run(run::Run),
     Render(render::Render),
+    Alarms(alarms::Alarms),
+    Serve(serve::Serve),
+    Addresses(addresses::Addresses),
     Blocks(blocks::Blocks),
     /// Print a completion script for a shell
     Completions {
@@ -82,6 +88,9 @@ pub fn main() -> ExitCode {
         Some(Command::Test(test)) => test.run(),
         Some(Command::Run(run)) => run.run(),
         Some(Command::Render(render)) => render.run(),
+        Some(Command::Alarms(alarms)) => alarms.run(),
+        Some(Command::Serve(serve)) => serve.run(),
+        Some(Command::Addresses(addresses)) => addresses.run(),
         Some(Command::Blocks(blocks)) => blocks.run(),
         Some(Command::Completions { shell }) => completions(shell),
     };

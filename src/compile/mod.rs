@@ -18,6 +18,7 @@ pub mod script;
 mod site;
 mod unit;
 mod unused;
+mod walk;
 mod workspace;
 
 use std::sync::Arc;

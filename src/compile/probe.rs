@@ -46,6 +46,8 @@ pub struct Target {
 pub enum Access {
     Input,
     Command,
+    /// A `writable` wire. Setting it replaces what `prev` reads of it in the next scan.
+    Stored,
     /// It can only be forced.
     Wire,
 }
@@ -131,9 +133,11 @@ impl Target {
         let path = &self.path;
         match (verb, self.access) {
             (Verb::Send, Access::Command) => Ok(self.ty.fields().pop().map(|value| value.ty)),
-            (Verb::Set, Access::Input) | (Verb::Force, _) => Ok(Some(self.ty.clone())),
+            (Verb::Set, Access::Input | Access::Stored) | (Verb::Force, _) => Ok(Some(self.ty.clone())),
             (Verb::Release | Verb::MarkBad | Verb::MarkGood, _) => Ok(None),
-            (Verb::Send, Access::Input) => Err(format!("`{path}` is an input, which is set and not sent")),
+            (Verb::Send, Access::Input | Access::Stored) => {
+                Err(format!("`{path}` is an input, which is set and not sent"))
+            }
             (Verb::Set, Access::Command) => Err(format!("`{path}` is a command, which is sent and not set")),
             (Verb::Set | Verb::Send, Access::Wire) => {
                 Err(format!("`{path}` is not one of the diagram's inputs or commands, so it can only be forced"))
@@ -202,11 +206,18 @@ impl Program {
         let is_input = nodes.iter().all(|node| matches!(self.dataflow.node(*node).op, Op::Input { .. }));
         let command =
             self.top.site(nodes[0]).places.last().map(|place| place.member).filter(|member| member.is_command());
+        let is_writable = |place: &super::Place| {
+            let holds =
+                |signal: &Signal| signal.wires.iter().any(|wire| wire.shifted(place.base).node() == Some(nodes[0]));
+            place.member.address().is_some_and(|address| address.is_writable)
+                && place.member.signal.as_ref().is_some_and(holds)
+        };
         let access = match command.and_then(|command| command.signal.as_ref()) {
             Some(whole) if is_input && *whole.ty.innermost() == signal.ty && !path.ends_with(".value") => {
                 Access::Command
             }
             None if is_input => Access::Input,
+            _ if self.top.site(nodes[0]).places.iter().any(is_writable) => Access::Stored,
             _ => Access::Wire,
         };
         Ok(Target { path, ty: signal.ty, nodes, access })

@@ -99,6 +99,10 @@ impl Member {
         self.statement.as_ref().is_some_and(|statement| statement.is_command)
     }
 
+    pub fn address(&self) -> Option<&ast::Address> {
+        self.statement.as_ref()?.address.as_ref()
+    }
+
     pub fn is_operable(&self) -> bool {
         self.statement.as_ref().is_some_and(|statement| statement.is_operable)
     }

@@ -1,5 +1,6 @@
 //! Files in and out. Whatever is opened as a diagram becomes text in the diagram language, and nothing else.
 
+pub mod alarms;
 pub mod files;
 pub mod junit;
 pub mod open;

@@ -110,6 +110,8 @@ impl Entry {
             PinEntry {
                 kind: if pin.role == Role::Output {
                     "out"
+                } else if pin.is_operable {
+                    if pin.is_command { "operator command" } else { "operator in" }
                 } else if pin.is_command {
                     "command"
                 } else {

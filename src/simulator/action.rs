@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::circuit::Sample;
-use crate::compile::Target;
+use crate::compile::{Access, Target};
 use crate::engine::Engine;
 use crate::syntax::ast::Verb;
 use crate::value::Value;
@@ -41,6 +41,16 @@ impl Action {
     fn apply(&self, engine: &mut Engine) {
         let (nodes, leaves) = (&self.target.nodes, self.value.as_ref().map_or(&[][..], |value| &value.leaves));
         match self.verb {
+            Verb::Set if self.target.access == Access::Stored => {
+                let program = engine.program().clone();
+                for (register, _) in program.dataflow.nodes() {
+                    let leaf = program
+                        .dataflow
+                        .remembered(register)
+                        .and_then(|wire| nodes.iter().position(|node| *node == wire));
+                    leaf.into_iter().for_each(|leaf| engine.store(register, Sample::good(leaves[leaf])));
+                }
+            }
             Verb::Set => nodes.iter().zip(leaves).for_each(|(node, bits)| engine.store(*node, Sample::good(*bits))),
             Verb::Send => {
                 nodes

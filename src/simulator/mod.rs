@@ -1,6 +1,7 @@
 //! Running a diagram. The panel, a stimulus, a test and a field bus all reach the engine through an [`Action`].
 
 mod action;
+mod alarms;
 mod edit;
 mod history;
 mod queue;
@@ -11,6 +12,7 @@ mod trend;
 mod watch;
 
 pub use action::{Action, scan_with};
+pub use alarms::{Alarm, AlarmEvent, AlarmLog, AlarmState, Priority};
 pub use edit::{Edit, Rename, Version, carry_over};
 pub use history::{Event, History};
 pub use queue::OperatorQueue;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Action, Edit, History, OperatorQueue, Rename, Retained, Trend, Trends, Version, carry_over};
+use super::{Action, AlarmLog, Edit, History, OperatorQueue, Rename, Retained, Trend, Trends, Version, carry_over};
 use crate::compile::{Program, Target, Understood};
 use crate::engine::Engine;
 use crate::syntax::ast::Verb;
@@ -17,6 +17,7 @@ pub struct Session {
     /// Its actions are aimed at the program in view.
     queue: OperatorQueue,
     trends: Trends,
+    alarms: AlarmLog,
     is_replay: bool,
 }
 
@@ -31,7 +32,17 @@ impl Session {
         let mut live = retained.start(program, seed);
         let mut history = History::new(&live, retained);
         history.scan(&mut live, actions);
-        Self { live, past: None, history, queue: OperatorQueue::default(), trends: Trends::default(), is_replay: false }
+        let mut alarms = AlarmLog::new(live.program());
+        _ = alarms.extend(&live);
+        Self {
+            live,
+            past: None,
+            history,
+            alarms,
+            queue: OperatorQueue::default(),
+            trends: Trends::default(),
+            is_replay: false,
+        }
     }
 
     /// From now on it gives no retained values to store.
@@ -97,12 +108,14 @@ impl Session {
         actions.append(&mut self.queue.next_scan());
         self.history.scan(&mut self.live, actions);
         self.trends.extend(&self.live, self.history.oldest());
+        _ = self.alarms.extend(&self.live);
     }
 
     fn discard_future(&mut self) {
         let Some(scan) = self.past.take().map(|past| past.scans() - 1) else { return };
         self.live = self.history.discard_after(scan);
         self.trends.discard_after(&self.live);
+        self.alarms.discard_after(&self.live);
         self.queue.resume_after(self.history.actions_in(scan..scan + 1).map(|(_, action)| action));
     }
 
@@ -174,6 +187,11 @@ impl Session {
             let verbs = forced.map(|_| Verb::Release).into_iter().chain(is_bad.then_some(Verb::MarkGood));
             verbs.flat_map(|verb| Action::new(verb, target.clone(), None)).for_each(|action| self.queue.push(action));
         }
+    }
+
+    /// Up to the present, whatever scan is in view.
+    pub fn alarms(&self) -> &AlarmLog {
+        &self.alarms
     }
 
     pub fn trends(&self) -> &[Trend] {

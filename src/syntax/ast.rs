@@ -126,6 +126,8 @@ pub struct Address {
     pub text: String,
     /// How long the bus may leave an input unwritten before it turns bad.
     pub timeout: Option<Expr>,
+    /// Whether the value that `prev` will read of this wire can be replaced from outside, as a PLC's variable can.
+    pub is_writable: bool,
     pub span: Span,
 }
 

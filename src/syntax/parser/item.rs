@@ -177,7 +177,8 @@ impl Parser<'_> {
         let token = self.advance();
         // A primary, so that the `=` of a default that follows is not read as a comparison.
         let timeout = self.eat_inline("timeout").then(|| self.primary()).transpose()?;
-        Ok(Some(Address { text: self.text_of(token).to_ascii_uppercase(), timeout, span: token.span }))
+        let is_writable = self.eat_inline("writable");
+        Ok(Some(Address { text: self.text_of(token).to_ascii_uppercase(), timeout, is_writable, span: token.span }))
     }
 
     fn initialiser(&mut self) -> Parsed<Option<Expr>> {

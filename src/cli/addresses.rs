@@ -1,0 +1,50 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Done, Failure, Loading, show};
+use crate::compile::Program;
+use crate::exchange::files;
+use crate::modbus::{Map, assign};
+use crate::syntax::{Diagnostic, Span};
+
+/// Print a diagram's Modbus map as CSV, and report addresses that cannot be mapped
+#[derive(Args)]
+pub struct Addresses {
+    /// A file, or the name of a built-in diagram
+    file: PathBuf,
+    /// First write a free address into the file for each input, command and output that has none
+    #[arg(long)]
+    assign: bool,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+impl Addresses {
+    pub fn run(self) -> Done {
+        if self.assign {
+            self.assign(&self.loading.program(&self.file)?)?;
+        }
+        let program = self.loading.program(&self.file)?;
+        let map = Map::of(&program);
+        let names: Vec<_> = assign::missing(&program, &map).into_iter().map(|each| each.signal).collect();
+        let offer = Diagnostic::warning(Span::NOWHERE, format!("these have no address: {}", names.join(", ")));
+        let offer = (!names.is_empty()).then(|| offer.hint("--assign writes free ones into the file"));
+        show(&program.workspace.report(map.problems.iter().cloned().chain(offer).collect()));
+        io::stdout().write_all(&map.to_csv().map_err(io::Error::from)?)?;
+        if map.problems.is_empty() { Ok(()) } else { Err(Failure::Shown) }
+    }
+
+    fn assign(&self, program: &Program) -> Done {
+        let source = program.workspace.sources.main();
+        // An imported project is compiled from text that is not what its file holds.
+        if source.path.is_none() || files::read_text(&self.file)? != *source.text {
+            return Err(
+                format!("--assign needs a .fbd file to write to, and {} is not one", self.file.display()).into()
+            );
+        }
+        let assignments = assign::missing(program, &Map::of(program));
+        Ok(files::write(&self.file, assign::written_into(&source.text, &assignments))?)
+    }
+}

@@ -1,0 +1,26 @@
+//! An alarm history as CSV.
+
+use std::io::{self, Write};
+
+use super::trace::as_text;
+use crate::simulator::AlarmEvent;
+
+pub struct AlarmCsv<W: Write>(csv::Writer<W>);
+
+impl<W: Write> AlarmCsv<W> {
+    pub fn new(out: W) -> io::Result<Self> {
+        let mut out = csv::Writer::from_writer(out);
+        out.write_record(["scan", "seconds", "alarm", "tag", "message", "priority", "state", "first_out"])?;
+        Ok(Self(out))
+    }
+
+    pub fn row(&mut self, event: &AlarmEvent) -> io::Result<()> {
+        let AlarmEvent { scan, time, path, state, priority, tag, message, is_first_out } = event;
+        let (tag, message, first_out) = (as_text(tag), as_text(message), u8::from(*is_first_out));
+        Ok(self.0.serialize((scan, time.as_seconds(), path, tag, message, priority.name(), state.name(), first_out))?)
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}

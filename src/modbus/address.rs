@@ -1,0 +1,189 @@
+//! Addresses such as `%QX0.1`, and where Modbus finds them. The layout is OpenPLC's.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// How many addresses of each kind there are: bytes of bits, words, double words or long words.
+const EXTENT: usize = 1024;
+/// The input register at which the server's own status starts.
+pub const STATUS: usize = EXTENT;
+pub const STATUS_REGISTERS: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Area {
+    Input,
+    Output,
+    Memory,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Size {
+    Bit,
+    Word,
+    Double,
+    Long,
+}
+
+/// One that Modbus can reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address {
+    area: Area,
+    size: Size,
+    /// For a bit, byte * 8 + bit.
+    index: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Table {
+    Coils,
+    DiscreteInputs,
+    InputRegisters,
+    HoldingRegisters,
+}
+
+/// Whom a listener is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Side {
+    /// An HMI or a SCADA system, which sees the diagram as a PLC.
+    Supervisor,
+    /// The plant's wiring, to which the PLC's inputs are outputs.
+    Field,
+}
+
+impl Address {
+    pub fn new(area: Area, size: Size, index: usize) -> Result<Self, String> {
+        let last = Self { area, size, index: if size == Size::Bit { 8 * EXTENT } else { EXTENT } - 1 };
+        if area != Area::Memory && matches!(size, Size::Double | Size::Long) {
+            return Err("double and long words are mapped only as %MD and %ML".into());
+        }
+        if index > last.index {
+            Err(format!("the last address of its kind is {last}"))
+        } else {
+            Ok(Self { index, ..last })
+        }
+    }
+
+    pub fn size(self) -> Size {
+        self.size
+    }
+
+    pub fn after(self, steps: usize) -> Result<Self, String> {
+        Self::new(self.area, self.size, self.index + steps)
+    }
+
+    /// Its table and its first place there, if that side sees it.
+    pub fn place(self, side: Side) -> Option<(Table, usize)> {
+        let is_written = match (side, self.area) {
+            (Side::Field, Area::Memory) => return None,
+            (Side::Field, area) => area == Area::Input,
+            (Side::Supervisor, area) => area != Area::Input,
+        };
+        let table = match (self.size == Size::Bit, is_written) {
+            (true, true) => Table::Coils,
+            (true, false) => Table::DiscreteInputs,
+            (false, true) => Table::HoldingRegisters,
+            (false, false) => Table::InputRegisters,
+        };
+        let first = match (self.area, self.size) {
+            (Area::Memory, Size::Bit) => 8 * EXTENT,
+            (Area::Memory, size) => size.places() * EXTENT,
+            _ => 0,
+        };
+        Some((table, first + self.index * self.size.places()))
+    }
+}
+
+impl Size {
+    /// How many coils or registers it takes.
+    pub fn places(self) -> usize {
+        match self {
+            Self::Bit | Self::Word => 1,
+            Self::Double => 2,
+            Self::Long => 4,
+        }
+    }
+
+    pub fn letter(self) -> char {
+        match self {
+            Self::Bit => 'X',
+            Self::Word => 'W',
+            Self::Double => 'D',
+            Self::Long => 'L',
+        }
+    }
+}
+
+impl Side {
+    /// As its flag is called.
+    pub fn name(self) -> &'static str {
+        if self == Self::Field { "field" } else { "modbus" }
+    }
+}
+
+impl Table {
+    pub fn len(self, side: Side) -> usize {
+        match (self, side) {
+            (Self::Coils, Side::Supervisor) => 16 * EXTENT,
+            (Self::Coils | Self::DiscreteInputs, _) | (Self::HoldingRegisters, Side::Supervisor) => 8 * EXTENT,
+            (Self::HoldingRegisters, Side::Field) => EXTENT,
+            (Self::InputRegisters, _) => STATUS + STATUS_REGISTERS,
+        }
+    }
+
+    pub fn is_writable(self) -> bool {
+        matches!(self, Self::Coils | Self::HoldingRegisters)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Coils => "coil",
+            Self::DiscreteInputs => "discrete_input",
+            Self::InputRegisters => "input_register",
+            Self::HoldingRegisters => "holding_register",
+        }
+    }
+}
+
+/// From upper case, as the parser leaves it.
+impl FromStr for Address {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let unknown = || "the kinds that are mapped are %IX, %QX, %MX, %IW, %QW, %MW, %MD and %ML".to_owned();
+        let (letters, numbers) = text.split_at(text.find(|c: char| c.is_ascii_digit()).ok_or_else(unknown)?);
+        let area = match letters.get(..2) {
+            Some("%I") => Area::Input,
+            Some("%Q") => Area::Output,
+            Some("%M") => Area::Memory,
+            _ => return Err(unknown()),
+        };
+        let size = match &letters[2..] {
+            "" | "X" => Size::Bit,
+            "W" => Size::Word,
+            "D" => Size::Double,
+            "L" => Size::Long,
+            _ => return Err(unknown()),
+        };
+        let numbers: Result<Vec<u32>, _> = numbers.split('.').map(str::parse).collect();
+        match (size, numbers.as_deref()) {
+            (Size::Bit, Ok(&[byte, bit @ 0..8])) => Self::new(area, size, byte as usize * 8 + bit as usize),
+            (Size::Bit, _) => Err("a bit's address is a byte and a bit from 0 to 7, as in %QX2.7".into()),
+            (_, Ok(&[index])) => Self::new(area, size, index as usize),
+            _ => Err("a word's address is one number, as in %QW12".into()),
+        }
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let area = match self.area {
+            Area::Input => 'I',
+            Area::Output => 'Q',
+            Area::Memory => 'M',
+        };
+        match self.size {
+            Size::Bit => write!(out, "%{area}X{}.{}", self.index / 8, self.index % 8),
+            size => write!(out, "%{area}{}{}", size.letter(), self.index),
+        }
+    }
+}

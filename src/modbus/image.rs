@@ -1,0 +1,149 @@
+//! What the scan and the clients share: the last scan's values, and the writes that wait for the next.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rmodbus::ErrorKind;
+
+use super::address::{STATUS, Side, Table};
+use super::map::{Map, Writing};
+use crate::engine::Engine;
+use crate::limits;
+use crate::value::Value;
+
+/// The numbers are what the status register holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RunState {
+    Running = 1,
+    Paused = 2,
+    Rewound = 3,
+}
+
+/// The mapped signals at the end of one scan.
+pub struct Image {
+    map: Arc<Map>,
+    /// One for each point, as it goes on the wire.
+    values: Vec<u64>,
+    scans: u64,
+    bad_signals: usize,
+}
+
+/// A value for one of the map's points. A plain command has none.
+pub struct Written {
+    pub point: usize,
+    pub value: Option<Value>,
+    pub is_command: bool,
+}
+
+/// The lock is never held while a socket is used.
+pub struct Exchange(Mutex<Shared>);
+
+struct Shared {
+    image: Arc<Image>,
+    state: RunState,
+    waiting: VecDeque<Written>,
+    waiting_commands: usize,
+}
+
+impl Image {
+    pub fn of(map: &Arc<Map>, engine: &Engine) -> Self {
+        let (mut values, mut bad_signals) = (Vec::with_capacity(map.points.len()), 0);
+        for point in &map.points {
+            let (value, is_bad) = point.read(engine);
+            values.push(value);
+            bad_signals += usize::from(is_bad);
+        }
+        Self { map: map.clone(), values, scans: engine.scans(), bad_signals }
+    }
+}
+
+impl Exchange {
+    pub fn new(image: Image) -> Self {
+        let (image, waiting) = (Arc::new(image), VecDeque::new());
+        Self(Mutex::new(Shared { image, state: RunState::Paused, waiting, waiting_commands: 0 }))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Shared> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn publish(&self, image: Image, state: RunState) {
+        let mut shared = self.lock();
+        if !Arc::ptr_eq(&image.map, &shared.image.map) {
+            (shared.waiting, shared.waiting_commands) = Default::default();
+        }
+        (shared.image, shared.state) = (Arc::new(image), state);
+    }
+
+    /// The writes for the next scan: those up to and with the first command.
+    pub fn take_writes(&self) -> Vec<Written> {
+        let mut shared = self.lock();
+        let command = shared.waiting.iter().position(|write| write.is_command);
+        shared.waiting_commands -= usize::from(command.is_some());
+        let count = command.map_or(shared.waiting.len(), |at| at + 1);
+        shared.waiting.drain(..count).collect()
+    }
+
+    /// One number for each coil or register.
+    pub fn read(&self, side: Side, table: Table, places: Range<usize>) -> Result<Vec<u16>, ErrorKind> {
+        if places.end > table.len(side) {
+            return Err(ErrorKind::IllegalDataAddress);
+        }
+        let (image, state) = {
+            let shared = self.lock();
+            (shared.image.clone(), shared.state)
+        };
+        let status = [state as u16, image.scans as u16, image.bad_signals as u16];
+        let at = |place: usize| match image.map.cell(side, table, place) {
+            Some(cell) => (image.values[cell.point] >> (16 * cell.words_after)) as u16,
+            None if table == Table::InputRegisters && place >= STATUS => status[place - STATUS],
+            None => 0,
+        };
+        Ok(places.map(at).collect())
+    }
+
+    /// Takes all of a write or none of it.
+    pub fn write(&self, side: Side, table: Table, first: usize, values: &[u16]) -> Result<(), ErrorKind> {
+        let map = self.lock().image.map.clone();
+        let writes = decode(&map, side, table, first, values)?;
+        let commands = writes.iter().filter(|write| write.is_command).count();
+
+        let mut shared = self.lock();
+        let is_flooded = commands > 0 && shared.waiting_commands >= limits::MODBUS_WAITING_COMMANDS;
+        if shared.state != RunState::Running || is_flooded || !Arc::ptr_eq(&map, &shared.image.map) {
+            return Err(ErrorKind::SlaveDeviceBusy);
+        }
+        shared.waiting_commands += commands;
+        for write in writes {
+            // A scan sees only the last value written before it, as in a PLC, so a fast writer builds up no backlog.
+            let mut same_scan = shared.waiting.iter_mut().rev().take_while(|earlier| !earlier.is_command);
+            match same_scan.find(|earlier| earlier.point == write.point) {
+                Some(earlier) => *earlier = write,
+                None => shared.waiting.push_back(write),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn decode(map: &Map, side: Side, table: Table, first: usize, values: &[u16]) -> Result<Vec<Written>, ErrorKind> {
+    let (mut writes, mut at) = (Vec::new(), 0);
+    while at < values.len() {
+        let cell = map.cell(side, table, first + at).ok_or(ErrorKind::IllegalDataAddress)?;
+        let point = &map.points[cell.point];
+        // Half of a number would be a wild value for a scan, so only whole ones are taken.
+        let places = point.address.size().places();
+        let words = values.get(at..at + places).filter(|_| cell.words_after + 1 == places);
+        let (words, writing) = words.zip(point.writing).ok_or(ErrorKind::IllegalDataAddress)?;
+        let number = words.iter().fold(0, |number, word| number << 16 | u64::from(*word));
+        let value = point.value_of(number).ok_or(ErrorKind::IllegalDataValue)?;
+        match writing {
+            Writing::Pulse if number == 0 => {}
+            Writing::Pulse => writes.push(Written { point: cell.point, value: None, is_command: true }),
+            _ => writes.push(Written { point: cell.point, value: Some(value), is_command: writing == Writing::Send }),
+        }
+        at += places;
+    }
+    Ok(writes)
+}

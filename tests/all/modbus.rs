@@ -1,0 +1,44 @@
+//! `addresses` and `serve`. The protocol is tested beside its code.
+
+use crate::support::Folder;
+
+#[test]
+fn missing_addresses_are_offered_and_then_assigned_around_those_in_use() {
+    let text = "\u{feff}diagram D {\r\n  in a[2]: BOOL // Größe\r\n  command go at %MX0.1\r\n  /// Hot, or not\r\n  \
+                in t: REAL = 1.0\r\n  out q = a[0] and go\r\n  in wait: TIME\r\n}";
+    let folder = Folder::with(&[("d.fbd", text)]);
+    let offered = folder.run(&["addresses", "d.fbd"]);
+    assert!(offered.err.contains("these have no address: a, t, q") && offered.err.contains("--assign"), "{offered:?}");
+    assert_eq!(
+        folder.run(&["addresses", "d.fbd", "--assign"]).ok(),
+        "listener,table,offset,count,address,signal,type,access,help\n\
+         modbus,coil,0,1,%QX0.0,q,BOOL,read,\n\
+         modbus,coil,8193,1,%MX0.1,go,BOOL,command,\n\
+         modbus,coil,8194,1,%MX0.2,a[0],BOOL,read_write,\n\
+         modbus,coil,8195,1,%MX0.3,a[1],BOOL,read_write,\n\
+         modbus,holding_register,2048,2,%MD0,t,REAL,read_write,\"Hot, or not\"\n\
+         field,discrete_input,0,1,%QX0.0,q,BOOL,read,\n"
+    );
+    let written = std::fs::read_to_string(folder.path("d.fbd")).unwrap();
+    assert_eq!(written.replace(" at %MX0.2", "").replace(" at %MD0", "").replace(" at %QX0.0", ""), text);
+}
+
+#[test]
+fn an_overlap_fails_and_names_its_place() {
+    let folder = Folder::with(&[("d.fbd", "diagram D {\n in a: INT at %MW1\n in b: INT at %mw1\n}")]);
+    let ran = folder.run(&["addresses", "d.fbd"]);
+    assert!(ran.code == 1 && ran.err.contains("overlaps `a`") && ran.err.contains("d.fbd:3"), "{ran:?}");
+}
+
+#[test]
+fn serve_listens_only_where_it_is_asked_to() {
+    let folder = Folder::with(&[("d.fbd", "diagram D { in a: INT at %MW1 }")]);
+    assert_eq!(folder.run(&["serve", "d.fbd"]).code, 2);
+    let out = folder.run(&["serve", "d.fbd", "--field", "0", "--scans", "3"]).ok();
+    assert!(out.starts_with("field listening on 127.0.0.1:") && out.contains("\n3 scans"), "{out}");
+
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = taken.local_addr().unwrap().to_string();
+    let ran = folder.run(&["serve", "d.fbd", "--modbus", &address, "--scans", "1"]);
+    assert!(ran.code == 1 && ran.err.contains(&format!("cannot listen on {address}")), "{ran:?}");
+}
