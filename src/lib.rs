@@ -11,6 +11,8 @@ mod modbus;
 mod primitives;
 mod simulator;
 mod syntax;
+#[cfg(feature = "gui")]
+mod ui;
 mod value;
 
 /// The `fbdsim` executable's entry point. It is no part of the stable interface.

@@ -17,6 +17,13 @@ pub struct Window {
 }
 
 impl Window {
+    #[cfg(feature = "gui")]
+    pub fn run(self) -> Done {
+        let seed = self.loading.seed.unwrap_or_else(|| fastrand::u64(..));
+        Ok(crate::ui::open(self.loading.program(&self.file)?, seed)?)
+    }
+
+    #[cfg(not(feature = "gui"))]
     pub fn run(self) -> Done {
         Err("this build has no window; `fbdsim --help` lists the commands that need none".to_owned().into())
     }

@@ -1,0 +1,168 @@
+//! Buttons, switches and entry fields.
+
+use eframe::egui::{
+    Align, Align2, Color32, FontId, Id, Key, Popup, Rect, Role, Sense, Stroke, TextEdit, Tooltip, Ui, UiBuilder, Vec2,
+    WidgetInfo, pos2, vec2,
+};
+
+use super::arrange::{CONTROL_HEIGHT, TEXT_SIZE, text_size};
+use super::brush::Lettering;
+use super::displays::{field_width, label_width, labelled_field};
+use super::props::Props;
+use super::{Drawn, Frame, PanelEvent};
+use crate::compile::Target;
+use crate::compile::panel::{Property, WidgetKind};
+use crate::exchange::stimulus::typed_value;
+use crate::simulator::Action;
+use crate::syntax::ast::Verb;
+use crate::ui::theme::Palette;
+use crate::value::{Kind, Scalar, Type, Value};
+
+const TRACK: Vec2 = vec2(36.0, 20.0);
+
+/// The text in the entry field that has the focus.
+pub struct Typing {
+    field: Id,
+    text: String,
+}
+
+pub fn size(ui: &Ui, props: Props) -> Vec2 {
+    let unit = props.text(Property::Unit).map_or(0.0, |unit| text_size(ui, &unit, TEXT_SIZE).x);
+    match (props.widget.kind, props.widget.target(Property::Input)) {
+        (WidgetKind::Switch, _) => vec2(TRACK.x + label_width(ui, props), 26.0),
+        (_, Some(input)) => vec2(label_width(ui, props) + field_width(input.ty.kind()) + unit, CONTROL_HEIGHT - 2.0),
+        _ => vec2((text_size(ui, &props.label(), TEXT_SIZE).x + 28.0).max(CONTROL_HEIGHT), CONTROL_HEIGHT),
+    }
+}
+
+pub fn button(drawn: &Drawn, palette: &Palette) {
+    let Drawn { props, brush, touch, .. } = drawn;
+    let is_selected = props.flag(Property::Selected) == Some(true);
+    let base = if is_selected { palette.control.lerp_to_gamma(palette.accent, 0.45) } else { palette.control };
+    let fill = base.lerp_to_gamma(
+        palette.text,
+        if touch.is_held {
+            0.2
+        } else if touch.is_hovered {
+            0.08
+        } else {
+            0.0
+        },
+    );
+    brush.rect(drawn.rect(), 6.0, fill, Stroke::new(0.7, if is_selected { palette.accent } else { palette.outline }));
+    let centre = drawn.rect().center() + vec2(0.0, if touch.is_held { 0.7 } else { 0.0 });
+    brush.text(centre, Align2::CENTER_CENTER, &props.label(), Lettering::plain(TEXT_SIZE, palette.text));
+}
+
+impl Frame<'_> {
+    pub(super) fn switch(&mut self, drawn: &Drawn) {
+        let (Drawn { props, brush, size, .. }, palette) = (drawn, self.palette);
+        let is_on = props.widget.target(Property::Input).is_some_and(|input| self.latest_value(input).is_true());
+        let track = Rect::from_min_size(pos2(0.0, (size.y - TRACK.y) / 2.0), TRACK);
+        brush.rect(track, TRACK.y / 2.0, if is_on { palette.accent } else { palette.outline }, Stroke::NONE);
+        let knob = pos2(if is_on { TRACK.x - TRACK.y / 2.0 } else { TRACK.y / 2.0 }, track.center().y);
+        brush.circle(knob, TRACK.y / 2.0 - 2.5, Color32::WHITE, Stroke::NONE);
+        let beside = track.right_center() + vec2(10.0, 0.0);
+        brush.text(beside, Align2::LEFT_CENTER, &props.label(), Lettering::plain(TEXT_SIZE, palette.text));
+    }
+
+    pub(super) fn entry(&mut self, drawn: &Drawn) {
+        let (Drawn { props, brush, .. }, palette) = (drawn, self.palette);
+        let Some(input) = props.widget.target(Property::Input) else { return };
+        let unit = props.text(Property::Unit).unwrap_or_default();
+        let unit_width = text_size(self.ui, &unit, TEXT_SIZE).x;
+        let field = labelled_field(drawn, &palette, field_width(input.ty.kind()) + unit_width, palette.well);
+        let inner = field.shrink2(vec2(8.0, 0.0));
+        brush.text(inner.right_center(), Align2::RIGHT_CENTER, &unit, Lettering::plain(TEXT_SIZE, palette.faint_text));
+        let inner = inner.with_max_x(inner.right() - if unit.is_empty() { 0.0 } else { unit_width + 4.0 });
+
+        let value = self.latest_value(input);
+        let shown = if value.ty == Type::TIME { value.to_string().replace("T#", "") } else { value.plain() };
+        let is_operable = drawn.context.is_enabled && !self.view.is_picking;
+        if is_operable && !matches!(input.ty.kind(), Kind::Enum(_)) {
+            return self.text_field(drawn, input, [field, inner], shown);
+        }
+        brush.text(inner.right_center(), Align2::RIGHT_CENTER, &shown, Lettering::plain(TEXT_SIZE, palette.text));
+        if let (true, Kind::Enum(enumeration)) = (is_operable, input.ty.kind()) {
+            let response = self.ui.interact(brush.on_screen(field), drawn.context.id.with("choices"), Sense::click());
+            response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, props.label()));
+            Popup::menu(&response).show(|ui| {
+                for (variant, bits) in enumeration.variants.iter().zip(0..) {
+                    if ui.selectable_label(value.leaves[0] == bits, variant.as_str()).clicked() {
+                        self.events.extend(set(input, Value { ty: input.ty.clone(), leaves: vec![bits] }));
+                    }
+                }
+            });
+        }
+    }
+
+    fn text_field(&mut self, drawn: &Drawn, input: &Target, [field, inner]: [Rect; 2], shown: String) {
+        let (id, brush) = (drawn.context.id.with("text"), drawn.brush);
+        let mut text =
+            self.panel.typing.take_if(|typing| typing.field == id).map_or_else(|| shown.clone(), |typing| typing.text);
+        let across = if let Kind::String(_) = input.ty.kind() { Align::Min } else { Align::Max };
+        let editor = TextEdit::singleline(&mut text)
+            .id(id)
+            .font(FontId::proportional((TEXT_SIZE * brush.scale()).round().clamp(2.0, 100.0)))
+            .frame(Default::default())
+            .margin(0.0)
+            .align(Align2([across, Align::Center]));
+        let area = brush.on_screen(inner);
+        let response = self.ui.new_child(UiBuilder::new().max_rect(area)).put(area, editor);
+        self.ui.ctx().accesskit_node_builder(id, |node| node.set_label(drawn.props.label()));
+        if response.gained_focus() {
+            select_all(self.ui, id, &text);
+        }
+
+        let entered = (text != shown).then(|| self.entered_value(drawn.props, input, &text));
+        if response.has_focus() {
+            let is_refused = matches!(entered, Some(Err(_)));
+            brush.rect(
+                field,
+                4.0,
+                Color32::TRANSPARENT,
+                Stroke::new(1.4, if is_refused { self.palette.fault } else { self.palette.accent }),
+            );
+        }
+        let [is_entered, is_cancelled] =
+            [Key::Enter, Key::Escape].map(|key| self.ui.input(|input| input.key_pressed(key)));
+        match entered {
+            Some(Ok(value)) if response.lost_focus() && !is_cancelled => self.events.extend(set(input, value)),
+            Some(Err(_)) if response.lost_focus() && is_entered => response.request_focus(),
+            Some(Err(cause)) if response.has_focus() && !text.is_empty() => {
+                _ = Tooltip::for_widget(&response).show(|ui| ui.label(cause))
+            }
+            _ => {}
+        }
+        if response.has_focus() {
+            self.panel.typing = Some(Typing { field: id, text });
+        }
+    }
+
+    fn entered_value(&self, props: Props, input: &Target, text: &str) -> Result<Value, String> {
+        let is_real = input.ty.as_scalar().is_some_and(|scalar| scalar.is_real());
+        let text = if is_real { text.replace(',', ".") } else { text.to_owned() };
+        let value = typed_value(&text, &input.ty, self.view.engine.program())?;
+        // The limits are rounded as the value is, or a REAL typed as exactly its limit could be refused.
+        let is_single = input.ty == Scalar::Real.into();
+        let limit =
+            |property| props.exact(property).map(|limit| if is_single { f64::from(limit as f32) } else { limit });
+        match (value.as_f64(), limit(Property::Min), limit(Property::Max)) {
+            (Some(number), Some(least), _) if number < least => Err(format!("The least is {}.", least as f32)),
+            (Some(number), _, Some(most)) if number > most => Err(format!("The most is {}.", most as f32)),
+            (Some(number), ..) if !number.is_finite() => Err("Enter a finite number.".to_owned()),
+            _ => Ok(value),
+        }
+    }
+}
+
+fn set(input: &Target, value: Value) -> Option<PanelEvent> {
+    Action::new(Verb::Set, input.clone(), Some(value)).ok().map(PanelEvent::Act)
+}
+
+fn select_all(ui: &Ui, field: Id, text: &str) {
+    use eframe::egui::text::{CCursor, CCursorRange};
+    let mut state = TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
+    state.store(ui.ctx(), field);
+}

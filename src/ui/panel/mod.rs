@@ -1,0 +1,211 @@
+//! The operator panel, drawn from a diagram's panel declaration and from nothing else.
+//!
+//! A frame takes three steps: [`arrange`] finds sizes in panel units, [`Frame::paint`] draws at the scale that fits
+//! and notes what can be pressed, and [`input`] turns the frame's raw events into actions, in order.
+
+mod arrange;
+mod brush;
+mod controls;
+mod displays;
+mod input;
+mod props;
+mod segments;
+mod shapes;
+
+use eframe::egui::{Id, Rect, Sense, Ui, Vec2, vec2};
+
+use super::theme::Palette;
+use crate::circuit::NodeId;
+use crate::compile::panel::{Property, Widget, WidgetKind};
+use crate::compile::{Target, Wires};
+use crate::engine::Engine;
+use crate::simulator::Action;
+use crate::syntax::ast::Verb;
+use crate::value::Value;
+use arrange::{Arranged, arrange};
+use brush::Brush;
+use props::{Arguments, Props};
+
+/// A small panel is not blown up past this, or its buttons would dwarf the rest of the window.
+const LARGEST_SCALE: f32 = 2.2;
+const BLINK_SECONDS: f64 = 0.25;
+
+/// What a panel remembers between frames: only what the operator is in the middle of.
+#[derive(Default)]
+pub struct OperatorPanel {
+    held: Vec<input::Held>,
+    typing: Option<controls::Typing>,
+}
+
+pub struct PanelView<'a> {
+    pub engine: &'a Engine,
+    /// Actions that have not reached the diagram yet. A switch shows them at once, even while paused.
+    pub waiting: &'a [&'a Action],
+    /// Whether a click inspects a widget, and does not operate it.
+    pub is_picking: bool,
+}
+
+pub enum PanelEvent {
+    Act(Action),
+    /// The user asked for the logic behind a widget, which shows this node.
+    Inspect(NodeId),
+    /// The user operated a widget that shows this node.
+    Touched(NodeId),
+}
+
+impl OperatorPanel {
+    pub fn show(&mut self, ui: &mut Ui, view: &PanelView) -> Vec<PanelEvent> {
+        let (area, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
+        let palette = Palette::of(ui);
+        let root = Props { widget: &view.engine.program().panel, wires: view.engine };
+        ui.painter().rect_filled(area, 0.0, root.colour(Property::Fill).unwrap_or(palette.background));
+        let Some(arranged) = arrange(ui, root) else { return Vec::new() };
+
+        let scale = (area.size() / arranged.size).min_elem().clamp(0.01, LARGEST_SCALE);
+        let brush = Brush::new(ui.painter_at(area), area.center() - arranged.size * scale / 2.0, scale);
+        let mut frame =
+            Frame { panel: self, ui, view, palette, events: Vec::new(), hotspots: Vec::new(), triggers: Vec::new() };
+        frame.paint(
+            &arranged,
+            view.engine,
+            &brush,
+            Context { id: Id::unique("panel"), is_enabled: true, is_picture: false },
+        );
+        frame.dispatch_input();
+        frame.events
+    }
+}
+
+/// The node that is most worth inspecting on a panel that has just been opened: that of its first grid's first cell.
+pub fn first_grid_cell(widget: &Widget) -> Option<NodeId> {
+    let own = widget.children.first().filter(|_| widget.kind == WidgetKind::Grid).and_then(node_behind);
+    own.or_else(|| widget.children.iter().find_map(first_grid_cell))
+}
+
+fn node_behind(widget: &Widget) -> Option<NodeId> {
+    let target = || [Property::Input, Property::Press].into_iter().find_map(|property| widget.target(property));
+    widget.shown().find_map(|probe| probe.sources().next()).or_else(|| target().map(|target| target.nodes[0]))
+}
+
+/// One frame of one panel.
+struct Frame<'a> {
+    panel: &'a mut OperatorPanel,
+    ui: &'a mut Ui,
+    view: &'a PanelView<'a>,
+    palette: Palette,
+    events: Vec<PanelEvent>,
+    /// In the order painted, so the last that holds a point is on top.
+    hotspots: Vec<input::Hotspot>,
+    triggers: Vec<(input::Trigger, input::Press)>,
+}
+
+/// What a widget inherits from those around it.
+#[derive(Clone, Copy)]
+struct Context {
+    id: Id,
+    is_enabled: bool,
+    /// Inside a symbol nothing can be operated or inspected.
+    is_picture: bool,
+}
+
+/// A widget that is about to be drawn, from (0, 0) to `size` in the brush's units.
+struct Drawn<'a> {
+    props: Props<'a>,
+    brush: &'a Brush,
+    size: Vec2,
+    context: Context,
+    touch: input::Touch,
+}
+
+impl Drawn<'_> {
+    fn rect(&self) -> Rect {
+        Rect::from_min_size(Default::default(), self.size)
+    }
+}
+
+impl Frame<'_> {
+    fn paint(&mut self, arranged: &Arranged, wires: &dyn Wires, outer: &Brush, mut context: Context) {
+        let (widget, size) = (arranged.widget, arranged.size);
+        let props = Props { widget, wires };
+        context.id = context.id.with(arranged.position);
+        let is_enabled = props.flag(Property::Enabled).unwrap_or(true);
+        context.is_enabled &= is_enabled;
+        let opacity = props.number(Property::Opacity).unwrap_or(1.0)
+            * self.blink_opacity(props)
+            * if is_enabled { 1.0 } else { 0.45 };
+        let stretch =
+            vec2(props.number(Property::ScaleX).unwrap_or(1.0), props.number(Property::ScaleY).unwrap_or(1.0));
+        let turn = props.number(Property::Rotation).unwrap_or(0.0).to_radians();
+        let brush = &outer
+            .moved(arranged.offset + self.position(props, context.id))
+            .warped(size / 2.0, stretch, turn)
+            .faded(opacity);
+
+        let mut drawn = Drawn { props, brush, size, context, touch: input::Touch::default() };
+        if !context.is_picture {
+            drawn.touch = self.make_operable(&drawn);
+        }
+        self.draw(&drawn);
+        arranged.children.iter().for_each(|child| self.paint(child, wires, brush, context));
+        if !context.is_picture {
+            self.decorate(&drawn);
+        }
+    }
+
+    fn draw(&mut self, drawn: &Drawn) {
+        use WidgetKind::*;
+        match drawn.props.widget.kind {
+            Panel | Key | FocusLost => {}
+            Row | Column | Group | Grid | Stack | Canvas => shapes::container(drawn, &self.palette),
+            Rect | Ellipse | Line | Polygon => shapes::shape(drawn, &self.palette),
+            Symbol => self.symbol(drawn),
+            Button => controls::button(drawn, &self.palette),
+            Switch => self.switch(drawn),
+            Entry => self.entry(drawn),
+            Lamp => displays::lamp(drawn, &self.palette),
+            Readout => displays::readout(self.ui, drawn, &self.palette),
+            Text => displays::text(drawn, &self.palette),
+            Stopwatch | Digits => segments::display(drawn, &self.palette),
+        }
+    }
+
+    fn symbol(&mut self, drawn: &Drawn) {
+        let Some((picture, arguments)) = &drawn.props.widget.picture else { return };
+        let wires = Arguments::new(arguments, drawn.props.wires);
+        let brush = drawn.brush.warped(Vec2::ZERO, drawn.size / Vec2::from(picture.size).max(Vec2::splat(1e-3)), 0.0);
+        for (position, widget) in picture.shapes.iter().enumerate() {
+            if let Some(shape) = arrange(self.ui, Props { widget, wires: &wires }) {
+                self.paint(
+                    &Arranged { position, ..shape },
+                    &wires,
+                    &brush,
+                    Context { is_picture: true, ..drawn.context },
+                );
+            }
+        }
+    }
+
+    /// The widget's own `x` and `y`, on its way there if it glides.
+    fn position(&self, props: Props, id: Id) -> Vec2 {
+        let wanted = vec2(props.number(Property::X).unwrap_or(0.0), props.number(Property::Y).unwrap_or(0.0));
+        let Some(millis) = props.number(Property::Glide) else { return wanted };
+        let glide = |axis: usize| {
+            self.ui.ctx().animate_value_with_time(id.with(("glide", axis)), wanted[axis], millis / 1000.0)
+        };
+        vec2(glide(0), glide(1))
+    }
+
+    /// It follows simulated time, so a paused window stays still.
+    fn blink_opacity(&self, props: Props) -> f32 {
+        let engine = self.view.engine;
+        let is_dark = || (engine.program().period.times(engine.scans()).as_seconds() / BLINK_SECONDS) as u64 % 2 == 1;
+        if props.flag(Property::Blink) == Some(true) && is_dark() { 0.2 } else { 1.0 }
+    }
+
+    /// An input's value, or the one that is on its way to it.
+    fn latest_value(&self, input: &Target) -> Value {
+        let waiting =
+            self.view.waiting.iter().rfind(|action| action.verb() == Verb::Set && action.target().nodes == input.nodes);
+        waiting.and_then(|action| action.value().cloned()).unwrap_or_else(|| input.probe().read(self.view.engine).value)
+    }
+}
