@@ -32,3 +32,5 @@ pub const MODBUS_CLIENTS: usize = 32;
 pub const MODBUS_WAITING_COMMANDS: usize = 64;
 /// Changes of state in a session's alarm history. The oldest are dropped.
 pub const ALARM_EVENTS: usize = 10_000;
+/// Scans that `fbdsim why` waits for a change, from the last row of a stimulus.
+pub const WHY_SCANS: u64 = 100_000;

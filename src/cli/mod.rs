@@ -4,10 +4,12 @@ mod addresses;
 mod alarms;
 mod blocks;
 mod check;
+mod inputs;
 mod render;
 mod run;
 mod serve;
 mod test;
+mod why;
 mod window;
 
 use std::io::{self, Write};
@@ -28,6 +30,7 @@ Examples:
   fbdsim check pump.fbd               list its errors and warnings
   fbdsim test diagrams/               run the tests in every .fbd file below a folder
   fbdsim run pump.fbd --scans 500 --inputs start.csv --watch running
+  fbdsim why pump.fbd running --inputs start.csv
   fbdsim blocks TON                   explain a block";
 
 /// Runs function-block diagrams scan by scan, with an operator panel.
@@ -49,6 +52,7 @@ enum Command {
     Alarms(alarms::Alarms),
     Serve(serve::Serve),
     Addresses(addresses::Addresses),
+    Why(why::Why),
     Blocks(blocks::Blocks),
     /// Print a completion script for a shell
     Completions {
@@ -91,6 +95,7 @@ pub fn main() -> ExitCode {
         Some(Command::Alarms(alarms)) => alarms.run(),
         Some(Command::Serve(serve)) => serve.run(),
         Some(Command::Addresses(addresses)) => addresses.run(),
+        Some(Command::Why(why)) => why.run(),
         Some(Command::Blocks(blocks)) => blocks.run(),
         Some(Command::Completions { shell }) => completions(shell),
     };

@@ -1,9 +1,14 @@
 //! Files in and out. Whatever is opened as a diagram becomes text in the diagram language, and nothing else.
 
 pub mod alarms;
+pub mod as_test;
 pub mod files;
 pub mod junit;
 pub mod open;
+pub mod recording;
 pub mod reference;
+pub mod retained;
+mod stamp;
 pub mod stimulus;
 pub mod trace;
+pub mod vcd;

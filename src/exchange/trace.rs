@@ -2,61 +2,96 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use crate::circuit::Sample;
-use crate::compile::{Probe, Program, Understood, Wires};
+use crate::compile::{Probe, Program, Understood};
+use crate::engine::Engine;
+use crate::simulator::{History, Watch};
 use crate::syntax::ast::Role;
 use crate::syntax::parse_expression_list;
-use crate::value::{Kind, Part, Value};
+use crate::value::{Kind, Part, Type, Value};
 
 /// What is watched: each expression, and a column for each scalar or string in it.
 #[derive(Clone, Debug, Default)]
 pub struct Columns {
-    probes: Vec<Probe>,
-    /// Each one's `suffix` is its whole name, and its leaves count through all the probes.
+    watched: Vec<(Watch, Type)>,
+    /// Each one's `suffix` is its whole name, and its leaves count through all that is watched.
     pub columns: Vec<Part>,
 }
 
+/// The leaves of all columns in one scan. A signal has none while an edit has removed it or changed its type.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Row(Vec<Option<Sample>>);
+
 impl Columns {
     /// `list` has commas between its expressions. With none, all the diagram's outputs are watched.
-    pub fn new(program: &Program, list: Option<&str>) -> Understood<Self> {
+    pub fn new(program: &Arc<Program>, list: Option<&str>) -> Understood<Self> {
         let mut all = Self::default();
         match list {
             Some(list) => {
                 for expr in parse_expression_list(list)? {
-                    all.add(&list[expr.span.range()], program.probe_expression(&expr, None)?);
+                    all.add(&list[expr.span.range()], program, program.probe_expression(&expr, None)?);
                 }
             }
             None => {
                 for (output, signal) in
                     program.top.pins(Role::Output).filter_map(|pin| Some((pin, pin.signal.clone()?)))
                 {
-                    all.add(&output.name.to_string(), Probe::of_signal(signal));
+                    all.add(&output.name.to_string(), program, Probe::of_signal(signal));
                 }
             }
         }
         Ok(all)
     }
 
-    pub fn add(&mut self, name: &str, probe: Probe) {
-        let before = self.columns.last().map_or(0, |column| column.leaves().end);
+    fn add(&mut self, name: &str, program: &Arc<Program>, probe: Probe) {
+        let (before, ty) = (self.columns.last().map_or(0, |column| column.leaves().end), probe.ty().clone());
         let column =
             |atom: Part| Part { suffix: atom_name(name, &atom.suffix), first_leaf: before + atom.first_leaf, ..atom };
-        self.columns.extend(probe.ty().atoms().into_iter().map(column));
-        self.probes.push(probe);
+        self.columns.extend(ty.atoms().into_iter().map(column));
+        self.watched.push((Watch::found(name, program, probe), ty));
     }
 
-    pub fn read(&self, wires: &dyn Wires, row: &mut Vec<Sample>) {
+    pub fn read(&mut self, engine: &Engine, Row(row): &mut Row) {
         row.clear();
-        self.probes.iter().for_each(|probe| row.extend(probe.samples(wires)));
+        for (watch, ty) in &mut self.watched {
+            match watch.probe(engine.program()).filter(|probe| probe.ty() == ty) {
+                Some(probe) => row.extend(probe.samples(engine).into_iter().map(Some)),
+                None => row.resize(row.len() + ty.leaf_count(), None),
+            }
+        }
     }
 
-    pub fn values(&self, row: &[Sample]) -> impl Iterator<Item = Value> {
-        let value = |column: &Part| Value {
-            ty: column.ty.clone(),
-            leaves: row[column.leaves()].iter().map(|s| s.bits).collect(),
-        };
-        self.columns.iter().map(value)
+    /// Replays every scan that a history still has.
+    pub(super) fn read_all(
+        &mut self,
+        history: &History,
+        mut take: impl FnMut(&Self, &Engine, &Row) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let (mut engine, mut row) = (history.engine_at(history.oldest()), Row::default());
+        (history.oldest()..=history.present()).try_for_each(|scan| {
+            history.seek(&mut engine, scan);
+            self.read(&engine, &mut row);
+            take(self, &engine, &row)
+        })
+    }
+}
+
+impl Row {
+    pub fn samples(&self, column: &Part) -> &[Option<Sample>] {
+        &self.0[column.leaves()]
+    }
+
+    pub fn value(&self, column: &Part) -> Option<Value> {
+        let leaves = self.samples(column).iter().map(|sample| Some(sample.as_ref()?.bits)).collect::<Option<_>>()?;
+        Some(Value { ty: column.ty.clone(), leaves })
+    }
+
+    /// Whatever their quality.
+    pub fn has_values_of(&self, other: &Self) -> bool {
+        let bits = |sample: &Option<Sample>| sample.map(|sample| sample.bits);
+        self.0.iter().map(bits).eq(other.0.iter().map(bits))
     }
 }
 
@@ -67,6 +102,13 @@ fn atom_name(path: &str, mut suffix: &str) -> String {
         (name, suffix) = (name.replacen("[*", index, 1), rest);
     }
     name + suffix
+}
+
+/// Every scan that a history still has, as CSV.
+pub fn write(history: &History, mut columns: Columns, out: impl Write) -> io::Result<()> {
+    let mut table = CsvTrace::new(out, &columns)?;
+    columns.read_all(history, |columns, engine, row| table.row(engine.scans() - 1, columns, row))?;
+    table.finish()
 }
 
 /// Writes a trace as CSV, row by row.
@@ -80,12 +122,13 @@ impl<W: Write> CsvTrace<W> {
         Ok(Self(table))
     }
 
-    pub fn row(&mut self, scan: u64, values: impl Iterator<Item = Value>) -> io::Result<()> {
+    pub fn row(&mut self, scan: u64, columns: &Columns, row: &Row) -> io::Result<()> {
         let cell = |value: Value| match value.ty.kind() {
             Kind::Scalar(_) => value.plain(),
             _ => as_text(&value.plain()).into_owned(),
         };
-        self.0.write_record([scan.to_string()].into_iter().chain(values.map(cell))).map_err(io_error)
+        let cells = columns.columns.iter().map(|column| row.value(column).map(cell).unwrap_or_default());
+        self.0.write_record([scan.to_string()].into_iter().chain(cells)).map_err(io_error)
     }
 
     pub fn finish(mut self) -> io::Result<()> {

@@ -5,19 +5,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::Version;
 use crate::circuit::{NodeId, Op, Sample, Signal, System};
 use crate::compile::{Dataflow, Member, Program, Unit, Wires};
 use crate::engine::Engine;
-use crate::syntax::Sources;
-use crate::value::{Bits, Bounds, Duration, Name, Part};
-
-/// All that it takes to compile a program again.
-#[derive(Clone, Debug)]
-pub struct Version {
-    pub sources: Sources,
-    pub top: Name,
-    pub period: Duration,
-}
+use crate::value::{Bits, Bounds, Name, Part};
 
 #[derive(Clone, Debug)]
 pub struct Edit {
@@ -33,12 +25,6 @@ pub struct Rename {
     pub block: Option<String>,
     pub from: String,
     pub to: String,
-}
-
-impl Version {
-    pub fn of(program: &Program) -> Self {
-        Self { sources: program.workspace.sources.clone(), top: program.name().clone(), period: program.period }
-    }
 }
 
 /// An engine for `program` that goes on from `old`, with the state, inputs and forces that still have a place.

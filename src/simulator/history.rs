@@ -250,7 +250,7 @@ impl Event {
             Self::Action(action) => {
                 size_of::<Action>() + action.target().path.len() + 12 * action.target().nodes.len() + 64
             }
-            Self::Edit(edit) => edit.version.sources.iter().map(|(_, source)| source.text.len()).sum(),
+            Self::Edit(edit) => edit.version.sources().map(|source| source.text.len()).sum(),
         };
         size_of::<(u64, Self)>() + owned
     }

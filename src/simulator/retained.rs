@@ -6,9 +6,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::Action;
 use crate::circuit::{NodeId, Op, Sample};
 use crate::compile::{Dataflow, Program, Unit, Wires};
 use crate::engine::Engine;
+use crate::syntax::ast::Verb;
 use crate::value::{Bounds, Name, NameMap, Type, Value};
 
 /// By path. Each scalar or string has an entry of its own, so an array that grows keeps what it had.
@@ -74,6 +76,13 @@ impl Retained {
         engine
     }
 
+    /// The values of the retained inputs, as the actions that would set them.
+    pub fn as_settings(&self, program: &Program) -> Vec<Action> {
+        let set =
+            |(Declared { path, .. }, value)| Action::new(Verb::Set, program.target(&path).ok()?, Some(value)).ok();
+        self.fitting(program).into_iter().filter_map(set).collect()
+    }
+
     /// A value fits if it can be read as the signal's present type, so that widening a counter does not lose it.
     fn fitting(&self, program: &Program) -> Vec<(Declared, Value)> {
         let entries: NameMap<_> = self.0.iter().map(|(path, entry)| (Name::new(path), entry)).collect();
@@ -86,7 +95,7 @@ impl Retained {
 }
 
 /// The node that computes a value, past pins, named wires and the gates of EN.
-fn origin(flow: &Dataflow, node: NodeId) -> NodeId {
+pub(super) fn origin(flow: &Dataflow, node: NodeId) -> NodeId {
     let mut node = flow.driver(node);
     while flow.node(node).op == Op::Gate {
         node = flow.driver(flow.operand(node, 2));

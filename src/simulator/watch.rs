@@ -22,6 +22,11 @@ impl Watch {
         Self { text: text.to_owned(), program: Weak::new(), probe: None }
     }
 
+    /// For text that has been looked up already.
+    pub fn found(text: &str, program: &Arc<Program>, probe: Probe) -> Self {
+        Self { text: text.to_owned(), program: Arc::downgrade(program), probe: Some(probe) }
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

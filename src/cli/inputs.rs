@@ -1,0 +1,90 @@
+//! What the commands that run a diagram share: where its inputs come from, and a progress bar.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::{Failure, Loading};
+use crate::engine::Engine;
+use crate::exchange::retained::Store;
+use crate::exchange::{files, open, recording, stimulus};
+use crate::simulator::Scenario;
+
+/// About how many operations pass between two looks at the clock.
+const WORK_BETWEEN_UPDATES: usize = 20_000_000;
+const TIME_BEFORE_BAR: Duration = Duration::from_secs(1);
+
+#[derive(Args)]
+pub struct Inputs {
+    /// A stimulus (CSV) to apply, or a recording to replay
+    #[arg(long, value_name = "FILE")]
+    inputs: Option<PathBuf>,
+    /// Start from the retained values in this file, which `run` then updates unless it replays a recording
+    #[arg(long, value_name = "FILE")]
+    retained: Option<PathBuf>,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+impl Inputs {
+    /// Flags override what a recording says.
+    pub(super) fn scenario(&self, file: &Path) -> Result<(Scenario, Option<Store>), Failure> {
+        let mut scenario = match &self.inputs {
+            Some(path) => self.read(file, path)?,
+            None => Scenario::of_actions(Arc::new(self.loading.program(file)?), Vec::new()),
+        };
+        let store = self.retained.as_deref().map(Store::open).transpose()?;
+        scenario.seed = self.loading.seed.unwrap_or(scenario.seed);
+        if let Some(store) = &store {
+            scenario.retained = store.values().clone();
+        }
+        Ok((scenario, store))
+    }
+
+    fn read(&self, file: &Path, inputs: &Path) -> Result<Scenario, Failure> {
+        let (name, text) = (inputs.display().to_string(), files::read_text(inputs)?);
+        if recording::is_recording(&text) {
+            return Ok(recording::read(&name, &text)?.scenario(&open::workspace(file)?, &self.loading.options())?);
+        }
+        let program = Arc::new(self.loading.program(file)?);
+        let actions = stimulus::read(&text, &program).map_err(|cause| format!("{name}:{cause}"))?;
+        Ok(Scenario::of_actions(program, actions))
+    }
+}
+
+/// A bar on standard error, if that is a terminal and the run turns out to be long.
+pub struct Progress {
+    scans: u64,
+    next_update: u64,
+    started: Instant,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    /// A bar would tangle with rows that are being printed to the same terminal.
+    pub fn new(scans: u64, prints_meanwhile: bool) -> Self {
+        let is_shown = io::stderr().is_terminal() && !(prints_meanwhile && io::stdout().is_terminal());
+        Self { scans, next_update: if is_shown { 0 } else { u64::MAX }, started: Instant::now(), bar: None }
+    }
+
+    pub fn note(&mut self, engine: &Engine) {
+        if engine.scans() < self.next_update {
+            return;
+        }
+        self.next_update = engine.scans() + (WORK_BETWEEN_UPDATES / engine.cost().max(100)) as u64;
+        if self.started.elapsed() >= TIME_BEFORE_BAR {
+            self.bar.get_or_insert_with(|| bar(self.scans, engine.scans())).set_position(engine.scans());
+        }
+    }
+}
+
+fn bar(scans: u64, done: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len} scans, {eta} left");
+    let bar = ProgressBar::new(scans).with_position(done).with_finish(ProgressFinish::AndClear);
+    bar.reset_eta();
+    bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}

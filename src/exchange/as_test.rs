@@ -1,0 +1,89 @@
+//! A run as a diagram test, so that what was done once by hand is checked from then on.
+
+use super::trace::{Columns, Row};
+use crate::engine::Engine;
+use crate::limits;
+use crate::simulator::{Action, Event, History, scan_with};
+use crate::value::quote;
+
+/// A `test` to put in the diagram's file. It repeats each action in its scan. Before each, and at the end, it expects
+/// the outputs that have changed.
+///
+/// A test has no retained values, so the expectations come from running its own steps afresh.
+pub fn write(history: &History, name: &str) -> Result<String, String> {
+    if !history.has_all_events() || history.present() >= limits::TEST_SCANS {
+        return Err("this run is too long to be a test".into());
+    }
+    if history.events().any(|(_, event)| matches!(event, Event::Edit(_))) {
+        return Err("a test cannot edit its diagram, as this run did; restart, or save it as a recording".into());
+    }
+    let (start, program) = (history.start(), history.program_at(history.present()));
+    let settings = start.retained.as_settings(program);
+    let actions: Vec<_> = settings.iter().map(|action| (0, action)).chain(history.actions()).collect();
+
+    let outputs = Columns::new(program, None).map_err(|error| error.to_string())?;
+    let mut script =
+        Script { engine: Engine::new(program.clone(), start.seed), outputs, expected: None, steps: vec![] };
+    for together in actions.chunk_by(|a, b| a.0 == b.0) {
+        script.settle_before(together[0].0, false);
+        script.act(together.iter().map(|(_, action)| *action));
+    }
+    script.settle_before(history.present() + 1, true);
+    if script.steps.len() > limits::REPEATED_ITEMS {
+        return Err(format!("the test would have more than {} steps, which is the limit", limits::REPEATED_ITEMS));
+    }
+    let heading = format!("// A run of {} with a period of {}.", program.name(), program.period);
+    let body: String = script.steps.iter().map(|step| format!("    {step}\n")).collect();
+    Ok(format!("{heading}\ntest {} seed {} {{\n{body}}}\n", quote(name), start.seed))
+}
+
+struct Script {
+    /// It has run the steps so far.
+    engine: Engine,
+    outputs: Columns,
+    expected: Option<Row>,
+    steps: Vec<String>,
+}
+
+impl Script {
+    fn act<'a>(&mut self, actions: impl ExactSizeIterator<Item = &'a Action> + Clone) {
+        let (scan, lines) = (self.engine.scans(), actions.clone().map(Action::to_string).collect::<Vec<_>>());
+        if let [only] = &lines[..] {
+            self.steps.push(format!("at scan {scan} {{ {only} }}"));
+        } else {
+            self.steps.push(format!("at scan {scan} {{"));
+            self.steps.extend(lines.iter().map(|line| format!("    {line}")).chain(["}".to_owned()]));
+        }
+        scan_with(&mut self.engine, actions);
+    }
+
+    fn settle_before(&mut self, scan: u64, is_end: bool) {
+        let idle = scan - self.engine.scans();
+        (0..idle).for_each(|_| self.engine.scan());
+        if idle > 0 {
+            self.steps.push(format!("wait {idle} {}", if idle == 1 { "scan" } else { "scans" }));
+        }
+        if scan > 0 {
+            self.expect(is_end);
+        }
+    }
+
+    /// At the end all but the elements of arrays are expected again, changed or not.
+    fn expect(&mut self, is_end: bool) {
+        let mut row = Row::default();
+        self.outputs.read(&self.engine, &mut row);
+        for column in &self.outputs.columns {
+            let Some(value) = row.value(column) else { continue };
+            let is_known = self.expected.as_ref().is_some_and(|before| before.value(column).as_ref() == Some(&value));
+            if is_known && (!is_end || column.suffix.contains('[')) {
+                continue;
+            }
+            // NaN equals nothing, and an enumeration that a macro declares cannot be named from outside.
+            let condition = format!("{} = {value}", column.suffix);
+            if self.engine.program().condition(&condition).is_ok_and(|holds| holds.is_true(&self.engine)) {
+                self.steps.push(format!("expect {condition}"));
+            }
+        }
+        self.expected = Some(row);
+    }
+}

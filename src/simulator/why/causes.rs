@@ -1,0 +1,164 @@
+//! Which of a signal's deciding inputs made it what it is, and which were only conditions.
+
+use super::Since;
+use super::frontier::{Lead, behind, frontier, has_own_line};
+use super::past::Past;
+use crate::circuit::{NodeId, Op};
+use crate::compile::{Dataflow, Wires};
+use crate::engine::Engine;
+use crate::simulator::retained::origin;
+use crate::value::Repr;
+
+/// The registers inside one box that are followed in a row. No built-in block chains more.
+const INNER_JUMPS: usize = 6;
+
+#[derive(Default)]
+pub struct Causes {
+    /// What changed when the signal did.
+    pub trigger: Option<Lead>,
+    /// Those with as good a claim: they changed at the same time, or hold the signal low as well.
+    pub rivals: Vec<Lead>,
+    pub conditions: Vec<Lead>,
+}
+
+impl Causes {
+    pub fn of(past: &mut Past, effect: &Lead) -> Self {
+        let (mut causes, mut at) = (Self::default(), Lead { route: Vec::new(), ..effect.clone() });
+        for _ in 0..INNER_JUMPS {
+            let engine = past.at(at.scan);
+            let leads = frontier(&engine, behind(&engine, &at));
+            let nodes: Vec<_> = leads.iter().map(|lead| lead.node).chain([at.node]).collect();
+            let since = past.since(at.node, at.scan);
+            past.catch_up(&nodes, at.scan, since);
+            let Some(inner) = causes.sort_out(past, Some(at.node), since, leads) else { break };
+            at = inner;
+        }
+        causes.without_repeats()
+    }
+
+    /// For an expression or a compound value, which has no node of its own.
+    pub fn among(past: &mut Past, sources: Vec<NodeId>, scan: u64, since: Since) -> Self {
+        let leads = frontier(&past.at(scan), sources.into_iter().map(|node| Lead::new(node, scan)));
+        past.catch_up(&leads.iter().map(|lead| lead.node).collect::<Vec<_>>(), scan, since);
+        let mut causes = Self::default();
+        causes.sort_out(past, None, since, leads);
+        causes.without_repeats()
+    }
+
+    /// Files each of `leads`, which are in one scan. Gives the earlier point to go on from, if the trigger lies in the
+    /// same box's memory.
+    fn sort_out(
+        &mut self,
+        past: &mut Past,
+        effect: Option<NodeId>,
+        since: Since,
+        mut leads: Vec<Lead>,
+    ) -> Option<Lead> {
+        let engine = past.at(leads.first()?.scan);
+        let flow = &engine.program().dataflow;
+        let is_low = effect.is_some_and(|node| flow.node(node).repr == Repr::Bool && engine.sample(node).bits == 0);
+        let held = leads.iter().position(|lead| effect.is_some_and(|effect| is_memory_of(&engine, lead.node, effect)));
+        if let Some(memory) = held.map(|position| leads.remove(position)) {
+            if let (Since::Scan(scan), Some(node)) = (since, effect) {
+                // A trigger that is low may still be waiting to be set. One that is high needs nothing more.
+                self.add_conditions(past, &engine, leads.into_iter().filter(|_| is_low));
+                return Some(Lead { scan, ..memory.on_to(node, memory.bits) }).filter(|_| scan < memory.scan);
+            } else if leads.is_empty() || engine.sample(memory.node).bits != 0 {
+                self.trigger = Some(memory);
+                return None;
+            }
+        }
+
+        drop_background(&engine, &mut leads);
+        leads.sort_by_cached_key(|lead| {
+            let changed = past.known(lead.node, lead.scan);
+            let distance = match flow.remembered(lead.node) {
+                None => 0,
+                Some(source) => 2 - u8::from(has_own_line(&engine, flow.driver(source))),
+            };
+            (is_constant(&engine, lead.node), changed != since, std::cmp::Reverse(changed.scan()), distance)
+        });
+        let mut leads = leads.into_iter();
+        let trigger = leads.next()?;
+        let changed = past.known(trigger.node, trigger.scan);
+        let is_held_low = is_low && effect.is_some_and(|node| flow.node(origin(flow, node)).op == Op::And);
+        let (rivals, conditions): (Vec<_>, Vec<_>) = leads.partition(|lead| {
+            let is_as_recent = past.known(lead.node, lead.scan) == changed && (is_low || changed.scan().is_some());
+            (is_held_low || is_as_recent) && flow.remembered(lead.node).is_none() && !is_constant(&engine, lead.node)
+        });
+        self.rivals.extend(rivals);
+        self.add_conditions(past, &engine, conditions.into_iter());
+        self.follow(past, &engine, trigger)
+    }
+
+    /// Through feedback it jumps straight to the scan in which the value arose.
+    fn follow(&mut self, past: &mut Past, engine: &Engine, trigger: Lead) -> Option<Lead> {
+        let (Op::Prev { source, .. }, true) =
+            (engine.program().dataflow.node(trigger.node).op, trigger.scan > past.floor(trigger.scan))
+        else {
+            self.trigger = Some(trigger);
+            return None;
+        };
+        let scan = past.since(trigger.node, trigger.scan).scan().unwrap_or(trigger.scan) - 1;
+        let (engine, earlier) = (past.at(scan), Lead { scan, ..trigger.on_to(source, trigger.bits) });
+        if has_own_line(&engine, source) {
+            self.trigger = Some(earlier);
+            return None;
+        }
+        Some(earlier)
+    }
+
+    /// A feedback wire stands for its source in the scan before, and a box's own registers for nothing.
+    fn add_conditions(&mut self, past: &Past, engine: &Engine, leads: impl Iterator<Item = Lead>) {
+        let flow = &engine.program().dataflow;
+        self.conditions.extend(leads.filter_map(|lead| match flow.node(lead.node).op {
+            Op::Prev { source, .. } if lead.scan > past.floor(lead.scan) => {
+                let named =
+                    Some(flow.driver(source)).into_iter().chain([source]).find(|it| has_own_line(engine, *it))?;
+                Some(Lead { scan: lead.scan - 1, ..lead.on_to(named, lead.bits) })
+            }
+            _ => has_own_line(engine, lead.node).then_some(lead),
+        }));
+    }
+
+    /// An edge or a timer looks at one signal in two scans, which is still one cause.
+    fn without_repeats(mut self) -> Self {
+        let mut seen: rustc_hash::FxHashSet<_> = self.trigger.iter().map(|lead| lead.node).collect();
+        self.rivals.retain(|lead| seen.insert(lead.node));
+        self.conditions.retain(|lead| seen.insert(lead.node));
+        self
+    }
+}
+
+/// Whether `node` is the register in which `effect` keeps the value that it still has.
+fn is_memory_of(engine: &Engine, node: NodeId, effect: NodeId) -> bool {
+    let flow = &engine.program().dataflow;
+    let (then, now) = (engine.sample(node), engine.sample(effect));
+    matches!(flow.node(node).op, Op::Prev { source, .. } if origin(flow, source) == origin(flow, effect))
+        && (then == now || (then.is_bad && now.is_bad))
+}
+
+pub fn is_constant(engine: &Engine, node: NodeId) -> bool {
+    let flow = &engine.program().dataflow;
+    let source = if flow.node(node).op == Op::Copy { flow.operand(node, 0) } else { node };
+    matches!(flow.node(source).op, Op::Constant(_)) && !engine.overrides().contains_key(&node)
+}
+
+/// The clock inside a timer and most constants are worth a line only where there is nothing else. A limit that
+/// something is compared with always is.
+fn drop_background(engine: &Engine, leads: &mut Vec<Lead>) {
+    let flow = &engine.program().dataflow;
+    let is_foreground = |lead: &Lead| match flow.node(lead.node).op {
+        Op::System(_) => has_own_line(engine, lead.node),
+        _ if is_constant(engine, lead.node) => has_own_line(engine, lead.node) && is_compared(flow, lead),
+        _ => true,
+    };
+    if leads.iter().any(is_foreground) {
+        leads.retain(is_foreground);
+    }
+}
+
+fn is_compared(flow: &Dataflow, lead: &Lead) -> bool {
+    let mut readers = lead.route.iter().rev().map(|node| flow.node(*node).op);
+    matches!(readers.find(|op| *op != Op::Copy), Some(Op::Compare(..)))
+}

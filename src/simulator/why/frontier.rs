@@ -1,0 +1,104 @@
+//! Within one scan: from a signal to the nearest ones that decide it and are worth a line of their own.
+
+use rustc_hash::FxHashSet;
+
+use crate::circuit::{Deciding, NodeId, Op, Shift, deciding};
+use crate::compile::{Program, Wires};
+use crate::engine::Engine;
+use crate::syntax::ast::Role;
+use crate::value::{Bits, Repr};
+
+/// A node in a scan.
+#[derive(Clone, Debug)]
+pub struct Lead {
+    pub node: NodeId,
+    pub scan: u64,
+    /// Those of its bits that matter, so that one bit can be followed through a vector.
+    pub bits: Bits,
+    /// The pins and operations that were passed on the way to it.
+    pub route: Vec<NodeId>,
+}
+
+impl Lead {
+    pub fn new(node: NodeId, scan: u64) -> Self {
+        Self { node, scan, bits: !0, route: Vec::new() }
+    }
+
+    pub fn on_to(&self, node: NodeId, bits: Bits) -> Self {
+        Self { node, scan: self.scan, bits, route: self.route.iter().copied().chain([self.node]).collect() }
+    }
+}
+
+/// The operands that decide some bits of a node, each with its own bits that matter. Bad quality comes first.
+pub fn deciders(engine: &Engine, id: NodeId, bits: Bits) -> Vec<(NodeId, Bits)> {
+    let flow = &engine.program().dataflow;
+    let (node, operands) = (flow.node(id), flow.operands(id).collect::<Vec<_>>());
+    let value = |position: usize| engine.sample(operands[position]).bits;
+    let all = 0..operands.len();
+    let mut found: Vec<_> = match (deciding(node, operands.len(), value), node.op) {
+        (Deciding::AnyWith(decisive), _) => all.filter(|n| value(*n) == decisive).map(|n| (n, !0)).collect(),
+        (Deciding::Chosen(0), _) => vec![(0, !0)],
+        (Deciding::Chosen(position), _) => vec![(position, bits), (0, !0)],
+        (Deciding::All, _) if node.repr == Repr::Bool || engine.sample(id).is_bad => all.map(|n| (n, !0)).collect(),
+        (Deciding::All, op) => {
+            let ones = engine.sample(id).bits & bits;
+            all.map(|n| (n, bits_that_matter(op, n, bits, ones, value))).filter(|(_, bits)| *bits != 0).collect()
+        }
+    };
+    let is_bad = |(position, _): &(usize, Bits)| engine.sample(operands[*position]).is_bad;
+    if engine.sample(id).is_bad && found.iter().any(is_bad) {
+        found.retain(is_bad);
+    }
+    found.into_iter().map(|(position, bits)| (operands[position], bits)).collect()
+}
+
+/// `ones` are those of `bits` that are set in the result.
+fn bits_that_matter(op: Op, position: usize, bits: Bits, ones: Bits, value: impl Fn(usize) -> Bits) -> Bits {
+    let distance = || u32::try_from(value(1)).unwrap_or(u32::MAX);
+    match op {
+        Op::And if ones != 0 => ones,
+        Op::Or if ones != 0 => ones & value(position),
+        Op::And | Op::Or | Op::Xor | Op::Not | Op::Copy => bits,
+        Op::Shift(Shift::Left) if position == 0 => bits.unbounded_shr(distance()),
+        Op::Shift(Shift::Right) if position == 0 => bits.unbounded_shl(distance()),
+        _ => !0,
+    }
+}
+
+/// The signals, the feedback wires and the sources that lie nearest behind `starts`, which are included.
+pub fn frontier(engine: &Engine, starts: impl DoubleEndedIterator<Item = Lead>) -> Vec<Lead> {
+    let flow = &engine.program().dataflow;
+    let (mut stack, mut seen, mut found) = (starts.rev().collect::<Vec<_>>(), FxHashSet::default(), Vec::new());
+    while let Some(lead) = stack.pop() {
+        if !seen.insert(lead.node) {
+            continue;
+        }
+        if flow.operands(lead.node).len() == 0 || has_own_line(engine, lead.node) {
+            found.push(lead);
+        } else {
+            stack.extend(behind(engine, &lead).rev());
+        }
+    }
+    found
+}
+
+pub fn behind(engine: &Engine, lead: &Lead) -> impl DoubleEndedIterator<Item = Lead> {
+    deciders(engine, lead.node, lead.bits).into_iter().map(|(node, bits)| lead.on_to(node, bits))
+}
+
+/// A pin or a second name only passes a value on, unless it is forced or is where a constant comes in.
+pub fn has_own_line(engine: &Engine, node: NodeId) -> bool {
+    let (program, flow) = (engine.program(), &engine.program().dataflow);
+    let Some(role) = role_of(program, node) else { return false };
+    if flow.node(node).op != Op::Copy || engine.overrides().contains_key(&node) {
+        return true;
+    }
+    let fed_by = flow.operand(node, 0);
+    matches!(flow.node(fed_by).op, Op::Constant(_)) || (role != Role::Input && role_of(program, fed_by).is_none())
+}
+
+/// None for a node with no name.
+fn role_of(program: &Program, node: NodeId) -> Option<Role> {
+    let site = program.top.site(node);
+    site.signal().map(|(.., depth)| site.places[depth].member.role)
+}

@@ -1,0 +1,175 @@
+//! Finding when nodes last changed, by replaying the history backwards one stretch at a time.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Since;
+use super::frontier::deciders;
+use crate::circuit::{NodeId, Op, Sample};
+use crate::compile::Wires;
+use crate::engine::Engine;
+use crate::simulator::History;
+
+/// The operations that one question may spend on finding its causes: more than an hour of Minesweeper.
+const WORK_FOR_CAUSES: u64 = 100_000_000_000;
+/// The operations that it may then spend on dating the conditions beside them.
+const WORK_FOR_CONDITIONS: u64 = 1_000_000_000;
+/// How many of the nodes behind a question are watched along with it, since they are likely to be asked about next.
+const WATCHED_AHEAD: usize = 400;
+const ENGINES_KEPT: usize = 3;
+
+pub struct Past<'a> {
+    pub history: &'a History,
+    engines: VecDeque<Rc<Engine>>,
+    sweeps: Vec<Sweep>,
+    work_left: u64,
+}
+
+/// A search backwards from one scan.
+struct Sweep {
+    from: u64,
+    /// The earliest scan that has been looked at.
+    reached: u64,
+    changes: FxHashMap<NodeId, Option<u64>>,
+    unchanged: Vec<(NodeId, Sample)>,
+}
+
+impl<'a> Past<'a> {
+    pub fn new(history: &'a History) -> Self {
+        Self { history, engines: VecDeque::new(), sweeps: Vec::new(), work_left: WORK_FOR_CAUSES }
+    }
+
+    pub fn at(&mut self, scan: u64) -> Rc<Engine> {
+        if let Some(known) = self.engines.iter().find(|engine| engine.scans() == scan + 1) {
+            return known.clone();
+        }
+        self.engines.truncate(ENGINES_KEPT - 1);
+        self.engines.push_front(Rc::new(self.history.engine_at(scan)));
+        self.engines[0].clone()
+    }
+
+    /// The first scan that a search from `scan` can reach. Before an edit the nodes were others.
+    pub fn floor(&self, scan: u64) -> u64 {
+        self.history.last_edit(scan).max(self.history.oldest())
+    }
+
+    /// Starts watching `nodes` together, so that one replay serves them all.
+    pub fn watch(&mut self, nodes: &[NodeId], scan: u64) -> usize {
+        let has_all = |sweep: &Sweep| sweep.from == scan && nodes.iter().all(|node| sweep.changes.contains_key(node));
+        self.sweeps.iter().rposition(has_all).unwrap_or_else(|| {
+            let sweep = Sweep::new(&self.at(scan), nodes);
+            self.sweeps.push(sweep);
+            self.sweeps.len() - 1
+        })
+    }
+
+    /// Since when a node has had the value that it has in `scan` or, if it is bad, since when it has been bad.
+    pub fn since(&mut self, node: NodeId, scan: u64) -> Since {
+        if let found @ (Since::Start | Since::Scan(_)) = self.known(node, scan) {
+            return found;
+        }
+        let sweep = self.watch(&[node], scan);
+        while self.sweeps[sweep].changes[&node].is_none() && self.go_back(sweep) {}
+        self.known(node, scan)
+    }
+
+    /// Looks at `nodes` back to the time of another change.
+    pub fn catch_up(&mut self, nodes: &[NodeId], scan: u64, since: Since) {
+        let sweep = self.watch(nodes, scan);
+        while self.sweeps[sweep].reached >= since.scan().unwrap_or(0) && self.go_back(sweep) {}
+    }
+
+    /// What the searches so far have shown.
+    pub fn known(&self, node: NodeId, scan: u64) -> Since {
+        let sweeps = self.sweeps.iter().filter(|sweep| sweep.from == scan && sweep.changes.contains_key(&node));
+        match sweeps.min_by_key(|sweep| sweep.reached).map(|sweep| (sweep.changes[&node], sweep.reached)) {
+            Some((Some(change), _)) => Since::Scan(change),
+            Some((None, reached)) => Since::unchanged_back_to(reached),
+            None => Since::unchanged_back_to(scan),
+        }
+    }
+
+    /// Looks a little further back for each of these, in turns so that none uses up the work of the others.
+    pub fn date_conditions(&mut self, conditions: &[(NodeId, u64)]) {
+        self.work_left = WORK_FOR_CONDITIONS;
+        let mut open = FxHashMap::<u64, Vec<NodeId>>::default();
+        for (node, scan) in
+            conditions.iter().filter(|(node, scan)| matches!(self.known(*node, *scan), Since::AtLeast(_)))
+        {
+            open.entry(*scan).or_default().push(*node);
+        }
+        let mut turns: VecDeque<_> = open.into_iter().map(|(scan, nodes)| (self.watch(&nodes, scan), nodes)).collect();
+        while let Some((sweep, nodes)) = turns.pop_front() {
+            if nodes.iter().any(|node| self.sweeps[sweep].changes[node].is_none()) && self.go_back(sweep) {
+                turns.push_back((sweep, nodes));
+            }
+        }
+    }
+
+    /// Since when anything that can be read from an engine has been as it is in `scan`.
+    pub fn since_reading<T: PartialEq>(&mut self, scan: u64, read: impl Fn(&Engine) -> T) -> Since {
+        let (now, floor, mut reached, mut change) = (read(&self.at(scan)), self.floor(scan), scan, None);
+        while change.is_none() && reached > floor && self.work_left > 0 {
+            reached = replay_before(self.history, reached, &mut self.work_left, |engine| {
+                if read(engine) != now {
+                    change = Some(engine.scans());
+                }
+            });
+        }
+        change.map_or(Since::unchanged_back_to(reached), Since::Scan)
+    }
+
+    /// Whether there was any further to go.
+    fn go_back(&mut self, sweep: usize) -> bool {
+        let floor = self.floor(self.sweeps[sweep].from);
+        let Sweep { reached, changes, unchanged, .. } = &mut self.sweeps[sweep];
+        if *reached <= floor || self.work_left == 0 {
+            return false;
+        }
+        let mut found = vec![None; unchanged.len()];
+        *reached = replay_before(self.history, *reached, &mut self.work_left, |engine| {
+            for ((node, now), found) in unchanged.iter().zip(&mut found) {
+                let then = engine.sample(*node);
+                if then != *now && !(then.is_bad && now.is_bad) {
+                    *found = Some(engine.scans());
+                }
+            }
+        });
+        changes.extend(unchanged.iter().map(|(node, _)| *node).zip(found));
+        unchanged.retain(|(node, _)| changes[node].is_none());
+        true
+    }
+}
+
+/// Shows `look` each scan of the stretch that ends before `scan`, and gives the first of them.
+fn replay_before(history: &History, scan: u64, work_left: &mut u64, mut look: impl FnMut(&Engine)) -> u64 {
+    let scans = history.stretch_to(scan - 1);
+    let mut engine = history.engine_at(scans.start);
+    for scan in scans.clone() {
+        history.seek(&mut engine, scan);
+        look(&engine);
+    }
+    *work_left = work_left.saturating_sub((scans.end - scans.start) * (engine.cost() + 10 * WATCHED_AHEAD) as u64);
+    scans.start
+}
+
+impl Sweep {
+    fn new(engine: &Engine, nodes: &[NodeId]) -> Self {
+        let flow = &engine.program().dataflow;
+        let mut seen: FxHashSet<_> = nodes.iter().copied().collect();
+        let (mut queue, mut room) = (VecDeque::from(nodes.to_vec()), WATCHED_AHEAD);
+        while let Some(node) = queue.pop_front() {
+            for (operand, _) in deciders(engine, node, !0) {
+                if room > 0 && !matches!(flow.node(operand).op, Op::Constant(_)) && seen.insert(operand) {
+                    room -= 1;
+                    queue.push_back(operand);
+                }
+            }
+        }
+        let from = engine.scans() - 1;
+        let unchanged = seen.iter().map(|node| (*node, engine.sample(*node))).collect();
+        Self { from, reached: from, changes: seen.into_iter().map(|node| (node, None)).collect(), unchanged }
+    }
+}

@@ -1,0 +1,114 @@
+//! An explanation as lines, in which a chain of causes reads straight down.
+
+use std::fmt;
+
+use super::{Kind, Since, Step, Why};
+
+/// The conditions that are printed beside one trigger.
+const MOST_CONDITIONS: usize = 3;
+const LONGEST_VALUE: usize = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Row {
+    pub step: usize,
+    /// How many conditions it lies below. Following a trigger adds nothing.
+    pub depth: usize,
+    /// Its position among the causes of its effect: 0 for a trigger and the root.
+    pub rank: usize,
+    /// How many causes of the same effect come after it.
+    pub rest: usize,
+}
+
+impl Why {
+    /// Each trigger, then the conditions beside it with their own causes, then what caused the trigger.
+    pub fn rows(&self) -> Vec<Row> {
+        self.rows_with(usize::MAX)
+    }
+
+    fn rows_with(&self, most_conditions: usize) -> Vec<Row> {
+        enum Task {
+            Show(Row),
+            Explain(Row),
+        }
+        let root = Row { step: 0, depth: 0, rank: 0, rest: 0 };
+        let (mut rows, mut tasks) = (Vec::new(), vec![Task::Explain(root), Task::Show(root)]);
+        while let Some(task) = tasks.pop() {
+            let effect = match task {
+                Task::Show(row) => {
+                    rows.push(row);
+                    continue;
+                }
+                Task::Explain(row) => row,
+            };
+            let (causes, depth) = (&self.steps[effect.step].causes, effect.depth + usize::from(effect.rank > 0));
+            let row = |rank: usize| Row { step: causes[rank], depth, rank, rest: causes.len() - rank - 1 };
+            if !causes.is_empty() {
+                tasks.push(Task::Explain(row(0)));
+                let conditions = (1..causes.len()).take(most_conditions).rev().map(row);
+                tasks.extend(conditions.flat_map(|row| [Task::Explain(row), Task::Show(row)]));
+                tasks.push(Task::Show(row(0)));
+            }
+        }
+        rows
+    }
+}
+
+impl fmt::Display for Why {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "In scan {}, {}", self.steps[0].scan, self.steps[0].sentence(self.steps[0].scan))?;
+        for Row { step, depth, rank, rest } in self.rows_with(MOST_CONDITIONS).into_iter().skip(1) {
+            let (step, indent) = (&self.steps[step], " ".repeat(8 * depth));
+            let goes_on = if rank == 0 && step.is_folded() { ", and so on" } else { "" };
+            let word = if rank == 0 { "because" } else { "    and" };
+            write!(out, "{indent}{word} {}{goes_on}", step.sentence(self.steps[0].scan))?;
+            if rank == MOST_CONDITIONS && rest > 0 {
+                write!(out, ", and {rest} more")?;
+            }
+            writeln!(out)?;
+        }
+        Ok(())
+    }
+}
+
+impl Step {
+    fn sentence(&self, asked: u64) -> String {
+        let mut value = self.value.to_string();
+        if let Some((cut, _)) = value.char_indices().nth(LONGEST_VALUE) {
+            value.replace_range(cut.., "...");
+        }
+        let block = self.block.as_ref().map(|block| format!(" ({block})")).unwrap_or_default();
+        format!("{}{block} = {value}{}", self.path, self.remark(asked))
+    }
+
+    /// What follows the value: its quality, and when or how it came about. `asked` is the scan of the root.
+    pub fn remark(&self, asked: u64) -> String {
+        let when = |scan: Option<u64>| scan.map(|scan| format!(" in scan {scan}")).unwrap_or_default();
+        let bad = if self.is_bad { ", bad" } else { "" };
+        match self.kind {
+            Kind::Wire => format!("{bad} {}", self.stretch(asked)),
+            Kind::Fault => format!("{bad} {}; the fault begins here", self.stretch(asked)),
+            Kind::Set(scan) => format!(", set in scan {scan}"),
+            Kind::Sent(scan) => format!(", sent in scan {scan}"),
+            Kind::NotSent => format!(", not sent {}", self.stretch(asked)),
+            Kind::Force(scan) => format!(", forced{}", when(scan)),
+            Kind::Mark(scan) => format!(", marked bad{}", when(scan)),
+            Kind::Constant => ", a constant".to_owned(),
+            Kind::StartValue => ", its start value".to_owned(),
+            Kind::Carried => format!("{bad}, from before an edit or the oldest scan"),
+            Kind::Clock => format!(" in scan {}, by the clock", self.scan),
+        }
+    }
+
+    fn stretch(&self, asked: u64) -> String {
+        let scan = self.scan;
+        match self.since {
+            Since::Start if scan == asked => "since the start".to_owned(),
+            Since::Scan(first) if scan == asked => format!("since scan {first}"),
+            Since::AtLeast(first) if scan == asked => format!("since scan {first} or before"),
+            Since::Start if scan > 0 => format!("in scans 0 to {scan}"),
+            Since::Scan(first) if first < scan => format!("in scans {first} to {scan}"),
+            Since::AtLeast(first) if first < scan => format!("in scans {first} to {scan} at least"),
+            _ => format!("in scan {scan}"),
+        }
+    }
+}
