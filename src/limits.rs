@@ -2,6 +2,8 @@
 
 /// The size of a file that is read whole, in bytes.
 pub const FILE_BYTES: usize = 32 << 20;
+/// Words, numbers and symbols in one file.
+pub const TOKENS: usize = 4_000_000;
 /// Brackets inside brackets, and operators in one chain.
 pub const NESTING: usize = 100;
 /// Macros inside macros, symbols inside symbols, and files that `use` one another.
@@ -12,6 +14,10 @@ pub const NODES: usize = 12_000_000;
 pub const EDGES: usize = 16_000_000;
 /// Single values in one array or structure, and boxes in one instance array.
 pub const ELEMENTS: usize = 1_000_000;
+/// Fields in a structure, and values in an enumeration.
+pub const NAMES: usize = 4096;
+/// Single values that the compiler works out, copies or compares for one diagram or one test.
+pub const EFFORT: usize = 40_000_000;
 /// Versions of macros that differ in their parameters.
 pub const SPECIALISATIONS: usize = 50_000;
 /// Widgets in a panel, and steps in a test, once repetitions are expanded.

@@ -13,7 +13,7 @@ use crate::value::{Bits, Part, Repr, Type, Value};
 pub struct Circuit {
     /// How many node ids it takes up, those of its parts included.
     pub size: usize,
-    /// How many operands there are, those of its parts included.
+    /// How many operands there are, those of its parts included. An empty part counts as one, to bound their number.
     pub edges: usize,
     /// In the order of their ids.
     pub nodes: Vec<OwnNode>,
@@ -280,7 +280,7 @@ impl Builder {
     pub fn embed(&mut self, part: &Arc<Circuit>) -> NodeId {
         let base = self.next_id();
         self.circuit.size += part.size;
-        self.circuit.edges += part.edges;
+        self.circuit.edges += part.edges + usize::from(part.size == 0);
         self.circuit.parts.push((base, part.clone()));
         base
     }

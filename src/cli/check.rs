@@ -8,7 +8,8 @@ use super::{Done, Failure, Loading, files_in, show};
 use crate::compile::Program;
 use crate::compile::script::Script;
 use crate::exchange::open;
-use crate::syntax::Report;
+use crate::limits;
+use crate::syntax::{Diagnostic, Report};
 
 /// List the errors and warnings in diagrams and libraries
 #[derive(Args)]
@@ -57,6 +58,9 @@ pub fn check(file: &Path, loading: &Loading) -> Checked {
 
     let (mut diagnostics, mut tests) = (Vec::new(), Vec::new());
     for block in blocks.iter().rev() {
+        if diagnostics.iter().any(|each: &Diagnostic| each.is_final) {
+            break;
+        }
         match Program::new(&workspace, block, loading.period).map(Arc::new) {
             Err(report) => diagnostics.extend(report.diagnostics),
             Ok(program) => {
@@ -74,5 +78,9 @@ pub fn check(file: &Path, loading: &Loading) -> Checked {
     // A fault in a macro shows in each block that uses it.
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     diagnostics.dedup_by(|a, b| a.span == b.span && a.severity == b.severity);
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        diagnostics.retain(Diagnostic::is_error);
+    }
+    diagnostics.truncate(limits::ERRORS);
     Checked { report: workspace.report(diagnostics), tests }
 }

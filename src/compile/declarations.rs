@@ -148,8 +148,8 @@ impl Scope<'_> {
 }
 
 fn check_names<'a>(of: &Ident, names: impl ExactSizeIterator<Item = &'a Ident>) -> Outcome<()> {
-    if !(1..=u16::MAX.into()).contains(&names.len()) {
-        return fail(of.span, format!("`{}` needs from 1 to {} names between its braces", of.name, u16::MAX));
+    if !(1..=limits::NAMES).contains(&names.len()) {
+        return fail(of.span, format!("`{}` needs from 1 to {} names between its braces", of.name, limits::NAMES));
     }
     let mut seen = FxHashSet::default();
     let mut repeated = names.filter(|ident| !seen.insert(&ident.name));

@@ -59,7 +59,7 @@ impl Faults {
         }
         let list = if diagnostic.is_error() { &mut self.errors } else { &mut self.warnings };
         let is_new = || diagnostic.span == Span::NOWHERE || list.iter().all(|noted| noted.span != diagnostic.span);
-        if list.len() < limits::ERRORS && is_new() {
+        if list.len() < limits::ERRORS && !list.last().is_some_and(|last| last.is_final) && is_new() {
             list.push(diagnostic);
         }
     }
@@ -76,6 +76,11 @@ impl Faults {
 
     pub fn has_errors(&self) -> bool {
         !self.errors.is_empty()
+    }
+
+    /// Whether to stop looking for more errors.
+    pub fn is_full(&self) -> bool {
+        self.errors.len() >= limits::ERRORS || self.errors.iter().any(|error| error.is_final)
     }
 
     /// In the order of the text. Warnings wait until there is no error, since most would follow from it.

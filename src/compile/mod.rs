@@ -5,6 +5,7 @@
 
 mod dataflow;
 mod declarations;
+mod effort;
 mod expand;
 mod expression;
 mod families;
@@ -16,6 +17,8 @@ mod probe;
 mod scope;
 pub mod script;
 mod site;
+#[cfg(test)]
+mod tests;
 mod unit;
 mod unused;
 mod walk;
@@ -33,7 +36,7 @@ pub use workspace::{Callee, Definition, FindFile, Workspace};
 use crate::syntax::{Diagnostic, FileId, Report, Source, Span};
 use crate::value::{Duration, Name};
 use expand::Expander;
-use fault::{Faults, Outcome};
+use fault::{Fault, Faults, Outcome};
 use panel::Widget;
 
 /// The period of a diagram that states none.
@@ -71,7 +74,11 @@ impl Program {
         match Self::build(workspace, top, period, &mut faults) {
             Ok(program) if !faults.has_errors() => Ok(Self { warnings: faults.finish(), ..program }),
             failed => {
-                faults.note(failed);
+                if let Err(fault) = failed
+                    && (matches!(fault, Fault::New(_)) || !faults.has_errors())
+                {
+                    faults.add(*fault.into_diagnostic());
+                }
                 Err(workspace.report(faults.finish()))
             }
         }

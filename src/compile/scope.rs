@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::declarations::{Constant, Definitions};
+use super::effort::Effort;
 use super::fault::{Outcome, fail};
 use super::unit::{Member, Members, Origin, Unit};
 use super::{DEFAULT_PERIOD, Workspace};
@@ -27,6 +28,8 @@ pub struct Scope<'a> {
     pub is_observer: bool,
     /// Whether signals may be read, as they may not in a constant.
     pub has_wires: bool,
+    /// What the work is counted against. One expression that a user types needs no count.
+    pub effort: Option<&'a Effort>,
 }
 
 pub enum Meaning<'a> {
@@ -51,6 +54,7 @@ impl<'a> Scope<'a> {
             period: DEFAULT_PERIOD,
             is_observer: false,
             has_wires: true,
+            effort: None,
         }
     }
 

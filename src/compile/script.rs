@@ -1,5 +1,6 @@
 //! A diagram test as plain steps, with its loops unrolled and its names resolved.
 
+use super::effort::Effort;
 use super::expression::Guess;
 use super::fault::{Faults, Outcome, fail};
 use super::scope::Scope;
@@ -72,7 +73,7 @@ impl Program {
         let mut compiler = Compiler { program: self, sources, faults: Faults::default(), count: 0 };
         let seed = test.seed.as_ref().map(|seed| self.scope().constant(seed, Some(&Scalar::Ulint.into())));
         let seed = seed.and_then(|seed| compiler.faults.note(seed)).map(|seed| seed.leaves[0]);
-        let steps = compiler.steps(self.scope(), &test.steps);
+        let steps = compiler.steps(Scope { effort: Some(&Effort::default()), ..self.scope() }, &test.steps);
         if compiler.faults.has_errors() {
             Err(compiler.faults.finish())
         } else {
@@ -92,6 +93,9 @@ impl Compiler<'_> {
     fn steps(&mut self, scope: Scope, steps: &[TestStep]) -> Vec<Step> {
         let mut compiled = Vec::new();
         for step in steps {
+            if self.faults.is_full() {
+                break;
+            }
             let outcome = self.step(scope, step, &mut compiled);
             self.faults.note(outcome);
         }
@@ -103,7 +107,8 @@ impl Compiler<'_> {
         if self.count <= limits::REPEATED_ITEMS {
             return Ok(());
         }
-        fail(span, format!("with its loops unrolled this test has more than {} steps", limits::REPEATED_ITEMS))
+        let message = format!("with its loops unrolled this test has more than {} steps", limits::REPEATED_ITEMS);
+        Err(Diagnostic::too_large(span, message).into())
     }
 
     fn step(&mut self, scope: Scope, step: &TestStep, compiled: &mut Vec<Step>) -> Outcome<()> {

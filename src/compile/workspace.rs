@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::declarations::{Constant, Definitions};
+use super::effort::Effort;
 use super::fault::{Faults, Outcome, fail, fail_with_hint};
 use super::library;
 use super::scope::Scope;
@@ -47,7 +48,13 @@ pub enum Callee {
 
 impl Workspace {
     pub fn load(main: Source, find_file: FindFile) -> Result<Arc<Self>, Report> {
-        let mut loader = Loader { workspace: Self::default(), find_file, faults: Faults::default(), open: Vec::new() };
+        let mut loader = Loader {
+            workspace: Self::default(),
+            find_file,
+            faults: Faults::default(),
+            effort: Effort::default(),
+            open: Vec::new(),
+        };
         let main = loader.register(main);
         for source in library::standard() {
             let file = loader.register(source);
@@ -144,6 +151,7 @@ struct Loader<'a> {
     workspace: Workspace,
     find_file: FindFile<'a>,
     faults: Faults,
+    effort: Effort,
     /// The files that are being read, outermost first.
     open: Vec<FileId>,
 }
@@ -161,6 +169,9 @@ impl Loader<'_> {
 
         self.open.push(file);
         for used in &tree.uses {
+            if self.faults.is_full() {
+                break;
+            }
             let found = self.used_file(&source, used);
             self.workspace.modules[file.index()].uses.extend(self.faults.note(found));
         }
@@ -168,7 +179,8 @@ impl Loader<'_> {
 
         let mut definitions = Definitions::default();
         if !self.faults.has_errors() {
-            definitions.declare(Scope::of_file(&self.workspace, file), &tree.declarations, &mut self.faults);
+            let scope = Scope { effort: Some(&self.effort), ..Scope::of_file(&self.workspace, file) };
+            definitions.declare(scope, &tree.declarations, &mut self.faults);
         }
         let blocks = by_name(&tree.blocks, |block| &block.name, &mut self.faults);
         let symbols = by_name(&tree.symbols, |symbol| &symbol.name, &mut self.faults);

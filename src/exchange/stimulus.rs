@@ -41,7 +41,18 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     let mut format = ReaderBuilder::new();
     format.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
     // Rows of any length from UTF-8 text in memory cannot fail to read.
-    format.from_reader(text.as_bytes()).into_records().flatten().filter(|row| row.iter().any(|cell| !cell.is_empty()))
+    let rows = format.from_reader(text.as_bytes()).into_records().flatten();
+    rows.filter(|row| row.iter().any(|cell| !cell.is_empty())).map(|row| past_line_breaks(row, text))
+}
+
+/// The reader places a row before the blank lines above it, and before the LF of a CRLF.
+fn past_line_breaks(mut row: StringRecord, text: &str) -> StringRecord {
+    if let Some(mut position) = row.position().cloned() {
+        let breaks = text.as_bytes()[position.byte() as usize..].iter().take_while(|byte| b"\r\n".contains(byte));
+        position.set_line(position.line() + breaks.filter(|byte| **byte == b'\n').count() as u64);
+        row.set_position(Some(position));
+    }
+    row
 }
 
 fn line(row: &StringRecord) -> u64 {
@@ -146,8 +157,11 @@ fn is_real(ty: &Type) -> bool {
 fn digits_around(cell: &str, mark: char) -> Option<(&str, &str)> {
     let (whole, fraction) = cell.trim_start_matches(['-', '+']).split_once(mark)?;
     let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit()) && text.parse::<f64>().is_ok();
-    (whole.bytes().all(|byte| byte.is_ascii_digit()) && is_number(whole) && is_number(fraction))
-        .then_some((whole, fraction))
+    (whole.bytes().all(|byte| byte.is_ascii_digit())
+        && is_number(whole)
+        && is_number(fraction)
+        && !fraction.contains('.'))
+    .then_some((whole, fraction))
 }
 
 /// Whether a cell looks like `1,234`.
@@ -164,13 +178,19 @@ pub fn typed_value(text: &str, ty: &Type, program: &Program) -> Result<Value, St
             false => Err(format!("`{text}` is longer than the {capacity} bytes that there is room for")),
         };
     }
-    let text = text.trim().trim_start_matches('+');
+    let text = &*text.trim().trim_start_matches('+').replace('−', "-");
+    // A trace writes these, so a stimulus may hold them.
+    if is_real(ty) && ["nan", "inf", "-inf"].iter().any(|word| text.eq_ignore_ascii_case(word)) {
+        return program.value(&format!("{ty}#{text}"), ty).map_err(|error| error.to_string());
+    }
     if *ty == Type::TIME {
         let time = if text.parse::<f64>().is_ok() { format!("{text}ms") } else { text.to_owned() };
         return time.parse().map(|time: Duration| Value::scalar(Scalar::Time, time.bits()));
     }
     let misfit = || format!("`{text}` is not a value of type {ty}");
-    let expr = parse_expression(text).ok().filter(|expr| is_literal(expr, ty)).ok_or_else(misfit)?;
+    let expr = parse_expression(text).ok().filter(|expr| is_literal(expr, ty));
+    // An accountant's (5) means -5.
+    let expr = expr.filter(|_| !text.starts_with('(')).ok_or_else(misfit)?;
     match expr.kind {
         // A spreadsheet may write a whole number as 5.0.
         ExprKind::Number(Number::Real(real)) if !is_real(ty) => {

@@ -55,3 +55,17 @@ pub fn named(name: &Name) -> Option<&'static Primitive> {
         LazyLock::new(|| all().map(|primitive| (primitive.name.clone(), primitive)).collect());
     BY_NAME.get(name).copied()
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_block_and_pin_has_help() {
+        assert!(super::all().count() > 50);
+        for block in super::all() {
+            let pins = block.inputs.iter().chain(block.more.iter().map(|(pin, _)| pin)).chain(&block.outputs);
+            for help in pins.map(|pin| pin.help).chain([&*block.help]) {
+                assert!(help.len() > 5 && help.ends_with('.'), "{}: {help}", block.name);
+            }
+        }
+    }
+}

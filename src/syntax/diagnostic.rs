@@ -1,10 +1,11 @@
 //! Errors and warnings, and how they are shown.
 
 use std::fmt;
+use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::{Sources, Span};
+use super::{Source, Sources, Span};
 use crate::value::nearest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,11 +22,17 @@ pub struct Diagnostic {
     /// The path of the macro instance in which the fault showed.
     pub instance: Option<String>,
     pub hint: Option<String>,
+    /// Whether a limit on size is passed, so that looking for more errors could take too long.
+    pub is_final: bool,
 }
 
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), span, instance: None, hint: None }
+        Self { severity: Severity::Error, message: message.into(), span, instance: None, hint: None, is_final: false }
+    }
+
+    pub fn too_large(span: Span, message: impl Into<String>) -> Self {
+        Self { is_final: true, ..Self::error(span, message) }
     }
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
@@ -57,12 +64,25 @@ impl Diagnostic {
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(&self.message));
         if let Some(source) = sources.get(self.span.file) {
-            let underlined = AnnotationKind::Primary.span(self.span.range());
-            group = group.element(Snippet::source(&*source.text).path(&source.name).annotation(underlined));
+            group = group.element(snippet(source, self.span));
         }
         let instance = self.instance.iter().map(|path| Level::NOTE.message(format!("in the instance `{path}`")));
         renderer.render(&[group.elements(instance).elements(self.hint.iter().map(|hint| Level::HELP.message(hint)))])
     }
+}
+
+/// Only the lines of the span, and not much of those, since drawing takes time in proportion to the text.
+fn snippet(source: &Source, span: Span) -> Snippet<'_, Annotation<'_>> {
+    const MOST_BYTES: usize = 10_000;
+    let (text, Range { start, end }) = (&*source.text, span.range());
+    let end = text.floor_char_boundary(end.min(start + MOST_BYTES));
+    let line_start =
+        text[..start].rfind(['\r', '\n']).map_or(text.len() - text.trim_start_matches('\u{feff}').len(), |at| at + 1);
+    let line_end = text[end..].find(['\r', '\n']).map_or(text.len(), |at| end + at);
+    let from = text.ceil_char_boundary(line_start.clamp(start.saturating_sub(MOST_BYTES), start));
+    let shown = &text[from..text.floor_char_boundary(line_end.min(end + MOST_BYTES))];
+    let underlined = AnnotationKind::Primary.span(start - from..end - from);
+    Snippet::source(shown).line_start(source.line_of(span.start)).path(&source.name).annotation(underlined)
 }
 
 /// One line, for a fault in text that is in no file.

@@ -3,9 +3,10 @@
 use logos::Logos;
 
 use super::{FileId, Span};
+use crate::limits;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\r\u{a0}\u{feff}]+")]
+#[logos(skip r"[ \t\u{a0}\u{feff}]+")]
 pub enum TokenKind {
     #[regex(r"[\p{XID_Start}_]\p{XID_Continue}*")]
     Word,
@@ -31,9 +32,9 @@ pub enum TokenKind {
     Address,
     #[regex(r"[()\[\]{},:=<>+*/.;&|!%-]|<>|<=|>=|\.\.|\+-|:=|==|!=")]
     Symbol,
-    #[regex(r"//[^\n]*", allow_greedy = true)]
+    #[regex(r"//[^\r\n]*", allow_greedy = true)]
     Comment,
-    #[token("\n")]
+    #[regex(r"[\r\n]")]
     Newline,
     Invalid,
     End,
@@ -46,11 +47,14 @@ pub struct Token {
     pub starts_line: bool,
 }
 
-/// Every token but white space, then `End`.
+/// Every token but white space, then `End`. It stops one past the limit.
 pub fn tokens(file: FileId, text: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut starts_line = true;
     for (kind, range) in TokenKind::lexer(text).spanned() {
+        if tokens.len() > limits::TOKENS {
+            break;
+        }
         let kind = kind.unwrap_or(TokenKind::Invalid);
         if kind != TokenKind::Newline {
             tokens.push(Token { kind, span: Span::new(file, range), starts_line });

@@ -20,7 +20,9 @@ impl Source {
 
     /// Counts from 1.
     pub fn line_of(&self, offset: u32) -> usize {
-        self.text.as_bytes()[..offset as usize].iter().filter(|byte| **byte == b'\n').count() + 1
+        let bytes = self.text.as_bytes();
+        let ends_line = |at: &usize| bytes[*at] == b'\n' || (bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
+        (0..offset as usize).filter(ends_line).count() + 1
     }
 }
 

@@ -12,6 +12,9 @@ use super::{Bits, Name, Repr, Scalar};
 pub struct Type {
     kind: Kind,
     default: Option<Arc<[Bits]>>,
+    /// Kept, like the depth, because structures share their parts and a walk could take exponential time.
+    leaf_count: usize,
+    depth: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -59,7 +62,7 @@ impl Type {
     pub const TIME: Self = Self::of(Scalar::Time);
 
     pub const fn of(scalar: Scalar) -> Self {
-        Self { kind: Kind::Scalar(scalar), default: None }
+        Self { kind: Kind::Scalar(scalar), default: None, leaf_count: 1, depth: 0 }
     }
 
     pub fn array(self, bounds: Bounds) -> Self {
@@ -93,42 +96,48 @@ impl Type {
     }
 
     pub fn leaf_count(&self) -> usize {
-        match &self.kind {
-            Kind::Scalar(_) | Kind::Enum(_) => 1,
-            Kind::String(capacity) => capacity.div_ceil(8) as usize,
-            Kind::Array(bounds, element) => bounds.count.saturating_mul(element.leaf_count()),
-            Kind::Struct(_, fields) => fields.iter().fold(0, |sum, field| sum.saturating_add(field.ty.leaf_count())),
-            Kind::Command(value) => value.leaf_count().saturating_add(1),
-        }
+        self.leaf_count
     }
 
     /// How many arrays and structures deep the type goes.
     pub fn depth(&self) -> usize {
-        match &self.kind {
-            Kind::Array(_, inner) | Kind::Command(inner) => 1 + inner.depth(),
-            Kind::Struct(_, fields) => 1 + fields.iter().map(|field| field.ty.depth()).max().unwrap_or(0),
-            _ => 0,
-        }
+        self.depth
     }
 
     pub fn leaf_reprs(&self) -> Vec<Repr> {
-        match &self.kind {
-            Kind::Scalar(scalar) => vec![scalar.repr()],
-            Kind::Enum(_) => vec![Repr::U16],
-            Kind::String(_) => vec![Repr::U64; self.leaf_count()],
-            Kind::Array(bounds, element) => element.leaf_reprs().repeat(bounds.count),
-            Kind::Struct(..) | Kind::Command(_) => self.fields().iter().flat_map(|f| f.ty.leaf_reprs()).collect(),
-        }
+        let mut reprs = Vec::with_capacity(self.leaf_count);
+        self.add_leaves(&mut reprs, &|ty, reprs| match ty.kind {
+            Kind::Scalar(scalar) => reprs.push(scalar.repr()),
+            Kind::Enum(_) => reprs.push(Repr::U16),
+            Kind::String(_) => reprs.extend(std::iter::repeat_n(Repr::U64, ty.leaf_count)),
+            _ => {}
+        });
+        reprs
     }
 
     pub fn default_leaves(&self) -> Vec<Bits> {
-        match (&self.default, &self.kind) {
-            (Some(stated), _) => stated.to_vec(),
-            (None, Kind::Array(bounds, element)) => element.default_leaves().repeat(bounds.count),
-            (None, Kind::Struct(..) | Kind::Command(_)) => {
-                self.fields().iter().flat_map(|field| field.ty.default_leaves()).collect()
+        let mut leaves = Vec::with_capacity(self.leaf_count);
+        self.add_leaves(&mut leaves, &|ty, leaves| match &ty.default {
+            Some(stated) => leaves.extend_from_slice(stated),
+            None if ty.depth == 0 => leaves.extend(std::iter::repeat_n(0, ty.leaf_count)),
+            None => {}
+        });
+        leaves
+    }
+
+    /// Goes down into each part for which `whole` adds nothing.
+    fn add_leaves<T: Copy>(&self, leaves: &mut Vec<T>, whole: &impl Fn(&Self, &mut Vec<T>)) {
+        let start = leaves.len();
+        whole(self, leaves);
+        match &self.kind {
+            _ if leaves.len() > start => {}
+            Kind::Array(bounds, element) => {
+                element.add_leaves(leaves, whole);
+                (1..bounds.count).for_each(|_| leaves.extend_from_within(start..start + element.leaf_count));
             }
-            (None, _) => vec![0; self.leaf_count()],
+            Kind::Struct(_, fields) => fields.iter().for_each(|field| field.ty.add_leaves(leaves, whole)),
+            Kind::Command(value) => [&Self::BOOL, value].iter().for_each(|part| part.add_leaves(leaves, whole)),
+            _ => {}
         }
     }
 
@@ -144,8 +153,12 @@ impl Type {
     }
 
     pub fn field(&self, name: &Name) -> Option<Part> {
-        let position = self.fields().iter().position(|field| field.name == *name)?;
-        self.parts().into_iter().nth(position)
+        let find = |fields: &[Field]| {
+            let position = fields.iter().position(|field| field.name == *name)?;
+            let first_leaf = fields[..position].iter().map(|field| field.ty.leaf_count).sum();
+            Some(Part { suffix: format!(".{}", fields[position].name), ty: fields[position].ty.clone(), first_leaf })
+        };
+        if let Kind::Struct(_, fields) = &self.kind { find(fields) } else { find(&self.fields()) }
     }
 
     /// The elements or fields, one level down.
@@ -261,7 +274,16 @@ impl Part {
 
 impl From<Kind> for Type {
     fn from(kind: Kind) -> Self {
-        Self { kind, default: None }
+        let (leaf_count, depth) = match &kind {
+            Kind::Scalar(_) | Kind::Enum(_) => (1, 0),
+            Kind::String(capacity) => (capacity.div_ceil(8) as usize, 0),
+            Kind::Array(bounds, element) => (bounds.count.saturating_mul(element.leaf_count), element.depth + 1),
+            Kind::Command(value) => (value.leaf_count.saturating_add(1), value.depth + 1),
+            Kind::Struct(_, fields) => fields.iter().fold((0_usize, 1), |(count, depth), Field { ty, .. }| {
+                (count.saturating_add(ty.leaf_count), depth.max(ty.depth + 1))
+            }),
+        };
+        Self { kind, default: None, leaf_count, depth }
     }
 }
 
@@ -281,7 +303,11 @@ impl Eq for Type {}
 
 impl Hash for Type {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.kind.hash(state);
+        match &self.kind {
+            Kind::Struct(name, _) => name.hash(state),
+            Kind::Enum(enumeration) => enumeration.name.hash(state),
+            kind => kind.hash(state),
+        }
     }
 }
 

@@ -1,5 +1,8 @@
 //! The tests that drive the executable. They share one binary, since each would take seconds to link.
 
+mod command_line;
+mod language;
+mod limits;
 mod modbus;
 mod operator;
 mod shipped;

@@ -13,6 +13,7 @@ use crate::compile::scope::Scope;
 use crate::compile::unit::{Instance, Member, Members, Origin, Unit};
 use crate::compile::workspace::declared_twice;
 use crate::compile::{Callee, Definition};
+use crate::primitives;
 use crate::syntax::Diagnostic;
 use crate::syntax::ast::{Call, Expr, Role, Statement};
 use crate::value::{Bounds, Duration, Kind, Name, Type, Value};
@@ -64,11 +65,16 @@ pub(super) fn build(
     task: Task,
 ) -> Option<Unit> {
     let block = &definition.block;
-    let outer = Scope { period: task.period, ..Scope::of_file(expander.workspace, definition.file) };
+    let outer = Scope {
+        period: task.period,
+        effort: Some(&expander.effort),
+        ..Scope::of_file(expander.workspace, definition.file)
+    };
     locals.declare(outer, &block.declarations, expander.faults)?;
     let (members, drafts, owners) = Default::default();
     let mut body = Body { expander, definition, locals, task, members, drafts, owners, is_sound: true };
     block.statements.iter().for_each(|statement| body.declare(statement));
+    body.check_roots();
     body.infer_types();
 
     let mut builder = Builder::default();
@@ -99,7 +105,13 @@ pub(super) fn build(
 impl<'a> Body<'a, '_> {
     pub fn scope(&self) -> Scope<'_> {
         let outer = Scope::of_file(self.expander.workspace, self.definition.file);
-        Scope { locals: &self.locals, members: &self.members, period: self.task.period, ..outer }
+        Scope {
+            locals: &self.locals,
+            members: &self.members,
+            period: self.task.period,
+            effort: Some(&self.expander.effort),
+            ..outer
+        }
     }
 
     /// The indices in force in one element of a member.
@@ -112,7 +124,7 @@ impl<'a> Body<'a, '_> {
         if self.drafts[position].is_broken {
             return None;
         }
-        let outcome = step(self);
+        let outcome = if self.expander.faults.is_full() { Err(Fault::Secondary) } else { step(self) };
         if outcome.is_err() {
             (self.is_sound, self.drafts[position].is_broken) = (false, true);
             let member = self.members.at_mut(position);
@@ -167,6 +179,7 @@ impl<'a> Body<'a, '_> {
                 );
             };
             if let Some(value) = &statement.value {
+                scope.spend(element.leaf_count() * Bounds::product(&dimensions), value.span)?;
                 let leaves = scope.constant(value, Some(element))?.leaves.repeat(Bounds::product(&dimensions));
                 default = whole.clone().map(|ty| Value { ty, leaves });
             }
@@ -199,6 +212,17 @@ impl<'a> Body<'a, '_> {
         let callee = self.expander.workspace.callee(self.definition.file, &call.callee)?;
         let wiring = match &callee {
             Callee::Primitive(primitive) => Wiring::of_primitive(primitive, call)?,
+            Callee::Macro(definition)
+                if Arc::ptr_eq(&definition.block, &self.definition.block)
+                    && primitives::named(&call.callee.name).is_some() =>
+            {
+                let hint = "its name hides the built-in block, since letter case does not count; rename it";
+                return fail_with_hint(
+                    call.callee.span,
+                    format!("{} contains itself", definition.block.name.name),
+                    hint,
+                );
+            }
             Callee::Macro(definition) => Wiring::of_macro(definition, call)?,
         };
         let mut period = self.task.period;
@@ -229,9 +253,9 @@ impl<'a> Body<'a, '_> {
                 let shape = scope.shape(primitive, wiring, preference)?;
                 let is_settled = must_settle || matches!(shape.evidence, Guess::Known(_));
                 for ty in &shape.pins {
-                    within_limits(ty.clone(), wiring.span)?;
+                    scope.spend(within_limits(ty.clone(), wiring.span)?.leaf_count(), wiring.span)?;
                 }
-                Ok(is_settled.then(|| self.expander.primitive_unit(primitive, &shape, *task)))
+                is_settled.then(|| self.expander.primitive_unit(primitive, &shape, *task, wiring.span)).transpose()
             }
             Callee::Macro(definition) => {
                 let arguments = match Arguments::of_call(scope, definition, wiring, preference) {
@@ -299,9 +323,12 @@ impl<'a> Body<'a, '_> {
         let (member, draft) = (&self.members[position], &self.drafts[position]);
         let (Some(first), Some(call)) = (member.instances.first(), &draft.call) else { return Ok(Vec::new()) };
         let (first, count, span) = (first.unit.clone(), Bounds::product(&member.dimensions), draft.statement.name.span);
-        let may_differ = call.wiring.parameters.iter().any(Option::is_some);
-        let (nodes, edges) =
-            (first.circuit.size.max(1).saturating_mul(count), first.circuit.edges.saturating_mul(count));
+        let reads_index = |given: &&Expr| {
+            let mut indices = draft.statement.repeats.iter().flat_map(|repeat| &repeat.index);
+            indices.any(|index| given.reads().iter().any(|read| read.root.name == index.name))
+        };
+        let may_differ = call.wiring.parameters.iter().flatten().any(reads_index);
+        let (nodes, edges) = (first.circuit.size.saturating_mul(count), first.circuit.edges.saturating_mul(count));
         Lowering { scope: self.scope(), builder }.check_size(nodes, edges, span)?;
 
         let mut instances = Vec::with_capacity(count);

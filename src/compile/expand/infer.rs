@@ -29,6 +29,23 @@ const MOST_REVISIONS: u8 = 12;
 type Hint = (usize, Type);
 
 impl Body<'_, '_> {
+    /// Reports the names that mean nothing, before inference meets each of them many times over.
+    pub(super) fn check_roots(&mut self) {
+        for position in 0..self.drafts.len() {
+            let draft = &self.drafts[position];
+            if draft.is_broken || draft.statement.role == Role::Input {
+                continue;
+            }
+            let indices = self.indices(position, 0);
+            for read in draft.wires().into_iter().flat_map(Expr::reads) {
+                if !self.expander.faults.is_full() {
+                    let meaning = Scope { indices: &indices, ..self.scope() }.meaning(&read.root).map(drop);
+                    self.is_sound &= self.expander.faults.note(meaning).is_some();
+                }
+            }
+        }
+    }
+
     pub(super) fn infer_types(&mut self) {
         let readers = self.readers();
         let order: Vec<NodeIndex> = kosaraju_scc(&readers).into_iter().rev().flatten().collect();
@@ -168,7 +185,9 @@ impl Body<'_, '_> {
     fn hint_sources(&self, position: usize, hints: &mut VecDeque<Hint>) {
         let (member, draft) = (&self.members[position], &self.drafts[position]);
         let reads = draft.statement.value.iter().flat_map(Expr::reads);
-        if !reads.filter_map(|read| self.members.position(&read.root.name)).any(|source| self.is_pending(source)) {
+        if draft.is_broken
+            || !reads.filter_map(|read| self.members.position(&read.root.name)).any(|source| self.is_pending(source))
+        {
             return;
         }
         let indices = self.indices(position, 0);

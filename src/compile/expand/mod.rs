@@ -10,12 +10,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::effort::Effort;
 use super::fault::{Fault, Faults, Outcome, fail, fail_with_hint};
 use super::scope::Scope;
 use super::{DEFAULT_PERIOD, Definition, Unit, Workspace, unused};
 use crate::limits;
-use crate::syntax::Span;
 use crate::syntax::ast::Expr;
+use crate::syntax::{Diagnostic, Span};
 use crate::value::{Duration, Name, Type, Value};
 use parameters::Arguments;
 
@@ -28,6 +29,7 @@ pub struct Expander<'a> {
     open: Vec<Definition>,
     /// Nodes in all units so far, so that many large ones are refused as one huge one is.
     own_nodes: usize,
+    effort: Effort,
 }
 
 /// When a unit runs.
@@ -54,7 +56,14 @@ enum BlockId {
 
 impl<'a> Expander<'a> {
     pub fn new(workspace: &'a Workspace, faults: &'a mut Faults) -> Self {
-        Self { workspace, faults, units: FxHashMap::default(), open: Vec::new(), own_nodes: 0 }
+        Self {
+            workspace,
+            faults,
+            units: FxHashMap::default(),
+            open: Vec::new(),
+            own_nodes: 0,
+            effort: Effort::default(),
+        }
     }
 
     pub fn top(&mut self, definition: &Definition, period: Option<Duration>) -> Outcome<Arc<Unit>> {
@@ -99,11 +108,13 @@ impl<'a> Expander<'a> {
             );
         }
         if self.open.len() >= limits::DEPTH {
-            return fail(call, format!("macros are nested more than {} deep", limits::DEPTH));
+            return Err(
+                Diagnostic::too_large(call, format!("macros are nested more than {} deep", limits::DEPTH)).into()
+            );
         }
         if self.units.len() >= limits::SPECIALISATIONS || self.own_nodes > limits::NODES {
             let message = "too many boxes differ in their parameters, so each would be compiled apart";
-            return fail_with_hint(call, message, "pass what differs through an input pin");
+            return Err(Diagnostic::too_large(call, message).hint("pass what differs through an input pin").into());
         }
         Ok(())
     }

@@ -43,7 +43,11 @@ impl Arguments {
         let mut arguments = Self::default();
         let mut preference = preference;
         for (parameter, given) in definition.block.parameters.iter().zip(&wiring.parameters) {
-            let inside = Scope { locals: &arguments.locals, ..Scope::of_file(caller.workspace, definition.file) };
+            let inside = Scope {
+                locals: &arguments.locals,
+                effort: caller.effort,
+                ..Scope::of_file(caller.workspace, definition.file)
+            };
             let call = Use { caller, inside, block: &definition.block, wiring };
             let Ident { name, span } = parameter.name();
             let (value, is_repeated) = match parameter {
@@ -54,6 +58,7 @@ impl Arguments {
                 }
                 Parameter::Type { default, .. } => {
                     let (ty, is_open) = call.type_argument(name, *given, default.as_ref(), preference)?;
+                    caller.spend(ty.leaf_count(), wiring.span)?;
                     preference = &Preference::None;
                     arguments.is_open |= is_open;
                     (Value::default_of(&ty), arguments.locals.types.insert(name.clone(), ty).is_some())

@@ -5,17 +5,34 @@ use std::sync::Arc;
 use super::{BlockId, Expander, Key, Task};
 use crate::circuit::{Builder, Signal};
 use crate::compile::declarations::Definitions;
-use crate::compile::expression::Shape;
+use crate::compile::expression::{Shape, check_size};
+use crate::compile::fault::Outcome;
 use crate::compile::unit::{Member, Members, Origin, Unit};
 use crate::primitives::{Inputs, Primitive};
+use crate::syntax::Span;
 use crate::syntax::ast::Role;
 use crate::value::{Name, Type, Value};
 
 impl Expander<'_> {
-    pub(super) fn primitive_unit(&mut self, primitive: &'static Primitive, shape: &Shape, task: Task) -> Arc<Unit> {
+    pub(super) fn primitive_unit(
+        &mut self,
+        primitive: &'static Primitive,
+        shape: &Shape,
+        task: Task,
+        call: Span,
+    ) -> Outcome<Arc<Unit>> {
         let arguments = shape.pins.iter().chain([&shape.typing.t]).map(Value::default_of).collect();
         let key = Key { block: BlockId::Primitive(primitive.name.clone()), arguments, task };
-        self.units.entry(key).or_default().get_or_insert_with(|| Arc::new(build(primitive, shape, task))).clone()
+        if let Some(Some(known)) = self.units.get(&key) {
+            return Ok(known.clone());
+        }
+        // Its members and its key take as much memory again as its nodes.
+        let leaves: usize = shape.pins.iter().map(Type::leaf_count).sum();
+        check_size(self.own_nodes + 2 * leaves, 0, call)?;
+        let unit = Arc::new(build(primitive, shape, task));
+        self.own_nodes += 2 * unit.circuit.nodes.len();
+        self.units.insert(key, Some(unit.clone()));
+        Ok(unit)
     }
 }
 

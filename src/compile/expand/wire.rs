@@ -10,6 +10,9 @@ use crate::compile::unit::Instance;
 use crate::syntax::ast::Role;
 use crate::value::{Bounds, Duration, Name, Repr, Type};
 
+/// So many elements show what the rest of an array will cost, so that one that is too large is refused early.
+const SAMPLE: usize = 64;
+
 impl Body<'_, '_> {
     pub(super) fn wire(&mut self, position: usize, builder: &mut Builder) -> Outcome<()> {
         let (member, draft) = (&self.members[position], &self.drafts[position]);
@@ -21,7 +24,17 @@ impl Body<'_, '_> {
         });
         let outer_enable: Vec<_> = draft.call.iter().flat_map(|call| self.outer_enable(call, builder)).collect();
 
-        for element in 0..Bounds::product(&member.dimensions) {
+        let count = Bounds::product(&member.dimensions);
+        let mut after_first = [0; 3];
+        for element in 0..count {
+            let used = [builder.circuit().size, builder.circuit().edges, self.expander.effort.spent()];
+            if element == 1 {
+                after_first = used;
+            } else if element == 1 + SAMPLE {
+                let [nodes, edges, effort] = [0, 1, 2].map(|n| (used[n] - after_first[n]) / SAMPLE * (count - element));
+                Lowering { scope: self.scope(), builder }.check_size(nodes, edges, draft.statement.name.span)?;
+                self.expander.effort.check(effort, draft.statement.name.span)?;
+            }
             let indices = self.indices(position, element);
             let mut lowering = Lowering { scope: Scope { indices: &indices, ..self.scope() }, builder };
             let instance = member.instances.get(element);
@@ -39,7 +52,7 @@ impl Body<'_, '_> {
                 feed_named_wire(builder, pins[element], &source, draft.statement.is_command);
             }
         }
-        Ok(())
+        Lowering { scope: self.scope(), builder }.check_size(0, 0, draft.statement.name.span)
     }
 
     /// What has to be TRUE for a box to run, apart from its own EN.
@@ -59,6 +72,7 @@ fn wire_box(lowering: &mut Lowering, call: &BoxCall, instance: &Instance, outer_
     let pins = instance.unit.pins(Role::Input).filter_map(|pin| Some((pin.signal.as_ref()?, pin)));
     for (position, ((pin, member), wire)) in pins.zip(&call.wiring.pins).enumerate() {
         let declared = if let Callee::Primitive(primitive) = call.callee { primitive.pin(position) } else { None };
+        lowering.check_size(0, pin.wires.len(), call.wiring.span)?;
         let source = lowering.pin(*wire, &pin.ty, member.default.as_ref(), declared)?;
         for (pin, source) in pin.wires.iter().zip(source.wires) {
             match source.constant().filter(|_| wire.is_none() && member.is_operable()) {

@@ -59,6 +59,15 @@ pub fn not_constant(span: Span) -> Diagnostic {
         .hint("use only literals, constants, parameters and indices here, and nothing of bad quality")
 }
 
+pub fn check_size(nodes: usize, edges: usize, span: Span) -> Outcome<()> {
+    if nodes <= limits::NODES && edges <= limits::EDGES {
+        return Ok(());
+    }
+    let (nodes, edges) = (limits::NODES, limits::EDGES);
+    let message = format!("with this the diagram passes the limit of {nodes} operations or {edges} connections");
+    Err(Diagnostic::too_large(span, message).into())
+}
+
 impl Lowering<'_, '_> {
     pub fn lower_as(&mut self, expr: &Expr, ty: &Type) -> Outcome<Signal> {
         let signal = self.lower(expr, Some(ty))?;
@@ -77,6 +86,12 @@ impl Lowering<'_, '_> {
     /// The expression in its own type. What has none of its own, such as a bare number, takes `wanted`.
     pub fn lower(&mut self, expr: &Expr, wanted: Option<&Type>) -> Outcome<Signal> {
         self.check_size(0, 0, expr.span)?;
+        let signal = self.build(expr, wanted)?;
+        self.scope.spend(signal.wires.len(), expr.span)?;
+        Ok(signal)
+    }
+
+    fn build(&mut self, expr: &Expr, wanted: Option<&Type>) -> Outcome<Signal> {
         if let Some(number) = self.scope.loose(expr)? {
             return literal(number, wanted, expr.span);
         }
@@ -98,11 +113,7 @@ impl Lowering<'_, '_> {
     /// Refuses a circuit that would pass the limits with so many more nodes and edges.
     pub fn check_size(&self, nodes: usize, edges: usize, span: Span) -> Outcome<()> {
         let circuit = self.builder.circuit();
-        if circuit.size.saturating_add(nodes) <= limits::NODES && circuit.edges.saturating_add(edges) <= limits::EDGES {
-            return Ok(());
-        }
-        let (nodes, edges) = (limits::NODES, limits::EDGES);
-        fail(span, format!("with this the diagram passes the limit of {nodes} operations or {edges} connections"))
+        check_size(circuit.size.saturating_add(nodes), circuit.edges.saturating_add(edges), span)
     }
 
     fn array(&mut self, whole: &Expr, elements: &[Expr], wanted: Option<&Type>) -> Outcome<Signal> {
@@ -151,12 +162,19 @@ impl Lowering<'_, '_> {
         if !signal.ty.widens_to(to) {
             return Err(mismatch(&signal.ty, to, span).into());
         }
+        self.scope.spend(to.leaf_count(), span)?;
         let mut wide = Signal::new(to.clone(), []);
         match (signal.ty.kind(), to.kind()) {
             (_, Kind::Scalar(scalar)) => wide.wires.push(self.builder.convert(signal.wire(), scalar.repr())),
             (Kind::String(_), _) => {
                 wide.wires = signal.wires;
                 wide.wires.resize(to.leaf_count(), Wire::Constant(Repr::U64, 0));
+            }
+            (Kind::Array(_, from), Kind::Array(_, to)) => {
+                for wires in signal.wires.chunks(from.leaf_count()) {
+                    wide.wires
+                        .extend(self.widen(Signal::new(Type::clone(from), wires.iter().copied()), to, span)?.wires);
+                }
             }
             _ => {
                 for (from, to) in signal.ty.parts().iter().zip(to.parts()) {

@@ -215,6 +215,7 @@ impl Lowering<'_, '_> {
         let differs = || fail(ending.span, "the boxes of this array differ here, so they cannot be read as one");
         let Some((first, rest)) = moves.split_first() else {
             let Cursor::Wires(wires, base) = cursor else { return differs() };
+            self.check_size(0, 0, ending.span)?;
             if !wires.iter().map(|wire| wire.repr()).eq(ending.reprs.iter().copied()) {
                 return differs();
             }
@@ -232,6 +233,7 @@ impl Lowering<'_, '_> {
                     .try_for_each(|position| self.walk(cursor.element(position, *count), rest, ending, found));
             }
             (Move::Into { count, position: Position::Wired(wire) }, _) => {
+                self.scope.spend(4 * count, ending.span)?;
                 let mut items = vec![Signal::new(found.ty.clone(), []); *count];
                 for (position, item) in items.iter_mut().enumerate() {
                     self.walk(cursor.element(position, *count), rest, ending, item)?;

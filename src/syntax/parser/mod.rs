@@ -17,6 +17,10 @@ pub const FORMAT_VERSION: u32 = 1;
 
 pub fn parse_file(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
     let mut parser = Parser::new(file, text);
+    if parser.tokens.len() + parser.comments.len() > limits::TOKENS + 1 {
+        let message = format!("this file has more than {} words and symbols, which is the limit", limits::TOKENS);
+        return (File::default(), vec![Diagnostic::too_large(parser.peek().span, message)]);
+    }
     let mut tree = parser.file();
     tree.comments = parser.comments.iter().map(|comment| comment.span).collect();
     (tree, parser.errors)
@@ -250,7 +254,7 @@ impl<'a> Parser<'a> {
     }
 
     fn indent_of(&self, token: Token) -> usize {
-        self.text[..token.span.start as usize].bytes().rev().take_while(|byte| *byte != b'\n').count()
+        self.text[..token.span.start as usize].bytes().rev().take_while(|byte| !b"\r\n".contains(byte)).count()
     }
 
     /// The `///` lines just above the next token.
