@@ -40,3 +40,7 @@ pub const MODBUS_WAITING_COMMANDS: usize = 64;
 pub const ALARM_EVENTS: usize = 10_000;
 /// Scans that `fbdsim why` waits for a change, from the last row of a stimulus.
 pub const WHY_SCANS: u64 = 100_000;
+/// Levels in one Sokoban file.
+pub const LEVELS: usize = 2000;
+/// Rows, and columns, in a Sokoban level. A row is one LWORD.
+pub const LEVEL_SIDE: usize = 64;

@@ -2,6 +2,7 @@
 
 mod minesweeper;
 mod modbus;
+mod sokoban;
 
 fn main() {
     divan::main();

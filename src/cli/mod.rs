@@ -8,6 +8,7 @@ mod inputs;
 mod render;
 mod run;
 mod serve;
+mod sokoban;
 mod test;
 mod why;
 mod window;
@@ -54,6 +55,7 @@ enum Command {
     Addresses(addresses::Addresses),
     Why(why::Why),
     Blocks(blocks::Blocks),
+    Sokoban(sokoban::Sokoban),
     /// Print a completion script for a shell
     Completions {
         shell: clap_complete::Shell,
@@ -97,6 +99,7 @@ pub fn main() -> ExitCode {
         Some(Command::Addresses(addresses)) => addresses.run(),
         Some(Command::Why(why)) => why.run(),
         Some(Command::Blocks(blocks)) => blocks.run(),
+        Some(Command::Sokoban(sokoban)) => sokoban.run(),
         Some(Command::Completions { shell }) => completions(shell),
     };
     match done {

@@ -8,7 +8,7 @@ use super::{Done, Loading};
 pub struct Window {
     /// The file or built-in diagram to open in the window
     #[arg(default_value = "minesweeper")]
-    file: PathBuf,
+    pub file: PathBuf,
     /// Show only the operator panel
     #[arg(long)]
     panel: bool,

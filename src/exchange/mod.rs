@@ -4,6 +4,7 @@ pub mod alarms;
 pub mod as_test;
 pub mod files;
 pub mod junit;
+pub mod levels;
 pub mod open;
 pub mod recording;
 pub mod reference;

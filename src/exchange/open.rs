@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::files::read_text;
+use super::levels;
 use crate::compile::{self, Options, Program, Workspace, library};
 use crate::syntax::{Diagnostic, Report, Source, Span};
 
@@ -20,7 +21,9 @@ pub fn source(file: &Path) -> Result<Source, Report> {
     let name = file.to_string_lossy();
     match library::diagram(&name).filter(|_| !file.is_file()) {
         Some(built_in) => Ok(built_in),
-        None if file.exists() || file.extension().is_some() => read(file).map_err(Report::message),
+        None if file.exists() || file.extension().is_some() => {
+            read(file).and_then(from_levels).map_err(Report::message)
+        }
         None => {
             let diagrams = library::diagrams();
             let error =
@@ -40,6 +43,15 @@ pub fn beside(user: &Source, file_name: &str) -> Result<Option<Source>, String> 
     }
     let path = Path::new(&user.name).parent().unwrap_or(Path::new("")).join(file_name);
     path.exists().then(|| read(&path)).transpose()
+}
+
+/// A Sokoban level file stands for the diagram that is made from it.
+fn from_levels(source: Source) -> Result<Source, String> {
+    let path = Path::new(&source.name);
+    if !levels::is_level_file(path, &source.text) {
+        return Ok(source);
+    }
+    Ok(Source { text: levels::diagram(path, &source.text)?.into(), ..source })
 }
 
 fn read(path: &Path) -> Result<Source, String> {

@@ -6,4 +6,5 @@ mod limits;
 mod modbus;
 mod operator;
 mod shipped;
+mod sokoban;
 mod support;
