@@ -12,6 +12,9 @@ pub struct Window {
     /// Show only the operator panel
     #[arg(long)]
     panel: bool,
+    /// A recording or a stimulus to replay; the window then pauses at its end
+    #[arg(long, value_name = "FILE")]
+    inputs: Option<PathBuf>,
     #[command(flatten)]
     loading: Loading,
 }
@@ -19,8 +22,8 @@ pub struct Window {
 impl Window {
     #[cfg(feature = "gui")]
     pub fn run(self) -> Done {
-        let seed = self.loading.seed.unwrap_or_else(|| fastrand::u64(..));
-        Ok(crate::ui::open(self.loading.program(&self.file)?, seed)?)
+        let run = crate::ui::Run::open(&self.file, self.loading.options(), self.loading.seed, true)?;
+        Ok(crate::ui::open(crate::ui::Launch { run, inputs: self.inputs, is_panel_only: self.panel })?)
     }
 
     #[cfg(not(feature = "gui"))]

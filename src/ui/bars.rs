@@ -1,0 +1,183 @@
+//! The bar at the top, with menus, run control and the timeline, and the status bar at the bottom.
+
+use eframe::egui::{Align, Button, ComboBox, Label, Layout, MenuBar, RichText, Role, Slider, ThemePreference, Ui, WidgetInfo};
+
+use super::command::Command;
+use super::dialogs::Export;
+use super::icons::{self, Icon};
+use super::pace::Speed;
+use super::run::Run;
+use super::settings::{Settings, Tab};
+use super::theme::Palette;
+use crate::syntax::Report;
+
+const SPEEDS: [(Speed, &str); 7] = [
+    (Speed::Times(0.01), "1/100 speed"),
+    (Speed::Times(0.1), "1/10 speed"),
+    (Speed::Times(0.5), "Half speed"),
+    (Speed::Times(1.0), "Real time"),
+    (Speed::Times(10.0), "10 times"),
+    (Speed::Times(100.0), "100 times"),
+    (Speed::FlatOut, "Flat out"),
+];
+
+pub fn top(ui: &mut Ui, run: &Run, settings: &Settings, commands: &mut Vec<Command>) {
+    ui.add_space(2.0);
+    MenuBar::new().ui(ui, |ui| {
+        ui.spacing_mut().button_padding.x = 6.0;
+        menus(ui, run, settings, commands);
+        ui.separator();
+        ui.reset_style();
+        run_control(ui, run, commands);
+        timeline(ui, run, commands);
+    });
+    ui.add_space(1.0);
+}
+
+fn menus(ui: &mut Ui, run: &Run, settings: &Settings, commands: &mut Vec<Command>) {
+    let mut items = |ui: &mut Ui, items: &[Command]| {
+        for entry in items.iter().filter_map(Command::entry) {
+            if ui.add(Button::new(entry.label).shortcut_text(ui.ctx().format_shortcut(&entry.shortcut))).clicked() {
+                commands.push(entry.command.clone());
+            }
+        }
+    };
+    let mut chosen = None;
+    let mut item = |ui: &mut Ui, label: &str, command: Command| chosen = ui.button(label).clicked().then_some(command).or(chosen.take());
+    ui.menu_button("File", |ui| {
+        items(ui, &[Command::ShowGallery]);
+        ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
+            ui.menu_button("Open recent", |ui| {
+                settings.recent.iter().for_each(|file| item(ui, &file.display().to_string(), Command::Open(file.clone())));
+            });
+        });
+        items(ui, &[Command::Reload]);
+        ui.separator();
+        items(ui, &[Command::AskExport(Export::Recording)]);
+        for export in [Export::Test, Export::Csv, Export::Vcd, Export::Svg] {
+            item(ui, &format!("{}...", export.title()), Command::AskExport(export));
+        }
+        ui.separator();
+        items(ui, &[Command::Quit]);
+    });
+    ui.menu_button("Run", |ui| {
+        items(ui, &[Command::RunOrPause, Command::Step, Command::StepBack]);
+        ui.add_enabled_ui(run.session.is_rewound(), |ui| items(ui, &[Command::ReturnToPresent]));
+        items(ui, &[Command::Restart, Command::ReleaseAll]);
+    });
+    ui.menu_button("View", |ui| {
+        items(ui, &[Command::Pick, Command::Search, Command::GoUp, Command::Fit]);
+        ui.separator();
+        items(ui, &[Command::ToggleTree, Command::ToggleInspector, Command::TogglePanelOnly]);
+        ui.separator();
+        let present = ui.options(|options| options.theme_preference);
+        for (theme, name) in [(ThemePreference::Light, "Light"), (ThemePreference::Dark, "Dark"), (ThemePreference::System, "As the system")] {
+            if ui.radio(theme == present, name).clicked() {
+                ui.ctx().set_theme(theme);
+            }
+        }
+    });
+    item(ui, "Help", Command::ShowHelp);
+    commands.extend(chosen);
+}
+
+fn run_control(ui: &mut Ui, run: &Run, commands: &mut Vec<Command>) {
+    let run_or_pause = match (run.is_running(), run.session.is_rewound()) {
+        (true, _) => (Icon::Pause, "Pause"),
+        (false, true) => (Icon::Run, "Run on from this scan, and discard what came after"),
+        (false, false) => (Icon::Run, "Start scanning"),
+    };
+    let buttons = [
+        ((Icon::Restart, "Restart"), Command::Restart),
+        ((Icon::StepBack, "One scan back"), Command::StepBack),
+        (run_or_pause, Command::RunOrPause),
+        ((Icon::Step, "One scan"), Command::Step),
+    ];
+    ui.spacing_mut().item_spacing.x = 3.0;
+    for ((icon, label), command) in buttons {
+        let keys = command.entry().map(|entry| ui.ctx().format_shortcut(&entry.shortcut)).unwrap_or_default();
+        if icons::button(ui, icon, label).on_hover_text(format!("{label} ({keys})")).clicked() {
+            commands.push(command);
+        }
+    }
+    ui.spacing_mut().item_spacing.x = 8.0;
+    let present = SPEEDS.iter().find(|(speed, _)| *speed == run.speed).map_or("", |(_, name)| name);
+    let choices = ComboBox::from_id_salt("speed").width(96.0).selected_text(present).show_ui(ui, |ui| {
+        let chosen = SPEEDS.iter().filter(|(speed, name)| ui.selectable_label(*speed == run.speed, *name).clicked());
+        commands.extend(chosen.map(|(speed, _)| Command::SetSpeed(*speed)));
+    });
+    choices.response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, "Speed"));
+}
+
+fn timeline(ui: &mut Ui, run: &Run, commands: &mut Vec<Command>) {
+    let (session, mut scan) = (&run.session, run.session.viewed());
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        let seconds = run.engine().program().period.times(scan).as_seconds();
+        ui.label(RichText::new(format!("scan {scan:<7} {:>2}:{:05.2}", seconds as u64 / 60, seconds % 60.0)).monospace());
+        ui.spacing_mut().slider_width = (ui.available_width() - 8.0).max(40.0);
+        let slider = ui.add(Slider::new(&mut scan, session.oldest()..=session.present()).show_value(false).trailing_fill(true).smart_aim(false));
+        ui.ctx().accesskit_node_builder(slider.id, |node| node.set_label("Timeline"));
+        if slider.on_hover_text("Drag to rewind").changed() {
+            commands.push(Command::Seek(scan));
+        }
+    });
+}
+
+pub struct Status<'a> {
+    pub run: &'a Run,
+    pub problem: Option<&'a Report>,
+    pub notice: Option<&'a str>,
+    pub is_replaying: bool,
+}
+
+impl Status<'_> {
+    /// Whether the panel alone would mislead.
+    pub fn needs_attention(&self) -> bool {
+        !self.run.is_running() || self.problem.is_some() || self.run.store_message.is_some() || !self.run.engine().overrides().is_empty()
+    }
+
+    pub fn show(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        let (run, palette) = (self.run, Palette::of(ui));
+        let mut button = |ui: &mut Ui, label: &str, command| commands.extend(ui.small_button(label).clicked().then_some(command));
+        ui.horizontal(|ui| {
+            ui.colored_label(if run.is_running() { palette.faint_text } else { palette.caution }, self.state());
+            if run.session.is_rewound() {
+                button(ui, "Return to the present", Command::ReturnToPresent);
+                button(ui, "Go on from here", Command::RunOrPause);
+            }
+            if !run.engine().overrides().is_empty() {
+                let forced = format!(" {} FORCED ", run.session.imposed().len());
+                ui.label(RichText::new(forced).color(palette.well).background_color(palette.caution));
+                button(ui, "Release all", Command::ReleaseAll);
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let period = run.engine().program().period.as_millis();
+                ui.weak(format!("period {period} ms    scan time {:.0} µs    overruns {}", run.pace.scan_time * 1e6, run.pace.overruns));
+                ui.separator();
+                let problem = self.problem.and_then(|report| report.diagnostics.first()).map(|first| &first.message);
+                if let Some(message) = problem.or(run.store_message.as_ref()) {
+                    button(ui, "Details", Command::ShowTab(Tab::Messages));
+                    ui.add(Label::new(RichText::new(message).color(palette.fault)).truncate());
+                } else if let Some(notice) = self.notice {
+                    ui.add(Label::new(notice).truncate());
+                }
+            });
+        });
+    }
+
+    fn state(&self) -> String {
+        let session = &self.run.session;
+        let state = match &self.run.stopped_by {
+            _ if self.is_replaying => return "Replaying...".to_owned(),
+            _ if self.run.is_running() => return "Running".to_owned(),
+            _ if session.is_rewound() => format!("In the past: scan {} of {}", session.viewed(), session.present()),
+            Some(breakpoint) => format!("Paused by {breakpoint}"),
+            None => "Paused".to_owned(),
+        };
+        match session.waiting().count() {
+            0 => state,
+            1 => format!("{state}; 1 action waits for the next scan"),
+            count => format!("{state}; {count} actions wait for the next scans"),
+        }
+    }
+}

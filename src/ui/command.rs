@@ -1,0 +1,97 @@
+//! Everything that a user can ask the window to do.
+
+use std::path::PathBuf;
+
+use eframe::egui::{Key, KeyboardShortcut, Modifiers};
+
+use super::dialogs::Export;
+use super::pace::Speed;
+use super::settings::Tab;
+use crate::circuit::NodeId;
+use crate::simulator::{Action, BreakOn};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    ShowGallery,
+    /// A diagram, or a recording or a stimulus to replay.
+    Open(PathBuf),
+    Reload,
+    AskExport(Export),
+    Export(Export, PathBuf),
+    Quit,
+
+    RunOrPause,
+    Step,
+    StepBack,
+    Seek(u64),
+    ReturnToPresent,
+    Restart,
+    SetSpeed(Speed),
+    Act(Action),
+    ReleaseAll,
+
+    /// Look into the macro instance with this path.
+    Enter(String),
+    GoUp,
+    /// Show the box that computes this node.
+    Inspect(NodeId),
+    /// Show this node's own pin or box.
+    Reveal(NodeId),
+    Select(String),
+    Search,
+    Pick,
+    Fit,
+
+    Watch(String),
+    Unwatch(String),
+    Trend(String),
+    Untrend(String),
+    Why(String),
+    AskForce(String),
+    Break(String, BreakOn),
+    Unbreak(usize),
+
+    ShowTab(Tab),
+    ToggleTree,
+    ToggleInspector,
+    TogglePanelOnly,
+    ShowHelp,
+}
+
+/// A command as menus, tooltips and the help show it.
+pub struct Entry {
+    pub command: Command,
+    pub label: &'static str,
+    pub shortcut: KeyboardShortcut,
+}
+
+const fn entry(command: Command, label: &'static str, modifiers: Modifiers, key: Key) -> Entry {
+    Entry { command, label, shortcut: KeyboardShortcut::new(modifiers, key) }
+}
+
+/// None of these keys can be bound by a panel.
+pub static ENTRIES: [Entry; 17] = [
+    entry(Command::ShowGallery, "Open...", Modifiers::COMMAND, Key::O),
+    entry(Command::Reload, "Reload", Modifiers::COMMAND, Key::L),
+    entry(Command::AskExport(Export::Recording), "Save recording...", Modifiers::COMMAND, Key::E),
+    entry(Command::Quit, "Quit", Modifiers::COMMAND, Key::Q),
+    entry(Command::RunOrPause, "Run or pause", Modifiers::NONE, Key::F5),
+    entry(Command::StepBack, "One scan back", Modifiers::NONE, Key::F6),
+    entry(Command::Step, "One scan", Modifiers::NONE, Key::F7),
+    entry(Command::ReturnToPresent, "Return to the present", Modifiers::NONE, Key::F8),
+    entry(Command::Restart, "Restart", Modifiers::COMMAND, Key::R),
+    entry(Command::ReleaseAll, "Release all forces", Modifiers::COMMAND, Key::U),
+    entry(Command::Pick, "Inspect a widget", Modifiers::COMMAND, Key::I),
+    entry(Command::Search, "Search", Modifiers::COMMAND, Key::F),
+    entry(Command::GoUp, "Out of this macro", Modifiers::ALT, Key::ArrowUp),
+    entry(Command::Fit, "Fit the diagram", Modifiers::NONE, Key::F9),
+    entry(Command::ToggleTree, "Instance tree", Modifiers::COMMAND, Key::T),
+    entry(Command::ToggleInspector, "Inspector", Modifiers::COMMAND, Key::J),
+    entry(Command::TogglePanelOnly, "Operator panel only", Modifiers::NONE, Key::F11),
+];
+
+impl Command {
+    pub fn entry(&self) -> Option<&'static Entry> {
+        ENTRIES.iter().find(|entry| entry.command == *self)
+    }
+}

@@ -1,0 +1,36 @@
+//! What the mouse and the keys do.
+
+use eframe::egui::{Grid, Ui};
+
+use crate::ui::command::ENTRIES;
+
+const MOUSE: [(&str, &str); 8] = [
+    ("Ctrl+click a widget", "See the logic behind it"),
+    ("Double-click a box", "Go into that macro"),
+    ("Right-click a wire or a pin", "Watch, trend, force, break, or ask why"),
+    ("Rest on a box or a pin", "Its help and its value"),
+    ("Drag, wheel", "Pan and zoom the diagram"),
+    ("Drag the timeline", "Rewind"),
+    ("Click a trend", "Rewind to that scan"),
+    ("Drag, Ctrl+wheel on a trend", "Pan and zoom its time axis"),
+];
+
+pub fn show(ui: &mut Ui) {
+    ui.heading(concat!("fbdsim ", env!("CARGO_PKG_VERSION")));
+    let keys: Vec<_> = ENTRIES.iter().map(|entry| (ui.ctx().format_shortcut(&entry.shortcut), entry.label.trim_end_matches('.'))).collect();
+    ui.horizontal_top(|ui| {
+        table(ui, "keys", keys.iter().map(|(keys, effect)| (keys.as_str(), *effect)));
+        ui.add_space(24.0);
+        table(ui, "mouse", MOUSE.into_iter());
+    });
+}
+
+fn table<'a>(ui: &mut Ui, name: &str, rows: impl Iterator<Item = (&'a str, &'a str)>) {
+    Grid::new(name).spacing([14.0, 2.0]).show(ui, |ui| {
+        for (gesture, effect) in rows {
+            ui.weak(gesture);
+            ui.label(effect);
+            ui.end_row();
+        }
+    });
+}

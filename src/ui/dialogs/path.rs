@@ -1,0 +1,39 @@
+//! A field for a file's path, with the system's file dialog beside it.
+
+use std::path::PathBuf;
+
+use eframe::egui::{Button, Key, TextEdit, Ui};
+use rfd::FileDialog;
+
+use crate::ui::job::Job;
+
+/// The path can be typed because some desktops have no file dialog to offer.
+#[derive(Default)]
+pub struct PathField {
+    pub text: String,
+    browsing: Job<Option<PathBuf>>,
+    has_been_shown: bool,
+}
+
+impl PathField {
+    pub fn with(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+
+    /// Gives the path once the user has settled on it.
+    pub fn show(&mut self, ui: &mut Ui, verb: &str, browse: impl FnOnce(FileDialog) -> Option<PathBuf> + Send + 'static) -> Option<PathBuf> {
+        let row = ui.horizontal(|ui| {
+            let field = ui.add(TextEdit::singleline(&mut self.text).hint_text("Path").desired_width(400.0));
+            ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Path"));
+            if !std::mem::replace(&mut self.has_been_shown, true) {
+                field.request_focus();
+            }
+            if ui.add_enabled(!self.browsing.is_busy(), Button::new("Browse...")).clicked() {
+                self.browsing = Job::start(ui.ctx(), move || browse(FileDialog::new()));
+            }
+            let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+            ui.add_enabled(!self.text.trim().is_empty(), Button::new(verb)).clicked() || (is_entered && !self.text.trim().is_empty())
+        });
+        self.browsing.finished().flatten().or_else(|| row.inner.then(|| self.text.trim().into()))
+    }
+}

@@ -1,0 +1,106 @@
+//! The answer to "why?", as a list of causes that lead to the diagram and the timeline.
+
+use std::sync::Arc;
+
+use eframe::egui::{Button, Context, RichText, Ui};
+use rustc_hash::FxHashSet;
+
+use super::{scrolling, value_text};
+use crate::circuit::NodeId;
+use crate::engine::Engine;
+use crate::simulator::why::{Why, why};
+use crate::simulator::{History, Session};
+use crate::ui::command::Command;
+use crate::ui::job::Job;
+use crate::ui::theme::Palette;
+
+#[derive(Default)]
+pub struct WhyView {
+    job: Job<Result<Answer, String>>,
+    answer: Option<Result<Answer, String>>,
+}
+
+struct Answer {
+    why: Why,
+    /// The run as it was when the question was asked.
+    history: History,
+    nodes: FxHashSet<NodeId>,
+}
+
+impl Answer {
+    fn new(why: Why, history: History) -> Self {
+        Self { nodes: why.steps().iter().flat_map(|step| step.nodes.iter().copied()).collect(), why, history }
+    }
+
+    /// After an edit the same numbers stand for other nodes.
+    fn is_about(&self, engine: &Engine) -> bool {
+        Arc::ptr_eq(self.history.program_at(self.why.steps()[0].scan), engine.program())
+    }
+}
+
+impl WhyView {
+    pub fn ask(&mut self, context: &Context, session: &Session, text: String) {
+        let (history, scan) = (session.history().clone(), session.viewed());
+        self.answer = None;
+        self.job = Job::start(context, move || Ok(Answer::new(why(&history, &text, scan).map_err(|error| error.to_string())?, history)));
+    }
+
+    pub fn highlighted(&self, engine: &Engine) -> Option<&FxHashSet<NodeId>> {
+        self.answer.as_ref()?.as_ref().ok().filter(|answer| answer.is_about(engine)).map(|answer| &answer.nodes)
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
+        if let Some(answer) = self.job.finished() {
+            self.answer = Some(answer);
+            ui.ctx().request_repaint();
+        }
+        let opened = scrolling().show(ui, |ui| match &self.answer {
+            Some(Ok(answer)) => rows(ui, answer, session, commands),
+            Some(Err(cause)) => {
+                ui.colored_label(Palette::of(ui).fault, cause);
+                None
+            }
+            None => {
+                ui.weak(if self.job.is_busy() { "Looking back through the run..." } else { "Ask why any signal has its value in the scan in view." });
+                None
+            }
+        });
+        if let (Some(step), Some(Ok(answer))) = (opened.inner, &self.answer) {
+            let (mut why, history) = (answer.why.clone(), answer.history.clone());
+            self.job = Job::start(ui.ctx(), move || {
+                why.expand(&history, step);
+                Ok(Answer::new(why, history))
+            });
+        }
+    }
+}
+
+/// Gives the folded step that the user asks more about.
+fn rows(ui: &mut Ui, answer: &Answer, session: &Session, commands: &mut Vec<Command>) -> Option<usize> {
+    let (steps, accent, mut opened) = (answer.why.steps(), Palette::of(ui).accent, None);
+    let link = |ui: &mut Ui, text: RichText| ui.add(Button::new(text.color(accent)).small().frame(false));
+    ui.spacing_mut().item_spacing.y = 0.0;
+    for row in answer.why.rows() {
+        let step = &steps[row.step];
+        ui.horizontal(|ui| {
+            ui.add_space(40.0 * row.depth as f32);
+            let lead_in = match (row.step, row.rank) {
+                (0, _) => format!("In scan {}", step.scan),
+                (_, 0) => "because".to_owned(),
+                _ => "    and".to_owned(),
+            };
+            ui.label(RichText::new(lead_in).monospace().weak());
+            if link(ui, RichText::new(&step.path).monospace()).on_hover_text("Show it on the diagram, in the scan that it tells of").clicked() {
+                commands.push(Command::Seek(step.since.scan().filter(|_| row.step > 0 && row.rank == 0).unwrap_or(step.scan)));
+                commands.extend(step.nodes.last().filter(|_| answer.is_about(session.engine())).map(|node| Command::Reveal(*node)));
+            }
+            step.block.iter().for_each(|block| _ = ui.weak(block.as_str()));
+            ui.label(value_text(ui, &step.value, step.is_bad));
+            ui.label(step.remark(steps[0].scan).trim_start_matches([',', ' ']));
+            if step.is_folded() && link(ui, RichText::new("why?")).clicked() {
+                opened = Some(row.step);
+            }
+        });
+    }
+    opened
+}

@@ -1,0 +1,245 @@
+//! Which macro instance is in view, and the ways to another: breadcrumbs, the instance tree and search.
+
+use eframe::egui::collapsing_header::CollapsingState;
+use eframe::egui::{Align, Button, Id, Key, Layout, Popup, PopupCloseBehavior, RichText, ScrollArea, TextEdit, TextWrapMode, Ui};
+
+use super::command::Command;
+use crate::circuit::NodeId;
+use crate::compile::{Member, Program, Unit};
+use crate::value::Bounds;
+
+/// The tree lists this many elements of an array. Search reaches the rest.
+const MOST_ELEMENTS: usize = 200;
+const MOST_MATCHES: usize = 12;
+/// The members that one search looks at.
+const SEARCH_EFFORT: usize = 50_000;
+
+#[derive(Default)]
+pub struct Navigator {
+    /// Empty for the top.
+    instance: String,
+    query: String,
+    wants_focus: bool,
+    /// Whether the tree still has to open its way to the instance.
+    has_moved: bool,
+}
+
+impl Navigator {
+    pub fn instance(&self) -> &str {
+        &self.instance
+    }
+
+    pub fn enter(&mut self, path: String) {
+        (self.instance, self.has_moved) = (path, true);
+    }
+
+    /// Gives the box that was left.
+    pub fn go_up(&mut self) -> Option<String> {
+        let mut names = segments(&self.instance);
+        let left = names.pop()?.to_owned();
+        self.enter(names.join("."));
+        Some(left)
+    }
+
+    /// Goes to the macro in which a node is drawn, and gives the member there that holds it.
+    pub fn reveal(&mut self, program: &Program, node: NodeId) -> Option<String> {
+        let (instance, member) = place_of(program, node)?;
+        self.enter(instance);
+        Some(member)
+    }
+
+    /// While one cell of a grid is in view, operating another brings that one into view.
+    pub fn follow(&self, program: &Program, node: NodeId) -> Option<Command> {
+        let (instance, _) = place_of(program, program.dataflow.driver(node))?;
+        let without_indices = |path: &str| path.split('[').map(|piece| piece.rsplit(']').next().unwrap_or(piece)).collect::<String>();
+        (instance != self.instance && without_indices(&instance) == without_indices(&self.instance)).then_some(Command::Enter(instance))
+    }
+
+    /// Backs out of an instance that an edit has removed.
+    pub fn keep_valid(&mut self, program: &Program) {
+        while program.instance(&self.instance).is_none() && self.go_up().is_some() {}
+    }
+
+    pub fn focus_search(&mut self) {
+        self.wants_focus = true;
+    }
+
+    pub fn bar(&mut self, ui: &mut Ui, program: &Program, is_picking: bool, shows_tree: bool, commands: &mut Vec<Command>) {
+        let mut toggle = |ui: &mut Ui, label: &str, is_on: bool, hint: &str, command: Command| {
+            commands.extend(ui.add(Button::new(label).selected(is_on)).on_hover_text(hint).clicked().then_some(command));
+        };
+        let mut chosen = None;
+        ui.horizontal(|ui| {
+            toggle(ui, "Tree", shows_tree, "Show the instance tree", Command::ToggleTree);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                toggle(ui, "Fit", false, "Fit the diagram into view", Command::Fit);
+                toggle(ui, "Inspect", is_picking, "Then click a widget to see the logic behind it. Ctrl+click does the same.", Command::Pick);
+                chosen = self.search(ui, program);
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    let crumbs = ScrollArea::horizontal().stick_to_right(true).show(ui, |ui| self.breadcrumbs(ui, program));
+                    chosen = chosen.take().or(crumbs.inner);
+                });
+            });
+        });
+        commands.extend(chosen);
+    }
+
+    fn breadcrumbs(&self, ui: &mut Ui, program: &Program) -> Option<Command> {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        ui.spacing_mut().button_padding.x = 4.0;
+        let (names, mut chosen) = (segments(&self.instance), None);
+        for (depth, name) in [program.name().as_str()].iter().chain(&names).enumerate() {
+            if depth > 0 {
+                ui.weak("/");
+            }
+            if ui.add(Button::new(*name).frame_when_inactive(false)).clicked() {
+                chosen = Some(Command::Enter(names[..depth].join(".")));
+            }
+        }
+        if let Some(inside) = program.instance(&self.instance).filter(|_| !names.is_empty()) {
+            ui.weak(format!(" {}", inside.unit.name)).on_hover_text(inside.unit.help());
+        }
+        chosen
+    }
+
+    fn search(&mut self, ui: &mut Ui, program: &Program) -> Option<Command> {
+        let field = ui.add(TextEdit::singleline(&mut self.query).hint_text("Search by path").desired_width(130.0));
+        ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Search by path"));
+        if std::mem::take(&mut self.wants_focus) {
+            field.request_focus();
+        }
+        let query = self.query.trim();
+        if query.is_empty() {
+            return None;
+        }
+        let matches = matches(program, query);
+        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        let mut chosen = matches.first().filter(|_| is_entered);
+        let mut is_open = !is_entered;
+        let closing = if field.hovered() { PopupCloseBehavior::IgnoreClicks } else { PopupCloseBehavior::CloseOnClickOutside };
+        Popup::from_response(&field).open_bool(&mut is_open).close_behavior(closing).show(|ui| {
+            ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
+            if matches.is_empty() {
+                ui.weak("Nothing has such a path.");
+            }
+            matches.iter().filter(|path| ui.add(Button::new(*path).frame_when_inactive(false)).clicked()).for_each(|path| chosen = Some(path));
+        });
+        if chosen.is_some() || !is_open {
+            self.query.clear();
+        }
+        chosen.and_then(|path| command_for(program, path))
+    }
+
+    pub fn tree(&mut self, ui: &mut Ui, program: &Program, commands: &mut Vec<Command>) {
+        ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+            ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
+            (ui.spacing_mut().indent, ui.spacing_mut().item_spacing.y, ui.spacing_mut().button_padding.y) = (14.0, 1.0, 1.0);
+            self.branch(ui, &program.top, "", program.name().as_str(), commands);
+        });
+        self.has_moved = false;
+    }
+
+    fn branch(&self, ui: &mut Ui, unit: &Unit, path: &str, name: &str, commands: &mut Vec<Command>) {
+        let mut is_chosen = false;
+        let mut label = |ui: &mut Ui| {
+            let response = ui.selectable_label(path == self.instance, name).on_hover_text(format!("{}\n{}", unit.name, unit.help()).trim());
+            is_chosen = response.clicked();
+            if self.has_moved && path == self.instance {
+                response.scroll_to_me(None);
+            }
+        };
+        if unit.members.iter().any(holds_macros) {
+            self.fold(ui, path, &format!("{path}.")).show_header(ui, label).body(|ui| {
+                unit.members.iter().filter(|member| holds_macros(member)).for_each(|member| self.member(ui, member, path, commands));
+            });
+        } else {
+            ui.horizontal(|ui| {
+                ui.add_space(ui.spacing().indent);
+                label(ui);
+            });
+        }
+        commands.extend(is_chosen.then(|| Command::Enter(path.to_owned())));
+    }
+
+    fn member(&self, ui: &mut Ui, member: &Member, outer: &str, commands: &mut Vec<Command>) {
+        let mut elements = |ui: &mut Ui| {
+            for (position, instance) in member.instances.iter().enumerate().take(MOST_ELEMENTS) {
+                let name = format!("{}{}", member.name, Bounds::suffix(&member.dimensions, position));
+                self.branch(ui, &instance.unit, &joined(outer, &name), &name, commands);
+            }
+            if member.instances.len() > MOST_ELEMENTS {
+                ui.weak(format!("and {} more; search by path", member.instances.len() - MOST_ELEMENTS));
+            }
+        };
+        if member.dimensions.is_empty() {
+            return elements(ui);
+        }
+        let path = joined(outer, &member.name.to_string());
+        let title = RichText::new(format!("{} ({})", member.name, member.instances.len())).weak();
+        self.fold(ui, &path, &format!("{path}[")).show_header(ui, |ui| ui.label(title)).body(elements);
+    }
+
+    /// The state of a branch, opened if the view has just moved to a path that starts with `prefix`.
+    fn fold(&self, ui: &Ui, path: &str, prefix: &str) -> CollapsingState {
+        let mut state = CollapsingState::load_with_default_open(ui.ctx(), Id::unique(("tree", path)), path.is_empty());
+        if self.has_moved && self.instance.starts_with(prefix) {
+            state.set_open(true);
+        }
+        state
+    }
+}
+
+fn holds_macros(member: &Member) -> bool {
+    member.instances.first().is_some_and(|instance| instance.unit.block().is_some())
+}
+
+fn joined(outer: &str, name: &str) -> String {
+    if outer.is_empty() { name.to_owned() } else { format!("{outer}.{name}") }
+}
+
+/// The names in a path. A dot between backticks is part of a name.
+fn segments(path: &str) -> Vec<&str> {
+    let mut is_quoted = false;
+    let is_separator = |letter: char| {
+        is_quoted ^= letter == '`';
+        letter == '.' && !is_quoted
+    };
+    path.split(is_separator).filter(|name| !name.is_empty()).collect()
+}
+
+/// The innermost macro instance around a node, and the member there that holds it.
+fn place_of(program: &Program, node: NodeId) -> Option<(String, String)> {
+    let site = program.top.site(node);
+    let depth = site.places.iter().rposition(|place| place.unit.block().is_some())?;
+    Some((site.instance_path(depth).unwrap_or_default(), site.places[depth].name()))
+}
+
+fn command_for(program: &Program, path: &str) -> Option<Command> {
+    if program.instance(path).is_some_and(|inside| inside.unit.block().is_some()) {
+        return Some(Command::Enter(path.to_owned()));
+    }
+    let node = program.target(path).map(|target| target.nodes[0]).ok();
+    node.or_else(|| Some(program.instance(path)?.offset)).map(Command::Reveal)
+}
+
+/// The query itself if it is a path, then the paths that hold it, shallowest first. An array's first element stands
+/// for them all.
+fn matches(program: &Program, query: &str) -> Vec<String> {
+    let mut found = Vec::from_iter(command_for(program, query).map(|_| query.to_owned()));
+    let (wanted, mut effort) = (query.to_lowercase(), 0..SEARCH_EFFORT);
+    let mut units = std::collections::VecDeque::from([(String::new(), &*program.top)]);
+    while let Some((outer, unit)) = units.pop_front() {
+        for member in unit.members.iter().filter(|member| !member.is_enable()) {
+            if found.len() == MOST_MATCHES || effort.next().is_none() {
+                return found;
+            }
+            let path = joined(&outer, &format!("{}{}", member.name, Bounds::suffix(&member.dimensions, 0)));
+            let tail = &path[path.floor_char_boundary((outer.len() + 1).saturating_sub(wanted.len()))..];
+            if tail.to_lowercase().contains(&wanted) && !path.eq_ignore_ascii_case(query) {
+                found.push(path.clone());
+            }
+            units.extend(member.instances.first().filter(|_| holds_macros(member)).map(|instance| (path, &*instance.unit)));
+        }
+    }
+    found
+}

@@ -1,0 +1,165 @@
+//! The diagram that the window has open, and how it is being run. Nothing here draws.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::pace::{Pace, Speed};
+use crate::compile::{Options, Program};
+use crate::engine::Engine;
+use crate::exchange::open;
+use crate::exchange::retained::Store;
+use crate::simulator::{Breakpoint, Retained, Session};
+use crate::syntax::Report;
+
+pub struct Run {
+    /// A path, or the name of a built-in diagram.
+    pub file: PathBuf,
+    pub options: Options,
+    pub session: Session,
+    pub pace: Pace,
+    pub speed: Speed,
+    pub breakpoints: Vec<Breakpoint>,
+    /// The breakpoint that caused the pause.
+    pub stopped_by: Option<String>,
+    /// What the user should know about the store of retained values.
+    pub store_message: Option<String>,
+    pub keeps_values: bool,
+    /// The seed that every start takes, if the user chose one.
+    pub fixed_seed: Option<u64>,
+    is_running: bool,
+    store: Option<Store>,
+}
+
+impl Run {
+    /// With `keeps_values`, retained values come from the user's store and go back to it.
+    pub fn open(file: &Path, options: Options, fixed_seed: Option<u64>, keeps_values: bool) -> Result<Self, Report> {
+        let program = Arc::new(open::program(file, &options)?);
+        let (store, store_message) = Store::place_of(&program).filter(|_| keeps_values).map(|path| Store::open_or_set_aside(&path)).unzip();
+        let retained = store.as_ref().map_or_else(Retained::default, |store| store.values().clone());
+        Ok(Self {
+            file: file.to_owned(),
+            options,
+            session: Session::new(program, seed(fixed_seed), retained),
+            pace: Pace::default(),
+            speed: Speed::Times(1.0),
+            breakpoints: Vec::new(),
+            stopped_by: None,
+            store_message: store_message.flatten(),
+            keeps_values,
+            fixed_seed,
+            is_running: true,
+            store,
+        })
+    }
+
+    /// The scan in view.
+    pub fn engine(&self) -> &Engine {
+        self.session.engine()
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.is_running
+    }
+
+    /// From the scan in view; if that is in the past, the future is discarded.
+    pub fn resume(&mut self) {
+        (self.is_running, self.stopped_by) = (true, None);
+        self.arm_breakpoints();
+    }
+
+    pub fn pause(&mut self) {
+        self.is_running = false;
+        self.pace.pause();
+    }
+
+    /// Runs the scans that are due at `now`, and shows each to `observe`.
+    pub fn advance(&mut self, now: f64, mut observe: impl FnMut(&Engine)) {
+        if !self.is_running {
+            return;
+        }
+        let (period, is_urgent) = (self.engine().program().period.as_seconds(), self.session.waiting().next().is_some());
+        let mut pace = std::mem::take(&mut self.pace);
+        pace.catch_up(now, period, self.speed, is_urgent, || {
+            self.scan();
+            observe(self.engine());
+            self.is_running
+        });
+        self.pace = pace;
+        if !self.is_running {
+            self.pause();
+        }
+    }
+
+    fn scan(&mut self) {
+        self.session.scan();
+        for breakpoint in &mut self.breakpoints {
+            if breakpoint.hit(self.session.engine()) {
+                (self.is_running, self.stopped_by) = (false, Some(breakpoint.text().to_owned()));
+            }
+        }
+    }
+
+    /// One scan on. In the past that only moves the view, so nothing is lost.
+    pub fn step(&mut self) {
+        if self.session.is_rewound() {
+            return self.seek(self.session.viewed() + 1);
+        }
+        self.resume();
+        self.scan();
+        self.pause();
+    }
+
+    pub fn seek(&mut self, scan: u64) {
+        self.pause();
+        self.stopped_by = None;
+        self.session.seek(scan);
+    }
+
+    pub fn restart(&mut self) {
+        self.session.restart(seed(self.fixed_seed));
+        (self.pace, self.stopped_by) = (Pace::default(), None);
+        self.arm_breakpoints();
+    }
+
+    /// Takes over a finished replay, paused at its end.
+    pub fn adopt(&mut self, mut replay: Session) {
+        self.save_retained();
+        self.session.trends().iter().for_each(|trend| _ = replay.add_trend(trend.text()));
+        self.session = replay;
+        self.pause();
+    }
+
+    /// Compiles the files again and, if they have changed, goes on with them from the present state.
+    pub fn reload(&mut self) -> Result<bool, Report> {
+        let program = open::program(&self.file, &self.options)?;
+        let texts = |program: &Program| program.workspace.sources.iter().map(|(_, source)| source.text.clone()).collect::<Vec<_>>();
+        let has_changed = texts(&program) != texts(self.session.present_engine().program());
+        if has_changed {
+            self.save_retained();
+            self.session.return_to_present();
+            self.session.edit(Arc::new(program));
+            self.arm_breakpoints();
+        }
+        Ok(has_changed)
+    }
+
+    pub fn save_retained(&mut self) {
+        if let Some(Err(cause)) = self.store.as_mut().and_then(|store| Some(store.save(self.session.retained()?))) {
+            self.store_message = Some(cause);
+        }
+    }
+
+    fn arm_breakpoints(&mut self) {
+        self.breakpoints.iter_mut().for_each(|breakpoint| breakpoint.arm(self.session.engine()));
+    }
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        self.save_retained();
+    }
+}
+
+fn seed(fixed: Option<u64>) -> u64 {
+    fixed.unwrap_or_else(|| fastrand::u64(..))
+}

@@ -1,0 +1,40 @@
+//! What the window remembers between runs. egui itself keeps the theme and the sizes of the panes.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+const MOST_RECENT_FILES: usize = 8;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub shows_tree: bool,
+    pub shows_inspector: bool,
+    pub tab: Tab,
+    /// Newest first.
+    pub recent: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Tab {
+    Watch,
+    Trends,
+    Why,
+    Breakpoints,
+    Messages,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { shows_tree: false, shows_inspector: true, tab: Tab::Watch, recent: Vec::new() }
+    }
+}
+
+impl Settings {
+    pub fn remember(&mut self, file: &Path) {
+        self.recent.retain(|recent| recent != file);
+        self.recent.insert(0, file.to_owned());
+        self.recent.truncate(MOST_RECENT_FILES);
+    }
+}
