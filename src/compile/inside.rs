@@ -44,11 +44,19 @@ impl Unit {
 impl Instance {
     /// For each node that its statements read through `prev`, the node that holds the old value.
     pub fn delayed_nodes(&self) -> FxHashMap<NodeId, NodeId> {
-        let delays = self.unit.circuit.nodes.iter().filter_map(|each| match each.node.op {
-            Op::Prev { source, .. } => Some((source + self.offset, each.id + self.offset)),
-            _ => None,
+        let circuit = &self.unit.circuit;
+        let gates = circuit.nodes.iter().filter(|each| each.node.op == Op::Gate);
+        let gated: FxHashMap<_, _> = gates.map(|gate| (gate.id, circuit.operands(gate)[2])).collect();
+        let delays = circuit.nodes.iter().filter_map(|each| {
+            let Op::Prev { source, .. } = each.node.op else { return None };
+            Some((gated.get(&source).unwrap_or(&source) + self.offset, each.id + self.offset))
         });
         delays.collect()
+    }
+
+    /// Its own nodes and those of all the boxes inside it.
+    pub fn nodes(&self) -> std::ops::Range<NodeId> {
+        self.offset..self.offset + self.unit.circuit.size as NodeId
     }
 }
 

@@ -1,6 +1,6 @@
 //! From a macro's statements to parts and the links between them.
 
-use super::part::LABEL_LETTERS;
+use super::part::{LABEL_LETTERS, value_letters};
 use super::text::{source_line, wrap};
 use super::{Feed, Index, Inlet, Link, Outlet, Part, PartKind, PinId, Point, elide};
 use crate::compile::{Member, Unit, Workspace};
@@ -114,7 +114,7 @@ impl Netlist<'_> {
         inlets.extend(wiring.enable.map(|enable| self.inlet(position, statement, Name::new("EN"), enable)));
         for (pin, wire) in unit.pins(Role::Input).zip(&wiring.pins) {
             inlets.push(match wire {
-                Some(wire) => self.inlet(position, statement, pin.name.clone(), wire),
+                Some(wire) => with_room_for_value(self.inlet(position, statement, pin.name.clone(), wire), pin),
                 None => {
                     let default = pin.default.as_ref().filter(|value| value.leaves.iter().any(|leaf| *leaf != 0));
                     let feed = Feed::Open(default.map(ToString::to_string));
@@ -219,6 +219,7 @@ impl Netlist<'_> {
             path: self.text(read.span) + &fallback,
             selection: selection.trim_start().to_owned(),
             is_connector: false,
+            value_letters: 0,
         }
     }
 
@@ -258,8 +259,20 @@ fn inverted(expr: &Expr) -> Option<&Expr> {
     expr.as_call().filter(|call| call.is_operator && call.callee.name.is("NOT")).map(|call| &call.arguments[0].value)
 }
 
+/// What a selection picks is shown at no output, so it is shown where it arrives.
+fn with_room_for_value(mut inlet: Inlet, pin: &Member) -> Inlet {
+    if let Feed::Link(link) = &mut inlet.feed
+        && !link.selection.is_empty()
+        && !inlet.is_inverted
+    {
+        link.value_letters = value_letters(&outlet(pin).ty);
+    }
+    inlet
+}
+
 fn whole_link(part: usize, path: String) -> Link {
-    Link { from: PinId { part, pin: 0 }, is_feedback: false, path, selection: String::new(), is_connector: false }
+    let from = PinId { part, pin: 0 };
+    Link { from, is_feedback: false, path, selection: String::new(), is_connector: false, value_letters: 0 }
 }
 
 fn outlet(pin: &Member) -> Outlet {

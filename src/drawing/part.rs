@@ -83,6 +83,8 @@ pub struct Link {
     pub selection: String,
     /// Whether its path is written at the pin in place of a wire.
     pub is_connector: bool,
+    /// The room beside the selection for the live value that it picks.
+    pub value_letters: usize,
 }
 
 #[derive(Debug)]
@@ -200,6 +202,7 @@ impl Inlet {
         let label = Small.width(&self.label());
         let margin = match self.link() {
             Some(link) if link.is_connector => 1.5,
+            Some(link) if link.value_letters > 0 => 0.6 + Small.width_of_letters(link.value_letters),
             _ if self.is_inverted => 0.9,
             _ => 0.6,
         };
@@ -225,7 +228,7 @@ impl Outlet {
 }
 
 /// The room for a live value. A BOOL needs none, since its wire shows it.
-fn value_letters(ty: &Type) -> usize {
+pub(super) fn value_letters(ty: &Type) -> usize {
     match ty.kind() {
         Kind::Scalar(Scalar::Bool) | Kind::Array(..) | Kind::Struct(..) => 0,
         Kind::Scalar(scalar) if scalar.is_bit_string() => 3 + scalar.repr().bytes() * 2,

@@ -1,1 +1,159 @@
+use std::fmt::Write;
+use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
+use super::*;
+use crate::compile::{Program, library};
+use crate::syntax::Source;
+
+fn workspace(source: Source) -> Arc<Workspace> {
+    Workspace::load(source, &|_, _| Ok(None)).unwrap()
+}
+
+fn sheet(text: &str) -> Sheet {
+    let workspace = workspace(Source::new("test.fbd", text));
+    let program = Program::new(&workspace, &workspace.top(None).unwrap(), None).unwrap();
+    let sheet = Sheet::of(&program.top, &workspace);
+    assert_sound(&sheet);
+    sheet
+}
+
+fn part<'a>(sheet: &'a Sheet, name: &str) -> &'a Part {
+    sheet.parts.iter().find(|part| part.name == name).unwrap()
+}
+
+fn connectors(sheet: &Sheet) -> usize {
+    links(&sheet.parts).filter(|(_, link)| link.is_connector).count()
+}
+
+/// Parts are apart, every link is drawn, and wires meet other nets only by crossing them at right angles.
+#[track_caller]
+fn assert_sound(sheet: &Sheet) {
+    let title = &sheet.title;
+    let mut bodies = FxHashMap::default();
+    for part in &sheet.parts {
+        for point in part.footprint().points() {
+            let other = bodies.insert(point, part);
+            assert!(other.is_none(), "{title}: {} overlaps {}", part.name, other.unwrap().name);
+        }
+    }
+    assert_eq!(sheet.wires.len() + connectors(sheet), links(&sheet.parts).count(), "{title}");
+
+    let (mut lines, mut corners) = (FxHashMap::default(), FxHashMap::default());
+    for Wire { from, to, points, .. } in &sheet.wires {
+        let ends = [sheet.parts[from.part].output_point(from.pin), sheet.parts[to.part].input_point(to.pin)];
+        assert_eq!([points[0], points[points.len() - 1]], ends, "{title}");
+        corners.extend(points.iter().map(|point| (*point, from)));
+        for [a, b] in points.array_windows() {
+            assert!((a.x == b.x) != (a.y == b.y), "{title}: {a:?} to {b:?} is not along the grid");
+            for point in Area::at(*a).union(Area::at(*b)).points() {
+                let is_inside = bodies.get(&point).is_some_and(|part| part.body().overlaps(Area::at(point)));
+                assert!(!is_inside || ends.contains(&point), "{title}: a wire runs through a part at {point:?}");
+                assert_eq!(*lines.entry((point, a.x == b.x)).or_insert(from), from, "{title}: nets share {point:?}");
+            }
+        }
+    }
+    for ((point, _), net) in lines {
+        assert!(corners.get(&point).is_none_or(|owner| *owner == net), "{title}: nets touch at {point:?}");
+    }
+}
+
+/// Gates that read random gates before them and, now and then, after them.
+fn tangle(random: &mut fastrand::Rng, count: usize, reach: usize) -> String {
+    let mut text = String::from("in g0: BOOL\n");
+    for gate in 1..=count {
+        let mut wire = || match random.u8(..10) {
+            0 => format!("prev g{}", random.usize(gate..=count.min(gate + reach))),
+            1 => format!("not g{} or g0", random.usize(gate.saturating_sub(reach)..gate)),
+            _ => format!("g{}", random.usize(gate.saturating_sub(reach)..gate)),
+        };
+        writeln!(text, "{}g{gate} = AND({}, {})", if gate % 7 == 0 { "out " } else { "" }, wire(), wire()).unwrap();
+    }
+    text
+}
+
+#[test]
+fn every_shipped_macro_is_drawn_soundly() {
+    let mut drawn = std::collections::BTreeSet::new();
+    for workspace in library::diagrams().into_iter().chain(library::libraries()).map(workspace) {
+        for block in workspace.standalone_blocks() {
+            for unit in Program::new(&workspace, &block, None).unwrap().top.macros() {
+                if drawn.insert((unit.name.to_string(), unit.members.len())) {
+                    assert_sound(&Sheet::of(&unit, &workspace));
+                }
+            }
+        }
+    }
+    assert!(["MemoryCell", "PID"].iter().all(|name| drawn.iter().any(|(drawn, _)| drawn == name)));
+}
+
+#[test]
+fn random_diagrams_are_drawn_soundly_wherever_their_layout_puts_them() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for round in 0..18 {
+        let (body, spread) = (tangle(&mut random, 4 + round, 6), [0, 3, 40][round % 3]);
+        let placed = (0..4 + round).filter(|gate| spread > 0 && gate % 4 != 3);
+        let places = placed.map(|gate| format!("g{gate} {}, {}\n", random.i32(0..spread), random.i32(0..spread)));
+        sheet(&format!("diagram Round{round} {{\n{body}layout {{\n{}}}\n}}", places.collect::<String>()));
+    }
+}
+
+#[test]
+fn three_thousand_boxes_are_drawn_soundly_with_connectors_for_the_far_wires() {
+    let sheet = sheet(&format!("diagram Large {{\n{}}}", tangle(&mut fastrand::Rng::with_seed(2), 3000, 12)));
+    assert!(sheet.wires.len() > 3000 && connectors(&sheet) > 0);
+}
+
+#[test]
+fn a_chain_is_one_straight_line_from_left_to_right() {
+    let sheet = sheet("block Chain { out y = NOT(b) \n b = R_TRIG(a) \n a = NOT(x) \n in x: BOOL }");
+    assert_eq!(sheet.wires.len(), 4);
+    assert!(sheet.wires.iter().all(|wire| matches!(wire.points[..], [a, b] if a.y == b.y && a.x < b.x)));
+}
+
+#[test]
+fn what_is_written_at_a_pin_decides_how_it_is_drawn() {
+    let sheet = sheet(
+        "block Pins(top: INT = 3) {
+            in  a: BOOL[4]
+            in  n: INT
+            gate[r < 4] = AND(not a[r], prev gate[r - 1] else FALSE, TRUE, n > top // Why not.
+                and n < 9)
+            retain out slow = ADD(n, top, EN: gate[0].ENO) every T#20ms
+        }",
+    );
+    let gate = part(&sheet, "gate[r]");
+    assert_eq!(gate.inputs.iter().map(Inlet::label).collect::<Vec<_>>(), ["[r]", "[r - 1] else FALSE", "TRUE", ""]);
+    assert!(gate.inputs[0].is_inverted && gate.inputs[1].link().unwrap().is_feedback);
+    assert_eq!(gate.outputs.iter().map(Outlet::caption).collect::<Vec<_>>(), ["OUT", "ENO"]);
+    assert_eq!(gate.indices[0].range_caption(), "r: 0..3");
+
+    let expression = &sheet.parts[gate.inputs[3].link().unwrap().from.part];
+    assert_eq!((&expression.heading[..], expression.inputs.len()), (&["n > top and n < 9".to_owned()][..], 1));
+
+    let slow = part(&sheet, "slow");
+    assert_eq!(slow.inputs.iter().map(Inlet::caption).collect::<Vec<_>>(), ["EN", "IN1", "IN2"]);
+    assert_eq!(slow.notes, ["retain", "every T#20ms"]);
+}
+
+#[test]
+fn a_layout_is_kept_exactly_if_it_has_room_and_stretched_if_not() {
+    let with = |layout: &str| {
+        let body = "in x: BOOL \n a = NOT(x) \n b = NOT(a) \n out c = NOT(b)";
+        let sheet = sheet(&format!("block Placed {{ {body} \n layout {{ {layout} }} }}"));
+        assert_eq!(connectors(&sheet), 0);
+        ["a", "b", "c"].map(|name| part(&sheet, name).at).map(|at| (at.x, at.y))
+    };
+    assert_eq!(with("a 30, 0 \n b 10, 0 \n c 20, 9"), [(30, 0), (10, 0), (20, 9)]);
+    let [a, b, c] = with("a 0, 0 \n b 2, 0 \n c 2, 1");
+    assert!(a.1 == b.1 && b.0 == c.0 && a.0 < b.0 && b.1 < c.1);
+    with("a 0, 0 \n b 0, 0 \n c 0, 0");
+}
+
+#[test]
+fn an_empty_macro_and_one_that_is_spread_very_far_can_be_drawn() {
+    assert!(sheet("diagram Empty { }").parts.is_empty());
+    let far = sheet("block Far { in x: BOOL \n out y = NOT(x) \n layout { x 0, 0 \n y 2000000000, 2000000000 } }");
+    assert_eq!(connectors(&far), 1);
+}

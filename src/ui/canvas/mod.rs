@@ -1,0 +1,188 @@
+//! The live diagram: one macro instance as a sheet, with the values of the last scan on it.
+
+mod camera;
+mod glow;
+mod help;
+mod paint;
+mod palette;
+mod pen;
+mod picker;
+mod pointer;
+mod readout;
+mod taps;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use eframe::egui::{Align2, Rect, Role, Sense, TextStyle, Ui, WidgetInfo};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::circuit::NodeId;
+use crate::compile::Program;
+use crate::drawing::Sheet;
+use crate::engine::Engine;
+use crate::syntax::ast::{ExprKind, Step};
+use crate::syntax::parse_expression;
+use crate::value::{Name, NameMap, Number};
+use camera::Camera;
+use glow::Glow;
+use palette::Palette;
+use pen::Pen;
+use picker::Picks;
+use pointer::Hit;
+use taps::Taps;
+
+#[derive(Default)]
+pub struct Canvas {
+    page: Option<Page>,
+    /// By the address of their unit, which `page` keeps alive through its program.
+    sheets: FxHashMap<usize, Arc<Sheet>>,
+    /// By macro, so that they outlast a reload and serve all its instances.
+    viewpoints: NameMap<Viewpoint>,
+    /// A member to select once the next view is known.
+    wanted: Option<String>,
+}
+
+pub struct CanvasView<'a> {
+    pub engine: &'a Engine,
+    /// The path of the macro instance in view, such as `field.row[3]`. That of the top is empty.
+    pub instance: &'a str,
+    /// The nodes that a "why" mentions.
+    pub highlighted: &'a FxHashSet<NodeId>,
+}
+
+/// `Enter` carries the full path of an instance, and the others that of a signal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum CanvasEvent {
+    Enter(String),
+    Selected(String),
+    Watch(String),
+    Trend(String),
+    Why(String),
+    Force(String),
+    BreakOn(String),
+}
+
+#[derive(Default)]
+struct Viewpoint {
+    camera: Camera,
+    picks: Picks,
+}
+
+/// The instance in view.
+struct Page {
+    program: Arc<Program>,
+    path: String,
+    sheet: Arc<Sheet>,
+    taps: Taps,
+    glow: Glow,
+    selected: Option<Hit>,
+    /// What the open menu is about.
+    menu: Option<Hit>,
+}
+
+impl Canvas {
+    /// Fills the rest of `ui`.
+    pub fn show(&mut self, ui: &mut Ui, view: &CanvasView) -> Vec<CanvasEvent> {
+        let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "diagram"));
+        let (painter, palette) = (ui.painter_at(rect), Palette::of(ui.visuals()));
+        painter.rect_filled(rect, 0, palette.paper);
+        let is_found = self.turn_to(view);
+        let Some(page) = self.page.as_mut().filter(|_| is_found) else {
+            let (message, font) = (format!("There is no macro at {}", view.instance), TextStyle::Body.resolve(ui.style()));
+            painter.text(rect.center(), Align2::CENTER_CENTER, message, font, palette.faint);
+            return Vec::new();
+        };
+
+        let viewpoint = self.viewpoints.entry(page.name().clone()).or_default();
+        viewpoint.camera.steer(ui, &response, page.sheet.area);
+        if let Some(member) = self.wanted.take() {
+            page.select(&member, viewpoint, rect);
+        }
+        let pen = Pen::new(painter, viewpoint.camera.lens(rect), palette);
+        picker::interact(ui, &pen, &page.sheet, &mut viewpoint.picks);
+        if *page.taps.picks() != viewpoint.picks {
+            page.taps = Taps::new(&page.program, page.taps.instance().clone(), &page.path, &page.sheet, &viewpoint.picks);
+            page.glow = Glow::default();
+        }
+
+        let hovered = response.hover_pos().and_then(|at| pointer::hit(&page.sheet, pen.lens.spot(at)));
+        let events = pointer::interact(ui, &response, &pen, page, view.engine);
+        if page.glow.update(ui.input(|input| input.time), &pen, &page.sheet, &page.taps, view.engine) {
+            ui.request_repaint();
+        }
+        paint::paint(&pen, page, view, hovered);
+        events
+    }
+
+    /// To be called after every scan, so that a pulse between two frames is seen.
+    pub fn observe(&mut self, engine: &Engine) {
+        if let Some(page) = self.page.as_mut().filter(|page| Arc::ptr_eq(&page.program, engine.program())) {
+            page.glow.observe(engine);
+        }
+    }
+
+    /// Shows the whole sheet, and goes on doing so until the user moves it.
+    pub fn fit(&mut self) {
+        if let Some(viewpoint) = self.page.as_ref().and_then(|page| self.viewpoints.get_mut(page.name())) {
+            viewpoint.camera = Camera::default();
+        }
+    }
+
+    /// Selects a member such as `closed` or `cell[4]` in the next view that is shown, and brings it into sight.
+    pub fn select(&mut self, member: &str) {
+        self.wanted = Some(member.to_owned());
+    }
+
+    /// Says whether the view names a macro.
+    fn turn_to(&mut self, view: &CanvasView) -> bool {
+        let program = view.engine.program();
+        match &self.page {
+            Some(page) if !Arc::ptr_eq(&page.program, program) => (self.page, self.sheets) = Default::default(),
+            Some(page) if page.path == view.instance => return true,
+            _ => {}
+        }
+        let Some(instance) = program.instance(view.instance).filter(|it| it.unit.block().is_some()) else {
+            return false;
+        };
+        let sheet = self.sheets.entry(Arc::as_ptr(&instance.unit).addr());
+        let sheet = sheet.or_insert_with(|| Arc::new(Sheet::of(&instance.unit, &program.workspace))).clone();
+        let picks = &self.viewpoints.entry(instance.unit.name.clone()).or_default().picks;
+        self.page = Some(Page {
+            taps: Taps::new(program, instance, view.instance, &sheet, picks),
+            program: program.clone(),
+            path: view.instance.to_owned(),
+            sheet,
+            glow: Glow::default(),
+            selected: None,
+            menu: None,
+        });
+        true
+    }
+}
+
+impl Page {
+    fn name(&self) -> &Name {
+        &self.taps.instance().unit.name
+    }
+
+    fn select(&mut self, member: &str, viewpoint: &mut Viewpoint, screen: Rect) -> Option<()> {
+        let expr = parse_expression(member).ok()?;
+        let read = expr.as_read()?;
+        let member = self.taps.instance().unit.members.position(&read.root.name)?;
+        let position = self.sheet.parts.iter().position(|part| part.member == member)?;
+        let part = &self.sheet.parts[position];
+        for (dimension, step) in read.steps.iter().take(part.indices.len()).enumerate() {
+            if let Step::Index { index, .. } = step
+                && let ExprKind::Number(Number::Integer(index)) = index.kind
+            {
+                viewpoint.picks.set(part, dimension, part.indices[dimension].bounds.position(index)?);
+            }
+        }
+        viewpoint.camera.reveal(part.frame(), screen);
+        self.selected = Some(Hit::Part(position));
+        Some(())
+    }
+}

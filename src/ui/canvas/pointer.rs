@@ -1,0 +1,139 @@
+//! What is under the pointer, and what clicking it does.
+
+use eframe::egui::{Pos2, Rect, Response, Role, Sense, Ui, WidgetInfo};
+
+use super::pen::Pen;
+use super::taps::Tap;
+use super::{CanvasEvent, Page, help};
+use crate::drawing::marks::Spot;
+use crate::drawing::{Part, PartKind, PinId, Point, Sheet};
+use crate::engine::Engine;
+
+/// How near the pointer has to come to a wire or a pin, in grid units.
+const REACH: f32 = 0.4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hit {
+    Part(usize),
+    Input(PinId),
+    Output(PinId),
+    /// By the pin that it leads to.
+    Wire(PinId),
+}
+
+pub fn hit(sheet: &Sheet, spot: Spot) -> Option<Hit> {
+    let is_in = |min: Spot, max: Spot| Rect::from_two_pos(min.into(), max.into()).contains(Pos2::from(spot));
+    let is_near = |a: Point, b: Point| {
+        Rect::from_two_pos(a.spot(0.0, 0.0).into(), b.spot(0.0, 0.0).into()).expand(REACH).contains(spot.into())
+    };
+    let in_part = |(part, each): (usize, &Part)| {
+        let is_at = |pin: Point| !each.is_terminal() && is_in(pin.spot(-0.7, -REACH), pin.spot(0.7, REACH));
+        let input = (0..each.inputs.len()).find(|pin| is_at(each.input_point(*pin)));
+        let output = (0..each.outputs.len()).find(|pin| is_at(each.output_point(*pin)));
+        (input.map(|pin| Hit::Input(PinId { part, pin })))
+            .or(output.map(|pin| Hit::Output(PinId { part, pin })))
+            .or(is_in(each.at.spot(0.0, -0.5), each.frame()[1]).then_some(Hit::Part(part)))
+    };
+    let on_wire = || sheet.wires.iter().find(|wire| wire.branch().array_windows().any(|[a, b]| is_near(*a, *b)));
+    sheet.parts.iter().enumerate().find_map(in_part).or_else(|| on_wire().map(|wire| Hit::Wire(wire.to)))
+}
+
+pub fn interact(ui: &Ui, response: &Response, pen: &Pen, page: &mut Page, engine: &Engine) -> Vec<CanvasEvent> {
+    label_parts(ui, pen, &page.sheet);
+    let at = response.interact_pointer_pos().or(response.hover_pos());
+    let pointed = at.and_then(|at| hit(&page.sheet, pen.lens.spot(at)));
+    let mut events = Vec::new();
+    if response.clicked() || response.secondary_clicked() {
+        (page.selected, page.menu) = (pointed, pointed);
+        let path = pointed.and_then(|hit| page.paths(hit).into_iter().next());
+        events.extend(path.filter(|_| response.clicked()).map(|path| CanvasEvent::Selected(path.to_owned())));
+    }
+    if response.double_clicked() {
+        events.extend(pointed.and_then(|hit| page.macro_at(hit)).map(|path| CanvasEvent::Enter(path.to_owned())));
+    }
+    if let Some(hit) = page.menu.filter(|hit| !page.paths(*hit).is_empty() || page.macro_at(*hit).is_some()) {
+        response.context_menu(|ui| menu(ui, page, hit, &mut events));
+    }
+    if let Some(hit) = pointed.filter(|_| !response.context_menu_opened() && !response.dragged()) {
+        response.clone().on_hover_ui_at_pointer(|ui| help::show(ui, page, hit, engine));
+    }
+    events
+}
+
+/// Names the parts for screen readers. They take no clicks, which go to the canvas beneath.
+fn label_parts(ui: &Ui, pen: &Pen, sheet: &Sheet) {
+    for (number, part) in pen.parts(&sheet.parts).filter(|_| pen.is_detailed()) {
+        let rect = pen.lens.rect(part.frame()).intersect(pen.painter.clip_rect());
+        if rect.is_positive() {
+            let response = ui.interact(rect, ui.scope_id().with(("part", number)), Sense::hover());
+            response.widget_info(|| WidgetInfo::labeled(Role::Image, true, label(part)));
+        }
+    }
+}
+
+fn label(part: &Part) -> String {
+    let name = part.name.split('[').next().unwrap_or_default();
+    match part.kind {
+        PartKind::Input => format!("input {name}"),
+        PartKind::Output => format!("output {name}"),
+        _ if part.feeds.is_some() => format!("expression {}", part.heading.join(" ")),
+        PartKind::Box | PartKind::Expression => format!("box {name}"),
+    }
+}
+
+fn menu(ui: &mut Ui, page: &Page, hit: Hit, events: &mut Vec<CanvasEvent>) {
+    if let Some(path) = page.macro_at(hit) {
+        events.extend(ui.button("Look inside").clicked().then(|| CanvasEvent::Enter(path.to_owned())));
+        ui.separator();
+    }
+    match page.paths(hit)[..] {
+        [path] => signal_menu(ui, path, events),
+        ref paths => {
+            for path in paths {
+                ui.menu_button(path.rsplit('.').next().unwrap_or(path), |ui| signal_menu(ui, path, events));
+            }
+        }
+    }
+}
+
+fn signal_menu(ui: &mut Ui, path: &str, events: &mut Vec<CanvasEvent>) {
+    ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Extend);
+    ui.weak(path);
+    let mut item = |label: &str, event: fn(String) -> CanvasEvent| {
+        events.extend(ui.button(label).clicked().then(|| event(path.to_owned())));
+    };
+    item("Watch", CanvasEvent::Watch);
+    item("Trend", CanvasEvent::Trend);
+    item("Why?", CanvasEvent::Why);
+    item("Force…", CanvasEvent::Force);
+    item("Break on change", CanvasEvent::BreakOn);
+}
+
+impl Page {
+    /// The signals that something stands for. A box stands for its outputs.
+    pub(super) fn taps_at(&self, hit: Hit) -> Vec<&Tap> {
+        match hit {
+            Hit::Part(part) if self.sheet.parts[part].kind == PartKind::Output => {
+                self.taps.parts[part].inputs.iter().flatten().collect()
+            }
+            Hit::Part(part) => self.taps.parts[part].outputs.iter().flatten().collect(),
+            Hit::Input(pin) => self.taps.input(pin).into_iter().collect(),
+            Hit::Output(pin) => self.taps.output(pin).into_iter().collect(),
+            Hit::Wire(to) => self.taps.carried(&self.sheet, to).map(|carried| carried.tap).into_iter().collect(),
+        }
+    }
+
+    fn paths(&self, hit: Hit) -> Vec<&str> {
+        self.taps_at(hit).into_iter().filter_map(|tap| tap.path.as_deref()).collect()
+    }
+
+    /// The path of the instance, if a macro's box was hit.
+    pub(super) fn macro_at(&self, hit: Hit) -> Option<&str> {
+        let (Hit::Part(part) | Hit::Input(PinId { part, .. }) | Hit::Output(PinId { part, .. })) = hit else {
+            return None;
+        };
+        let taps = &self.taps.parts[part];
+        let is_macro = self.sheet.parts[part].kind == PartKind::Box && taps.instance.as_ref()?.unit.block().is_some();
+        is_macro.then_some(&taps.path)
+    }
+}
