@@ -105,7 +105,11 @@ impl App {
         if self.run.is_running() {
             let is_urgent = self.run.speed == Speed::FlatOut || self.run.session.waiting().next().is_some();
             // egui takes the time that it expects a frame to need off every delay.
-            context.request_repaint_after_secs(if is_urgent { 0.0 } else { FRAME_SECONDS + context.input(|input| input.predicted_dt) });
+            context.request_repaint_after_secs(if is_urgent {
+                0.0
+            } else {
+                FRAME_SECONDS + context.input(|input| input.predicted_dt)
+            });
         }
     }
 
@@ -115,7 +119,12 @@ impl App {
         if !self.is_panel_only {
             Panel::top("menus").show(ui, |ui| bars::top(ui, run, &self.settings, &mut commands));
         }
-        let status = bars::Status { run, problem: self.problem.as_ref(), notice: self.notice.as_deref(), is_replaying: self.replay.is_busy() };
+        let status = bars::Status {
+            run,
+            problem: self.problem.as_ref(),
+            notice: self.notice.as_deref(),
+            is_replaying: self.replay.is_busy(),
+        };
         if !self.is_panel_only || status.needs_attention() {
             Panel::bottom("status").show(ui, |ui| status.show(ui, &mut commands));
         }
@@ -123,7 +132,11 @@ impl App {
             CentralPanel::no_frame().show(ui, |ui| self.operator_panel(ui, &mut commands));
         } else {
             let width = ui.available_width();
-            let side = Panel::left("operator").frame(Frame::NONE).resizable(true).default_size(width * 0.47).size_range(160.0..=width - 320.0);
+            let side = Panel::left("operator")
+                .frame(Frame::NONE)
+                .resizable(true)
+                .default_size(width * 0.47)
+                .size_range(160.0..=width - 320.0);
             side.show(ui, |ui| self.operator_panel(ui, &mut commands));
             self.engineering_views(ui, &mut commands);
         }
@@ -163,15 +176,26 @@ impl App {
         let Views { canvas, navigator, inspector, .. } = &mut self.views;
         let engine = self.run.engine();
         if self.settings.shows_inspector {
-            let pane = Panel::bottom("inspector").resizable(true).default_size(190.0).size_range(90.0..=ui.available_height() - 120.0);
+            let pane = Panel::bottom("inspector")
+                .resizable(true)
+                .default_size(190.0)
+                .size_range(90.0..=ui.available_height() - 120.0);
             pane.show(ui, |ui| inspector.show(ui, &self.run, self.settings.tab, self.problem.as_ref(), commands));
         }
-        Panel::top("location").show(ui, |ui| navigator.bar(ui, engine.program(), self.is_picking, self.settings.shows_tree, commands));
+        Panel::top("location")
+            .show(ui, |ui| navigator.bar(ui, engine.program(), self.is_picking, self.settings.shows_tree, commands));
         if self.settings.shows_tree {
-            Panel::left("tree").resizable(true).default_size(170.0).show(ui, |ui| navigator.tree(ui, engine.program(), commands));
+            Panel::left("tree")
+                .resizable(true)
+                .default_size(170.0)
+                .show(ui, |ui| navigator.tree(ui, engine.program(), commands));
         }
         CentralPanel::no_frame().show(ui, |ui| {
-            let view = CanvasView { engine, instance: navigator.instance(), highlighted: inspector.highlighted(self.settings.tab, engine) };
+            let view = CanvasView {
+                engine,
+                instance: navigator.instance(),
+                highlighted: inspector.highlighted(self.settings.tab, engine),
+            };
             commands.extend(canvas.show(ui, &view).into_iter().map(|event| match event {
                 CanvasEvent::Enter(path) => Command::Enter(path),
                 CanvasEvent::Selected(path) => Command::Select(path),

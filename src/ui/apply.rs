@@ -76,7 +76,9 @@ impl App {
                 (self.is_picking, self.is_panel_only) = (false, false);
                 self.inspect(node);
             }
-            Command::Reveal(node) => views.navigator.reveal(run.engine().program(), node).into_iter().for_each(|it| views.canvas.select(&it)),
+            Command::Reveal(node) => {
+                views.navigator.reveal(run.engine().program(), node).into_iter().for_each(|it| views.canvas.select(&it))
+            }
             Command::Select(path) => views.inspector.offer(path),
             Command::Search => {
                 self.is_panel_only = false;
@@ -126,7 +128,8 @@ impl App {
                 self.run.adopt(session);
                 self.views.inspector.why = Default::default();
                 self.views.navigator.keep_valid(self.run.engine().program());
-                (self.problem, self.notice) = (None, Some(format!("Replayed {} scans", self.run.session.present() + 1)));
+                (self.problem, self.notice) =
+                    (None, Some(format!("Replayed {} scans", self.run.session.present() + 1)));
             }
             Some(Err(report)) => self.fail(report),
             None => {}
@@ -142,7 +145,9 @@ impl App {
         let program = self.run.engine().program();
         let member = self.views.navigator.reveal(program, program.dataflow.driver(node));
         // The whole macro is of interest, so the box is selected only if it is in an array and so needs picking.
-        member.filter(|member| member.contains('[') || self.views.navigator.instance().is_empty()).inspect(|it| self.views.canvas.select(it));
+        member
+            .filter(|member| member.contains('[') || self.views.navigator.instance().is_empty())
+            .inspect(|it| self.views.canvas.select(it));
     }
 
     /// Sets the views up for a diagram that has just been opened.
@@ -157,14 +162,16 @@ impl App {
     }
 
     fn follow_files(&mut self, broken: Option<&Report>) {
-        let sources = broken.map_or(&self.run.session.present_engine().program().workspace.sources, |report| &report.sources);
+        let sources =
+            broken.map_or(&self.run.session.present_engine().program().workspace.sources, |report| &report.sources);
         if let Err(cause) = self.files.follow(sources, broken.is_some()) {
             self.notice = Some(format!("Changes on disk will not be noticed: {cause}"));
         }
     }
 
     fn open(&mut self, context: &Context, file: &Path) -> Done {
-        let has_extension = |wanted: &str| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+        let has_extension =
+            |wanted: &str| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
         if has_extension("jsonl") || has_extension("csv") {
             return self.replay(context, file);
         }
@@ -187,7 +194,8 @@ impl App {
             recording.scenario(&self.run.session.present_engine().program().workspace, &self.run.options)?
         } else {
             let program = Arc::clone(self.run.session.present_engine().program());
-            let actions = stimulus::read(&text, &program).map_err(|cause| Report::message(format!("{name}:{cause}")))?;
+            let actions =
+                stimulus::read(&text, &program).map_err(|cause| Report::message(format!("{name}:{cause}")))?;
             Scenario { seed: self.run.fixed_seed.unwrap_or(0), ..Scenario::of_actions(program, actions) }
         };
         self.run.pause();
@@ -210,5 +218,8 @@ impl App {
 /// The name of the built-in file that holds a diagram.
 fn built_in_called(diagram: &str) -> Option<String> {
     let holds_it = |text: &str| parse_file(FileId::MAIN, text).0.blocks.iter().any(|block| block.name.name.is(diagram));
-    library::diagrams().iter().find(|source| holds_it(&source.text)).map(|source| library::diagram_name(source).to_owned())
+    library::diagrams()
+        .iter()
+        .find(|source| holds_it(&source.text))
+        .map(|source| library::diagram_name(source).to_owned())
 }

@@ -1,6 +1,8 @@
 //! The bar at the top, with menus, run control and the timeline, and the status bar at the bottom.
 
-use eframe::egui::{Align, Button, ComboBox, Label, Layout, MenuBar, RichText, Role, Slider, ThemePreference, Ui, WidgetInfo};
+use eframe::egui::{
+    Align, Button, ComboBox, Label, Layout, MenuBar, RichText, Role, Slider, ThemePreference, Ui, WidgetInfo,
+};
 
 use super::command::Command;
 use super::dialogs::Export;
@@ -43,12 +45,17 @@ fn menus(ui: &mut Ui, run: &Run, settings: &Settings, commands: &mut Vec<Command
         }
     };
     let mut chosen = None;
-    let mut item = |ui: &mut Ui, label: &str, command: Command| chosen = ui.button(label).clicked().then_some(command).or(chosen.take());
+    let mut item = |ui: &mut Ui, label: &str, command: Command| {
+        chosen = ui.button(label).clicked().then_some(command).or(chosen.take())
+    };
     ui.menu_button("File", |ui| {
         items(ui, &[Command::ShowGallery]);
         ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
             ui.menu_button("Open recent", |ui| {
-                settings.recent.iter().for_each(|file| item(ui, &file.display().to_string(), Command::Open(file.clone())));
+                settings
+                    .recent
+                    .iter()
+                    .for_each(|file| item(ui, &file.display().to_string(), Command::Open(file.clone())));
             });
         });
         items(ui, &[Command::Reload]);
@@ -71,7 +78,11 @@ fn menus(ui: &mut Ui, run: &Run, settings: &Settings, commands: &mut Vec<Command
         items(ui, &[Command::ToggleTree, Command::ToggleInspector, Command::TogglePanelOnly]);
         ui.separator();
         let present = ui.options(|options| options.theme_preference);
-        for (theme, name) in [(ThemePreference::Light, "Light"), (ThemePreference::Dark, "Dark"), (ThemePreference::System, "As the system")] {
+        for (theme, name) in [
+            (ThemePreference::Light, "Light"),
+            (ThemePreference::Dark, "Dark"),
+            (ThemePreference::System, "As the system"),
+        ] {
             if ui.radio(theme == present, name).clicked() {
                 ui.ctx().set_theme(theme);
             }
@@ -113,9 +124,16 @@ fn timeline(ui: &mut Ui, run: &Run, commands: &mut Vec<Command>) {
     let (session, mut scan) = (&run.session, run.session.viewed());
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         let seconds = run.engine().program().period.times(scan).as_seconds();
-        ui.label(RichText::new(format!("scan {scan:<7} {:>2}:{:05.2}", seconds as u64 / 60, seconds % 60.0)).monospace());
+        ui.label(
+            RichText::new(format!("scan {scan:<7} {:>2}:{:05.2}", seconds as u64 / 60, seconds % 60.0)).monospace(),
+        );
         ui.spacing_mut().slider_width = (ui.available_width() - 8.0).max(40.0);
-        let slider = ui.add(Slider::new(&mut scan, session.oldest()..=session.present()).show_value(false).trailing_fill(true).smart_aim(false));
+        let slider = ui.add(
+            Slider::new(&mut scan, session.oldest()..=session.present())
+                .show_value(false)
+                .trailing_fill(true)
+                .smart_aim(false),
+        );
         ui.ctx().accesskit_node_builder(slider.id, |node| node.set_label("Timeline"));
         if slider.on_hover_text("Drag to rewind").changed() {
             commands.push(Command::Seek(scan));
@@ -133,12 +151,16 @@ pub struct Status<'a> {
 impl Status<'_> {
     /// Whether the panel alone would mislead.
     pub fn needs_attention(&self) -> bool {
-        !self.run.is_running() || self.problem.is_some() || self.run.store_message.is_some() || !self.run.engine().overrides().is_empty()
+        !self.run.is_running()
+            || self.problem.is_some()
+            || self.run.store_message.is_some()
+            || !self.run.engine().overrides().is_empty()
     }
 
     pub fn show(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
         let (run, palette) = (self.run, Palette::of(ui));
-        let mut button = |ui: &mut Ui, label: &str, command| commands.extend(ui.small_button(label).clicked().then_some(command));
+        let mut button =
+            |ui: &mut Ui, label: &str, command| commands.extend(ui.small_button(label).clicked().then_some(command));
         ui.horizontal(|ui| {
             ui.colored_label(if run.is_running() { palette.faint_text } else { palette.caution }, self.state());
             if run.session.is_rewound() {
@@ -152,7 +174,11 @@ impl Status<'_> {
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let period = run.engine().program().period.as_millis();
-                ui.weak(format!("period {period} ms    scan time {:.0} µs    overruns {}", run.pace.scan_time * 1e6, run.pace.overruns));
+                ui.weak(format!(
+                    "period {period} ms    scan time {:.0} µs    overruns {}",
+                    run.pace.scan_time * 1e6,
+                    run.pace.overruns
+                ));
                 ui.separator();
                 let problem = self.problem.and_then(|report| report.diagnostics.first()).map(|first| &first.message);
                 if let Some(message) = problem.or(run.store_message.as_ref()) {

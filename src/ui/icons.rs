@@ -24,7 +24,8 @@ pub fn button(ui: &mut Ui, icon: Icon, label: &str) -> Response {
 
 fn paint(painter: &Painter, icon: Icon, centre: Pos2, stroke: Stroke) {
     let at = |x: f32, y: f32| centre + vec2(x, y);
-    let triangle = |corners: [Pos2; 3]| _ = painter.add(Shape::convex_polygon(corners.to_vec(), stroke.color, Stroke::NONE));
+    let triangle =
+        |corners: [Pos2; 3]| _ = painter.add(Shape::convex_polygon(corners.to_vec(), stroke.color, Stroke::NONE));
     let bar = |x: f32, width: f32| _ = painter.line_segment([at(x, -5.0), at(x, 5.0)], Stroke { width, ..stroke });
     match icon {
         Icon::Run => triangle([at(-4.0, -6.0), at(6.0, 0.0), at(-4.0, 6.0)]),
@@ -35,9 +36,14 @@ fn paint(painter: &Painter, icon: Icon, centre: Pos2, stroke: Stroke) {
             bar(4.0 * forward, 2.0);
         }
         Icon::Restart => {
-            painter.add(Shape::line((0..=20).map(|step| centre + 5.0 * Vec2::angled(0.25 * step as f32 - 1.7)).collect(), stroke));
+            painter.add(Shape::line(
+                (0..=20).map(|step| centre + 5.0 * Vec2::angled(0.25 * step as f32 - 1.7)).collect(),
+                stroke,
+            ));
             triangle([at(0.5, -8.0), at(0.5, -2.0), at(-4.0, -5.0)]);
         }
-        Icon::Remove => [-3.5, 3.5].into_iter().for_each(|y| _ = painter.line_segment([at(-3.5, y), at(3.5, -y)], Stroke { width: 1.2, ..stroke })),
+        Icon::Remove => [-3.5, 3.5]
+            .into_iter()
+            .for_each(|y| _ = painter.line_segment([at(-3.5, y), at(3.5, -y)], Stroke { width: 1.2, ..stroke })),
     }
 }

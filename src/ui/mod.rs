@@ -28,8 +28,12 @@ pub use run::Run;
 
 /// Returns when the window is closed.
 pub fn open(launch: Launch) -> Result<(), String> {
-    let viewport = ViewportBuilder::default().with_app_id("fbdsim").with_inner_size([1280.0, 720.0]).with_min_inner_size([640.0, 400.0]);
-    let create: eframe::AppCreator = Box::new(|creation| Ok(Box::new(App::new(&creation.egui_ctx, creation.storage, launch))));
+    let viewport = ViewportBuilder::default()
+        .with_app_id("fbdsim")
+        .with_inner_size([1280.0, 720.0])
+        .with_min_inner_size([640.0, 400.0]);
+    let create: eframe::AppCreator =
+        Box::new(|creation| Ok(Box::new(App::new(&creation.egui_ctx, creation.storage, launch))));
     eframe::run_native("fbdsim", eframe::NativeOptions { viewport, ..Default::default() }, create).map_err(|cause| {
         format!("cannot open a window: {cause}\nWith no display, use `fbdsim check`, `test` or `run`; `fbdsim --help` lists them all.")
     })

@@ -1,7 +1,9 @@
 //! Which macro instance is in view, and the ways to another: breadcrumbs, the instance tree and search.
 
 use eframe::egui::collapsing_header::CollapsingState;
-use eframe::egui::{Align, Button, Id, Key, Layout, Popup, PopupCloseBehavior, RichText, ScrollArea, TextEdit, TextWrapMode, Ui};
+use eframe::egui::{
+    Align, Button, Id, Key, Layout, Popup, PopupCloseBehavior, RichText, ScrollArea, TextEdit, TextWrapMode, Ui,
+};
 
 use super::command::Command;
 use crate::circuit::NodeId;
@@ -51,8 +53,10 @@ impl Navigator {
     /// While one cell of a grid is in view, operating another brings that one into view.
     pub fn follow(&self, program: &Program, node: NodeId) -> Option<Command> {
         let (instance, _) = place_of(program, program.dataflow.driver(node))?;
-        let without_indices = |path: &str| path.split('[').map(|piece| piece.rsplit(']').next().unwrap_or(piece)).collect::<String>();
-        (instance != self.instance && without_indices(&instance) == without_indices(&self.instance)).then_some(Command::Enter(instance))
+        let without_indices =
+            |path: &str| path.split('[').map(|piece| piece.rsplit(']').next().unwrap_or(piece)).collect::<String>();
+        (instance != self.instance && without_indices(&instance) == without_indices(&self.instance))
+            .then_some(Command::Enter(instance))
     }
 
     /// Backs out of an instance that an edit has removed.
@@ -64,19 +68,34 @@ impl Navigator {
         self.wants_focus = true;
     }
 
-    pub fn bar(&mut self, ui: &mut Ui, program: &Program, is_picking: bool, shows_tree: bool, commands: &mut Vec<Command>) {
+    pub fn bar(
+        &mut self,
+        ui: &mut Ui,
+        program: &Program,
+        is_picking: bool,
+        shows_tree: bool,
+        commands: &mut Vec<Command>,
+    ) {
         let mut toggle = |ui: &mut Ui, label: &str, is_on: bool, hint: &str, command: Command| {
-            commands.extend(ui.add(Button::new(label).selected(is_on)).on_hover_text(hint).clicked().then_some(command));
+            commands
+                .extend(ui.add(Button::new(label).selected(is_on)).on_hover_text(hint).clicked().then_some(command));
         };
         let mut chosen = None;
         ui.horizontal(|ui| {
             toggle(ui, "Tree", shows_tree, "Show the instance tree", Command::ToggleTree);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 toggle(ui, "Fit", false, "Fit the diagram into view", Command::Fit);
-                toggle(ui, "Inspect", is_picking, "Then click a widget to see the logic behind it. Ctrl+click does the same.", Command::Pick);
+                toggle(
+                    ui,
+                    "Inspect",
+                    is_picking,
+                    "Then click a widget to see the logic behind it. Ctrl+click does the same.",
+                    Command::Pick,
+                );
                 chosen = self.search(ui, program);
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    let crumbs = ScrollArea::horizontal().stick_to_right(true).show(ui, |ui| self.breadcrumbs(ui, program));
+                    let crumbs =
+                        ScrollArea::horizontal().stick_to_right(true).show(ui, |ui| self.breadcrumbs(ui, program));
                     chosen = chosen.take().or(crumbs.inner);
                 });
             });
@@ -116,13 +135,17 @@ impl Navigator {
         let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         let mut chosen = matches.first().filter(|_| is_entered);
         let mut is_open = !is_entered;
-        let closing = if field.hovered() { PopupCloseBehavior::IgnoreClicks } else { PopupCloseBehavior::CloseOnClickOutside };
+        let closing =
+            if field.hovered() { PopupCloseBehavior::IgnoreClicks } else { PopupCloseBehavior::CloseOnClickOutside };
         Popup::from_response(&field).open_bool(&mut is_open).close_behavior(closing).show(|ui| {
             ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
             if matches.is_empty() {
                 ui.weak("Nothing has such a path.");
             }
-            matches.iter().filter(|path| ui.add(Button::new(*path).frame_when_inactive(false)).clicked()).for_each(|path| chosen = Some(path));
+            matches
+                .iter()
+                .filter(|path| ui.add(Button::new(*path).frame_when_inactive(false)).clicked())
+                .for_each(|path| chosen = Some(path));
         });
         if chosen.is_some() || !is_open {
             self.query.clear();
@@ -133,7 +156,8 @@ impl Navigator {
     pub fn tree(&mut self, ui: &mut Ui, program: &Program, commands: &mut Vec<Command>) {
         ScrollArea::both().auto_shrink(false).show(ui, |ui| {
             ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
-            (ui.spacing_mut().indent, ui.spacing_mut().item_spacing.y, ui.spacing_mut().button_padding.y) = (14.0, 1.0, 1.0);
+            (ui.spacing_mut().indent, ui.spacing_mut().item_spacing.y, ui.spacing_mut().button_padding.y) =
+                (14.0, 1.0, 1.0);
             self.branch(ui, &program.top, "", program.name().as_str(), commands);
         });
         self.has_moved = false;
@@ -142,7 +166,9 @@ impl Navigator {
     fn branch(&self, ui: &mut Ui, unit: &Unit, path: &str, name: &str, commands: &mut Vec<Command>) {
         let mut is_chosen = false;
         let mut label = |ui: &mut Ui| {
-            let response = ui.selectable_label(path == self.instance, name).on_hover_text(format!("{}\n{}", unit.name, unit.help()).trim());
+            let response = ui
+                .selectable_label(path == self.instance, name)
+                .on_hover_text(format!("{}\n{}", unit.name, unit.help()).trim());
             is_chosen = response.clicked();
             if self.has_moved && path == self.instance {
                 response.scroll_to_me(None);
@@ -150,7 +176,10 @@ impl Navigator {
         };
         if unit.members.iter().any(holds_macros) {
             self.fold(ui, path, &format!("{path}.")).show_header(ui, label).body(|ui| {
-                unit.members.iter().filter(|member| holds_macros(member)).for_each(|member| self.member(ui, member, path, commands));
+                unit.members
+                    .iter()
+                    .filter(|member| holds_macros(member))
+                    .for_each(|member| self.member(ui, member, path, commands));
             });
         } else {
             ui.horizontal(|ui| {
@@ -238,7 +267,9 @@ fn matches(program: &Program, query: &str) -> Vec<String> {
             if tail.to_lowercase().contains(&wanted) && !path.eq_ignore_ascii_case(query) {
                 found.push(path.clone());
             }
-            units.extend(member.instances.first().filter(|_| holds_macros(member)).map(|instance| (path, &*instance.unit)));
+            units.extend(
+                member.instances.first().filter(|_| holds_macros(member)).map(|instance| (path, &*instance.unit)),
+            );
         }
     }
     found

@@ -47,7 +47,8 @@ impl FileWatch {
 
     pub fn is_reload_due(&mut self, context: &Context) -> bool {
         let now = context.input(|input| input.time);
-        if self.changes.try_iter().filter(|path| self.is_any_file_of_interest || self.files.contains(path)).count() > 0 {
+        if self.changes.try_iter().filter(|path| self.is_any_file_of_interest || self.files.contains(path)).count() > 0
+        {
             self.settled_at = Some(now + SETTLING_SECONDS);
         }
         if let Some(settled_at) = self.settled_at {

@@ -34,7 +34,8 @@ impl Run {
     /// With `keeps_values`, retained values come from the user's store and go back to it.
     pub fn open(file: &Path, options: Options, fixed_seed: Option<u64>, keeps_values: bool) -> Result<Self, Report> {
         let program = Arc::new(open::program(file, &options)?);
-        let (store, store_message) = Store::place_of(&program).filter(|_| keeps_values).map(|path| Store::open_or_set_aside(&path)).unzip();
+        let (store, store_message) =
+            Store::place_of(&program).filter(|_| keeps_values).map(|path| Store::open_or_set_aside(&path)).unzip();
         let retained = store.as_ref().map_or_else(Retained::default, |store| store.values().clone());
         Ok(Self {
             file: file.to_owned(),
@@ -77,7 +78,8 @@ impl Run {
         if !self.is_running {
             return;
         }
-        let (period, is_urgent) = (self.engine().program().period.as_seconds(), self.session.waiting().next().is_some());
+        let (period, is_urgent) =
+            (self.engine().program().period.as_seconds(), self.session.waiting().next().is_some());
         let mut pace = std::mem::take(&mut self.pace);
         pace.catch_up(now, period, self.speed, is_urgent, || {
             self.scan();
@@ -132,7 +134,9 @@ impl Run {
     /// Compiles the files again and, if they have changed, goes on with them from the present state.
     pub fn reload(&mut self) -> Result<bool, Report> {
         let program = open::program(&self.file, &self.options)?;
-        let texts = |program: &Program| program.workspace.sources.iter().map(|(_, source)| source.text.clone()).collect::<Vec<_>>();
+        let texts = |program: &Program| {
+            program.workspace.sources.iter().map(|(_, source)| source.text.clone()).collect::<Vec<_>>()
+        };
         let has_changed = texts(&program) != texts(self.session.present_engine().program());
         if has_changed {
             self.save_retained();

@@ -91,7 +91,8 @@ impl Canvas {
         painter.rect_filled(rect, 0, palette.paper);
         let is_found = self.turn_to(view);
         let Some(page) = self.page.as_mut().filter(|_| is_found) else {
-            let (message, font) = (format!("There is no macro at {}", view.instance), TextStyle::Body.resolve(ui.style()));
+            let (message, font) =
+                (format!("There is no macro at {}", view.instance), TextStyle::Body.resolve(ui.style()));
             painter.text(rect.center(), Align2::CENTER_CENTER, message, font, palette.faint);
             return Vec::new();
         };
@@ -104,7 +105,8 @@ impl Canvas {
         let pen = Pen::new(painter, viewpoint.camera.lens(rect), palette);
         picker::interact(ui, &pen, &page.sheet, &mut viewpoint.picks);
         if *page.taps.picks() != viewpoint.picks {
-            page.taps = Taps::new(&page.program, page.taps.instance().clone(), &page.path, &page.sheet, &viewpoint.picks);
+            page.taps =
+                Taps::new(&page.program, page.taps.instance().clone(), &page.path, &page.sheet, &viewpoint.picks);
             page.glow = Glow::default();
         }
 

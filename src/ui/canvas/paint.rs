@@ -167,7 +167,12 @@ impl Scene<'_> {
         ];
         for (ring, (_, colour)) in rings.into_iter().filter(|(is_shown, _)| *is_shown).enumerate() {
             let width = pen.width(0.14).max(2.0);
-            pen.painter.rect_stroke(rect.expand(ring as f32 * width), 1, Stroke::new(width, colour), StrokeKind::Outside);
+            pen.painter.rect_stroke(
+                rect.expand(ring as f32 * width),
+                1,
+                Stroke::new(width, colour),
+                StrokeKind::Outside,
+            );
         }
         if !pen.is_detailed() {
             return pen.block(rect, palette.outline);

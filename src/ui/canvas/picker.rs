@@ -66,8 +66,12 @@ pub fn interact(ui: &Ui, pen: &Pen, sheet: &Sheet, picks: &mut Picks) {
             let name = index.name.as_ref().map_or("element", Name::as_str);
             let drag = sense(rect, id, Sense::DRAG).on_hover_cursor(CursorIcon::ResizeHorizontal);
             let notches = |moved: f32| (moved / DRAG_STEP) as isize;
-            let mut steps = drag.total_drag_delta().map_or(0, |all| notches(all.x) - notches(all.x - drag.drag_delta().x));
-            drag.on_hover_text(format!("The element in view, of {}. Drag sideways to change it.", index.range_caption()));
+            let mut steps =
+                drag.total_drag_delta().map_or(0, |all| notches(all.x) - notches(all.x - drag.drag_delta().x));
+            drag.on_hover_text(format!(
+                "The element in view, of {}. Drag sideways to change it.",
+                index.range_caption()
+            ));
 
             let reach = ARROW_WIDTH * pen.lens.scale;
             let arrows = [
@@ -76,7 +80,8 @@ pub fn interact(ui: &Ui, pen: &Pen, sheet: &Sheet, picks: &mut Picks) {
             ];
             for (step, word, rect) in arrows {
                 let arrow = sense(rect, id.with(word), Sense::CLICK).on_hover_cursor(CursorIcon::PointingHand);
-                arrow.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("{word} {name} of {}", part.name)));
+                arrow
+                    .widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("{word} {name} of {}", part.name)));
                 steps += if arrow.clicked() { step } else { 0 };
             }
             if steps != 0 {
@@ -92,7 +97,9 @@ pub fn paint(pen: &Pen, part: &Part, picks: &Picks) {
         let ([[left, top], [right, bottom]], position) = (row(part, dimension), picks.position(part, dimension));
         let (middle, caption) = (top.midpoint(bottom), index.caption(&index.bounds.index(position).to_string()));
         pen.text([left.midpoint(right), middle], caption, TextSize::Small, Anchor::Middle, pen.palette.literal);
-        for (tip, back, can_step) in [(left + 0.3, 0.4, position > 0), (right - 0.3, -0.4, position + 1 < index.bounds.count)] {
+        for (tip, back, can_step) in
+            [(left + 0.3, 0.4, position > 0), (right - 0.3, -0.4, position + 1 < index.bounds.count)]
+        {
             let corners = [[tip, middle], [tip + back, middle - 0.65 * back], [tip + back, middle + 0.65 * back]];
             let colour = pen.palette.literal.gamma_multiply(if can_step { 1.0 } else { 0.3 });
             pen.painter.add(Shape::convex_polygon(corners.map(|it| pen.lens.pos(it)).to_vec(), colour, Stroke::NONE));

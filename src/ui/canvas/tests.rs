@@ -205,7 +205,8 @@ fn the_nodes_of_a_why_are_highlighted() {
         shapes(window).any(|shape| matches!(shape, Shape::Rect(it) if it.stroke.color == palette(window).highlight))
     };
     assert!(!is_ringed(&window));
-    window.state_mut().highlighted = window.state().engine.program().target("share").unwrap().nodes.into_iter().collect();
+    window.state_mut().highlighted =
+        window.state().engine.program().target("share").unwrap().nodes.into_iter().collect();
     window.step();
     assert!(is_ringed(&window));
 }

@@ -25,8 +25,14 @@ impl Export {
     /// Its title, how its file's name ends, and what it holds.
     fn facts(self) -> (&'static str, &'static str, &'static str) {
         match self {
-            Self::Recording => ("Save recording", ".jsonl", "The whole run. The window and `fbdsim run --inputs` replay it exactly."),
-            Self::Test => ("Save run as a test", "_test.fbd", "The run's actions and outputs, as a test to paste into the diagram."),
+            Self::Recording => {
+                ("Save recording", ".jsonl", "The whole run. The window and `fbdsim run --inputs` replay it exactly.")
+            }
+            Self::Test => (
+                "Save run as a test",
+                "_test.fbd",
+                "The run's actions and outputs, as a test to paste into the diagram.",
+            ),
             Self::Csv => ("Export trace as CSV", ".csv", "All that is watched or trended, in every scan."),
             Self::Vcd => ("Export trace as VCD", ".vcd", "All that is watched or trended, for a waveform viewer."),
             Self::Svg => ("Export drawing as SVG", ".svg", "The macro that is in view."),
@@ -38,8 +44,14 @@ impl Export {
     }
 
     /// The work of making the file, which can go to another thread.
-    pub fn prepare(self, run: &Run, watched: Option<String>, instance: &str) -> impl FnOnce() -> Result<Vec<u8>, String> + Send + use<> {
-        let (history, program, instance) = (run.session.history().clone(), run.engine().program().clone(), instance.to_owned());
+    pub fn prepare(
+        self,
+        run: &Run,
+        watched: Option<String>,
+        instance: &str,
+    ) -> impl FnOnce() -> Result<Vec<u8>, String> + Send + use<> {
+        let (history, program, instance) =
+            (run.session.history().clone(), run.engine().program().clone(), instance.to_owned());
         move || {
             let columns = || Columns::new(&program, watched.as_deref()).map_err(|error| error.to_string());
             let mut bytes = Vec::new();
@@ -49,7 +61,8 @@ impl Export {
                 Self::Csv => trace::write(&history, columns()?, &mut bytes).map_err(|error| error.to_string())?,
                 Self::Vcd => vcd::write(&history, columns()?, &mut bytes).map_err(|error| error.to_string())?,
                 Self::Svg => {
-                    let unit = program.instance(&instance).map_or_else(|| program.top.clone(), |instance| instance.unit);
+                    let unit =
+                        program.instance(&instance).map_or_else(|| program.top.clone(), |instance| instance.unit);
                     bytes = svg::picture(&Sheet::of(&unit, &program.workspace)).map_err(|error| error.to_string())?;
                 }
             }
@@ -66,7 +79,10 @@ pub struct Form {
 impl Form {
     pub fn new(export: Export, run: &Run) -> Self {
         let name = run.engine().program().name().as_str().to_lowercase().replace(['/', '\\'], "_") + export.facts().1;
-        Self { export, path: PathField::with(std::env::current_dir().unwrap_or_default().join(name).display().to_string()) }
+        Self {
+            export,
+            path: PathField::with(std::env::current_dir().unwrap_or_default().join(name).display().to_string()),
+        }
     }
 
     pub fn show(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
@@ -75,7 +91,9 @@ impl Form {
         ui.weak(contents);
         let typed = Path::new(self.path.text.trim());
         let (exists, name) = (typed.exists(), typed.file_name().unwrap_or_default().to_string_lossy().into_owned());
-        let chosen = self.path.show(ui, if exists { "Replace" } else { "Save" }, move |dialog| dialog.set_file_name(name).save_file());
+        let chosen = self
+            .path
+            .show(ui, if exists { "Replace" } else { "Save" }, move |dialog| dialog.set_file_name(name).save_file());
         if exists {
             ui.colored_label(Palette::of(ui).caution, "There is a file of this name already.");
         }

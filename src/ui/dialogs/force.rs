@@ -34,12 +34,20 @@ impl Form {
         let mut act = |verb, value| commands.extend(Action::new(verb, target.clone(), value).map(Command::Act));
         let typed = typed_value(&self.text, &target.ty, engine.program());
         ui.horizontal(|ui| {
-            self.value_choice(ui, &target, typed.as_ref().ok()).into_iter().for_each(|value| act(Verb::Force, Some(value)));
+            self.value_choice(ui, &target, typed.as_ref().ok())
+                .into_iter()
+                .for_each(|value| act(Verb::Force, Some(value)));
             ui.separator();
             if ui.button("Mark bad").on_hover_text("Gives it bad quality, as a failed sensor would").clicked() {
                 act(Verb::MarkBad, None);
             }
-            if ui.add_enabled(target.nodes.iter().any(|node| engine.overrides().contains_key(node)), Button::new("Release")).clicked() {
+            if ui
+                .add_enabled(
+                    target.nodes.iter().any(|node| engine.overrides().contains_key(node)),
+                    Button::new("Release"),
+                )
+                .clicked()
+            {
                 [Verb::Release, Verb::MarkGood].into_iter().for_each(|verb| act(verb, None));
             }
         });
@@ -48,7 +56,9 @@ impl Form {
 
     fn value_choice(&mut self, ui: &mut Ui, target: &Target, typed: Option<&Value>) -> Option<Value> {
         if target.ty == Type::BOOL {
-            let choices = [true, false].map(Value::boolean).map(|value| ui.button(format!("Force {value}")).clicked().then_some(value));
+            let choices = [true, false]
+                .map(Value::boolean)
+                .map(|value| ui.button(format!("Force {value}")).clicked().then_some(value));
             return choices.into_iter().flatten().next();
         }
         let field = ui.add(TextEdit::singleline(&mut self.text).desired_width(160.0));

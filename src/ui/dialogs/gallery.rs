@@ -27,27 +27,36 @@ impl Gallery {
     pub fn show(&mut self, ui: &mut Ui, settings: &Settings, commands: &mut Vec<Command>) {
         ui.set_width(600.0);
         ui.heading("Open a diagram");
-        ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 200.0).min_scrolled_height(400.0).show(ui, |ui| {
-            Grid::new("built in").spacing([12.0, 6.0]).show(ui, |ui| {
-                for Card { name, title, summary } in &self.cards {
-                    commands.extend(ui.add(Button::new(title).min_size(vec2(130.0, 28.0))).clicked().then(|| Command::Open(name.into())));
-                    ui.vertical(|ui| {
-                        ui.set_width(450.0);
-                        ui.add(Label::new(RichText::new(summary).weak()).wrap());
-                    });
-                    ui.end_row();
+        ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 200.0).min_scrolled_height(400.0).show(
+            ui,
+            |ui| {
+                Grid::new("built in").spacing([12.0, 6.0]).show(ui, |ui| {
+                    for Card { name, title, summary } in &self.cards {
+                        commands.extend(
+                            ui.add(Button::new(title).min_size(vec2(130.0, 28.0)))
+                                .clicked()
+                                .then(|| Command::Open(name.into())),
+                        );
+                        ui.vertical(|ui| {
+                            ui.set_width(450.0);
+                            ui.add(Label::new(RichText::new(summary).weak()).wrap());
+                        });
+                        ui.end_row();
+                    }
+                });
+                if !settings.recent.is_empty() {
+                    ui.separator();
                 }
-            });
-            if !settings.recent.is_empty() {
-                ui.separator();
-            }
-            for file in &settings.recent {
-                let button = Button::new(file.display().to_string()).frame_when_inactive(false).truncate();
-                commands.extend(ui.add(button).clicked().then(|| Command::Open(file.clone())));
-            }
-        });
+                for file in &settings.recent {
+                    let button = Button::new(file.display().to_string()).frame_when_inactive(false).truncate();
+                    commands.extend(ui.add(button).clicked().then(|| Command::Open(file.clone())));
+                }
+            },
+        );
         ui.separator();
-        ui.weak("Or any diagram, PLCopen project, level set, recording or stimulus. Dropping it on the window works too.");
+        ui.weak(
+            "Or any diagram, PLCopen project, level set, recording or stimulus. Dropping it on the window works too.",
+        );
         commands.extend(self.path.show(ui, "Open file", |dialog| dialog.pick_file()).map(Command::Open));
     }
 }

@@ -17,7 +17,10 @@ const MOUSE: [(&str, &str); 8] = [
 
 pub fn show(ui: &mut Ui) {
     ui.heading(concat!("fbdsim ", env!("CARGO_PKG_VERSION")));
-    let keys: Vec<_> = ENTRIES.iter().map(|entry| (ui.ctx().format_shortcut(&entry.shortcut), entry.label.trim_end_matches('.'))).collect();
+    let keys: Vec<_> = ENTRIES
+        .iter()
+        .map(|entry| (ui.ctx().format_shortcut(&entry.shortcut), entry.label.trim_end_matches('.')))
+        .collect();
     ui.horizontal_top(|ui| {
         table(ui, "keys", keys.iter().map(|(keys, effect)| (keys.as_str(), *effect)));
         ui.add_space(24.0);

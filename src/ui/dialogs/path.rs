@@ -21,7 +21,12 @@ impl PathField {
     }
 
     /// Gives the path once the user has settled on it.
-    pub fn show(&mut self, ui: &mut Ui, verb: &str, browse: impl FnOnce(FileDialog) -> Option<PathBuf> + Send + 'static) -> Option<PathBuf> {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        verb: &str,
+        browse: impl FnOnce(FileDialog) -> Option<PathBuf> + Send + 'static,
+    ) -> Option<PathBuf> {
         let row = ui.horizontal(|ui| {
             let field = ui.add(TextEdit::singleline(&mut self.text).hint_text("Path").desired_width(400.0));
             ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Path"));
@@ -32,7 +37,8 @@ impl PathField {
                 self.browsing = Job::start(ui.ctx(), move || browse(FileDialog::new()));
             }
             let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-            ui.add_enabled(!self.text.trim().is_empty(), Button::new(verb)).clicked() || (is_entered && !self.text.trim().is_empty())
+            ui.add_enabled(!self.text.trim().is_empty(), Button::new(verb)).clicked()
+                || (is_entered && !self.text.trim().is_empty())
         });
         self.browsing.finished().flatten().or_else(|| row.inner.then(|| self.text.trim().into()))
     }

@@ -21,8 +21,13 @@ use crate::simulator::BreakOn;
 use crate::syntax::Report;
 use crate::value::{Type, Value};
 
-const TABS: [(Tab, &str); 5] =
-    [(Tab::Watch, "Watch"), (Tab::Trends, "Trends"), (Tab::Why, "Why?"), (Tab::Breakpoints, "Breakpoints"), (Tab::Messages, "Messages")];
+const TABS: [(Tab, &str); 5] = [
+    (Tab::Watch, "Watch"),
+    (Tab::Trends, "Trends"),
+    (Tab::Why, "Why?"),
+    (Tab::Breakpoints, "Breakpoints"),
+    (Tab::Messages, "Messages"),
+];
 
 #[derive(Default)]
 pub struct Inspector {
@@ -42,7 +47,8 @@ impl Inspector {
     /// All that is watched or trended, as a list for a trace.
     pub fn watched(&self, run: &Run) -> Option<String> {
         let mut texts: Vec<_> = self.watch.texts().collect();
-        let trended: Vec<_> = run.session.trends().iter().map(|trend| trend.text()).filter(|text| !texts.contains(text)).collect();
+        let trended: Vec<_> =
+            run.session.trends().iter().map(|trend| trend.text()).filter(|text| !texts.contains(text)).collect();
         texts.extend(trended);
         (!texts.is_empty()).then(|| texts.join(","))
     }
@@ -59,12 +65,18 @@ impl Inspector {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             for (each, name) in TABS {
-                let title = if each == Tab::Messages && message_count > 0 { format!("{name} ({message_count})") } else { name.to_owned() };
+                let title = if each == Tab::Messages && message_count > 0 {
+                    format!("{name} ({message_count})")
+                } else {
+                    name.to_owned()
+                };
                 commands.extend(ui.selectable_label(each == tab, title).clicked().then_some(Command::ShowTab(each)));
             }
             ui.spacing_mut().item_spacing.x = 5.0;
             if tab != Tab::Messages {
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| commands.extend(self.signal_field(ui, program, tab)));
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    commands.extend(self.signal_field(ui, program, tab))
+                });
             }
         });
         self.refusal.iter().for_each(|refusal| _ = ui.colored_label(Palette::of(ui).fault, refusal));
@@ -81,7 +93,11 @@ impl Inspector {
     fn signal_field(&mut self, ui: &mut Ui, program: &Program, tab: Tab) -> Option<Command> {
         let is_clicked = ui.button(if tab == Tab::Why { "Ask" } else { "Add" }).clicked();
         let hint = if tab == Tab::Breakpoints { "A signal, or a condition" } else { "A signal, or an expression" };
-        let field = ui.add(TextEdit::singleline(&mut self.text).hint_text(hint).desired_width((ui.available_width() - 16.0).clamp(40.0, 300.0)));
+        let field = ui.add(
+            TextEdit::singleline(&mut self.text)
+                .hint_text(hint)
+                .desired_width((ui.available_width() - 16.0).clamp(40.0, 300.0)),
+        );
         ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Signal"));
         if field.changed() {
             self.refusal = None;
@@ -90,7 +106,9 @@ impl Inspector {
             return None;
         }
         let text = self.text.trim().to_owned();
-        let probe = program.probe(&text).map_err(|error| if text.is_empty() { format!("Type {}.", hint.to_lowercase()) } else { error.to_string() });
+        let probe = program.probe(&text).map_err(|error| {
+            if text.is_empty() { format!("Type {}.", hint.to_lowercase()) } else { error.to_string() }
+        });
         self.refusal = probe.as_ref().err().cloned();
         let is_condition = *probe.ok()?.ty() == Type::BOOL && program.target(&text).is_err();
         self.text.clear();
@@ -145,11 +163,18 @@ fn breakpoints(ui: &mut Ui, run: &Run, commands: &mut Vec<Command>) {
 fn messages(ui: &mut Ui, run: &Run, problem: Option<&Report>) {
     scrolling().show(ui, |ui| {
         let (palette, warnings) = (Palette::of(ui), run.engine().program().report());
-        let errors = problem.map(Report::to_string).into_iter().chain(run.store_message.clone()).map(|text| (text, palette.fault));
-        let texts: Vec<_> = errors.chain([(warnings.to_string(), palette.text)]).filter(|(text, _)| !text.is_empty()).collect();
+        let errors = problem
+            .map(Report::to_string)
+            .into_iter()
+            .chain(run.store_message.clone())
+            .map(|text| (text, palette.fault));
+        let texts: Vec<_> =
+            errors.chain([(warnings.to_string(), palette.text)]).filter(|(text, _)| !text.is_empty()).collect();
         if texts.is_empty() {
             ui.weak("No errors, and no warnings.");
         }
-        texts.into_iter().for_each(|(text, colour)| _ = ui.add(Label::new(RichText::new(text).monospace().color(colour)).selectable(true).extend()));
+        texts.into_iter().for_each(|(text, colour)| {
+            _ = ui.add(Label::new(RichText::new(text).monospace().color(colour)).selectable(true).extend())
+        });
     });
 }

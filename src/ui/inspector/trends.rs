@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use eframe::egui::{Align2, FontId, Painter, Rangef, Rect, Role, ScrollArea, Sense, Stroke, Ui, UiBuilder, WidgetInfo, pos2, vec2};
+use eframe::egui::{
+    Align2, FontId, Painter, Rangef, Rect, Role, ScrollArea, Sense, Stroke, Ui, UiBuilder, WidgetInfo, pos2, vec2,
+};
 
 use super::value_text;
 use crate::simulator::{Session, Trend};
@@ -37,7 +39,9 @@ struct Axis {
 
 impl Axis {
     fn x(&self, scan: f64) -> f32 {
-        self.pixels.min + self.pixels.span() * ((scan - self.scans.start as f64) / (self.scans.end - self.scans.start) as f64) as f32
+        self.pixels.min
+            + self.pixels.span()
+                * ((scan - self.scans.start as f64) / (self.scans.end - self.scans.start) as f64) as f32
     }
 
     fn scan(&self, x: f32) -> u64 {
@@ -50,10 +54,13 @@ impl TrendView {
     pub fn show(&mut self, ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
         let (whole, palette, trends) = (ui.available_rect_before_wrap(), Palette::of(ui), session.trends());
         if trends.is_empty() {
-            super::scrolling().show(ui, |ui| ui.weak("Add a signal to see its whole past. Click to rewind, drag to pan, Ctrl+wheel to zoom."));
+            super::scrolling().show(ui, |ui| {
+                ui.weak("Add a signal to see its whole past. Click to rewind, drag to pan, Ctrl+wheel to zoom.")
+            });
             return;
         }
-        let plot = whole.with_min_x((whole.left() + LEGEND_WIDTH).min(whole.right() - 40.0)).with_max_x(whole.right() - 10.0);
+        let plot =
+            whole.with_min_x((whole.left() + LEGEND_WIDTH).min(whole.right() - 40.0)).with_max_x(whole.right() - 10.0);
         let axis = self.axis(session, plot.x_range());
         let pointer = ui.input(|input| input.pointer.hover_pos()).filter(|_| ui.rect_contains_pointer(plot));
         let cursor = pointer.map_or(session.viewed(), |at| axis.scan(at.x).min(session.present()));
@@ -66,13 +73,19 @@ impl TrendView {
             for trend in trends {
                 let height = if is_digital(trend) { DIGITAL_HEIGHT } else { analog_height };
                 let (row, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
-                legend(&mut ui.new_child(UiBuilder::new().max_rect(row.with_max_x(plot.left() - 6.0))), trend, cursor, commands);
+                legend(
+                    &mut ui.new_child(UiBuilder::new().max_rect(row.with_max_x(plot.left() - 6.0))),
+                    trend,
+                    cursor,
+                    commands,
+                );
                 lane(ui.painter(), Rect::from_x_y_ranges(axis.pixels, row.y_range()), trend, &axis, &palette);
             }
         });
         ui.allocate_rect(whole, Sense::hover());
 
-        let (painter, lanes) = (ui.painter_at(plot.expand2(vec2(10.0, 0.0))), plot.with_max_y(plot.bottom() - AXIS_HEIGHT));
+        let (painter, lanes) =
+            (ui.painter_at(plot.expand2(vec2(10.0, 0.0))), plot.with_max_y(plot.bottom() - AXIS_HEIGHT));
         time_marks(&painter, lanes, &axis, session.engine().program().period, &palette);
         painter.vline(axis.x(session.viewed() as f64 + 0.5), lanes.y_range(), Stroke::new(1.0, palette.caution));
         let response = ui.interact(plot, ui.scope_id().with("plot"), Sense::click_and_drag());
@@ -80,7 +93,8 @@ impl TrendView {
         if let Some(at) = pointer {
             painter.vline(axis.x(cursor as f64 + 0.5), lanes.y_range(), Stroke::new(1.0, palette.faint_text));
             let label = painter.layout_no_wrap(format!(" scan {cursor} "), FontId::monospace(11.0), palette.well);
-            let place = Align2::CENTER_BOTTOM.anchor_size(pos2(plot.shrink(36.0).x_range().clamp(at.x), plot.bottom() - 1.0), label.size());
+            let place = Align2::CENTER_BOTTOM
+                .anchor_size(pos2(plot.shrink(36.0).x_range().clamp(at.x), plot.bottom() - 1.0), label.size());
             painter.rect_filled(place, 2.0, palette.faint_text);
             painter.galley(place.min, label, palette.well);
             self.zoom(&axis, at.x, ui.input(|input| input.zoom_delta()));
@@ -119,10 +133,14 @@ fn is_digital(trend: &Trend) -> bool {
 /// A plotted number as the value that it stands for.
 fn as_value(trend: &Trend, number: f64) -> Value {
     match trend.ty().kind() {
-        Kind::Scalar(Scalar::Time) => Value::scalar(Scalar::Time, Duration::from_micros((number * 1000.0).round() as i64).bits()),
+        Kind::Scalar(Scalar::Time) => {
+            Value::scalar(Scalar::Time, Duration::from_micros((number * 1000.0).round() as i64).bits())
+        }
         Kind::Scalar(scalar) if scalar.is_real() => Value::scalar(*scalar, scalar.repr().real_bits(number)),
         Kind::Scalar(scalar) => Value::scalar(*scalar, scalar.repr().wrap(number as i128)),
-        Kind::Enum(enumeration) if (number as usize) < enumeration.variants.len() => Value { ty: trend.ty().clone(), leaves: vec![number as u64] },
+        Kind::Enum(enumeration) if (number as usize) < enumeration.variants.len() => {
+            Value { ty: trend.ty().clone(), leaves: vec![number as u64] }
+        }
         _ => Value::boolean(number != 0.0),
     }
 }
@@ -136,7 +154,9 @@ fn legend(ui: &mut Ui, trend: &Trend, cursor: u64, commands: &mut Vec<Command>) 
             if let Some(point) = trend.at(cursor).filter(|point| !point.value.is_nan()) {
                 ui.label(value_text(ui, &as_value(trend, point.value), point.is_bad));
             }
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(RichText::new(trend.text()).monospace()).truncate()));
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(RichText::new(trend.text()).monospace()).truncate())
+            });
         });
     });
 }
@@ -146,7 +166,11 @@ fn lane(painter: &Painter, rect: Rect, trend: &Trend, axis: &Axis, palette: &Pal
     painter.rect_filled(rect, 2.0, palette.well);
     let Some(extent) = trend.extent(axis.scans.clone()) else { return };
     let (low, high) = if is_digital(trend) { (0.0, 1.0) } else { (extent.min, extent.max) };
-    let y = |value: f64| rect.bottom() - 3.0 - (rect.height() - 6.0) * if high > low { ((value - low) / (high - low)) as f32 } else { 0.5 };
+    let y = |value: f64| {
+        rect.bottom()
+            - 3.0
+            - (rect.height() - 6.0) * if high > low { ((value - low) / (high - low)) as f32 } else { 0.5 }
+    };
     let colour = if is_digital(trend) { palette.on } else { palette.accent };
 
     let mut before = None;
@@ -170,7 +194,13 @@ fn lane(painter: &Painter, rect: Rect, trend: &Trend, axis: &Axis, palette: &Pal
     if !is_digital(trend) {
         for (value, corner) in [(high, Align2::LEFT_TOP), (low, Align2::LEFT_BOTTOM)] {
             let text = as_value(trend, value).to_string();
-            painter.text(corner.pos_in_rect(&rect.shrink2(vec2(4.0, 5.0))), corner, text, FontId::monospace(10.0), palette.faint_text);
+            painter.text(
+                corner.pos_in_rect(&rect.shrink2(vec2(4.0, 5.0))),
+                corner,
+                text,
+                FontId::monospace(10.0),
+                palette.faint_text,
+            );
         }
     }
 }
@@ -179,14 +209,21 @@ fn time_marks(painter: &Painter, lanes: Rect, axis: &Axis, period: Duration, pal
     let seconds = |scan: u64| scan as f64 * period.as_seconds();
     let rough = seconds(axis.scans.end - axis.scans.start) * f64::from(70.0 / lanes.width());
     let decade = 10_f64.powf(rough.log10().floor());
-    let step = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * decade).into_iter().find(|step| *step >= rough).unwrap_or(rough);
+    let step =
+        [1.0, 2.0, 5.0, 10.0].map(|factor| factor * decade).into_iter().find(|step| *step >= rough).unwrap_or(rough);
     let decimals = (-step.log10().floor()).max(0.0) as usize;
     for mark in (seconds(axis.scans.start) / step).ceil() as u64..=(seconds(axis.scans.end) / step) as u64 {
         let (time, faint) = (mark as f64 * step, palette.faint_text);
         let x = axis.x(time / period.as_seconds());
         painter.vline(x, lanes.y_range(), Stroke::new(1.0, faint.gamma_multiply(0.15)));
         if x < lanes.right() - 12.0 {
-            painter.text(pos2(x, lanes.bottom() + 3.0), Align2::CENTER_TOP, format!("{time:.decimals$} s"), FontId::proportional(11.0), faint);
+            painter.text(
+                pos2(x, lanes.bottom() + 3.0),
+                Align2::CENTER_TOP,
+                format!("{time:.decimals$} s"),
+                FontId::proportional(11.0),
+                faint,
+            );
         }
     }
 }

@@ -28,7 +28,10 @@ impl WatchTable {
     }
 
     pub fn add_outputs(&mut self, program: &Program) {
-        let simple = program.top.pins(Role::Output).filter(|output| output.signal.as_ref().is_some_and(|signal| signal.wires.len() == 1));
+        let simple = program
+            .top
+            .pins(Role::Output)
+            .filter(|output| output.signal.as_ref().is_some_and(|signal| signal.wires.len() == 1));
         self.0.extend(simple.take(MOST_OUTPUTS).map(|output| Watch::new(&output.name.to_string())));
     }
 
@@ -44,7 +47,10 @@ impl WatchTable {
         scrolling().show(ui, |ui| {
             Grid::new("watch").striped(true).spacing([12.0, 2.0]).min_col_width(0.0).show(ui, |ui| {
                 for (target, value, is_bad) in session.imposed().into_iter().take(MOST_FORCES) {
-                    let what = value.map(|value| format!("forced to {value}")).into_iter().chain(is_bad.then(|| "marked bad".to_owned()));
+                    let what = value
+                        .map(|value| format!("forced to {value}"))
+                        .into_iter()
+                        .chain(is_bad.then(|| "marked bad".to_owned()));
                     imposed_row(ui, &target, &what.collect::<Vec<_>>().join(", "), commands);
                 }
                 self.0.iter_mut().for_each(|watch| watch_row(ui, watch, session, commands));
@@ -57,7 +63,12 @@ impl WatchTable {
 fn imposed_row(ui: &mut Ui, target: &Target, what: &str, commands: &mut Vec<Command>) {
     let caution = Palette::of(ui).caution;
     if icons::button(ui, Icon::Remove, &format!("Release {}", target.path)).on_hover_text("Release").clicked() {
-        commands.extend([Verb::Release, Verb::MarkGood].into_iter().flat_map(|verb| Action::new(verb, target.clone(), None)).map(Command::Act));
+        commands.extend(
+            [Verb::Release, Verb::MarkGood]
+                .into_iter()
+                .flat_map(|verb| Action::new(verb, target.clone(), None))
+                .map(Command::Act),
+        );
     }
     ui.label(RichText::new(&target.path).monospace().color(caution));
     ui.label(RichText::new(what).monospace().color(caution));
@@ -66,8 +77,14 @@ fn imposed_row(ui: &mut Ui, target: &Target, what: &str, commands: &mut Vec<Comm
 
 fn watch_row(ui: &mut Ui, watch: &mut Watch, session: &Session, commands: &mut Vec<Command>) {
     let (text, engine) = (watch.text().to_owned(), session.engine());
-    commands.extend(icons::button(ui, Icon::Remove, &format!("Stop watching {text}")).clicked().then(|| Command::Unwatch(text.clone())));
-    let name = ui.add(Button::new(RichText::new(&text).monospace()).small().frame(false)).on_hover_text("Show it on the diagram");
+    commands.extend(
+        icons::button(ui, Icon::Remove, &format!("Stop watching {text}"))
+            .clicked()
+            .then(|| Command::Unwatch(text.clone())),
+    );
+    let name = ui
+        .add(Button::new(RichText::new(&text).monospace()).small().frame(false))
+        .on_hover_text("Show it on the diagram");
     let Some(probe) = watch.probe(engine.program()) else {
         ui.weak("is not in the diagram now");
         return ui.end_row();
@@ -81,9 +98,12 @@ fn watch_row(ui: &mut Ui, watch: &mut Watch, session: &Session, commands: &mut V
     });
     ui.weak(reading.value.ty.to_string());
     ui.horizontal(|ui| {
-        let offers: [(&str, fn(String) -> Command); 3] = [("Why?", Command::Why), ("Trend", Command::Trend), ("Force", Command::AskForce)];
+        let offers: [(&str, fn(String) -> Command); 3] =
+            [("Why?", Command::Why), ("Trend", Command::Trend), ("Force", Command::AskForce)];
         for (label, command) in offers {
-            let button = ui.add(Button::new(RichText::new(label).color(Palette::of(ui).accent)).small().frame_when_inactive(false));
+            let button = ui.add(
+                Button::new(RichText::new(label).color(Palette::of(ui).accent)).small().frame_when_inactive(false),
+            );
             ui.ctx().accesskit_node_builder(button.id, |node| node.set_label(format!("{label} {text}")));
             commands.extend(button.clicked().then(|| command(text.clone())));
         }

@@ -42,7 +42,9 @@ impl WhyView {
     pub fn ask(&mut self, context: &Context, session: &Session, text: String) {
         let (history, scan) = (session.history().clone(), session.viewed());
         self.answer = None;
-        self.job = Job::start(context, move || Ok(Answer::new(why(&history, &text, scan).map_err(|error| error.to_string())?, history)));
+        self.job = Job::start(context, move || {
+            Ok(Answer::new(why(&history, &text, scan).map_err(|error| error.to_string())?, history))
+        });
     }
 
     pub fn highlighted(&self, engine: &Engine) -> Option<&FxHashSet<NodeId>> {
@@ -61,7 +63,11 @@ impl WhyView {
                 None
             }
             None => {
-                ui.weak(if self.job.is_busy() { "Looking back through the run..." } else { "Ask why any signal has its value in the scan in view." });
+                ui.weak(if self.job.is_busy() {
+                    "Looking back through the run..."
+                } else {
+                    "Ask why any signal has its value in the scan in view."
+                });
                 None
             }
         });
@@ -90,9 +96,16 @@ fn rows(ui: &mut Ui, answer: &Answer, session: &Session, commands: &mut Vec<Comm
                 _ => "    and".to_owned(),
             };
             ui.label(RichText::new(lead_in).monospace().weak());
-            if link(ui, RichText::new(&step.path).monospace()).on_hover_text("Show it on the diagram, in the scan that it tells of").clicked() {
-                commands.push(Command::Seek(step.since.scan().filter(|_| row.step > 0 && row.rank == 0).unwrap_or(step.scan)));
-                commands.extend(step.nodes.last().filter(|_| answer.is_about(session.engine())).map(|node| Command::Reveal(*node)));
+            if link(ui, RichText::new(&step.path).monospace())
+                .on_hover_text("Show it on the diagram, in the scan that it tells of")
+                .clicked()
+            {
+                commands.push(Command::Seek(
+                    step.since.scan().filter(|_| row.step > 0 && row.rank == 0).unwrap_or(step.scan),
+                ));
+                commands.extend(
+                    step.nodes.last().filter(|_| answer.is_about(session.engine())).map(|node| Command::Reveal(*node)),
+                );
             }
             step.block.iter().for_each(|block| _ = ui.weak(block.as_str()));
             ui.label(value_text(ui, &step.value, step.is_bad));
