@@ -4,6 +4,8 @@
 pub const FILE_BYTES: usize = 32 << 20;
 /// Words, numbers and symbols in one file.
 pub const TOKENS: usize = 4_000_000;
+/// The size of a PLCopen XML file, which takes some twenty times as many bytes for each box.
+pub const XML_BYTES: usize = 128 << 20;
 /// Brackets inside brackets, and operators in one chain.
 pub const NESTING: usize = 100;
 /// Macros inside macros, symbols inside symbols, and files that `use` one another.

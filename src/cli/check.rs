@@ -9,7 +9,7 @@ use crate::compile::Program;
 use crate::compile::script::Script;
 use crate::exchange::open;
 use crate::limits;
-use crate::syntax::{Diagnostic, Report};
+use crate::syntax::{Diagnostic, Report, Span};
 
 /// List the errors and warnings in diagrams and libraries
 #[derive(Args)]
@@ -43,7 +43,7 @@ pub struct Checked {
 
 /// Compiles each block of a file that can stand alone, or just the one that `--top` names, and their tests.
 pub fn check(file: &Path, loading: &Loading) -> Checked {
-    let blocks = open::workspace(file).and_then(|workspace| {
+    let blocks = open::workspace(file, &loading.options()).and_then(|workspace| {
         let has_outside_tests = workspace.has_tests_outside_blocks();
         let main =
             (loading.top.is_some() || has_outside_tests).then(|| workspace.top(loading.top.as_deref())).transpose()?;
@@ -76,8 +76,9 @@ pub fn check(file: &Path, loading: &Loading) -> Checked {
     }
     tests.reverse();
     // A fault in a macro shows in each block that uses it.
-    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-    diagnostics.dedup_by(|a, b| a.span == b.span && a.severity == b.severity);
+    let placeless = |diagnostic: &Diagnostic| (diagnostic.span == Span::NOWHERE).then(|| diagnostic.message.clone());
+    diagnostics.sort_by_key(|diagnostic| (diagnostic.span, placeless(diagnostic)));
+    diagnostics.dedup_by(|a, b| a.span == b.span && a.severity == b.severity && placeless(a) == placeless(b));
     if diagnostics.iter().any(Diagnostic::is_error) {
         diagnostics.retain(Diagnostic::is_error);
     }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::{Failure, Loading};
+use super::{Failure, Loading, show};
 use crate::engine::Engine;
 use crate::exchange::retained::Store;
 use crate::exchange::{files, open, recording, stimulus};
@@ -37,6 +37,9 @@ impl Inputs {
             Some(path) => self.read(file, path)?,
             None => Scenario::of_actions(Arc::new(self.loading.program(file)?), Vec::new()),
         };
+        if scenario.program.workspace.sources.iter().any(|(_, source)| source.is_translated) {
+            show(&scenario.program.report());
+        }
         let store = self.retained.as_deref().map(Store::open).transpose()?;
         scenario.seed = self.loading.seed.unwrap_or(scenario.seed);
         if let Some(store) = &store {
@@ -48,7 +51,8 @@ impl Inputs {
     fn read(&self, file: &Path, inputs: &Path) -> Result<Scenario, Failure> {
         let (name, text) = (inputs.display().to_string(), files::read_text(inputs)?);
         if recording::is_recording(&text) {
-            return Ok(recording::read(&name, &text)?.scenario(&open::workspace(file)?, &self.loading.options())?);
+            return Ok(recording::read(&name, &text)?
+                .scenario(&open::workspace(file, &self.loading.options())?, &self.loading.options())?);
         }
         let program = Arc::new(self.loading.program(file)?);
         let actions = stimulus::read(&text, &program).map_err(|cause| format!("{name}:{cause}"))?;

@@ -4,6 +4,7 @@ mod addresses;
 mod alarms;
 mod blocks;
 mod check;
+mod import;
 mod inputs;
 mod render;
 mod run;
@@ -19,6 +20,7 @@ use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+use crate::compile::library::Dialect;
 use crate::compile::{Options, Program};
 use crate::exchange::open;
 use crate::syntax::{Diagnostic, Report, Span};
@@ -28,6 +30,7 @@ const EXAMPLES: &str = "\
 Examples:
   fbdsim                              play Minesweeper
   fbdsim traffic_light                open a built-in diagram
+  fbdsim project.xml                  run a PLCopen XML project
   fbdsim check pump.fbd               list its errors and warnings
   fbdsim test diagrams/               run the tests in every .fbd file below a folder
   fbdsim run pump.fbd --scans 500 --inputs start.csv --watch running
@@ -54,6 +57,7 @@ enum Command {
     Serve(serve::Serve),
     Addresses(addresses::Addresses),
     Why(why::Why),
+    Import(import::Import),
     Blocks(blocks::Blocks),
     Sokoban(sokoban::Sokoban),
     /// Print a completion script for a shell
@@ -74,6 +78,9 @@ struct Loading {
     /// The value of SEED [default: 0, or a fresh one in the window]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Whose blocks a PLCopen project expects: openplc or codesys [default: those of the tool that wrote it]
+    #[arg(long, value_name = "NAME")]
+    dialect: Option<Dialect>,
 }
 
 /// Why a command did not succeed.
@@ -98,6 +105,7 @@ pub fn main() -> ExitCode {
         Some(Command::Serve(serve)) => serve.run(),
         Some(Command::Addresses(addresses)) => addresses.run(),
         Some(Command::Why(why)) => why.run(),
+        Some(Command::Import(import)) => import.run(),
         Some(Command::Blocks(blocks)) => blocks.run(),
         Some(Command::Sokoban(sokoban)) => sokoban.run(),
         Some(Command::Completions { shell }) => completions(shell),
@@ -134,7 +142,7 @@ fn show(report: &Report) {
 fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     let mut files = Vec::new();
     for path in paths {
-        if !path.is_dir() {
+        if !path.is_dir() || open::is_project_folder(path) {
             files.push(path.clone());
             continue;
         }
@@ -152,7 +160,7 @@ fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
 
 impl Loading {
     fn options(&self) -> Options {
-        Options { top: self.top.clone(), period: self.period }
+        Options { top: self.top.clone(), period: self.period, dialect: self.dialect }
     }
 
     fn program(&self, file: &Path) -> Result<Program, Report> {

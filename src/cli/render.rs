@@ -5,7 +5,7 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::Done;
-use crate::compile::{Program, Unit, Workspace};
+use crate::compile::{Options, Program, Unit, Workspace};
 use crate::drawing::{Sheet, svg};
 use crate::exchange::{files, open};
 use crate::syntax::{Diagnostic, FileId, Report, Span};
@@ -26,7 +26,7 @@ pub struct Render {
 
 impl Render {
     pub fn run(self) -> Done {
-        let workspace = open::workspace(&self.file)?;
+        let workspace = open::workspace(&self.file, &Options { top: self.block.clone(), ..Options::default() })?;
         let unit = find(&workspace, self.block.as_deref())?;
         let picture = svg::picture(&Sheet::of(&unit, &workspace))?;
         match &self.output {

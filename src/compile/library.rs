@@ -1,11 +1,39 @@
 //! The `.fbd` files that are embedded in the executable.
 
+use std::fmt;
+use std::str::FromStr;
+
 use include_dir::{Dir, File, include_dir};
 
 use crate::syntax::Source;
 
 static BLOCKS: Dir = include_dir!("$CARGO_MANIFEST_DIR/blocks");
 static DIAGRAMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/diagrams");
+
+/// A family of PLC tools. The standard blocks that differ there are in a library under `blocks/dialects`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Openplc,
+    Codesys,
+}
+
+impl FromStr for Dialect {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        match name.to_lowercase().as_str() {
+            "openplc" | "beremiz" => Ok(Self::Openplc),
+            "codesys" | "twincat" => Ok(Self::Codesys),
+            _ => Err("the dialects are openplc (or beremiz) and codesys (or twincat)"),
+        }
+    }
+}
+
+impl fmt::Display for Dialect {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(if *self == Self::Openplc { "OpenPLC" } else { "CODESYS" })
+    }
+}
 
 /// The files whose blocks need no `use`.
 pub fn standard() -> Vec<Source> {

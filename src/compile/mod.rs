@@ -59,6 +59,8 @@ pub struct Options {
     pub top: Option<String>,
     /// In place of the diagram's own.
     pub period: Option<Duration>,
+    /// For a PLCopen project, in place of that of the tool which wrote it.
+    pub dialect: Option<library::Dialect>,
 }
 
 /// Compiles the main block of `main`, with all that it uses.
@@ -72,14 +74,16 @@ impl Program {
     pub fn new(workspace: &Arc<Workspace>, top: &Definition, period: Option<Duration>) -> Result<Self, Report> {
         let mut faults = Faults::default();
         match Self::build(workspace, top, period, &mut faults) {
-            Ok(program) if !faults.has_errors() => Ok(Self { warnings: faults.finish(), ..program }),
+            Ok(program) if !faults.has_errors() => {
+                Ok(Self { warnings: workspace.with_notes(faults.finish()), ..program })
+            }
             failed => {
                 if let Err(fault) = failed
                     && (matches!(fault, Fault::New(_)) || !faults.has_errors())
                 {
                     faults.add(*fault.into_diagnostic());
                 }
-                Err(workspace.report(faults.finish()))
+                Err(workspace.report(workspace.with_notes(faults.finish())))
             }
         }
     }
@@ -115,6 +119,13 @@ impl Program {
 }
 
 impl Workspace {
+    /// Adds what the translations of imported files have to say.
+    fn with_notes(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        let notes = self.sources.iter().flat_map(|(_, source)| &source.notes);
+        diagnostics.extend(notes.map(|note| Diagnostic::warning(Span::NOWHERE, note)));
+        diagnostics
+    }
+
     /// The block called `name` or else the main file's last diagram, or its only block.
     pub fn top(&self, name: Option<&str>) -> Result<Definition, Report> {
         let blocks = &self.tree(FileId::MAIN).blocks;

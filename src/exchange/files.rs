@@ -9,11 +9,15 @@ use atomic_write_file::AtomicWriteFile;
 use crate::limits;
 
 pub fn read_text(path: &Path) -> Result<String, String> {
+    read_text_up_to(path, limits::FILE_BYTES)
+}
+
+pub fn read_text_up_to(path: &Path, most_bytes: usize) -> Result<String, String> {
     let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    let read = File::open(path).and_then(|file| file.take(most_bytes as u64 + 1).read_to_end(&mut bytes));
     read.map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
-    if bytes.len() > limits::FILE_BYTES {
-        return Err(format!("{} is larger than {} MiB, which is the limit", path.display(), limits::FILE_BYTES >> 20));
+    if bytes.len() > most_bytes {
+        return Err(format!("{} is larger than {} MiB, which is the limit", path.display(), most_bytes >> 20));
     }
     String::from_utf8(bytes).map_err(|error| {
         let line = error.as_bytes()[..error.utf8_error().valid_up_to()].split(|byte| *byte == b'\n').count();

@@ -6,6 +6,7 @@ pub mod files;
 pub mod junit;
 pub mod levels;
 pub mod open;
+pub mod plcopen;
 pub mod recording;
 pub mod reference;
 pub mod retained;

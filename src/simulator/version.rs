@@ -36,7 +36,7 @@ impl Version {
             let beside = named(&Path::new(&user.name).with_file_name(file_name));
             Ok(beside.or_else(|| named(Path::new(&library::used_by(user, file_name)?.name))))
         };
-        let options = Options { top: Some(self.top.clone()), period: Some(self.period) };
+        let options = Options { top: Some(self.top.clone()), period: Some(self.period), dialect: None };
         compile::compile(self.main.clone(), &find, &options).map(Arc::new)
     }
 }

@@ -82,7 +82,7 @@ fn snippet(source: &Source, span: Span) -> Snippet<'_, Annotation<'_>> {
     let from = text.ceil_char_boundary(line_start.clamp(start.saturating_sub(MOST_BYTES), start));
     let shown = &text[from..text.floor_char_boundary(line_end.min(end + MOST_BYTES))];
     let underlined = AnnotationKind::Primary.span(start - from..end - from);
-    Snippet::source(shown).line_start(source.line_of(span.start)).path(&source.name).annotation(underlined)
+    Snippet::source(shown).line_start(source.line_of(span.start)).path(source.title()).annotation(underlined)
 }
 
 /// One line, for a fault in text that is in no file.

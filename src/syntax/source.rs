@@ -11,11 +11,20 @@ pub struct Source {
     pub text: Arc<str>,
     /// Where the text was read from, unless it is built in.
     pub path: Option<PathBuf>,
+    /// Whether the file is in another format, so that the text must never be saved over it.
+    pub is_translated: bool,
+    /// What the translation assumed or doubted. Each becomes a warning.
+    pub notes: Vec<String>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: &str) -> Self {
-        Self { name: name.into(), text: text.into(), path: None }
+        Self { name: name.into(), text: text.into(), path: None, is_translated: false, notes: Vec::new() }
+    }
+
+    /// Its name before a line number, which in a translated file counts the lines of the translation.
+    pub fn title(&self) -> String {
+        format!("{}{}", self.name, if self.is_translated { " (as imported)" } else { "" })
     }
 
     /// Counts from 1.
@@ -92,6 +101,7 @@ impl Sources {
 
     /// `file:line`
     pub fn place(&self, span: Span) -> String {
-        self.get(span.file).map_or_else(String::new, |source| format!("{}:{}", source.name, source.line_of(span.start)))
+        self.get(span.file)
+            .map_or_else(String::new, |source| format!("{}:{}", source.title(), source.line_of(span.start)))
     }
 }

@@ -1,0 +1,45 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Done, show};
+use crate::compile::library::Dialect;
+use crate::compile::{self, Options};
+use crate::exchange::{files, open};
+
+/// Translate a PLCopen XML project to the diagram language
+#[derive(Args)]
+pub struct Import {
+    /// An .xml file, or a project folder that holds plc.xml
+    project: PathBuf,
+    /// Where to save the diagram [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Make this POU the diagram, in place of what the project runs
+    #[arg(long, value_name = "NAME")]
+    top: Option<String>,
+    /// Whose blocks the project expects: openplc or codesys [default: those of the tool that wrote it]
+    #[arg(long, value_name = "NAME")]
+    dialect: Option<Dialect>,
+}
+
+impl Import {
+    pub fn run(self) -> Done {
+        if let Some(output) = self.output.as_ref().filter(|output| open::has_extension(output, "xml")) {
+            return Err(format!("the diagram is not XML, so it is not saved as {}; use .fbd", output.display()).into());
+        }
+        let options = Options { top: self.top, dialect: self.dialect, ..Options::default() };
+        let source = open::source(&self.project, &options)?;
+        if !source.is_translated {
+            return Err(format!("{} is not a PLCopen project: its name does not end in .xml", source.name).into());
+        }
+        // A translation with errors is saved too, since it can be mended as text.
+        match &self.output {
+            Some(output) => files::write(output, &*source.text)?,
+            None => io::stdout().write_all(source.text.as_bytes())?,
+        }
+        show(&compile::compile(source, &open::beside, &options)?.report());
+        Ok(())
+    }
+}
