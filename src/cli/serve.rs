@@ -6,6 +6,7 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::{Done, Failure, Loading, show};
+use crate::exchange::{files, recording};
 use crate::modbus::{Server, Side, run_in_real_time};
 use crate::simulator::{Retained, Session};
 use crate::syntax::{Diagnostic, Report, Span};
@@ -21,6 +22,9 @@ pub struct Serve {
     /// Stop after this many scans [default: run until interrupted]
     #[arg(long, value_name = "N")]
     scans: Option<u64>,
+    /// At the end, write a recording that replays all that clients wrote
+    #[arg(long, value_name = "FILE", requires = "scans")]
+    record: Option<PathBuf>,
     #[command(flatten)]
     loading: Loading,
 }
@@ -43,6 +47,9 @@ impl Serve {
         let Some(mut server) = self.bus.start(&session)? else { return Ok(()) };
         let scans = self.scans.map_or(u64::MAX, |scans| scans.saturating_sub(1));
         let kept = run_in_real_time(&mut session, &mut server, scans);
+        if let Some(path) = &self.record {
+            files::write(path, recording::write(session.history())?)?;
+        }
         let (scans, missed, worst) = (kept.scans + 1, kept.missed, kept.worst_delay);
         Ok(writeln!(io::stdout(), "{scans} scans, {missed} missed, longest delay {worst:.1?}")?)
     }

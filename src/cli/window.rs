@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::serve::Bus;
 use super::{Done, Loading};
 
 #[derive(Args)]
@@ -16,13 +17,16 @@ pub struct Window {
     #[arg(long, value_name = "FILE")]
     inputs: Option<PathBuf>,
     #[command(flatten)]
+    bus: Bus,
+    #[command(flatten)]
     loading: Loading,
 }
 
 impl Window {
     #[cfg(feature = "gui")]
     pub fn run(self) -> Done {
-        let run = crate::ui::Run::open(&self.file, self.loading.options(), self.loading.seed, true)?;
+        let mut run = crate::ui::Run::open(&self.file, self.loading.options(), self.loading.seed, true)?;
+        run.server = self.bus.start(&run.session)?;
         Ok(crate::ui::open(crate::ui::Launch { run, inputs: self.inputs, is_panel_only: self.panel })?)
     }
 

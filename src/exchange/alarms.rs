@@ -24,3 +24,9 @@ impl<W: Write> AlarmCsv<W> {
         self.0.flush()
     }
 }
+
+pub fn write(events: &[AlarmEvent], out: impl Write) -> io::Result<()> {
+    let mut table = AlarmCsv::new(out)?;
+    events.iter().try_for_each(|event| table.row(event))?;
+    table.finish()
+}

@@ -17,6 +17,8 @@ pub struct Session {
     /// Its actions are aimed at the program in view.
     queue: OperatorQueue,
     trends: Trends,
+    /// The trends that the panel declares.
+    pens: Trends,
     alarms: AlarmLog,
     is_replay: bool,
 }
@@ -32,12 +34,14 @@ impl Session {
         let mut live = retained.start(program, seed);
         let mut history = History::new(&live, retained);
         history.scan(&mut live, actions);
-        let mut alarms = AlarmLog::new(live.program());
+        let (mut alarms, mut pens) = (AlarmLog::new(live.program()), Trends::default());
+        pens.match_panel(&live);
         _ = alarms.extend(&live);
         Self {
             live,
             past: None,
             history,
+            pens,
             alarms,
             queue: OperatorQueue::default(),
             trends: Trends::default(),
@@ -108,6 +112,7 @@ impl Session {
         actions.append(&mut self.queue.next_scan());
         self.history.scan(&mut self.live, actions);
         self.trends.extend(&self.live, self.history.oldest());
+        self.pens.extend(&self.live, self.history.oldest());
         _ = self.alarms.extend(&self.live);
     }
 
@@ -115,6 +120,8 @@ impl Session {
         let Some(scan) = self.past.take().map(|past| past.scans() - 1) else { return };
         self.live = self.history.discard_after(scan);
         self.trends.discard_after(&self.live);
+        self.pens.discard_after(&self.live);
+        self.pens.match_panel(&self.live);
         self.alarms.discard_after(&self.live);
         self.queue.resume_after(self.history.actions_in(scan..scan + 1).map(|(_, action)| action));
     }
@@ -159,6 +166,7 @@ impl Session {
         self.live = carry_over(&self.live, program, &renames);
         self.history.edit(&self.live, Edit { version, renames });
         self.scan_with(actions);
+        self.pens.match_panel(&self.live);
     }
 
     /// The retained values at the present, whatever scan is in view. A replayed recording has none to store.
@@ -187,6 +195,11 @@ impl Session {
             let verbs = forced.map(|_| Verb::Release).into_iter().chain(is_bad.then_some(Verb::MarkGood));
             verbs.flat_map(|verb| Action::new(verb, target.clone(), None)).for_each(|action| self.queue.push(action));
         }
+    }
+
+    /// The past of a signal that one of the panel's trends draws.
+    pub fn pen(&self, path: &str) -> Option<&Trend> {
+        self.pens.all().iter().find(|pen| pen.text() == path)
     }
 
     /// Up to the present, whatever scan is in view.

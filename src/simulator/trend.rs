@@ -154,6 +154,14 @@ impl Trends {
         Ok(())
     }
 
+    /// Follows just the signals that the panel's trends draw.
+    pub fn match_panel(&mut self, live: &Engine) {
+        let paths = live.program().panel.pens();
+        self.0.retain(|trend| paths.contains(&trend.text()));
+        // The compiler has checked that each can be plotted.
+        paths.iter().for_each(|path| _ = self.add(path, live.program(), live));
+    }
+
     pub fn remove(&mut self, text: &str) {
         self.0.retain(|trend| trend.text() != text);
     }

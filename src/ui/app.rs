@@ -7,7 +7,7 @@ use eframe::egui::{CentralPanel, Context, Frame, Panel, Ui, ViewportCommand};
 
 use super::canvas::{Canvas, CanvasEvent, CanvasView};
 use super::command::{Command, ENTRIES};
-use super::dialogs::Dialog;
+use super::dialogs::{Dialog, Export};
 use super::inspector::Inspector;
 use super::job::Job;
 use super::navigator::Navigator;
@@ -83,7 +83,9 @@ impl App {
     }
 
     pub(super) fn show_title(&self, context: &Context) {
-        let title = format!("{} - fbdsim", self.run.engine().program().name().as_str());
+        let listeners = self.run.server.iter().flat_map(|server| server.addresses());
+        let listeners: String = listeners.map(|(side, address)| format!(" - {} on {address}", side.name())).collect();
+        let title = format!("{}{listeners} - fbdsim", self.run.engine().program().name().as_str());
         context.send_viewport_cmd(ViewportCommand::Title(title));
     }
 
@@ -91,6 +93,7 @@ impl App {
     pub fn advance(&mut self, context: &Context) {
         let now = context.input(|input| input.time);
         self.run.advance(now, |engine| self.views.canvas.observe(engine));
+        self.run.publish();
         self.collect_jobs();
         if self.files.is_reload_due(context) {
             self.apply(context, Command::Reload);
@@ -163,10 +166,13 @@ impl App {
     fn operator_panel(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
         let waiting: Vec<_> = self.run.session.waiting().collect();
         let engine = self.run.engine();
-        for event in self.views.panel.show(ui, &PanelView { engine, waiting: &waiting, is_picking: self.is_picking }) {
+        let view = PanelView { engine, session: &self.run.session, waiting: &waiting, is_picking: self.is_picking };
+        for event in self.views.panel.show(ui, &view) {
             commands.extend(match event {
                 PanelEvent::Act(action) => Some(Command::Act(action)),
                 PanelEvent::Inspect(node) => Some(Command::Inspect(node)),
+                PanelEvent::Explain(path, scan) => Some(Command::WhyInScan(path, scan)),
+                PanelEvent::ExportAlarms => Some(Command::AskExport(Export::Alarms)),
                 PanelEvent::Touched(node) => self.views.navigator.follow(engine.program(), node),
             });
         }

@@ -97,9 +97,11 @@ impl App {
                 self.show_tab(Tab::Trends);
             }
             Command::Untrend(text) => run.session.remove_trend(&text),
-            Command::Why(text) => {
+            Command::Why(text) => self.try_apply(context, Command::WhyInScan(text, self.run.session.viewed()))?,
+            Command::WhyInScan(text, scan) => {
                 run.pause();
-                views.inspector.why.ask(context, &run.session, text);
+                views.inspector.why.ask(context, &run.session, text, scan);
+                self.is_panel_only = false;
                 self.show_tab(Tab::Why);
             }
             Command::Break(text, on) => {
@@ -177,7 +179,9 @@ impl App {
         }
         // The same diagram may be opened again, and should then find its latest values.
         self.run.save_retained();
-        self.run = Run::open(file, Options::default(), self.run.fixed_seed, self.run.keeps_values)?;
+        let mut opened = Run::open(file, Options::default(), self.run.fixed_seed, self.run.keeps_values)?;
+        opened.server = self.run.server.take();
+        self.run = opened;
         self.replay = Job::default();
         self.greet_diagram(context);
         Ok(())

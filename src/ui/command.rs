@@ -47,6 +47,8 @@ pub enum Command {
     Trend(String),
     Untrend(String),
     Why(String),
+    /// The view stays where it is, so that running on discards nothing.
+    WhyInScan(String, u64),
     AskForce(String),
     Break(String, BreakOn),
     Unbreak(usize),

@@ -8,6 +8,7 @@ use crate::compile::{Options, Program};
 use crate::engine::Engine;
 use crate::exchange::open;
 use crate::exchange::retained::Store;
+use crate::modbus::Server;
 use crate::simulator::{Breakpoint, Retained, Session};
 use crate::syntax::Report;
 
@@ -16,6 +17,7 @@ pub struct Run {
     pub file: PathBuf,
     pub options: Options,
     pub session: Session,
+    pub server: Option<Server>,
     pub pace: Pace,
     pub speed: Speed,
     pub breakpoints: Vec<Breakpoint>,
@@ -41,6 +43,7 @@ impl Run {
             file: file.to_owned(),
             options,
             session: Session::new(program, seed(fixed_seed), retained),
+            server: None,
             pace: Pace::default(),
             speed: Speed::Times(1.0),
             breakpoints: Vec::new(),
@@ -92,8 +95,16 @@ impl Run {
         }
     }
 
+    /// Lets Modbus clients see the present scan, and whether it is running.
+    pub fn publish(&mut self) {
+        self.server.iter_mut().for_each(|server| server.publish(&self.session, self.is_running));
+    }
+
     fn scan(&mut self) {
-        self.session.scan();
+        match &mut self.server {
+            Some(server) => server.scan(&mut self.session),
+            None => self.session.scan(),
+        }
         for breakpoint in &mut self.breakpoints {
             if breakpoint.hit(self.session.engine()) {
                 (self.is_running, self.stopped_by) = (false, Some(breakpoint.text().to_owned()));

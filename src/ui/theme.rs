@@ -58,6 +58,11 @@ impl Palette {
         if ui.visuals().dark_mode { DARK } else { LIGHT }
     }
 
+    /// The one that can be read on a colour that a diagram has chosen.
+    pub fn on_top_of(fill: Color32) -> Self {
+        if fill.intensity() < 0.5 { DARK } else { LIGHT }
+    }
+
     fn apply(self, visuals: &mut Visuals) {
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (self.surface, self.surface, self.well);
         (visuals.error_fg_color, visuals.warn_fg_color, visuals.hyperlink_color) =

@@ -5,6 +5,7 @@ mod language;
 mod limits;
 mod modbus;
 mod operator;
+mod process;
 mod shipped;
 mod sokoban;
 mod support;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::catalogue::WidgetSpec;
+use super::faceplate::unmet_need;
 use super::{COMMON, Compiler, Picture, Property, PropertyType, Widget, WidgetKind};
 use crate::circuit::Signal;
 use crate::compile::expression::Lowering;
@@ -45,21 +46,37 @@ impl Compiler<'_> {
         given: impl Iterator<Item = (Property, Option<&'e Expr>)>,
     ) -> Outcome<Widget> {
         let given: Vec<_> = given.filter_map(|(property, expr)| Some((property, expr?))).collect();
-        let is_target = |property: Property| matches!(property.ty(), PropertyType::Action | PropertyType::Input);
+        let is_target = |property: Property| {
+            matches!(property.ty(), PropertyType::Action | PropertyType::Input | PropertyType::Signal)
+        };
         let has_value = given.iter().any(|(property, _)| *property == Property::Value);
         let mut sent = None;
         for (property, expr) in given.iter().filter(|(property, _)| is_target(*property)) {
-            let target = self.target(scope, expr)?;
+            let mut target = self.target(scope, expr)?;
+            check_need(widget.kind, *property, &target.ty, expr)?;
+            if *property != Property::Signal && !self.prefix.is_empty() && self.is_taken_over(&target) {
+                let Some(source) = self.source_of(&target) else {
+                    widget.values.push((Property::Enabled, Probe::of_signal(Signal::constant(&Value::boolean(false)))));
+                    widget.targets.push((*property, target));
+                    continue;
+                };
+                target = source;
+            }
             let carried = check_target(widget.kind, *property, &target, has_value)
                 .map_err(|cause| Diagnostic::error(expr.span, cause))?;
             sent = sent.or(carried);
             widget.targets.push((*property, target));
         }
         for (property, expr) in given.iter().filter(|(property, _)| !is_target(*property)) {
+            if *property == Property::Of {
+                widget.children = self.faceplate(scope, expr)?;
+                continue;
+            }
             let probe = Probe::build(scope, self.graph_size(), |lowering| match (property, &sent) {
                 (Property::Value, Some(ty)) => lowering.lower_as(expr, ty),
                 _ => lower_property(lowering, property.ty(), expr),
             })?;
+            check_need(widget.kind, *property, probe.ty(), expr)?;
             widget.values.push((*property, probe));
         }
         Ok(widget)
@@ -69,8 +86,12 @@ impl Compiler<'_> {
         if !self.open.is_empty() {
             return fail_with_hint(expr.span, "a symbol is only a picture", "put `press` where the symbol is used");
         }
-        self.program.target_in(scope, "", expr)
+        self.program.target_in(scope, &self.prefix, expr)
     }
+}
+
+fn check_need(kind: WidgetKind, property: Property, ty: &Type, expr: &Expr) -> Outcome<()> {
+    unmet_need(kind, property, ty).map_or(Ok(()), |need| fail(expr.span, format!("expected {need}, found {ty}")))
 }
 
 /// Says what is wrong with a widget's target, or else gives the type of the `value` that it needs.
@@ -82,7 +103,8 @@ fn check_target(
 ) -> Result<Option<Type>, String> {
     let path = &target.path;
     let verb = match (property, target.access) {
-        (Property::RightPress, _) | (Property::Press, Access::Command) => Verb::Send,
+        (Property::Signal, _) => return Ok(None),
+        (Property::RightPress | Property::Command, _) | (Property::Press, Access::Command) => Verb::Send,
         _ => Verb::Set,
     };
     match (property, target.operand_type(verb)?) {
@@ -154,6 +176,10 @@ fn lower_property(lowering: &mut Lowering, ty: PropertyType, expr: &Expr) -> Out
                     .into()),
             }
         }
-        PropertyType::Any | PropertyType::Action | PropertyType::Input => lowering.lower(expr, None),
+        PropertyType::Any
+        | PropertyType::Action
+        | PropertyType::Input
+        | PropertyType::Signal
+        | PropertyType::Instance => lowering.lower(expr, None),
     }
 }

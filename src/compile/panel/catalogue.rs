@@ -1,6 +1,7 @@
 //! The built-in widgets and shapes, each declared once: its name, its help and the properties that it takes.
 
 use Property::*;
+use WidgetKind::Process;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum WidgetKind {
@@ -26,8 +27,27 @@ pub enum WidgetKind {
     Ellipse,
     Line,
     Polygon,
+    Process(ProcessKind),
     /// One that the diagram declares.
     Symbol,
+}
+
+/// The widgets of a control room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ProcessKind {
+    Pipe,
+    Bar,
+    Dial,
+    Slider,
+    Selector,
+    Latch,
+    Confirm,
+    Trend,
+    Pen,
+    Pages,
+    AlarmBanner,
+    AlarmList,
+    AlarmHistory,
 }
 
 pub struct WidgetSpec {
@@ -60,6 +80,8 @@ const fn leaf(
     WidgetSpec { kind, name, help, properties, required, has_children: false }
 }
 
+const GAUGE: &[Property] = &[Label, Value, Min, Max, Low, High, Setpoint, Unit, Decimals];
+
 #[rustfmt::skip]
 pub const WIDGETS: &[WidgetSpec] = &[
     container(WidgetKind::Panel, "panel", &[Fill, Gap, Align], "The whole panel: a column that is scaled to fit the window."),
@@ -83,6 +105,22 @@ pub const WIDGETS: &[WidgetSpec] = &[
     leaf(WidgetKind::Ellipse, "ellipse", 4, &[X, Y, Width, Height, Fill, Stroke, StrokeWidth], "The ellipse that fills a rectangle."),
     leaf(WidgetKind::Line, "line", 1, &[Points, Stroke, StrokeWidth], "A line through points."),
     leaf(WidgetKind::Polygon, "polygon", 1, &[Points, Fill, Stroke, StrokeWidth], "A closed shape. To be filled it has to be convex."),
+    leaf(Process(ProcessKind::Pipe), "pipe", 1, &[Points, Flowing], "A pipe through points."),
+    leaf(Process(ProcessKind::Bar), "bar", 4, GAUGE, "An upright gauge that shows the normal range and the setpoint."),
+    leaf(Process(ProcessKind::Dial), "dial", 4, GAUGE, "A round gauge that shows the normal range and the setpoint."),
+    leaf(Process(ProcessKind::Slider), "slider", 4, &[Label, Input, Min, Max, Unit, Decimals], "Sets a number when it is let go."),
+    leaf(Process(ProcessKind::Selector), "selector", 2, &[Label, Input], "Chooses one value of an enumeration."),
+    leaf(Process(ProcessKind::Latch), "latch", 2, &[Label, Input], "A button that stays down while its BOOL input is TRUE."),
+    leaf(Process(ProcessKind::Confirm), "confirm", 2, &[Label, Command, Value], "A button that asks before it sends its command."),
+    WidgetSpec { required: 3, ..container(Process(ProcessKind::Trend), "trend", &[Span, Min, Max], "A chart of the recent past of each `pen` in it.") },
+    leaf(Process(ProcessKind::Pen), "pen", 2, &[Label, Signal, Unit, Decimals, Colour], "One line of a trend."),
+    container(Process(ProcessKind::Pages), "pages", &[Tabs, Fill, Padding], "Shows one `page` at a time."),
+    WidgetSpec { required: 1, ..container(WidgetKind::Column, "page", &[Label, Gap, Align, Padding], "A column that is one of `pages`.") },
+    WidgetSpec { required: 1, ..container(WidgetKind::Stack, "link", &[Opens], "A click on its children turns to a page.") },
+    leaf(WidgetKind::Column, "faceplate", 1, &[Of], "The panel of a macro, for one of its instances."),
+    leaf(Process(ProcessKind::AlarmBanner), "alarm_banner", 0, &[], "The most pressing alarm, and how many more there are."),
+    leaf(Process(ProcessKind::AlarmList), "alarm_list", 0, &[Shelve], "Every alarm that is not normal."),
+    leaf(Process(ProcessKind::AlarmHistory), "alarm_history", 0, &[], "Each change of an alarm's state, newest first."),
 ];
 
 /// What every widget, shape and symbol takes, by name.
@@ -106,6 +144,10 @@ pub enum PropertyType {
     /// A command to send, or an input to set.
     Action,
     Input,
+    /// The path of any signal.
+    Signal,
+    /// The path of a macro's instance.
+    Instance,
 }
 
 macro_rules! properties {
@@ -138,20 +180,26 @@ properties! {
     Bold "bold" Is::Bool, "Heavier letters.";
     Colour "colour" Is::Colour, "Of the letters or the light.";
     Columns "columns" Is::Number, "Cells in each row.";
+    Command "command" Is::Action, "The command that it sends.";
     Decimals "decimals" Is::Number, "Digits after the point.";
     Enabled "enabled" Is::Bool, "While FALSE, it and its children take no input.";
     Fill "fill" Is::Colour, "The colour of the inside.";
+    Flowing "flowing" Is::Bool, "While FALSE the pipe is drawn hollow.";
     Gap "gap" Is::Number, "The space between children.";
     Glide "glide" Is::Time, "How long it takes to move to a new `x` and `y`.";
     Height "height" Is::Number, "In place of its natural height.";
+    High "high" Is::Number, "The top of the normal range.";
     Hint "hint" Is::Text, "Shown when the pointer rests on it.";
     Input "input" Is::Input, "The input that it shows and sets.";
     Key "key" Is::Choice(KEYS), "The key that presses it.";
     Label "label" Is::Text, "Its caption, and its name for screen readers.";
-    Max "max" Is::Number, "The greatest value that may be entered.";
-    Min "min" Is::Number, "The least value that may be entered.";
+    Low "low" Is::Number, "The bottom of the normal range.";
+    Max "max" Is::Number, "The greatest value that may be entered, or the top of the scale.";
+    Min "min" Is::Number, "The least value that may be entered, or the bottom of the scale.";
+    Of "of" Is::Instance, "The instance, such as `pump[1]`.";
     On "on" Is::Bool, "Whether it is lit.";
     Opacity "opacity" Is::Number, "From 0, which is clear, to 1.";
+    Opens "opens" Is::Text, "The label of a page.";
     Padding "padding" Is::Number, "The space around the children.";
     Places "places" Is::Number, "How many digits there is room for.";
     Points "points" Is::Points, "Corners, as `[[x, y], [x, y]]`.";
@@ -162,9 +210,14 @@ properties! {
     ScaleX "scale_x" Is::Number, "Stretches it sideways about its centre; below 0 it is mirrored.";
     ScaleY "scale_y" Is::Number, "Stretches it upwards about its centre; below 0 it is mirrored.";
     Selected "selected" Is::Bool, "Shows it as the one that is chosen.";
+    Setpoint "setpoint" Is::Number, "Marked with a pointer.";
+    Shelve "shelve" Is::Time, "How long its buttons shelve an alarm for; 10 minutes if not given.";
+    Signal "signal" Is::Signal, "The path of the signal to draw.";
     Size "size" Is::Number, "The height of the letters.";
+    Span "span" Is::Time, "How much of the past it shows.";
     Stroke "stroke" Is::Colour, "The colour of the outline.";
     StrokeWidth "stroke_width" Is::Number, "The width of the outline.";
+    Tabs "tabs" Is::Bool, "With FALSE, only links turn its pages.";
     Time "time" Is::Time, "The time to show.";
     Unit "unit" Is::Text, "Shown after the value.";
     Value "value" Is::Any, "What it shows or, with `press`, what it sends.";

@@ -3,10 +3,11 @@
 mod automatic;
 mod binding;
 mod catalogue;
+mod faceplate;
 
 use std::sync::Arc;
 
-pub use catalogue::{COMMON, Property, PropertyType, WIDGETS, WidgetKind};
+pub use catalogue::{COMMON, ProcessKind, Property, PropertyType, WIDGETS, WidgetKind};
 use rustc_hash::FxHashMap;
 
 use super::fault::{Fault, Faults, Outcome, fail};
@@ -56,7 +57,14 @@ impl Widget {
 }
 
 pub(super) fn compile(program: &Program, faults: &mut Faults) -> Widget {
-    let mut compiler = Compiler { program, faults, pictures: FxHashMap::default(), open: Vec::new(), weight: 0 };
+    let mut compiler = Compiler {
+        program,
+        faults,
+        pictures: FxHashMap::default(),
+        open: Vec::new(),
+        prefix: String::new(),
+        weight: 0,
+    };
     let made = program.top.block().is_some_and(|block| block.panel.is_none()).then(|| automatic::panel(&program.top));
     let declared = program.top.block().and_then(|block| block.panel.as_ref());
     let root = declared.or(made.as_ref().and_then(Option::as_ref));
@@ -70,6 +78,8 @@ struct Compiler<'a> {
     pictures: FxHashMap<Span, Option<Arc<Picture>>>,
     /// The symbols that are being compiled, outermost first.
     open: Vec<Span>,
+    /// The path of the instance whose faceplate is being compiled, with its dot.
+    prefix: String,
     weight: usize,
 }
 
@@ -116,7 +126,7 @@ impl Compiler<'_> {
         if let Some(child) = element.children.first().filter(|_| !has_children) {
             return fail(child.span, format!("{} cannot hold other widgets", name.name));
         }
-        widget.children = self.all(scope, &element.children);
+        widget.children.extend(self.all(scope, &element.children));
         Ok(widget)
     }
 

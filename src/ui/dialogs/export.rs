@@ -7,7 +7,7 @@ use eframe::egui::Ui;
 use super::path::PathField;
 use crate::drawing::{Sheet, svg};
 use crate::exchange::trace::{self, Columns};
-use crate::exchange::{as_test, recording, vcd};
+use crate::exchange::{alarms, as_test, recording, vcd};
 use crate::ui::command::Command;
 use crate::ui::run::Run;
 use crate::ui::theme::Palette;
@@ -19,6 +19,7 @@ pub enum Export {
     Csv,
     Vcd,
     Svg,
+    Alarms,
 }
 
 impl Export {
@@ -35,6 +36,7 @@ impl Export {
             ),
             Self::Csv => ("Export trace as CSV", ".csv", "All that is watched or trended, in every scan."),
             Self::Vcd => ("Export trace as VCD", ".vcd", "All that is watched or trended, for a waveform viewer."),
+            Self::Alarms => ("Export alarm history", "_alarms.csv", "Each change of an alarm's state, as CSV."),
             Self::Svg => ("Export drawing as SVG", ".svg", "The macro that is in view."),
         }
     }
@@ -52,6 +54,7 @@ impl Export {
     ) -> impl FnOnce() -> Result<Vec<u8>, String> + Send + use<> {
         let (history, program, instance) =
             (run.session.history().clone(), run.engine().program().clone(), instance.to_owned());
+        let alarms: Vec<_> = run.session.alarms().events().filter(|_| self == Self::Alarms).cloned().collect();
         move || {
             let columns = || Columns::new(&program, watched.as_deref()).map_err(|error| error.to_string());
             let mut bytes = Vec::new();
@@ -60,6 +63,7 @@ impl Export {
                 Self::Test => bytes = as_test::write(&history, "a recorded run")?.into(),
                 Self::Csv => trace::write(&history, columns()?, &mut bytes).map_err(|error| error.to_string())?,
                 Self::Vcd => vcd::write(&history, columns()?, &mut bytes).map_err(|error| error.to_string())?,
+                Self::Alarms => alarms::write(&alarms, &mut bytes).map_err(|error| error.to_string())?,
                 Self::Svg => {
                     let unit =
                         program.instance(&instance).map_or_else(|| program.top.clone(), |instance| instance.unit);

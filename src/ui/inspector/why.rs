@@ -39,8 +39,8 @@ impl Answer {
 }
 
 impl WhyView {
-    pub fn ask(&mut self, context: &Context, session: &Session, text: String) {
-        let (history, scan) = (session.history().clone(), session.viewed());
+    pub fn ask(&mut self, context: &Context, session: &Session, text: String, scan: u64) {
+        let history = session.history().clone();
         self.answer = None;
         self.job = Job::start(context, move || {
             Ok(Answer::new(why(&history, &text, scan).map_err(|error| error.to_string())?, history))

@@ -3,7 +3,7 @@
 use eframe::egui::{Color32, FontId, Ui, Vec2, vec2};
 
 use super::props::Props;
-use super::{controls, displays, segments};
+use super::{controls, displays, process, segments};
 use crate::compile::panel::{Property, Widget, WidgetKind};
 
 pub const TEXT_SIZE: f32 = 14.0;
@@ -36,6 +36,7 @@ pub fn arrange<'a>(ui: &Ui, props: Props<'a>) -> Option<Arranged<'a>> {
         Button | Switch | Entry => controls::size(ui, props),
         Lamp | Readout | Text => displays::size(ui, props),
         Stopwatch | Digits => segments::size(ui, props),
+        Process(kind) => process::size(ui, props, kind, &mut children),
     };
     Some(Arranged {
         widget: props.widget,

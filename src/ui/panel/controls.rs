@@ -106,6 +106,7 @@ impl Frame<'_> {
             .font(FontId::proportional((TEXT_SIZE * brush.scale()).round().clamp(2.0, 100.0)))
             .frame(Default::default())
             .margin(0.0)
+            .text_color(self.palette.text)
             .align(Align2([across, Align::Center]));
         let area = brush.on_screen(inner);
         let response = self.ui.new_child(UiBuilder::new().max_rect(area)).put(area, editor);

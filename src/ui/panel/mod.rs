@@ -8,6 +8,7 @@ mod brush;
 mod controls;
 mod displays;
 mod input;
+mod process;
 mod props;
 mod segments;
 mod shapes;
@@ -19,7 +20,7 @@ use crate::circuit::NodeId;
 use crate::compile::panel::{Property, Widget, WidgetKind};
 use crate::compile::{Target, Wires};
 use crate::engine::Engine;
-use crate::simulator::Action;
+use crate::simulator::{Action, Session};
 use crate::syntax::ast::Verb;
 use crate::value::Value;
 use arrange::{Arranged, arrange};
@@ -35,10 +36,13 @@ const BLINK_SECONDS: f64 = 0.25;
 pub struct OperatorPanel {
     held: Vec<input::Held>,
     typing: Option<controls::Typing>,
+    process: process::Memory,
 }
 
 pub struct PanelView<'a> {
     pub engine: &'a Engine,
+    /// For the past that trends and alarm lists show.
+    pub session: &'a Session,
     /// Actions that have not reached the diagram yet. A switch shows them at once, even while paused.
     pub waiting: &'a [&'a Action],
     /// Whether a click inspects a widget, and does not operate it.
@@ -51,13 +55,16 @@ pub enum PanelEvent {
     Inspect(NodeId),
     /// The user operated a widget that shows this node.
     Touched(NodeId),
+    /// The user asked why the signal with this path had its value in that scan.
+    Explain(String, u64),
+    ExportAlarms,
 }
 
 impl OperatorPanel {
     pub fn show(&mut self, ui: &mut Ui, view: &PanelView) -> Vec<PanelEvent> {
         let (area, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
-        let palette = Palette::of(ui);
         let root = Props { widget: &view.engine.program().panel, wires: view.engine };
+        let palette = root.colour(Property::Fill).map_or_else(|| Palette::of(ui), Palette::on_top_of);
         ui.painter().rect_filled(area, 0.0, root.colour(Property::Fill).unwrap_or(palette.background));
         let Some(arranged) = arrange(ui, root) else { return Vec::new() };
 
@@ -146,7 +153,9 @@ impl Frame<'_> {
             drawn.touch = self.make_operable(&drawn);
         }
         self.draw(&drawn);
-        arranged.children.iter().for_each(|child| self.paint(child, wires, brush, context));
+        let page = self.navigate(&drawn, &arranged.children);
+        let shown = arranged.children.iter().filter(|child| page.is_none_or(|page| page == child.position));
+        shown.for_each(|child| self.paint(child, wires, brush, context));
         if !context.is_picture {
             self.decorate(&drawn);
         }
@@ -159,6 +168,7 @@ impl Frame<'_> {
             Row | Column | Group | Grid | Stack | Canvas => shapes::container(drawn, &self.palette),
             Rect | Ellipse | Line | Polygon => shapes::shape(drawn, &self.palette),
             Symbol => self.symbol(drawn),
+            Process(kind) => self.process(drawn, kind),
             Button => controls::button(drawn, &self.palette),
             Switch => self.switch(drawn),
             Entry => self.entry(drawn),

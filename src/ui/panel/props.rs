@@ -78,6 +78,12 @@ fn tame(number: f64) -> f32 {
     if number.is_nan() { 0.0 } else { (number as f32).clamp(-FARTHEST, FARTHEST) }
 }
 
+/// Noise around zero does not flicker a minus sign.
+pub fn rounded(number: f64, decimals: usize) -> String {
+    let digits = format!("{number:.decimals$}");
+    if digits.chars().all(|digit| "-0.".contains(digit)) { digits.replace('-', "") } else { digits }
+}
+
 fn operator_text(value: &Value, decimals: Option<f32>) -> String {
     let decimals = decimals.map(|decimals| decimals.clamp(0.0, 15.0) as usize);
     match (value.ty.kind(), value.as_f64()) {
@@ -85,7 +91,7 @@ fn operator_text(value: &Value, decimals: Option<f32>) -> String {
             format!("{:.*} s", decimals.unwrap_or(2), Duration::from_bits(value.leaves[0]).as_seconds())
         }
         (Kind::Scalar(scalar), Some(real)) if scalar.is_real() && real.abs() >= 1e9 => format!("{real:.3e}"),
-        (Kind::Scalar(scalar), Some(real)) if scalar.is_real() => format!("{real:.*}", decimals.unwrap_or(2)),
+        (Kind::Scalar(scalar), Some(real)) if scalar.is_real() => rounded(real, decimals.unwrap_or(2)),
         (Kind::Scalar(scalar), _) if *scalar == Scalar::Bool || scalar.is_bit_string() => value.to_string(),
         _ => value.plain(),
     }
