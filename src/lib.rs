@@ -28,6 +28,9 @@ pub mod internals {
     pub use crate::engine::reference::Reference;
     pub use crate::exchange::open;
     pub use crate::modbus::{Server, Side, run_in_real_time};
+    pub use crate::simulator::Action;
+    pub use crate::simulator::why::why;
     pub use crate::simulator::{Retained, Session};
     pub use crate::syntax::Source;
+    pub use crate::syntax::ast::Verb;
 }

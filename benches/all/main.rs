@@ -1,5 +1,6 @@
 //! `docs/performance.md` holds the figures.
 
+mod history;
 mod minesweeper;
 mod modbus;
 mod sokoban;

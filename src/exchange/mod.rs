@@ -10,6 +10,8 @@ pub mod plcopen;
 pub mod recording;
 pub mod reference;
 pub mod retained;
+#[cfg(test)]
+mod run_tests;
 mod stamp;
 pub mod stimulus;
 pub mod trace;

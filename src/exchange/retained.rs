@@ -79,7 +79,7 @@ impl Store {
 }
 
 /// A diagram is known by its own name and the full path of its file, or the name under which it is built in.
-fn file_name(program: &Program) -> String {
+pub(super) fn file_name(program: &Program) -> String {
     let (source, name) = (program.workspace.sources.main(), program.name().as_str().to_lowercase());
     let place = source.path.as_ref().map_or_else(|| source.name.as_str().into(), |path| path.to_string_lossy());
     // FNV-1a, since the hashers at hand do not promise the same result in their next release.

@@ -11,8 +11,8 @@ use crate::limits;
 
 /// About how many operations lie between two snapshots, and so the most that a seek costs.
 const WORK_BETWEEN_SNAPSHOTS: usize = 12_000_000;
-/// The least is for huge diagrams, whose snapshots would crowd out their past. The most is for tiny ones.
-const SCANS_BETWEEN_SNAPSHOTS: (usize, usize) = (16, 4096);
+/// So that the snapshots of a huge diagram do not crowd out its past.
+const FEWEST_SCANS_BETWEEN_SNAPSHOTS: usize = 16;
 /// An estimate of what a program and its engine take for each node.
 const BYTES_PER_NODE: usize = 80;
 
@@ -29,7 +29,7 @@ pub struct History {
     event_bytes: usize,
     snapshot_bytes: usize,
     has_all_events: bool,
-    pub(super) bounds: Bounds,
+    bounds: Bounds,
 }
 
 /// What a run began with.
@@ -47,11 +47,12 @@ pub enum Event {
     Edit(Arc<Edit>),
 }
 
-/// In bytes. Events outlive the snapshots of their time, so that a run too long to rewind can still be saved.
+/// Events outlive the snapshots of their time, so that a run too long to rewind can still be saved.
 #[derive(Clone, Copy)]
 pub(super) struct Bounds {
-    pub snapshots: usize,
-    pub events: usize,
+    pub rewind_bytes: usize,
+    pub event_bytes: usize,
+    pub scans_between_snapshots: usize,
 }
 
 /// A stretch of scans with one program.
@@ -64,7 +65,7 @@ struct Edition {
 
 impl History {
     /// `engine` has not scanned yet.
-    pub(super) fn new(engine: &Engine, retained: Retained) -> Self {
+    pub(super) fn new(engine: &Engine, retained: Retained, bounds: Bounds) -> Self {
         let mut history = Self {
             start: Arc::new(Start { version: Version::of(engine.program()), seed: engine.seed(), retained }),
             events: Arc::default(),
@@ -75,7 +76,7 @@ impl History {
             event_bytes: 0,
             snapshot_bytes: 0,
             has_all_events: true,
-            bounds: Bounds { snapshots: limits::REWIND_BYTES, events: limits::EVENT_BYTES },
+            bounds,
         };
         history.take_snapshot(engine);
         history
@@ -209,14 +210,15 @@ impl History {
     }
 
     fn take_snapshot(&mut self, engine: &Engine) {
-        let (snapshot, (least, most)) = (engine.snapshot(), SCANS_BETWEEN_SNAPSHOTS);
-        self.next_snapshot = self.scans + (WORK_BETWEEN_SNAPSHOTS / engine.cost().max(1)).clamp(least, most) as u64;
+        let affordable = (WORK_BETWEEN_SNAPSHOTS / engine.cost().max(1)).max(FEWEST_SCANS_BETWEEN_SNAPSHOTS);
+        self.next_snapshot = self.scans + affordable.min(self.bounds.scans_between_snapshots) as u64;
+        let snapshot = engine.snapshot();
         self.snapshot_bytes += snapshot.bytes();
         Arc::make_mut(&mut self.snapshots).push_back(Arc::new(snapshot));
-        while self.snapshots.len() > 1 && self.rewind_bytes() > self.bounds.snapshots {
+        while self.snapshots.len() > 1 && self.rewind_bytes() > self.bounds.rewind_bytes {
             self.forget_oldest_snapshot();
         }
-        while self.event_bytes > self.bounds.events {
+        while self.event_bytes > self.bounds.event_bytes {
             self.forget_oldest_event();
         }
     }
@@ -241,6 +243,12 @@ impl History {
         while self.snapshots.len() > 1 && self.oldest() <= scan {
             self.forget_oldest_snapshot();
         }
+    }
+}
+
+impl Default for Bounds {
+    fn default() -> Self {
+        Self { rewind_bytes: limits::REWIND_BYTES, event_bytes: limits::EVENT_BYTES, scans_between_snapshots: 4096 }
     }
 }
 

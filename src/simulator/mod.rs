@@ -9,6 +9,8 @@ mod retained;
 mod scenario;
 mod session;
 pub mod testing;
+#[cfg(test)]
+pub mod tests;
 mod trend;
 mod version;
 mod watch;

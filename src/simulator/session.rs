@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::history::Bounds;
 use super::{Action, AlarmLog, Edit, History, OperatorQueue, Rename, Retained, Trend, Trends, Version, carry_over};
 use crate::compile::{Program, Target, Understood};
 use crate::engine::Engine;
@@ -13,7 +14,7 @@ pub struct Session {
     live: Engine,
     /// It has just run the scan in view, if that is not the present.
     past: Option<Engine>,
-    pub(super) history: History,
+    history: History,
     /// Its actions are aimed at the program in view.
     queue: OperatorQueue,
     trends: Trends,
@@ -26,13 +27,19 @@ pub struct Session {
 impl Session {
     /// It has already run scan 0.
     pub fn new(program: Arc<Program>, seed: u64, retained: Retained) -> Self {
-        Self::starting_with(program, seed, retained, Vec::new())
+        Self::starting_with(program, seed, retained, Vec::new(), Bounds::default())
     }
 
     /// A session whose scan 0 has these actions.
-    pub(super) fn starting_with(program: Arc<Program>, seed: u64, retained: Retained, actions: Vec<Action>) -> Self {
+    pub(super) fn starting_with(
+        program: Arc<Program>,
+        seed: u64,
+        retained: Retained,
+        actions: Vec<Action>,
+        bounds: Bounds,
+    ) -> Self {
         let mut live = retained.start(program, seed);
-        let mut history = History::new(&live, retained);
+        let mut history = History::new(&live, retained, bounds);
         history.scan(&mut live, actions);
         let (mut alarms, mut pens) = (AlarmLog::new(live.program()), Trends::default());
         pens.match_panel(&live);

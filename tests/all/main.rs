@@ -6,6 +6,7 @@ mod limits;
 mod modbus;
 mod operator;
 mod process;
+mod recordings;
 mod shipped;
 mod sokoban;
 mod support;

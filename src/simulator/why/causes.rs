@@ -1,5 +1,7 @@
 //! Which of a signal's deciding inputs made it what it is, and which were only conditions.
 
+use rustc_hash::FxHashSet;
+
 use super::Since;
 use super::frontier::{Lead, behind, frontier, has_own_line};
 use super::past::Past;
@@ -7,7 +9,7 @@ use crate::circuit::{NodeId, Op};
 use crate::compile::{Dataflow, Wires};
 use crate::engine::Engine;
 use crate::simulator::retained::origin;
-use crate::value::Repr;
+use crate::value::{Name, Repr};
 
 /// The registers inside one box that are followed in a row. No built-in block chains more.
 const INNER_JUMPS: usize = 6;
@@ -33,6 +35,9 @@ impl Causes {
             let Some(inner) = causes.sort_out(past, Some(at.node), since, leads) else { break };
             at = inner;
         }
+        causes
+            .conditions
+            .extend(time_so_far(&past.at(effect.scan), effect.node).map(|node| Lead::new(node, effect.scan)));
         causes.without_repeats()
     }
 
@@ -59,13 +64,14 @@ impl Causes {
         let is_low = effect.is_some_and(|node| flow.node(node).repr == Repr::Bool && engine.sample(node).bits == 0);
         let held = leads.iter().position(|lead| effect.is_some_and(|effect| is_memory_of(&engine, lead.node, effect)));
         if let Some(memory) = held.map(|position| leads.remove(position)) {
-            if let (Since::Scan(scan), Some(node)) = (since, effect) {
-                // A trigger that is low may still be waiting to be set. One that is high needs nothing more.
-                self.add_conditions(past, &engine, leads.into_iter().filter(|_| is_low));
-                return Some(Lead { scan, ..memory.on_to(node, memory.bits) }).filter(|_| scan < memory.scan);
-            } else if leads.is_empty() || engine.sample(memory.node).bits != 0 {
+            // A trigger that is low may still be waiting to be set. One that is high needs nothing more.
+            let is_waiting = since.scan().is_none() && engine.sample(memory.node).bits == 0 && !leads.is_empty();
+            if since.earliest() == memory.scan && !is_waiting {
                 self.trigger = Some(memory);
                 return None;
+            } else if !is_waiting {
+                self.add_conditions(past, &engine, leads.into_iter().filter(|_| is_low));
+                return Some(memory.on_to(effect?, memory.bits).in_scan(since.earliest()));
             }
         }
 
@@ -76,7 +82,8 @@ impl Causes {
                 None => 0,
                 Some(source) => 2 - u8::from(has_own_line(&engine, flow.driver(source))),
             };
-            (is_constant(&engine, lead.node), changed != since, std::cmp::Reverse(changed.scan()), distance)
+            let is_in_step = since.scan().is_some() && changed == since;
+            (is_constant(&engine, lead.node), !is_in_step, std::cmp::Reverse(changed.scan()), distance)
         });
         let mut leads = leads.into_iter();
         let trigger = leads.next()?;
@@ -100,12 +107,17 @@ impl Causes {
             return None;
         };
         let scan = past.since(trigger.node, trigger.scan).scan().unwrap_or(trigger.scan) - 1;
-        let (engine, earlier) = (past.at(scan), Lead { scan, ..trigger.on_to(source, trigger.bits) });
-        if has_own_line(&engine, source) {
-            self.trigger = Some(earlier);
-            return None;
+        let (then, mut earlier) = (past.at(scan), trigger.on_to(source, trigger.bits).in_scan(scan));
+        let flow = &then.program().dataflow;
+        while !has_own_line(&then, earlier.node) && flow.node(earlier.node).op == Op::Copy {
+            earlier = earlier.on_to(flow.operand(earlier.node, 0), earlier.bits);
         }
-        Some(earlier)
+        if !has_own_line(&then, earlier.node) {
+            return Some(earlier);
+        }
+        let until = trigger.scan - u64::from(engine.sample(source) != engine.sample(trigger.node));
+        self.trigger = Some(Lead { until, ..earlier });
+        None
     }
 
     /// A feedback wire stands for its source in the scan before, and a box's own registers for nothing.
@@ -115,7 +127,7 @@ impl Causes {
             Op::Prev { source, .. } if lead.scan > past.floor(lead.scan) => {
                 let named =
                     Some(flow.driver(source)).into_iter().chain([source]).find(|it| has_own_line(engine, *it))?;
-                Some(Lead { scan: lead.scan - 1, ..lead.on_to(named, lead.bits) })
+                Some(lead.on_to(named, lead.bits).in_scan(lead.scan - 1))
             }
             _ => has_own_line(engine, lead.node).then_some(lead),
         }));
@@ -123,7 +135,7 @@ impl Causes {
 
     /// An edge or a timer looks at one signal in two scans, which is still one cause.
     fn without_repeats(mut self) -> Self {
-        let mut seen: rustc_hash::FxHashSet<_> = self.trigger.iter().map(|lead| lead.node).collect();
+        let mut seen: FxHashSet<_> = self.trigger.iter().map(|lead| lead.node).collect();
         self.rivals.retain(|lead| seen.insert(lead.node));
         self.conditions.retain(|lead| seen.insert(lead.node));
         self
@@ -136,6 +148,14 @@ fn is_memory_of(engine: &Engine, node: NodeId, effect: NodeId) -> bool {
     let (then, now) = (engine.sample(node), engine.sample(effect));
     matches!(flow.node(node).op, Op::Prev { source, .. } if origin(flow, source) == origin(flow, effect))
         && (then == now || (then.is_bad && now.is_bad))
+}
+
+/// The ET of a timer whose Q this is, while it is still timing.
+fn time_so_far(engine: &Engine, node: NodeId) -> Option<NodeId> {
+    let place = *engine.program().top.site(node).places.last().filter(|place| place.member.name.is("Q"))?;
+    let pin = |name| place.unit.members.get(&Name::new(name))?.signal.as_ref()?.wire().shifted(place.base).node();
+    let (elapsed, preset) = (pin("ET")?, pin("PT")?);
+    (1..engine.sample(preset).bits).contains(&engine.sample(elapsed).bits).then_some(elapsed)
 }
 
 pub fn is_constant(engine: &Engine, node: NodeId) -> bool {

@@ -21,6 +21,7 @@ pub fn step(past: &mut Past, lead: Lead) -> Step {
         block: block.filter(|_| !is_constant(&engine, lead.node)).map(|unit| unit.name.clone()),
         is_bad: engine.sample(lead.node).is_bad,
         scan: lead.scan,
+        until: lead.until,
         since: past.known(lead.node, lead.scan),
         nodes: lead.route.iter().copied().chain([lead.node]).collect(),
         causes: Vec::new(),
@@ -53,14 +54,14 @@ fn kind(history: &History, engine: &Engine, node: NodeId, path: &str) -> Kind {
     let (program, scan) = (engine.program(), engine.scans() - 1);
     let imposed = engine.overrides().get(&node).copied().unwrap_or_default();
     let last = |verb| last_action(history, scan, verb, node, path);
-    let from_before = if history.last_edit(scan).max(history.oldest()) == 0 { Kind::StartValue } else { Kind::Carried };
     match program.dataflow.node(node).op {
         _ if imposed.is_bad => Kind::Mark(last(Verb::MarkBad)),
         _ if imposed.forced.is_some() => Kind::Force(last(Verb::Force)),
         _ if is_constant(engine, node) => Kind::Constant,
         Op::System(System::Seed) => Kind::Constant,
         Op::System(System::Clock) => Kind::Clock,
-        Op::Prev { .. } => from_before,
+        Op::Prev { .. } if scan == 0 => Kind::StartValue,
+        Op::Prev { .. } => Kind::Carried,
         Op::Input { .. } if is_presence(program, node, path) => match engine.sample(node).bits {
             0 => Kind::NotSent,
             _ => Kind::Sent(scan),

@@ -13,6 +13,8 @@ use crate::value::{Bits, Repr};
 pub struct Lead {
     pub node: NodeId,
     pub scan: u64,
+    /// The value is known to last to this scan.
+    pub until: u64,
     /// Those of its bits that matter, so that one bit can be followed through a vector.
     pub bits: Bits,
     /// The pins and operations that were passed on the way to it.
@@ -21,11 +23,15 @@ pub struct Lead {
 
 impl Lead {
     pub fn new(node: NodeId, scan: u64) -> Self {
-        Self { node, scan, bits: !0, route: Vec::new() }
+        Self { node, scan, until: scan, bits: !0, route: Vec::new() }
     }
 
     pub fn on_to(&self, node: NodeId, bits: Bits) -> Self {
-        Self { node, scan: self.scan, bits, route: self.route.iter().copied().chain([self.node]).collect() }
+        Self { bits, route: self.route.iter().copied().chain([self.node]).collect(), ..Self::new(node, self.scan) }
+    }
+
+    pub fn in_scan(self, scan: u64) -> Self {
+        Self { scan, until: scan, ..self }
     }
 }
 

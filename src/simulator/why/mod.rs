@@ -6,7 +6,7 @@ mod frontier;
 mod past;
 #[cfg(test)]
 mod tests;
-mod text;
+pub mod text;
 
 use std::collections::VecDeque;
 
@@ -19,7 +19,6 @@ use crate::value::{Name, Value};
 use causes::Causes;
 use frontier::Lead;
 use past::Past;
-pub use text::Row;
 
 /// The steps that are added at once, after which the rest stays folded.
 const MOST_STEPS: usize = 400;
@@ -41,7 +40,10 @@ pub struct Step {
     pub block: Option<Name>,
     pub value: Value,
     pub is_bad: bool,
+    /// The scan in which it is explained.
     pub scan: u64,
+    /// It kept its value at least to this scan.
+    pub until: u64,
     /// Since when it has had this value or, if it is bad, has been bad.
     pub since: Since,
     pub kind: Kind,
@@ -73,7 +75,7 @@ pub enum Kind {
     Mark(Option<u64>),
     Constant,
     StartValue,
-    /// From before an edit, or before the oldest scan.
+    /// From before an edit, the oldest scan, or the end of a very long search.
     Carried,
     Clock,
 }
@@ -94,8 +96,20 @@ pub fn why(history: &History, text: &str, scan: u64) -> Understood<Why> {
         let nodes: Vec<_> = probe.sources().collect();
         let kind = if nodes.is_empty() { Kind::Constant } else { Kind::Wire };
         let causes = Causes::among(&mut growth.past, nodes.clone(), scan, since);
-        let (path, block, folded) = (text.trim().to_owned(), None, None);
-        why.steps.push(Step { path, block, value, is_bad, scan, since, kind, nodes, causes: Vec::new(), folded });
+        let (path, block, until, folded) = (text.trim().to_owned(), None, scan, None);
+        why.steps.push(Step {
+            path,
+            block,
+            value,
+            is_bad,
+            scan,
+            until,
+            since,
+            kind,
+            nodes,
+            causes: Vec::new(),
+            folded,
+        });
         if let Some(trigger) = growth.attach(&mut why, 0, causes) {
             growth.grow(&mut why, trigger);
         }
@@ -127,6 +141,11 @@ impl Step {
 impl Since {
     fn unchanged_back_to(scan: u64) -> Self {
         if scan == 0 { Self::Start } else { Self::AtLeast(scan) }
+    }
+
+    /// The first scan that is known to have had the value.
+    pub fn earliest(self) -> u64 {
+        if let Self::Scan(scan) | Self::AtLeast(scan) = self { scan } else { 0 }
     }
 
     /// The scan of the change, if one was found.

@@ -94,13 +94,13 @@ impl Step {
             Kind::Mark(scan) => format!(", marked bad{}", when(scan)),
             Kind::Constant => ", a constant".to_owned(),
             Kind::StartValue => ", its start value".to_owned(),
-            Kind::Carried => format!("{bad}, from before an edit or the oldest scan"),
+            Kind::Carried => format!("{bad}, from before scan {}, where the search ends", self.scan),
             Kind::Clock => format!(" in scan {}, by the clock", self.scan),
         }
     }
 
     fn stretch(&self, asked: u64) -> String {
-        let scan = self.scan;
+        let scan = self.until;
         match self.since {
             Since::Start if scan == asked => "since the start".to_owned(),
             Since::Scan(first) if scan == asked => format!("since scan {first}"),
