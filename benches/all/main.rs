@@ -1,9 +1,11 @@
 //! `docs/performance.md` holds the figures.
 
 mod history;
+mod engine;
 mod minesweeper;
 mod modbus;
 mod sokoban;
+mod workloads;
 
 fn main() {
     divan::main();

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
+use petgraph::Direction;
 use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
-use petgraph::visit::Topo;
+use petgraph::graph::{DiGraph, Edge, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Unit;
@@ -24,30 +24,28 @@ pub struct Dataflow {
 
 #[derive(Clone, Copy, Debug)]
 struct Vertex {
-    node: Node,
+    op: Op,
+    repr: Repr,
     /// A node's edges are added together, in the order of its operands.
-    first_operand: u32,
     operand_count: u32,
 }
 
 impl Dataflow {
     pub(super) fn expand(top: &Unit, faults: &mut Faults) -> Outcome<Self> {
         let mut flow = Self { graph: DiGraph::with_capacity(top.circuit.size, top.circuit.edges), order: Vec::new() };
-        let unfed = Vertex { node: Node { op: Op::Constant(0), repr: Repr::Bool }, first_operand: 0, operand_count: 0 };
+        let unfed = Vertex { op: Op::Constant(0), repr: Repr::Bool, operand_count: 0 };
         (0..top.circuit.size).for_each(|_| _ = flow.graph.add_node(unfed));
         flow.copy(&top.circuit, 0);
         for (input, default) in top.pins(Role::Input).filter_map(|input| Some((input.signal.as_ref()?, &input.default)))
         {
             let leaves = default.as_ref().map_or_else(|| input.ty.default_leaves(), |default| default.leaves.clone());
             for (id, initial) in input.wires.iter().filter_map(|wire| wire.node()).zip(leaves) {
-                flow.graph[NodeIndex::from(id)].node.op = Op::Input { initial };
+                flow.graph[NodeIndex::from(id)].op = Op::Input { initial };
             }
         }
 
-        let mut walk = Topo::new(&flow.graph);
-        flow.order = std::iter::from_fn(|| walk.next(&flow.graph)).map(|node| node.index() as NodeId).collect();
-        if flow.order.len() == flow.len() {
-            return Ok(flow);
+        if let Some(order) = flow.sorted() {
+            return Ok(Self { order, ..flow });
         }
         flow.loops().iter().for_each(|cycle| faults.add(describe_loop(top, cycle)));
         Err(Fault::Secondary)
@@ -59,23 +57,59 @@ impl Dataflow {
             if let Op::Prev { source, .. } = &mut node.op {
                 *source += base;
             }
-            self.graph[NodeIndex::from(base + own.id)].node = node;
+            self.graph[NodeIndex::from(base + own.id)] = Vertex { op: node.op, repr: node.repr, operand_count: 0 };
             self.feed(base + own.id, circuit.operands(own), base);
         }
         circuit.parts.iter().for_each(|(offset, part)| self.copy(part, base + offset));
         for (pin, initial) in &circuit.inputs {
-            self.graph[NodeIndex::from(base + pin)].node.op = Op::Input { initial: *initial };
+            self.graph[NodeIndex::from(base + pin)].op = Op::Input { initial: *initial };
         }
         circuit.links.iter().for_each(|(pin, source)| self.feed(base + pin, &[*source], base));
     }
 
+    #[inline]
     fn feed(&mut self, reader: NodeId, operands: &[NodeId], base: NodeId) {
-        let first = self.graph.edge_count() as u32;
-        let vertex = &mut self.graph[NodeIndex::from(reader)];
-        (vertex.first_operand, vertex.operand_count) = (first, operands.len() as u32);
+        self.graph[NodeIndex::from(reader)].operand_count = operands.len() as u32;
         for operand in operands {
             self.graph.add_edge((base + operand).into(), reader.into(), ());
         }
+    }
+
+    /// A topological order, if there is no loop. Unlike petgraph's it stays close to the order of the ids, so that this
+    /// and every later pass go through memory in sequence.
+    fn sorted(&self) -> Option<Vec<NodeId>> {
+        #[derive(Clone, Copy, PartialEq)]
+        enum Visit {
+            Due,
+            Open,
+            Done,
+        }
+        let (mut order, mut visits) = (Vec::with_capacity(self.len()), vec![Visit::Due; self.len()]);
+        let mut open = Vec::new();
+        for root in 0..self.len() as NodeId {
+            if visits[root as usize] == Visit::Done {
+                continue;
+            }
+            let mut next = Some(root);
+            loop {
+                match next.map(|id| (id, visits[id as usize])) {
+                    Some((_, Visit::Open)) => return None,
+                    Some((id, Visit::Due)) => {
+                        visits[id as usize] = Visit::Open;
+                        open.push((id, self.operands(id)));
+                    }
+                    _ => {}
+                }
+                let Some((id, operands)) = open.last_mut() else { break };
+                next = operands.next();
+                if next.is_none() {
+                    visits[*id as usize] = Visit::Done;
+                    order.push(*id);
+                    open.pop();
+                }
+            }
+        }
+        Some(order)
     }
 
     /// A shortest cycle from each knot of the graph, in the direction of the wires.
@@ -110,20 +144,31 @@ impl Dataflow {
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, Node)> {
-        (0..).zip(self.graph.node_weights().map(|vertex| vertex.node))
+        (0..).zip(self.graph.node_weights().map(|vertex| Node { op: vertex.op, repr: vertex.repr }))
     }
 
+    #[inline]
     pub fn node(&self, id: NodeId) -> Node {
-        self.graph[NodeIndex::from(id)].node
+        let Vertex { op, repr, .. } = self.graph[NodeIndex::from(id)];
+        Node { op, repr }
     }
 
+    #[inline]
     pub fn operand(&self, id: NodeId, position: usize) -> NodeId {
-        let edge = EdgeIndex::<u32>::from(self.graph[NodeIndex::from(id)].first_operand + position as u32);
-        self.graph.raw_edges()[edge.index()].source().index() as NodeId
+        self.edges_into(id)[position].source().index() as NodeId
     }
 
+    #[inline]
     pub fn operands(&self, id: NodeId) -> impl ExactSizeIterator<Item = NodeId> {
-        (0..self.graph[NodeIndex::from(id)].operand_count as usize).map(move |position| self.operand(id, position))
+        self.edges_into(id).iter().map(|edge| edge.source().index() as NodeId)
+    }
+
+    #[inline]
+    fn edges_into(&self, id: NodeId) -> &[Edge<()>] {
+        // petgraph lists a node's edges from the one that was added last.
+        let Some(last) = self.graph.first_edge(id.into(), Direction::Incoming) else { return &[] };
+        &self.graph.raw_edges()
+            [last.index() + 1 - self.graph[NodeIndex::from(id)].operand_count as usize..=last.index()]
     }
 
     /// The node that really gives `id` its value, past any pins and named wires.

@@ -13,7 +13,7 @@ use crate::value::Bounds;
 pub type Family = u32;
 
 impl Unit {
-    /// The family of each node of the expanded unit.
+    /// The family of each node of the expanded unit. That of a pin is 0.
     pub fn families(&self) -> Vec<Family> {
         let mut families = vec![0; self.circuit.size];
         self.name_families(0, &mut families);
@@ -22,16 +22,23 @@ impl Unit {
 
     fn name_families(&self, context: Family, families: &mut [Family]) {
         let mut nodes = &self.circuit.nodes[..];
-        nodes.iter().for_each(|own| families[own.id as usize] = mix(context, own.id));
+        nodes
+            .iter()
+            .filter(|own| own.node.op != Op::Copy)
+            .for_each(|own| families[own.id as usize] = mix(context, own.id));
 
         let ends = self.owners.iter().skip(1).map(|(start, _)| *start).chain([NodeId::MAX]);
         for ((start, member), end) in self.owners.iter().zip(ends) {
             let count = Bounds::product(&self.members[*member].dimensions);
             if count > 1 {
                 nodes = &nodes[nodes.partition_point(|own| own.id < *start)..];
-                let stretch = || {
-                    nodes.iter().take_while(|own| own.id < end).filter(|own| !matches!(own.node.op, Op::Constant(_)))
-                };
+                let all = || nodes.iter().take_while(|own| own.id < end);
+                // Elements share their constants and their `prev` wires, so those do not come at regular places.
+                let is_shared = |op| matches!(op, Op::Constant(_) | Op::Prev { .. });
+                all()
+                    .filter(|own| is_shared(own.node.op))
+                    .for_each(|own| families[own.id as usize] = mix(context, start));
+                let stretch = || all().filter(|own| !is_shared(own.node.op) && own.node.op != Op::Copy);
                 let total = stretch().count();
                 let per_element = if total % count == 0 { total / count } else { 1 };
                 stretch()

@@ -8,12 +8,21 @@ use crate::value::Repr;
 /// The offset of a value's first byte. It is a multiple of the value's size.
 pub type Slot = u32;
 
+/// Bytes that are aligned for vector instructions.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+struct Line([u8; 32]);
+
+// SAFETY: it is bytes alone, and its size is its alignment, so it has no padding and any bits are valid.
+unsafe impl bytemuck::Zeroable for Line {}
+// SAFETY: as above.
+unsafe impl bytemuck::Pod for Line {}
+
 #[derive(Clone, Default)]
 pub struct Memory {
-    /// Words, so that the bytes are aligned for every representation.
-    words: Vec<u64>,
-    /// One for each byte; only that of a value's first byte is used.
-    bad: Vec<bool>,
+    values: Vec<Line>,
+    /// Laid out like the values, so that the same copy moves either. The first byte of a bad value is 1.
+    quality: Vec<Line>,
     /// While this is not set every value is good, and a scan spends nothing on quality.
     may_have_bad: bool,
     used: usize,
@@ -23,18 +32,40 @@ impl Memory {
     /// Room for `count` values in a row.
     pub fn allocate(&mut self, repr: Repr, count: usize) -> Slot {
         let start = self.used.next_multiple_of(repr.bytes());
-        self.used = start + count * repr.bytes();
-        self.words.resize(self.used.div_ceil(8), 0);
-        self.bad.resize(self.words.len() * 8, false);
+        self.extend_to(start + count * repr.bytes());
         start as Slot
     }
 
+    /// Starts the next allocation where a vector is quickest to reach.
+    pub fn align(&mut self) {
+        self.extend_to(self.used.next_multiple_of(size_of::<Line>()));
+    }
+
+    /// Puts later allocations past `end`.
+    pub fn extend_to(&mut self, end: usize) {
+        self.used = self.used.max(end);
+        self.values.resize(self.used.div_ceil(size_of::<Line>()), Line::default());
+        self.quality.resize(self.values.len(), Line::default());
+    }
+
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        bytemuck::cast_slice_mut(&mut self.words)
+        bytemuck::cast_slice_mut(&mut self.values)
     }
 
     fn bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.words)
+        bytemuck::cast_slice(&self.values)
+    }
+
+    pub fn quality_mut(&mut self) -> &mut [u8] {
+        bytemuck::cast_slice_mut(&mut self.quality)
+    }
+
+    fn quality(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.quality)
+    }
+
+    pub fn is_bad(&self, slot: Slot) -> bool {
+        self.may_have_bad && self.quality()[slot as usize] != 0
     }
 
     pub fn read(&self, slot: Slot, repr: Repr) -> Sample {
@@ -48,7 +79,7 @@ impl Memory {
             4 => u32::from_ne_bytes(at(bytes)).into(),
             _ => u64::from_ne_bytes(at(bytes)),
         };
-        Sample { bits: repr.wrap(raw.into()), is_bad: self.may_have_bad && self.bad[slot as usize] }
+        Sample { bits: repr.wrap(raw.into()), is_bad: self.is_bad(slot) }
     }
 
     pub fn write(&mut self, slot: Slot, repr: Repr, Sample { bits, is_bad }: Sample) {
@@ -61,14 +92,14 @@ impl Memory {
         }
         self.may_have_bad |= is_bad;
         if self.may_have_bad {
-            self.bad[slot as usize] = is_bad;
+            self.quality_mut()[slot as usize] = is_bad.into();
         }
     }
 
     pub fn copy(&mut self, from: Range<Slot>, to: Slot) {
         self.bytes_mut().copy_within(wide(&from), to as usize);
         if self.may_have_bad {
-            self.bad.copy_within(wide(&from), to as usize);
+            self.quality_mut().copy_within(wide(&from), to as usize);
         }
     }
 
@@ -78,29 +109,29 @@ impl Memory {
 
     pub fn has_bad(&self, slots: Range<Slot>) -> bool {
         // Without an early exit this compiles to vector instructions.
-        self.bad[wide(&slots)].iter().fold(false, |any, is_bad| any | is_bad)
+        self.quality()[wide(&slots)].iter().fold(0, |any, is_bad| any | is_bad) != 0
     }
 
     pub fn mark_good(&mut self, slots: Range<Slot>) {
-        self.bad[wide(&slots)].fill(false);
+        self.quality_mut()[wide(&slots)].fill(0);
     }
 
     /// Goes back to ignoring quality once nothing is bad.
     pub fn settle_quality(&mut self) {
-        self.may_have_bad = self.may_have_bad && self.has_bad(0..self.bad.len() as Slot);
+        self.may_have_bad = self.may_have_bad && self.has_bad(0..self.used as Slot);
     }
 
     /// The bytes of some slots, and the offsets among them of the values that are bad.
     pub fn save(&self, slots: Range<Slot>) -> (Box<[u8]>, Box<[Slot]>) {
         let searched = if self.may_have_bad { slots.clone() } else { 0..0 };
-        let bad = searched.filter(|slot| self.bad[*slot as usize]).map(|slot| slot - slots.start).collect();
+        let bad = searched.filter(|slot| self.is_bad(*slot)).map(|slot| slot - slots.start).collect();
         (self.bytes()[wide(&slots)].into(), bad)
     }
 
     pub fn load(&mut self, start: Slot, bytes: &[u8], bad: &[Slot]) {
         self.bytes_mut()[start as usize..][..bytes.len()].copy_from_slice(bytes);
         self.mark_good(start..start + bytes.len() as Slot);
-        bad.iter().for_each(|offset| self.bad[(start + offset) as usize] = true);
+        bad.iter().for_each(|offset| self.quality_mut()[(start + offset) as usize] = 1);
         self.may_have_bad |= !bad.is_empty();
     }
 }

@@ -4,21 +4,29 @@
 
 mod batch;
 mod kernels;
+mod layout;
+mod loops;
 mod memory;
+mod native;
+mod operands;
 mod operations;
 mod plan;
 #[cfg(any(test, feature = "internals"))]
 pub mod reference;
 mod schedule;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::circuit::{NodeId, Sample, System};
+use smallvec::SmallVec;
+
+use crate::circuit::{NodeId, Sample, System, step};
 use crate::compile::{Program, Wires};
 use crate::value::{Bits, Repr};
 use memory::{Memory, Slot};
-use plan::Plan;
+use plan::{Place, Plan};
 
 #[derive(Clone)]
 pub struct Engine {
@@ -84,14 +92,13 @@ impl Engine {
         memory.write(plan.clock, Repr::I64, Sample::good(self.program.period.times(self.scans).bits()));
         memory.write(plan.seed, Repr::U64, Sample::good(self.seed));
 
-        let mut batches = &plan.batches[..];
+        let mut done = 0;
         for (slot, repr, imposed) in &self.overridden_slots {
-            let due;
-            (due, batches) = batches.split_at(batches.partition_point(|batch| batch.output <= *slot));
-            batch::run_all(due, memory);
+            let due = plan.batches.partition_point(|batch| batch.output <= *slot);
+            plan.run(std::mem::replace(&mut done, due)..due, memory);
             memory.write(*slot, *repr, imposed.applied_to(memory.read(*slot, *repr)));
         }
-        batch::run_all(batches, memory);
+        plan.run(done..plan.batches.len(), memory);
         memory.settle_quality();
         self.scans += 1;
     }
@@ -124,8 +131,10 @@ impl Engine {
         if !self.overrides.keys().all(|node| self.plan.has_own_slot(*node)) {
             let separate = self.plan.separate.iter().chain(self.overrides.keys()).copied().collect();
             let (plan, mut memory) = Plan::new(&self.program, separate);
-            for (id, node) in flow.nodes().filter(|(id, _)| plan.has_own_slot(*id)) {
-                memory.write(plan.slot(id), node.repr, self.sample(id));
+            for (id, node) in flow.nodes() {
+                if let Place::Slot(slot) = plan.place(id) {
+                    memory.write(slot, node.repr, self.sample(id));
+                }
                 if node.op.is_state() {
                     memory.write(plan.stored_slot(id), node.repr, self.stored(id));
                 }
@@ -135,7 +144,7 @@ impl Engine {
             (self.plan, self.memory) = (Arc::new(plan), memory);
         }
         let placed =
-            self.overrides.iter().map(|(node, imposed)| (self.plan.slot(*node), flow.node(*node).repr, *imposed));
+            self.overrides.iter().map(|(node, imposed)| (self.plan.own_slot(*node), flow.node(*node).repr, *imposed));
         self.overridden_slots = placed.collect();
         self.overridden_slots.sort_by_key(|(slot, ..)| *slot);
     }
@@ -179,7 +188,14 @@ impl Snapshot {
 /// The values at the end of the last scan.
 impl Wires for Engine {
     fn sample(&self, node: NodeId) -> Sample {
-        self.memory.read(self.plan.slot(node), self.program.dataflow.node(node).repr)
+        let flow = &self.program.dataflow;
+        match self.plan.place(node) {
+            Place::Slot(slot) => self.memory.read(slot, flow.node(node).repr),
+            Place::ResultOf(id) => {
+                let operands: SmallVec<[_; 3]> = flow.operands(id).map(|operand| self.sample(operand)).collect();
+                step(flow.node(id), operands.len(), |position| operands[position])
+            }
+        }
     }
 
     fn system(&self, system: System) -> Bits {

@@ -3,10 +3,28 @@
 use rustc_hash::FxHashMap;
 
 use super::operations::{Operations, ValueId};
-use crate::compile::Family;
+use crate::circuit::NodeId;
+use crate::compile::{Family, Program};
 
 /// From this many alike, running them as vector lanes pays.
 pub const FEWEST_LANES: usize = 16;
+
+/// The family of each node, or 0 if that is too small to matter.
+pub struct Families(Vec<Family>);
+
+impl Families {
+    pub fn new(program: &Program) -> Self {
+        let mut families = program.top.families();
+        let mut sizes = FxHashMap::<Family, usize>::default();
+        families.iter().filter(|family| **family != 0).for_each(|family| *sizes.entry(*family).or_default() += 1);
+        families.iter_mut().filter(|family| **family != 0 && sizes[family] < FEWEST_LANES).for_each(|small| *small = 0);
+        Self(families)
+    }
+
+    pub fn of(&self, node: NodeId) -> Family {
+        self.0[node as usize]
+    }
+}
 
 #[derive(Default)]
 struct Queue {
@@ -16,14 +34,15 @@ struct Queue {
     is_wide: bool,
 }
 
-pub fn groups(operations: &Operations) -> Vec<Vec<ValueId>> {
-    let is_computed = |value: &ValueId| !operations.operands(*value).is_empty();
-    let (mut queues, queue_of) = queues(operations);
+/// Gives `take` each group in turn, and whether it is of one family.
+pub fn groups(operations: &Operations, families: &Families, mut take: impl FnMut(&mut [ValueId], bool)) {
+    let is_computed = |value: &ValueId| operations.is_computed(*value);
+    let (mut queues, queue_of) = queues(operations, families);
     let readers = Readers::new(operations);
     let waiting_for = |value| operations.operands(value).iter().filter(|operand| is_computed(operand)).count() as u32;
     let mut waiting: Vec<u32> = operations.ids().map(waiting_for).collect();
 
-    let (mut groups, mut active) = (Vec::new(), Vec::new());
+    let mut active = Vec::new();
     let mut released: Vec<_> =
         operations.ids().filter(|value| is_computed(value) && waiting[*value as usize] == 0).collect();
     loop {
@@ -36,34 +55,32 @@ pub fn groups(operations: &Operations) -> Vec<Vec<ValueId>> {
         }
         // A queue that is all ready gains nothing by waiting, and a family that is not would be cut in two.
         let urgency = |queue: &Queue| (queue.ready.len() == queue.unscheduled, !queue.is_wide, queue.ready.len());
-        let Some(best) = (0..active.len()).max_by_key(|place| urgency(&queues[active[*place]])) else { return groups };
+        let Some(best) = (0..active.len()).max_by_key(|place| urgency(&queues[active[*place]])) else { return };
         let queue = &mut queues[active.swap_remove(best)];
         let mut group = std::mem::take(&mut queue.ready);
         queue.unscheduled -= group.len();
-        group.sort_unstable_by_key(|value| operations.get(*value).owner);
+        group.sort_by_cached_key(|value| operations.get(*value).node_id);
         for reader in group.iter().flat_map(|value| readers.of(*value)) {
             waiting[*reader as usize] -= 1;
             if waiting[*reader as usize] == 0 {
                 released.push(*reader);
             }
         }
-        groups.push(group);
+        take(&mut group, queue.is_wide);
     }
 }
 
 /// A queue for each large family and for each other kind of operation, and the queue of each value.
-fn queues(operations: &Operations) -> (Vec<Queue>, Vec<u32>) {
-    let mut sizes = FxHashMap::<Family, usize>::default();
-    operations.values.iter().for_each(|value| *sizes.entry(value.family).or_default() += 1);
+fn queues(operations: &Operations, families: &Families) -> (Vec<Queue>, Vec<u32>) {
     let (mut queues, mut by_kind) = (Vec::<Queue>::new(), FxHashMap::default());
     let queue_of = operations.ids().map(|id| {
         let (value, arity) = (operations.get(id), operations.operands(id).len());
-        if arity == 0 {
+        if !operations.is_computed(id) {
             return u32::MAX;
         }
-        let family = (sizes[&value.family] >= FEWEST_LANES).then_some(value.family);
-        let queue = *by_kind.entry((family, value.node, arity)).or_insert_with(|| {
-            queues.push(Queue { is_wide: family.is_some(), ..Queue::default() });
+        let family = families.of(value.node_id);
+        let queue = *by_kind.entry((family, value.node(), arity)).or_insert_with(|| {
+            queues.push(Queue { is_wide: family != 0, ..Queue::default() });
             queues.len() - 1
         });
         queues[queue].unscheduled += 1;
@@ -82,9 +99,10 @@ struct Readers {
 impl Readers {
     fn new(operations: &Operations) -> Self {
         let edges = || {
-            operations.ids().flat_map(|reader| operations.operands(reader).iter().map(move |o| (*o as usize, reader)))
+            let readers = operations.ids().filter(|value| operations.is_computed(*value));
+            readers.flat_map(|reader| operations.operands(reader).iter().map(move |o| (*o as usize, reader)))
         };
-        let mut starts = vec![0; operations.values.len() + 1];
+        let mut starts = vec![0; operations.ids().len() + 1];
         edges().for_each(|(operand, _)| starts[operand] += 1);
         (1..starts.len()).for_each(|value| starts[value] += starts[value - 1]);
         let mut readers = vec![0; starts[starts.len() - 1] as usize];

@@ -1,37 +1,45 @@
 //! Names, which match in any letter case.
 
 use std::fmt;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 pub type NameMap<T> = rustc_hash::FxHashMap<Name, T>;
 
 /// A name as its author spelled it. Two names are equal if they differ only in letter case.
 #[derive(Clone, Debug)]
-pub struct Name {
-    spelling: Arc<str>,
-    folded: Arc<str>,
+pub struct Name(Arc<Spellings>);
+
+#[derive(Debug)]
+struct Spellings {
+    written: Box<str>,
+    folded: String,
+    /// Of `folded`. The compiler looks a name up again for each element of an array.
+    hash: u64,
 }
 
 impl Name {
     pub fn new(spelling: &str) -> Self {
         let folded = spelling.to_lowercase();
-        let spelling = Arc::<str>::from(spelling);
-        Self { folded: if *folded == *spelling { spelling.clone() } else { folded.into() }, spelling }
+        Self(Arc::new(Spellings {
+            written: spelling.into(),
+            hash: rustc_hash::FxBuildHasher.hash_one(&folded),
+            folded,
+        }))
     }
 
     pub fn as_str(&self) -> &str {
-        &self.spelling
+        &self.0.written
     }
 
     /// Compares with a keyword or the name of something built in; those are all ASCII.
     pub fn is(&self, word: &str) -> bool {
-        self.folded.eq_ignore_ascii_case(word)
+        self.0.folded.eq_ignore_ascii_case(word)
     }
 
     /// Whether the name can be written without backticks wherever a name may stand.
     fn is_plain(&self) -> bool {
-        let mut letters = self.spelling.chars();
+        let mut letters = self.as_str().chars();
         letters.next().is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first))
             && letters.all(unicode_ident::is_xid_continue)
             && !["true", "false"].iter().any(|literal| self.is(literal))
@@ -41,13 +49,14 @@ impl Name {
 /// Writes the name as source text: in backticks if it needs them.
 impl fmt::Display for Name {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_plain() { out.pad(&self.spelling) } else { out.pad(&format!("`{}`", self.spelling)) }
+        if self.is_plain() { out.pad(self.as_str()) } else { out.pad(&format!("`{}`", self.as_str())) }
     }
 }
 
 impl PartialEq for Name {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.folded == other.folded
+        self.0.hash == other.0.hash && self.0.folded == other.0.folded
     }
 }
 
@@ -55,7 +64,7 @@ impl Eq for Name {}
 
 impl Hash for Name {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.folded.hash(state);
+        self.0.hash.hash(state);
     }
 }
 

@@ -217,8 +217,8 @@ impl Type {
 
     /// The narrowest type that both widen to.
     pub fn join(&self, other: &Self) -> Option<Self> {
-        let candidates = [self.clone(), other.clone()].into_iter().chain(Scalar::all().map(Self::of));
-        candidates.into_iter().find(|wider| self.widens_to(wider) && other.widens_to(wider))
+        let fits = |wider: &Self| self.widens_to(wider) && other.widens_to(wider);
+        [self, other].into_iter().find(|own| fits(own)).cloned().or_else(|| Scalar::all().map(Self::of).find(fits))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The tests that drive the executable. They share one binary, since each would take seconds to link.
 
+mod allocation;
 mod command_line;
 mod language;
 mod limits;

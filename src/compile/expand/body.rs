@@ -305,8 +305,9 @@ impl<'a> Body<'a, '_> {
 
         let outputs = outputs.unwrap_or_default();
         let dimensions = &self.members[position].dimensions;
+        let can_be_absent = statement.is_command && self.task.is_gated;
         let is_direct = !outputs.is_empty()
-            && !(statement.is_command && self.task.is_gated)
+            && !can_be_absent
             && outputs.iter().all(|output| output.ty.clone().nested(dimensions) == ty);
         let signal = if is_direct {
             Signal::new(ty, outputs.into_iter().flat_map(|output| output.wires))

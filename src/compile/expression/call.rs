@@ -163,20 +163,19 @@ impl Scope<'_> {
         let spreads = |position: usize| position >= primitive.inputs.len() && primitive.spreads_arrays();
         let guesses: Vec<_> = wiring.pins.iter().map(|wire| wire.map_or(Guess::Unknown, |w| self.guess(w))).collect();
 
-        let on_generic_pin = |position: usize| {
-            guesses[position].clone().map(|ty| match if spreads(position) { ty.innermost() } else { &ty } {
-                ty if class != Class::Any && matches!(ty.kind(), Kind::Command(_)) => Type::BOOL,
-                ty => ty.clone(),
-            })
-        };
-        let generic = || pins().filter(|(_, pin)| pin.ty == PinType::T).map(|(position, _)| position);
-        for position in generic() {
-            if let (Guess::Known(ty), Some(wire)) = (on_generic_pin(position), wiring.pins[position]) {
-                admit(primitive, &ty, wire.span)?;
+        let mut on_generic_pins = None;
+        for (position, _) in pins().filter(|(_, pin)| pin.ty == PinType::T) {
+            let guess = guesses[position].clone().map(|ty| match ty.kind() {
+                Kind::Array(..) if spreads(position) => as_operand(ty.innermost().clone(), class),
+                _ => as_operand(ty, class),
+            });
+            if let (Guess::Known(ty), Some(wire)) = (&guess, wiring.pins[position]) {
+                admit(primitive, ty, wire.span)?;
             }
+            on_generic_pins = Some(Guess::of_all(on_generic_pins.into_iter().chain([guess])));
         }
-        let wires = match generic().next() {
-            Some(_) => Guess::of_all(generic().map(on_generic_pin)),
+        let wires = match on_generic_pins {
+            Some(guess) => guess,
             None if primitive.is_generic() => Guess::Loose(class.default_type(None)),
             None => Guess::Known(Type::BOOL),
         };
@@ -190,12 +189,17 @@ impl Scope<'_> {
         let integer =
             on_integer_pin.and_then(|guess| guess.clone().into_type()?.as_scalar()).filter(|ty| ty.is_integer());
         let typing = Typing { t, integer: integer.unwrap_or(Scalar::Dint) };
-        let pin_type = |(position, pin): (usize, &Pin)| match guesses[position].clone().into_type() {
-            Some(wire) if spreads(position) => with_innermost(&wire, typing.of(pin.ty)),
+        let pin_type = |(position, pin): (usize, &Pin)| match &guesses[position] {
+            Guess::Known(wire) | Guess::Loose(wire) if spreads(position) => with_innermost(wire, typing.of(pin.ty)),
             _ => typing.of(pin.ty),
         };
         Ok(Shape { pins: pins().map(pin_type).collect(), typing, evidence })
     }
+}
+
+/// To a block that computes, a command is whether it is present.
+fn as_operand(ty: Type, class: Class) -> Type {
+    if class != Class::Any && matches!(ty.kind(), Kind::Command(_)) { Type::BOOL } else { ty }
 }
 
 fn admit(primitive: &Primitive, ty: &Type, span: Span) -> Outcome<()> {

@@ -177,7 +177,11 @@ impl Lowering<'_, '_> {
             }
         };
         let (first, count) = (i128::from(bounds.first), bounds.count as i128);
-        let wrapped = if wraps { (fixed % count - first).rem_euclid(count) + first } else { fixed };
+        let wrapped = if wraps && bounds.position(fixed).is_none() {
+            (fixed % count - first).rem_euclid(count) + first
+        } else {
+            fixed
+        };
         match (bounds.position(wrapped), in_range) {
             (Some(position), _) => Ok(Position::Fixed(position)),
             (None, Some(in_range)) => {

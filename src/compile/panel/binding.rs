@@ -127,10 +127,16 @@ fn arguments<'e>(element: &'e Element, names: &[&str], positional: usize) -> Out
     let mut unnamed = 0..positional;
     for argument in &element.arguments {
         let position = match &argument.name {
-            Some(name) => names.iter().position(|each| name.name == Name::new(each)).ok_or_else(|| {
-                Diagnostic::error(name.span, format!("{} has no property called `{}`", element.kind.name, name.name))
+            Some(name) => names
+                .iter()
+                .position(|each| name.name.is(each) || (!each.is_ascii() && name.name == Name::new(each)))
+                .ok_or_else(|| {
+                    Diagnostic::error(
+                        name.span,
+                        format!("{} has no property called `{}`", element.kind.name, name.name),
+                    )
                     .suggest(name.name.as_str(), names)
-            })?,
+                })?,
             None => {
                 unnamed.next().ok_or_else(|| Diagnostic::error(argument.value.span, "this property needs its name"))?
             }

@@ -1,0 +1,46 @@
+//! Loading and scanning each shape of diagram, and the same at ten times the size.
+
+use std::fmt;
+use std::sync::Arc;
+
+use divan::Bencher;
+use fbdsim::internals::{Engine, Options, Source, compile};
+
+use crate::workloads::{field, life, plant, tangle};
+
+#[derive(Clone, Copy)]
+struct Workload(&'static str, fn(usize) -> String, usize);
+
+const WORKLOADS: [Workload; 7] = [
+    Workload("field", field, 400),
+    Workload("field", field, 4000),
+    Workload("plant", plant, 1000),
+    Workload("plant", plant, 10_000),
+    Workload("tangle", tangle, 2500),
+    Workload("tangle", tangle, 25_000),
+    Workload("life", life, 1_000_000),
+];
+
+impl fmt::Display for Workload {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {}", self.0, self.2)
+    }
+}
+
+fn engine(text: &str) -> Engine {
+    let compiled = compile(Source::new("workload.fbd", text), &|_, _| Ok(None), &Options::default());
+    Engine::new(Arc::new(compiled.unwrap_or_else(|report| panic!("{report}"))), 0)
+}
+
+/// From the text to an engine that is ready to scan.
+#[divan::bench(args = WORKLOADS, sample_count = 3)]
+fn load(bencher: Bencher, Workload(_, text, size): Workload) {
+    let text = text(size);
+    bencher.bench_local(|| engine(&text));
+}
+
+#[divan::bench(args = WORKLOADS, sample_count = 200, sample_size = 10)]
+fn scan(bencher: Bencher, Workload(_, text, size): Workload) {
+    let mut engine = engine(&text(size));
+    bencher.bench_local(|| engine.scan());
+}

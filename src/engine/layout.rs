@@ -1,0 +1,180 @@
+//! Giving values their slots, and choosing how each group of operations reaches its operands.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::batch::Batch;
+use super::kernels;
+use super::memory::{Memory, Slot};
+use super::operands::{LANES, Operands, Run};
+use super::operations::{Operations, ValueId};
+use super::schedule::FEWEST_LANES;
+use crate::circuit::{Node, Op, Sample};
+use crate::value::Repr;
+
+/// What starting a kernel costs, in loads or stores of one value.
+const KERNEL_COST: usize = 32;
+
+pub struct Layout<'a> {
+    operations: &'a Operations,
+    pub memory: Memory,
+    /// Of each value.
+    pub slots: Vec<Slot>,
+    pub batches: Vec<Batch>,
+    state_bytes: Slot,
+    /// Where the copies of some slots have been lined up already.
+    lined_up: FxHashMap<Vec<Slot>, Slot>,
+}
+
+/// One operand of each operation in a group.
+struct Column {
+    repr: Repr,
+    slots: Vec<Slot>,
+    copy: Operands,
+    is_constant: bool,
+}
+
+impl Column {
+    fn is_run(&self) -> bool {
+        matches!(&self.copy, Operands::Patched(patched) if patched.patches.is_empty())
+    }
+
+    fn cost_of_lining_up(&self) -> usize {
+        if self.is_constant || self.is_run() { 0 } else { KERNEL_COST + 2 * self.copy.fetches() }
+    }
+}
+
+impl<'a> Layout<'a> {
+    /// Starts with the values that are not computed.
+    pub fn new(operations: &'a Operations, state: &[ValueId]) -> Self {
+        let (memory, batches, lined_up) = Default::default();
+        let mut layout =
+            Self { operations, memory, slots: vec![0; operations.ids().len()], batches, state_bytes: 0, lined_up };
+        state.iter().for_each(|value| _ = layout.place(&[*value]));
+        layout.state_bytes = layout.memory.allocate(Repr::U64, 0);
+        for value in operations.ids() {
+            if let Node { op: Op::Constant(_) | Op::System(_), repr } = operations.get(value).node() {
+                let slot = layout.place(&[value]);
+                layout.memory.write(slot, repr, Sample::good(operations.constant(value).unwrap_or_default()));
+            }
+        }
+        layout
+    }
+
+    fn place(&mut self, values: &[ValueId]) -> Slot {
+        let repr = self.operations.get(values[0]).node().repr;
+        let start = self.memory.allocate(repr, values.len());
+        values.iter().zip((start..).step_by(repr.bytes())).for_each(|(value, slot)| self.slots[*value as usize] = slot);
+        start
+    }
+
+    /// Adds the batches for a group of alike operations.
+    pub fn compute(&mut self, group: &mut [ValueId], is_family: bool) {
+        if is_family || group.len() < FEWEST_LANES {
+            return self.batch(group);
+        }
+        // Separate boxes that read a row of values, or all the same one, can run as lanes too.
+        let operations = self.operations;
+        let first_wire = |value: &ValueId| {
+            operations.operands(*value).iter().copied().find(|operand| operations.constant(*operand).is_none())
+        };
+        group.sort_by_cached_key(|value| first_wire(value).map(|wire| self.slots[wire as usize]));
+        let lengths = group.chunk_by(|a, b| first_wire(a) == first_wire(b)).map(<[_]>::len);
+        pieces(lengths).into_iter().for_each(|piece| self.batch(&group[piece]));
+    }
+
+    fn batch(&mut self, group: &[ValueId]) {
+        let node = self.operations.get(group[0]).node();
+        let Some(columns) = self.columns(group, node) else {
+            let operands = group.iter().flat_map(|value| self.operations.operands(*value));
+            let slots = operands.map(|operand| self.slots[*operand as usize]).collect();
+            let output = self.place(group);
+            return self.batches.push(Batch::new(node, output, group.len(), Operands::Scattered(slots)));
+        };
+        let padded = group.len().next_multiple_of(LANES);
+        let runs = columns.into_iter().map(|column| self.line_up(column, padded)).collect();
+        self.memory.align();
+        let output = self.place(group);
+        self.memory.allocate(node.repr, padded - group.len());
+        self.batches.push(Batch::new(node, output, group.len(), Operands::Lanes(runs)));
+    }
+
+    /// The operands of a group, if it pays to run it as vector lanes.
+    fn columns(&self, group: &[ValueId], node: Node) -> Option<Vec<Column>> {
+        kernels::with_lanes(node).filter(|_| group.len() >= FEWEST_LANES)?;
+        let column = |position: usize| {
+            let values = group.iter().map(|value| self.operations.operands(*value)[position]);
+            let slots: Vec<_> = values.clone().map(|value| self.slots[value as usize]).collect();
+            let is_constant = values.clone().all(|value| self.operations.constant(value).is_some());
+            let repr = node.operand_repr(position);
+            Column { repr, copy: Operands::of_copy(&slots, repr), slots, is_constant }
+        };
+        let columns: Vec<_> = (0..self.operations.operands(group[0]).len()).map(column).collect();
+        let cost = KERNEL_COST + columns.iter().map(Column::cost_of_lining_up).sum::<usize>();
+        (cost < group.len() * (columns.len() + 1)).then_some(columns)
+    }
+
+    /// A run that holds a column and can be read up to `padded`, which may take a batch that copies it.
+    fn line_up(&mut self, column: Column, padded: usize) -> Run {
+        if column.is_run() {
+            self.memory.extend_to(column.slots[0] as usize + padded * column.repr.bytes());
+            return Run::new(column.slots[0], false);
+        }
+        let Column { repr, mut slots, copy, is_constant } = column;
+        let is_repeated = matches!(copy, Operands::Same(_));
+        if is_repeated {
+            slots = vec![slots[0]; LANES];
+        }
+        if let Some(start) = self.lined_up.get(&slots) {
+            return Run::new(*start, is_repeated);
+        }
+        self.memory.align();
+        let start = self.memory.allocate(repr, slots.len().next_multiple_of(LANES));
+        if is_constant {
+            for (from, to) in slots.iter().zip((start..).step_by(repr.bytes())) {
+                self.memory.write(to, repr, self.memory.read(*from, repr));
+            }
+        } else {
+            self.batches.push(Batch::new(Node { op: Op::Copy, repr }, start, slots.len(), copy));
+        }
+        self.lined_up.insert(slots, start);
+        Run::new(start, is_repeated)
+    }
+
+    /// Gives the state its initial values, and adds the batches that store each `prev` for the next scan.
+    pub fn store(&mut self, state: &[ValueId]) -> Range<Slot> {
+        self.memory.align();
+        let stored = self.memory.allocate(Repr::U64, self.state_bytes as usize / 8);
+        let mut copies = Vec::new();
+        for value in state {
+            let (Node { op, repr }, slot) = (self.operations.get(*value).node(), self.slots[*value as usize]);
+            if let Op::Input { initial } | Op::Prev { initial, .. } = op {
+                [slot, stored + slot].into_iter().for_each(|slot| self.memory.write(slot, repr, Sample::good(initial)));
+            }
+            if let Op::Prev { source, .. } = op {
+                copies.push((repr, stored + slot, self.slots[self.operations.of_node[source as usize] as usize]));
+            }
+        }
+        for alike in copies.chunk_by(|a, b| a.0 == b.0) {
+            let (repr, sources) = (alike[0].0, alike.iter().map(|(.., source)| *source).collect::<Vec<_>>());
+            let is_next = |a: &Slot, b: &Slot| *b == a + repr.bytes() as Slot;
+            for piece in pieces(sources.chunk_by(is_next).map(<[_]>::len)) {
+                let operands = Operands::of_copy(&sources[piece.clone()], repr);
+                self.batches.push(Batch::new(Node { op: Op::Copy, repr }, alike[piece.start].1, piece.len(), operands));
+            }
+        }
+        stored..stored + self.state_bytes
+    }
+}
+
+/// A range for each long stretch, and one for each set of short stretches between those.
+fn pieces(lengths: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+    let (lengths, mut done) = (lengths.collect::<Vec<_>>(), 0);
+    let piece = |lengths: &[usize]| {
+        let start = done;
+        done += lengths.iter().sum::<usize>();
+        start..done
+    };
+    lengths.chunk_by(|a, b| *a.max(b) < LANES).map(piece).collect()
+}

@@ -1,0 +1,158 @@
+//! The shapes of the kernels' loops. `below` is the memory before a batch's results, which holds all its operands.
+
+use bytemuck::{Pod, cast_slice, from_bytes};
+
+use super::memory::Slot;
+use super::operands::{LANES, Operands, Patched, Run};
+
+/// Calls `fill` with the first lane and the results of each vector. Mark it `#[inline(always)]`, so that it is
+/// compiled into both versions of the loop.
+fn vectors<R>(below: &[u8], results: &mut [R], fill: impl Fn(&[u8], usize, &mut [R; LANES])) {
+    #[inline(always)]
+    fn portable<R>(below: &[u8], results: &mut [R], fill: impl Fn(&[u8], usize, &mut [R; LANES])) {
+        for (n, results) in results.as_chunks_mut().0.iter_mut().enumerate() {
+            fill(below, n * LANES, results);
+        }
+    }
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn wide<R>(below: &[u8], results: &mut [R], fill: impl Fn(&[u8], usize, &mut [R; LANES])) {
+            portable(below, results, fill);
+        }
+        // SAFETY: the processor has AVX2, which is all that `wide` needs.
+        return unsafe { wide(below, results, fill) };
+    }
+    portable(below, results, fill);
+}
+
+/// Sets the result of each lane `$n` to `$result`, in which each `$operand` is a vector of the run with that name.
+macro_rules! each_lane {
+    ($below:expr, $all:expr, |$results:ident, $n:ident, $($operand:ident),+| $result:expr) => {
+        vectors($below, $all, #[inline(always)] move |below, lane, $results| {
+            $(let $operand = lanes(below, $operand, lane);)+
+            for $n in 0..LANES {
+                $results[$n] = $result;
+            }
+        })
+    };
+}
+
+#[inline(always)]
+fn lanes<T: Pod>(below: &[u8], run: Run, lane: usize) -> &[T; LANES] {
+    let start = run.slot(lane * size_of::<T>());
+    from_bytes(&below[start..start + size_of::<[T; LANES]>()])
+}
+
+#[inline(always)]
+fn at<T: Pod>(below: &[u8], slot: Slot) -> T {
+    bytemuck::pod_read_unaligned(&below[slot as usize..slot as usize + size_of::<T>()])
+}
+
+fn scattered(operands: &Operands) -> &[Slot] {
+    if let Operands::Scattered(slots) = operands { slots } else { unreachable!("this kernel has no such loop") }
+}
+
+pub fn copy<T: Pod>(operands: &Operands, below: &[u8], results: &mut [T]) -> bool {
+    match operands {
+        Operands::Same(slot) => results.fill(at(below, *slot)),
+        Operands::Patched(patched) => {
+            let Patched { lanes, start, patches } = &**patched;
+            results[lanes.clone()]
+                .copy_from_slice(cast_slice(&below[*start as usize..][..lanes.len() * size_of::<T>()]));
+            patches.iter().for_each(|(lane, slot)| results[*lane as usize] = at(below, *slot));
+        }
+        _ => results.iter_mut().zip(scattered(operands)).for_each(|(result, slot)| *result = at(below, *slot)),
+    }
+    true
+}
+
+pub fn unary<A: Pod, R: Pod>(operands: &Operands, below: &[u8], results: &mut [R], operation: impl Fn(A) -> R) -> bool {
+    let Operands::Lanes(runs) = operands else { return try_unary(operands, below, results, |a| Some(operation(a))) };
+    let a = runs[0];
+    each_lane!(below, results, |results, n, a| operation(a[n]));
+    true
+}
+
+pub fn binary<A: Pod, B: Pod, R: Pod>(
+    operands: &Operands,
+    below: &[u8],
+    results: &mut [R],
+    operation: impl Fn(A, B) -> R,
+) -> bool {
+    let Operands::Lanes(runs) = operands else {
+        return try_binary(operands, below, results, |a, b| Some(operation(a, b)));
+    };
+    let (a, b) = (runs[0], runs[1]);
+    each_lane!(below, results, |results, n, a, b| operation(a[n], b[n]));
+    true
+}
+
+/// An operation on two or more operands, from the left.
+pub fn fold<T: Pod>(
+    operands: &Operands,
+    below: &[u8],
+    results: &mut [T],
+    operation: impl Fn(T, T) -> T + Copy,
+) -> bool {
+    match operands {
+        Operands::Scattered(slots) if slots.len() > 2 * results.len() => {
+            for (slots, result) in slots.chunks_exact(slots.len() / results.len()).zip(results) {
+                *result = slots[1..].iter().fold(at(below, slots[0]), |all, next| operation(all, at(below, *next)));
+            }
+        }
+        _ => {
+            binary(operands, below, results, operation);
+            let Operands::Lanes(runs) = operands else { return true };
+            for next in runs[2..].iter().copied() {
+                each_lane!(below, results, |results, n, next| operation(results[n], next[n]));
+            }
+        }
+    }
+    true
+}
+
+#[inline(always)]
+fn choose<T>(condition: u8, no: T, yes: T) -> T {
+    std::hint::select_unpredictable(condition != 0, yes, no)
+}
+
+pub fn select<T: Pod>(operands: &Operands, below: &[u8], results: &mut [T]) -> bool {
+    if let Operands::Lanes(runs) = operands {
+        let (condition, no, yes) = (runs[0], runs[1], runs[2]);
+        each_lane!(below, results, |results, n, condition, no, yes| choose(condition[n], no[n], yes[n]));
+    } else {
+        for (result, [condition, no, yes]) in results.iter_mut().zip(scattered(operands).as_chunks().0) {
+            *result = choose(at(below, *condition), at(below, *no), at(below, *yes));
+        }
+    }
+    true
+}
+
+pub fn pick<T: Pod>(operands: &Operands, below: &[u8], results: &mut [T]) -> bool {
+    let slots = scattered(operands);
+    slots.chunks_exact(slots.len() / results.len()).zip(results).all(|(slots, result)| {
+        let chosen = usize::try_from(at::<i64>(below, slots[0])).ok().and_then(|position| slots[1..].get(position));
+        chosen.map(|slot| *result = at(below, *slot)).is_some()
+    })
+}
+
+pub fn try_unary<A: Pod, R>(
+    operands: &Operands,
+    below: &[u8],
+    results: &mut [R],
+    operation: impl Fn(A) -> Option<R>,
+) -> bool {
+    let mut all = results.iter_mut().zip(scattered(operands));
+    all.all(|(result, a)| operation(at(below, *a)).map(|value| *result = value).is_some())
+}
+
+pub fn try_binary<A: Pod, B: Pod, R>(
+    operands: &Operands,
+    below: &[u8],
+    results: &mut [R],
+    operation: impl Fn(A, B) -> Option<R>,
+) -> bool {
+    let mut all = results.iter_mut().zip(scattered(operands).as_chunks().0);
+    all.all(|(result, [a, b])| operation(at(below, *a), at(below, *b)).map(|value| *result = value).is_some())
+}
