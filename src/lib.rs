@@ -24,6 +24,7 @@ pub use cli::main as run_command_line;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::compile::{Options, Program, compile};
+    pub use crate::drawing::Sheet;
     pub use crate::engine::Engine;
     pub use crate::engine::reference::Reference;
     pub use crate::exchange::open;

@@ -2,6 +2,7 @@
 
 mod history;
 mod engine;
+mod drawing;
 mod minesweeper;
 mod modbus;
 mod sokoban;

@@ -20,8 +20,27 @@ pub fn parts(unit: &Unit, workspace: &Workspace) -> Vec<Part> {
     for (member, statement) in statements.iter().enumerate() {
         netlist.connect(member, statement);
     }
+    bypass_terminals(&mut netlist.parts);
     netlist.parts.iter_mut().for_each(Part::measure);
     netlist.parts
+}
+
+/// An output that only renames a pin stays at the edge of the sheet, and its readers are wired to that pin.
+fn bypass_terminals(parts: &mut [Part]) {
+    let renamed = |part: &Part| {
+        let inlet = part.inputs.first().filter(|it| part.kind == PartKind::Output && !it.is_inverted)?;
+        let link = inlet.link().filter(|it| it.selection.is_empty() && !it.is_feedback && part.indices.is_empty())?;
+        (parts[link.from.part].kind != PartKind::Output).then_some(link.from)
+    };
+    let sources: Vec<_> = parts.iter().map(renamed).collect();
+    for (part, source) in parts.iter_mut().zip(&sources) {
+        part.outputs.retain(|_| source.is_none());
+        for inlet in &mut part.inputs {
+            if let Feed::Link(link) = &mut inlet.feed {
+                link.from = sources[link.from.part].unwrap_or(link.from);
+            }
+        }
+    }
 }
 
 struct Netlist<'a> {
@@ -162,13 +181,22 @@ impl Netlist<'_> {
         let mut inlets = Vec::new();
         for read in self.signals(member, expr) {
             let link = Link { selection: String::new(), ..self.link(member, read) };
-            let path = self.text(read.span);
+            // With a wired index, the whole array comes in.
+            let fields = read.steps.iter().take_while(|step| matches!(step, Step::Field(_)));
+            let path = match read.steps.iter().any(|step| self.is_wired(member, step)) {
+                true => fields.fold(read.root.name.to_string(), |path, field| path + &self.step_text(field)),
+                false => self.text(read.span),
+            };
             let name = Name::new(&if read.is_prev { format!("prev {path}") } else { path });
-            if seen.insert(name.clone()) {
+            if seen.insert((name.clone(), link.from)) {
                 inlets.push(Inlet { name, feed: Feed::Link(link), is_inverted: false, span: Some(read.span) });
             }
         }
         inlets
+    }
+
+    fn is_wired(&self, reader: usize, step: &Step) -> bool {
+        matches!(step, Step::Index { index, .. } if !self.signals(reader, index).is_empty())
     }
 
     /// The member that a path starts at, unless one of the reader's own indices hides it.

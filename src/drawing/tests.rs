@@ -33,7 +33,12 @@ fn assert_sound(sheet: &Sheet) {
     let title = &sheet.title;
     let mut bodies = FxHashMap::default();
     for part in &sheet.parts {
-        for point in part.footprint().points() {
+        let leads = part
+            .inputs
+            .iter()
+            .enumerate()
+            .flat_map(|(pin, inlet)| (1..=inlet.lead()).map(move |step| part.input_point(pin).moved(-step, 0)));
+        for point in part.body().points().chain(leads) {
             let other = bodies.insert(point, part);
             assert!(other.is_none(), "{title}: {} overlaps {}", part.name, other.unwrap().name);
         }

@@ -8,6 +8,7 @@ mod modbus;
 mod operator;
 mod process;
 mod recordings;
+mod render;
 mod shipped;
 mod sokoban;
 mod support;

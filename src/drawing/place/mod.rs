@@ -5,12 +5,12 @@ mod fixed;
 mod order;
 mod rank;
 mod rows;
-
-use std::collections::BTreeSet;
+mod squeeze;
 
 pub use fixed::fixed_positions;
+pub use squeeze::squeeze;
 
-use super::{LARGE, Part, PinId, Point, Wire, nets, wired_links};
+use super::{LARGE, Part, PinId, Point, nets, wired_links};
 use columns::Columns;
 
 /// With more readers than this, a signal reaches the far ones through connectors.
@@ -54,7 +54,7 @@ fn use_connectors(parts: &mut [Part], is_chosen: impl Fn(&[Part], PinId, PinId) 
 fn in_columns(parts: &mut [Part], ranks: &[usize]) {
     let mut columns = Columns::new(parts, ranks);
     order::untangle(&mut columns, parts.len() <= LARGE);
-    let rows = rows::rows(&columns);
+    let rows = rows::rows(&columns, parts.len() <= LARGE);
     let mut left = 0;
     for (column, slots) in columns.slots.iter().enumerate() {
         let members: Vec<_> = slots.iter().copied().filter(|slot| *slot < parts.len()).collect();
@@ -67,17 +67,6 @@ fn in_columns(parts: &mut [Part], ranks: &[usize]) {
             part.at = Point { x: left + indent.min(width - part.width - part.trail()), y: rows[position] };
         }
         // The router has more room than it needs, and `squeeze` takes back the rest.
-        left += width + 3 + columns.tracks(column, &rows) * 3 / 2;
-    }
-}
-
-/// Removes the grid columns in which wires only pass by.
-pub fn squeeze(parts: &mut [Part], wires: &mut [Wire]) {
-    let covered = parts.iter().map(Part::footprint).flat_map(|area| area.min.x..=area.max.x);
-    let used: BTreeSet<i32> = covered.chain(wires.iter().flat_map(|wire| &wire.points).map(|point| point.x)).collect();
-    let used = Vec::from_iter(used);
-    let points = wires.iter_mut().flat_map(|wire| &mut wire.points);
-    for point in parts.iter_mut().map(|part| &mut part.at).chain(points) {
-        point.x = used.partition_point(|x| *x < point.x) as i32;
+        left += width + 3 + columns.tracks(column, &rows) * 2;
     }
 }

@@ -8,21 +8,40 @@ use super::columns::{Columns, Stretch};
 /// How many slots may be moved in all before the remaining wires are left bent.
 const BUDGET: usize = 400_000;
 const SETTLING_PASSES: usize = 6;
+const ATTEMPTS: usize = 150;
+/// What a bent wire and a row of the sheet's height cost, where a row of vertical wire costs 1.
+const BEND: i32 = 9;
+const HEIGHT: i32 = 5;
 
-/// The top row of each slot.
-pub fn rows(columns: &Columns) -> Vec<i32> {
-    let mut rows = Rows::packed(columns);
+/// The top row of each slot. If `is_thorough`, the best from several orders of straightening.
+pub fn rows(columns: &Columns, is_thorough: bool) -> Vec<i32> {
+    let packed = Rows::packed(columns);
     let mut across: Vec<_> = columns.channels.iter().flatten().filter(|stretch| !stretch.turns_back()).collect();
+    let is_long = |stretch: &Stretch| stretch.ends.iter().all(|end| columns.is_lane(end.slot));
     // Long wires come first. Working from the bottom up pushes the fewest slots.
-    across.sort_by_key(|Stretch { ends: [left, right], .. }| {
-        let lanes = [left, right].iter().filter(|end| columns.is_lane(end.slot)).count();
-        ([1, 2, 0][lanes], right.row, Reverse(rows.tops[right.slot]))
-    });
-    across.into_iter().for_each(|stretch| rows.straighten(stretch));
-    rows.settle();
-    rows.tops
+    across.sort_by_key(|it| (!is_long(it), it.ends[1].row, Reverse(packed.tops[it.ends[1].slot])));
+    let long = across.partition_point(|stretch| is_long(stretch));
+
+    let mut best = packed.straightened(&across);
+    let (mut random, mut work) = (fastrand::Rng::with_seed(0), best.work);
+    for _ in 0..if is_thorough && long < across.len() { ATTEMPTS } else { 0 } {
+        let mut order = across.clone();
+        for _ in 0..1 + across.len() / 20 {
+            order[long..=random.usize(long..across.len())].rotate_right(1);
+        }
+        let rows = packed.straightened(&order);
+        work += rows.work;
+        if rows.cost() <= best.cost() {
+            (best, across) = (rows, order);
+        }
+        if work > BUDGET {
+            break;
+        }
+    }
+    best.tops
 }
 
+#[derive(Clone)]
 struct Rows<'a> {
     columns: &'a Columns,
     tops: Vec<i32>,
@@ -43,6 +62,20 @@ impl<'a> Rows<'a> {
             (rows.below[upper], rows.above[lower]) = (Some(lower), Some(upper));
         }
         rows
+    }
+
+    fn straightened(&self, stretches: &[&Stretch]) -> Self {
+        let mut rows = self.clone();
+        stretches.iter().for_each(|stretch| rows.straighten(stretch));
+        rows.settle();
+        rows
+    }
+
+    fn cost(&self) -> i32 {
+        let falls = self.columns.channels.iter().flatten().map(|stretch| self.fall(stretch).abs());
+        let bottom = self.tops.iter().zip(&self.columns.heights).map(|(top, height)| top + height).max();
+        let height = bottom.zip(self.tops.iter().min()).map_or(0, |(bottom, top)| bottom - top);
+        falls.map(|fall| fall + BEND * fall.signum()).sum::<i32>() + HEIGHT * height
     }
 
     /// How much lower a stretch's second end is than its first.

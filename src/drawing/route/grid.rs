@@ -28,6 +28,8 @@ pub struct Cell {
 #[derive(Default)]
 pub struct Grid {
     cells: FxHashMap<Point, Cell>,
+    /// The points on the straight way to each pin. Other nets had better not run along them.
+    pub approaches: FxHashMap<Point, NetId>,
     /// How many steps all searches have tried.
     pub work: usize,
 }
@@ -79,7 +81,8 @@ impl Grid {
                 let (right, down) = HEADINGS[usize::from(heading)];
                 let next = (point.moved(right, down), heading);
                 let Some(toll) = self.cell(next.0).toll(net, usize::from(heading % 2)) else { continue };
-                let cost = cost + toll + if *turn == 0 { 0 } else { BEND };
+                let is_in_the_way = down == 0 && self.approaches.get(&next.0).is_some_and(|owner| *owner != net);
+                let cost = cost + toll + BEND * (i32::from(*turn != 0) + i32::from(is_in_the_way));
                 if reached.get(&next).is_none_or(|(known, _)| cost < *known) {
                     reached.insert(next, (cost, Some(state)));
                     open.push((Reverse(cost + estimate(next, goal)), cost, next));

@@ -16,6 +16,8 @@ const PATIENCE: usize = 60_000;
 const PATIENCE_WHEN_LARGE: usize = 1_200;
 const BUDGET: usize = 1_200_000;
 const POLISHING_BUDGET: usize = 350_000;
+/// How far in front of a pin other nets can shut it in, in grid units.
+const APPROACH: i32 = 2;
 
 pub struct Routed {
     pub wires: Vec<Wire>,
@@ -54,6 +56,8 @@ pub fn route(parts: &[Part]) -> Routed {
     for net in 0..router.nets.len() {
         router.find(net);
     }
+    router.grid.approaches.clear();
+    (0..router.nets.len()).for_each(|net| router.rescue(net));
     let limit = router.grid.work + POLISHING_BUDGET;
     while parts.len() <= LARGE && router.polish(limit) {}
 
@@ -76,6 +80,8 @@ fn obstacles(parts: &[Part], nets: &[Net]) -> Grid {
         for point in net.sinks.iter().map(|sink| sink.point).chain([net.source]) {
             let cell = grid.cell_mut(point);
             (cell.is_blocked, cell.kept_for) = (false, Some(id));
+            let outwards = if point == net.source { 1 } else { -1 };
+            grid.approaches.extend((1..=APPROACH).map(|step| (point.moved(step * outwards, 0), id)));
         }
     }
     grid
@@ -109,6 +115,18 @@ impl Router {
             self.grid.cell_mut(*point).lines.iter_mut().for_each(|line| _ = line.take_if(|net| *net == id as NetId));
         }
         tree
+    }
+
+    /// If a net has not reached all its pins, lays it again ahead of the nets that may have shut them in.
+    fn rescue(&mut self, id: usize) {
+        let net = &self.nets[id];
+        let missed = net.sinks.iter().zip(&self.trees[id]).filter(|(_, way)| way.is_none());
+        let ends = missed.flat_map(|(sink, _)| [sink.point, net.source]);
+        let near = ends.flat_map(|end| Area::at(end).grown(APPROACH + 1, APPROACH).points());
+        let others: BTreeSet<_> = near.filter_map(|point| self.grid.cell(point).other_net(id as NetId)).collect();
+        if !others.is_empty() && self.grid.work < BUDGET {
+            self.lay_again(&[id].into_iter().chain(others.into_iter().map(|other| other as usize)).collect::<Vec<_>>());
+        }
     }
 
     /// Says whether anything got better.

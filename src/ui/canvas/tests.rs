@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use eframe::egui::{Color32, Event, Modifiers, MouseWheelUnit, PointerButton, Pos2, Shape, TouchPhase, vec2};
+use eframe::egui::{
+    Color32, Event, Modifiers, MouseWheelSource, MouseWheelUnit, PointerButton, Pos2, Shape, TouchPhase, vec2,
+};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
@@ -181,8 +183,8 @@ fn the_wheel_zooms_dragging_pans_and_fit_undoes_both() {
     let frame = |window: &Window| window.get_by_label("box share").rect();
     let fitted = frame(&window);
     window.hover_at(fitted.center());
-    let (unit, phase) = (MouseWheelUnit::Point, TouchPhase::Move);
-    window.event(Event::MouseWheel { unit, delta: vec2(0.0, 60.0), phase, modifiers: Modifiers::NONE });
+    let (source, unit, phase) = (MouseWheelSource::Trackpad, MouseWheelUnit::Point, TouchPhase::Move);
+    window.event(Event::MouseWheel { source, unit, delta: vec2(0.0, 60.0), phase, modifiers: Modifiers::NONE });
     window.run_steps(20);
     let zoomed = frame(&window);
     assert!(zoomed.width() > 1.2 * fitted.width() && zoomed.center().distance(fitted.center()) < 1.0);

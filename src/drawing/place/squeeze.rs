@@ -1,0 +1,78 @@
+//! Pushing a routed sheet together from the right. In each row things keep their order, so no wire changes its way.
+
+use rustc_hash::FxHashMap;
+
+use crate::drawing::{Part, PartKind, PinId, Wire};
+
+/// What moves as one, and the x that it had. Sorted, each comes after all that it can be pushed against.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Piece {
+    x: i32,
+    /// The net whose corners at this x it holds. With none, it is the parts that are in line here.
+    net: Option<PinId>,
+}
+
+/// For each row, the first and last x of the pieces in it.
+#[derive(Default)]
+struct Rows(FxHashMap<i32, Vec<(i32, i32, Piece)>>);
+
+pub fn squeeze(parts: &mut [Part], wires: &mut [Wire]) {
+    let (mut everything, mut boxes) = (Rows::default(), Rows::default());
+    for part in &*parts {
+        let (left, right) = (part.at.x, part.at.x + part.width);
+        for row in 0..part.height() {
+            let pin = usize::try_from(row - part.pin_row(0)).unwrap_or(usize::MAX);
+            let lead = part.inputs.get(pin).map_or(0, |inlet| inlet.lead());
+            let trail = part.outputs.get(pin).map_or(0, |outlet| outlet.trail());
+            everything.add(part.at.y + row, left - lead, right + trail, piece_of(part));
+        }
+        // Boxes also keep a clear row between them.
+        (0..part.height() + i32::from(!part.is_terminal()))
+            .for_each(|row| boxes.add(part.at.y + row, left, right + 1, piece_of(part)));
+    }
+    for wire in &*wires {
+        for [a, b] in wire.points[1..wire.points.len() - 1].array_windows().filter(|[a, b]| a.x == b.x) {
+            let piece = Piece { x: a.x, net: Some(wire.from) };
+            (a.y.min(b.y)..=a.y.max(b.y)).for_each(|y| everything.add(y, a.x, a.x, piece));
+        }
+    }
+
+    let mut slack: Vec<_> = everything.slack().chain(boxes.slack()).collect();
+    slack.sort_unstable();
+    let mut moves = FxHashMap::<Piece, i32>::default();
+    for (piece, neighbour, room) in slack {
+        let most = room + neighbour.map_or(0, |neighbour| moves[&neighbour]);
+        moves.entry(piece).and_modify(|distance| *distance = most.min(*distance)).or_insert(most);
+    }
+    for part in &mut *parts {
+        part.at.x -= moves[&piece_of(part)];
+    }
+    for Wire { from, to, points, .. } in wires {
+        let [first, corners @ .., last] = &mut points[..] else { continue };
+        (*first, *last) = (parts[from.part].output_point(from.pin), parts[to.part].input_point(to.pin));
+        corners.iter_mut().for_each(|point| point.x -= moves[&Piece { x: point.x, net: Some(*from) }]);
+    }
+}
+
+/// Inputs are in line at their right ends.
+fn piece_of(part: &Part) -> Piece {
+    Piece { x: part.at.x + if part.kind == PartKind::Input { part.width } else { 0 }, net: None }
+}
+
+impl Rows {
+    fn add(&mut self, y: i32, left: i32, right: i32, piece: Piece) {
+        self.0.entry(y).or_default().push((left, right, piece));
+    }
+
+    /// Each piece, its neighbour on the left in some row if it has one, and how much nearer it may come.
+    fn slack(self) -> impl Iterator<Item = (Piece, Option<Piece>, i32)> {
+        self.0.into_values().flat_map(|mut row| {
+            row.sort_unstable();
+            row.dedup();
+            (0..row.len()).map(move |at| match (row[at], at.checked_sub(1).map(|before| row[before])) {
+                ((left, _, piece), Some((_, right, neighbour))) => (piece, Some(neighbour), (left - right - 1).max(0)),
+                ((left, _, piece), None) => (piece, None, left.max(0)),
+            })
+        })
+    }
+}
