@@ -4,6 +4,7 @@ mod addresses;
 mod alarms;
 mod blocks;
 mod check;
+mod exam;
 mod import;
 mod inputs;
 mod render;
@@ -140,6 +141,10 @@ fn show(report: &Report) {
 
 /// Each of `paths`, or for a folder every `.fbd` file below it.
 fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+    files_of_kinds(paths, &["fbd"])
+}
+
+fn files_of_kinds(paths: &[PathBuf], extensions: &[&str]) -> Result<Vec<PathBuf>, Failure> {
     let mut files = Vec::new();
     for path in paths {
         if !path.is_dir() || open::is_project_folder(path) {
@@ -147,12 +152,19 @@ fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
             continue;
         }
         let before = files.len();
-        for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
-            let file = entry.map_err(|error| error.to_string())?.into_path();
-            files.extend(Some(file).filter(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("fbd"))));
+        let mut entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
+        while let Some(entry) = entries.next() {
+            let entry = entry.map_err(|error| error.to_string())?;
+            if extensions.contains(&"xml") && entry.file_type().is_dir() && open::is_project_folder(entry.path()) {
+                // Its other XML files are the editor's settings.
+                entries.skip_current_dir();
+                files.push(entry.into_path());
+            } else if extensions.iter().any(|extension| open::has_extension(entry.path(), extension)) {
+                files.push(entry.into_path());
+            }
         }
         if files.len() == before {
-            return Err(format!("there is no .fbd file below {}", path.display()).into());
+            return Err(format!("there is no .{} file below {}", extensions.join(" or ."), path.display()).into());
         }
     }
     Ok(files)

@@ -127,7 +127,8 @@ impl<'a> Importer<'a> {
         let body = Body::Drawn(Language::Fbd, Vec::new());
         let pou = Pou { name, kind: PouKind::Program, doc: String::new(), variables, body };
         let period = programs.iter().filter_map(|program| period_of(program)).reduce(common_divisor);
-        if programs.iter().filter(|program| self.signature(&program.pou).is_err()).count() == 0
+        programs.iter().for_each(|program| self.translate(self.pous[&program.pou], Role::Called));
+        if self.refusals.is_empty()
             && let Err(what) = Translator::new(self, &pou, Role::Main(period)).configure(programs)
         {
             self.refusals.push(format!("the configuration has {what}"));

@@ -15,7 +15,7 @@ use crate::value::{Name, NameMap};
 pub struct Signature {
     pub name: Name,
     pub ports: Vec<Port>,
-    pub positions: NameMap<usize>,
+    positions: NameMap<usize>,
     pub kind: PouKind,
     /// Whether it is a macro in the dialect's library.
     pub is_variant: bool,
@@ -59,6 +59,10 @@ impl Signature {
 
     pub fn of_kind(self, kind: PouKind) -> Self {
         Self { kind, ..self }
+    }
+
+    pub fn into_variant(self) -> Self {
+        Self { is_variant: true, ..self }
     }
 
     pub fn position(&self, name: &Name) -> Option<usize> {

@@ -226,7 +226,7 @@ pub fn function_block(name: &str, dialect: Dialect) -> Option<Signature> {
     let variant = Name::new(&format!("{stem}_{dialect}"));
     if let Some(pins) = VARIANTS.get(&variant).filter(|_| ty.is_none() || primitive.is_some()) {
         let ports = pins.iter().map(|(name, ty, role)| port(name, *ty, *role == Role::Input, false));
-        return Some(Signature { is_variant: true, ..Signature::new(variant, ports.collect()) });
+        return Some(Signature::new(variant, ports.collect()).into_variant());
     }
     let primitive = primitive?;
     let scalar = |pin: &primitives::Pin| if let PinType::Is(scalar) = pin.ty { Some(scalar) } else { None };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Outcome;
 use super::expression::{self, Expression, Path, Step, fit};
-use super::model::{Initial, Project, TypeRef, Variable};
+use super::model::{Initial, Project, Section, TypeRef, Variable};
 use super::term::{Names, comment};
 use crate::limits;
 use crate::value::{Bits, Bounds, Enumeration, Field, Kind, Name, NameMap, Number, Scalar, Type, Value};
@@ -29,6 +29,7 @@ pub struct Types<'a> {
     resolved: NameMap<Declared>,
     names: Names,
     depth: usize,
+    steps: usize,
     /// The declarations so far, each below those that it needs.
     pub text: String,
 }
@@ -55,7 +56,7 @@ impl<'a> Types<'a> {
             globals.extend([(global.name.clone(), global), (global.qualified_name(), global)]);
         }
         project.types.keys().for_each(|name| _ = names.reserve(name));
-        Self { project, globals, resolved: NameMap::default(), names, depth: 0, text: String::new() }
+        Self { project, globals, resolved: NameMap::default(), names, depth: 0, steps: 0, text: String::new() }
     }
 
     pub fn of(&mut self, variable: &Variable, locals: &Locals) -> Outcome<Declared> {
@@ -71,7 +72,9 @@ impl<'a> Types<'a> {
     }
 
     fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
-        if self.depth >= limits::DEPTH {
+        // Constants that are made of one another could otherwise take for ever without being deep.
+        self.steps = if self.depth == 0 { 0 } else { self.steps + 1 };
+        if self.depth >= limits::DEPTH || self.steps > limits::REPEATED_ITEMS {
             return Err("a type or a constant that is defined by itself, or nested too deeply".into());
         }
         self.depth += 1;
@@ -107,7 +110,7 @@ impl<'a> Types<'a> {
             }
             TypeRef::Enum(_) | TypeRef::Struct(_) => {
                 let name = self.names.claim(&format!("{}_type", owner.as_str()));
-                self.define(&Variable::new(name, super::model::Section::Local, ty.clone()), locals)?
+                self.define(&Variable::new(name, Section::Local, ty.clone()), locals)?
             }
         };
         within_limit(declared)
@@ -240,12 +243,7 @@ impl<'a> Types<'a> {
     fn named_constant(&mut self, name: &Name, locals: &Locals) -> Option<Value> {
         let local = locals.get(name).filter(|local| local.initial.is_some());
         let constant = *local.or(self.globals.get(name)).filter(|variable| variable.is_constant)?;
-        // Without itself in sight, a chain of constants cannot come back to it.
-        let (key, hidden) = (constant.name.clone(), self.globals.remove(name));
-        let others = locals.iter().filter(|(other, it)| it.is_constant && **other != key);
-        let declared = self.of(constant, &others.map(|(name, it)| (name.clone(), *it)).collect());
-        self.globals.extend(hidden.map(|global| (key, global)));
-        Some(Value::default_of(&declared.ok()?.ty))
+        Some(Value::default_of(&self.of(constant, locals).ok()?.ty))
     }
 
     /// A value of one of the project's enumerations, of the named one if there is a name.

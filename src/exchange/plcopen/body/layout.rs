@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 use crate::exchange::plcopen::model::{Element, ElementKind, Point};
 use crate::exchange::plcopen::order::has_positions;
 
-/// The editors' pixels in one unit of our grid. Our boxes are wider than theirs.
-const PIXELS: Point = Point { x: 7, y: 14 };
+/// The editors' pixels in one unit of our grid.
+const PIXELS: Point = Point { x: 12, y: 16 };
 /// A larger body was not arranged by hand.
 const MOST_BOXES: usize = 1000;
 /// How many boxes above and below a comment are tried as the nearest.
-const NEIGHBOURS: usize = 32;
+const NEIGHBOURS: usize = 64;
 
 /// A statement to place.
 pub struct Figure {
@@ -40,26 +40,34 @@ pub fn section(mut figures: Vec<Figure>) -> String {
     text + "    }\n"
 }
 
-/// Each comment, with the nearest element that makes a statement, or with itself if there is none.
+/// Each comment, with the element that makes the statement which it is about, or with itself if there is none.
 pub fn comments(elements: &[Element]) -> Vec<(usize, &str)> {
-    let mut makers: Vec<_> =
-        (0..elements.len()).filter(|at| elements[*at].is_block() || elements[*at].is_sink()).collect();
+    let is_maker = |at: &usize| elements[*at].is_block() || elements[*at].is_sink();
+    let mut readers = vec![None; elements.len()];
+    for (at, element) in elements.iter().enumerate().rev() {
+        let wires = element.links().filter(|link| !matches!(elements[link.source].kind, ElementKind::PowerRail));
+        wires.for_each(|link| readers[link.source] = Some(at));
+    }
+    let mut wired: Vec<_> = (0..elements.len()).filter(|at| is_maker(at) || readers[*at].is_some()).collect();
+    wired.sort_by_key(|at| elements[*at].position.y);
     let is_placed = has_positions(elements);
-    makers.sort_by_key(|at| elements[*at].position.y);
     let subject = |at: usize| {
-        if !is_placed {
-            return makers.get(makers.partition_point(|maker| *maker < at));
-        }
-        let here = elements[at].position;
-        let level = makers.partition_point(|maker| elements[*maker].position.y < here.y);
-        // A comment more often stands above its subject, or beside it, than below.
-        let distance = |there: Point| (there.x - here.x).abs() / 4 + (there.y - here.y).max(2 * (here.y - there.y));
-        let near = makers.iter().skip(level.saturating_sub(NEIGHBOURS)).take(2 * NEIGHBOURS);
-        near.min_by_key(|maker| distance(elements[**maker].position))
+        let next = || wired.get(wired.partition_point(|other| *other < at)).copied();
+        let near = if is_placed { nearest(elements[at].position, &wired, elements) } else { next() };
+        std::iter::successors(near, |at| readers[*at]).take(NEIGHBOURS).find(is_maker)
     };
     let comments = elements.iter().enumerate().filter_map(|(at, element)| match &element.kind {
-        ElementKind::Comment(text) => Some((subject(at).copied().unwrap_or(at), text.as_str())),
+        ElementKind::Comment(text) => Some((subject(at).unwrap_or(at), text.as_str())),
         _ => None,
     });
     comments.collect()
+}
+
+/// `candidates` are in order from the top.
+fn nearest(here: Point, candidates: &[usize], elements: &[Element]) -> Option<usize> {
+    let level = candidates.partition_point(|at| elements[*at].position.y < here.y);
+    // A comment more often stands above its subject, or beside it, than below.
+    let distance = |there: Point| (there.x - here.x).abs() / 2 + (there.y - here.y).max(3 * (here.y - there.y));
+    let near = candidates.iter().copied().skip(level.saturating_sub(NEIGHBOURS)).take(2 * NEIGHBOURS);
+    near.min_by_key(|at| distance(elements[*at].position))
 }

@@ -1,7 +1,9 @@
 //! One POU as one macro.
 
 mod calls;
+mod configuration;
 mod flow;
+mod instances;
 mod layout;
 mod paths;
 mod text;
@@ -16,8 +18,8 @@ use super::pous::{Importer, Signature};
 use super::term::{Form, Names, Piece, Term};
 use super::types::Locals;
 use crate::value::{Duration, Name, NameMap};
-use calls::Instance;
 use flow::Flow;
+use instances::Instance;
 use variables::Slots;
 
 /// The most variables that one warning names.

@@ -221,8 +221,12 @@ fn is_declared_output(slot: &Slot) -> bool {
 }
 
 fn figure(name: &str, position: Point, pins: usize) -> Figure {
-    let width = (name.chars().count().min(40) as i32 / 2 + 4).max(if pins > 0 { 11 } else { 8 });
-    Figure { name: name.to_owned(), position, size: Point { x: width, y: pins.min(200) as i32 + 3 } }
+    let width = (name.chars().count().min(40) as i32 / 2 + 4).max(if pins > 0 { 8 } else { 5 });
+    Figure {
+        name: name.to_owned(),
+        position,
+        size: Point { x: width, y: if pins > 0 { pins.min(200) as i32 + 3 } else { 2 } },
+    }
 }
 
 fn render(term: &Term, naming: &Naming) -> String {

@@ -1,0 +1,90 @@
+//! What is opened, and what is saved.
+
+use super::xml::*;
+use super::{refusal, trace};
+use crate::support::Folder;
+
+fn inverter() -> String {
+    let comment = element("comment", 2, "", "<content>Inverts.\n}&#13;out hacked = TRUE</content>");
+    let body = fbd(&[read(1, "Füllen"), comment, block(3, "NOT", &[("IN", "1")]), write(9, "prev", "3.OUT")]);
+    let sections: &[(&str, &[&str])] =
+        &[("localVars", &["Füllen: BOOL @%IX0.0"]), (r#"localVars retain="true""#, &["prev: BOOL @%QX0.1"])];
+    project(&pou("program", "Main", sections, &body), &task("t#50ms", "Main"))
+}
+
+#[test]
+fn the_translation_keeps_names_comments_addresses_and_places() {
+    let ran = Folder::with(&[("p.xml", &inverter())]).run(&["import", "p.xml"]);
+    assert!(ran.err.contains("p.xml: read in the OpenPLC dialect"), "{ran:?}");
+    let expected = "format 1
+// Imported from PLCopen XML, in the OpenPLC dialect.
+
+diagram Main {
+    period T#50ms
+
+    in  Füllen: BOOL at %IX0.0
+
+    /// Inverts.
+    /// }
+    /// out hacked = TRUE
+    retain out `prev`: BOOL = NOT(Füllen) at %QX0.1
+
+    layout {
+        Füllen 0, 0
+        `prev` 0, 2
+    }
+}
+";
+    assert_eq!(ran.ok(), expected);
+}
+
+#[test]
+fn a_byte_order_mark_and_crlf_change_nothing() {
+    let saved = format!("\u{feff}{}", inverter().replace('\n', "\r\n"));
+    assert_eq!(trace(&saved, &[], ",FÜLLEN 1,1", "`prev`", 2), "1 0");
+}
+
+#[test]
+fn a_project_folder_opens_and_openplc_4_gets_advice() {
+    let pou = "PROGRAM main\nVAR\nEND_VAR\n{ \"rung\": { \"nodes\": [] } }\nEND_PROGRAM\n";
+    let folder = Folder::with(&[("old/plc.xml", &inverter()), ("new/project.json", "{}"), ("new/pous/main.fbd", pou)]);
+    assert_eq!(folder.run(&["check", "old"]).ok(), "old: ok\n");
+    for path in ["new", "new/project.json", "new/pous/main.fbd"] {
+        let ran = folder.run(&["check", path]);
+        assert!(ran.code == 1 && ran.err.contains("OpenPLC 4") && ran.err.contains("PLCopen XML"), "{ran:?}");
+    }
+}
+
+#[test]
+fn use_makes_macros_of_the_pous_that_can_be_translated() {
+    let controller = inverter().replace("</pous>", &(pou("program", "Text", &[], "<ST/>") + "</pous>"));
+    let plant = "use \"controller.xml\"\ndiagram Plant {\n plc = Main(Füllen: prev lamp)\n out lamp = plc.`prev`\n}";
+    let ran = Folder::with(&[("controller.xml", &controller), ("plant.fbd", plant)]).run(&[
+        "run",
+        "plant.fbd",
+        "--scans",
+        "3",
+    ]);
+    assert!(ran.err.contains("`Text` has a Structured Text body, so it is left out"), "{ran:?}");
+    assert_eq!(ran.ok(), "scan,lamp\n0,1\n1,0\n2,1\n");
+}
+
+#[test]
+fn xml_that_is_not_a_project_is_refused_with_the_cause() {
+    for (text, cause) in [
+        ("<!DOCTYPE project [<!ENTITY e SYSTEM \"other.txt\">]><project>&e;</project>", "DOCTYPE"),
+        (&"<project>".repeat(100_000), "nested more than"),
+        ("<project><types></project>", "not well-formed"),
+        ("<svg/>", "not PLCopen XML"),
+        ("<project/>", "holds no POU"),
+    ] {
+        assert!(refusal(text).contains(cause), "{cause}");
+    }
+}
+
+#[test]
+fn import_never_saves_over_the_project() {
+    let folder = Folder::with(&[("p.xml", &inverter())]);
+    assert_eq!(folder.run(&["import", "p.xml", "-o", "p.xml"]).code, 1);
+    assert_eq!(std::fs::read_to_string(folder.path("p.xml")).unwrap(), inverter());
+}
