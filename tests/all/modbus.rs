@@ -1,6 +1,6 @@
 //! `addresses` and `serve`. The protocol is tested beside its code.
 
-use crate::support::Folder;
+use crate::support::{Folder, project, run_in};
 
 #[test]
 fn missing_addresses_are_offered_and_then_assigned_around_those_in_use() {
@@ -41,4 +41,13 @@ fn serve_listens_only_where_it_is_asked_to() {
     let address = taken.local_addr().unwrap().to_string();
     let ran = folder.run(&["serve", "d.fbd", "--modbus", &address, "--scans", "1"]);
     assert!(ran.code == 1 && ran.err.contains(&format!("cannot listen on {address}")), "{ran:?}");
+}
+
+#[test]
+fn an_imported_project_keeps_its_addresses_and_its_outputs_can_be_written() {
+    let out = run_in(project(), &["addresses", ".ci/conveyor.xml"]).ok();
+    for row in ["modbus,coil,0,1,%QX0.0,motor,BOOL,read_write,", "field,coil,1,1,%IX0.1,start_button,BOOL,read_write,"]
+    {
+        assert!(out.contains(row), "{out}");
+    }
 }

@@ -12,7 +12,7 @@ use super::props::Props;
 use super::{Drawn, Frame, PanelEvent, node_behind, segments};
 use crate::circuit::NodeId;
 use crate::compile::Access;
-use crate::compile::panel::{Property, WidgetKind};
+use crate::compile::panel::{ProcessKind, Property, WidgetKind};
 use crate::simulator::Action;
 use crate::syntax::ast::Verb;
 use crate::value::Value;
@@ -88,7 +88,7 @@ impl Frame<'_> {
             _ => Sense::CLICK,
         };
         let mut response = self.ui.interact(rect, id, sense);
-        if let Some(name) = name.filter(|_| widget.kind != WidgetKind::Entry) {
+        if let Some(name) = name.filter(|_| !names_itself(widget.kind)) {
             let role = if widget.target(Property::Press).is_some() { Role::Button } else { Role::Label };
             response.widget_info(|| match widget.target(Property::Input) {
                 Some(input) => {
@@ -277,13 +277,21 @@ impl Frame<'_> {
     }
 }
 
+/// Whether its own parts are what screen readers are told of.
+fn names_itself(kind: WidgetKind) -> bool {
+    use ProcessKind::*;
+    matches!(kind, WidgetKind::Entry | WidgetKind::Process(Slider | Selector | Latch | Confirm))
+}
+
 /// A widget with no label is called by the command that it sends.
 fn accessible_name(props: Props) -> Option<String> {
     let label = props.text(Property::Label);
     let with = |value: String| Some(label.iter().cloned().chain([value]).collect::<Vec<_>>().join(": "));
     match props.widget.kind {
         WidgetKind::Lamp => with(if props.flag(Property::On) == Some(true) { "on" } else { "off" }.to_owned()),
-        WidgetKind::Readout | WidgetKind::Text => with(props.value_text()),
+        WidgetKind::Readout | WidgetKind::Text | WidgetKind::Process(ProcessKind::Bar | ProcessKind::Dial) => {
+            with(props.value_text())
+        }
         WidgetKind::Stopwatch | WidgetKind::Digits => with(segments::characters(props).trim().to_owned()),
         _ => label.or_else(|| Some(props.widget.target(Property::Press)?.path.clone())),
     }

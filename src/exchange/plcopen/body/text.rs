@@ -193,6 +193,9 @@ impl Translator<'_, '_> {
                     (comment("    ///", &slot.variable.doc), self.retain(slot), self.address(slot));
             }
         }
+        if address.contains("%Q") || address.contains("%M") {
+            address += " writable";
+        }
         let value = node.value.as_ref().map(|value| render(value, naming)).unwrap_or_default();
         let is_box = node.value.as_ref().is_some_and(|value| value.form == Form::Call);
         let pins = if is_box { value.matches(", ").count().max(1) + 1 } else { 0 };
