@@ -1,9 +1,24 @@
-//! A PLC-style function-block simulator.
+//! A PLC-style function-block simulator. To embed it without egui, turn off the default features.
+//!
+//! ```
+//! let mut starter = fbdsim::Simulator::open("motor_starter")?;
+//! starter.send("start")?;
+//! while starter.period() * (starter.scans() as u32) < std::time::Duration::from_secs(3) {
+//!     starter.scan();
+//! }
+//! assert_eq!(starter.read("running")?.as_bool(), Some(true));
+//!
+//! starter.set("overload", true)?;
+//! starter.scan();
+//! assert_eq!(starter.read("tripped and not running")?.to_string(), "TRUE");
+//! # Ok::<(), fbdsim::Error>(())
+//! ```
 
 mod circuit;
 mod cli;
 mod compile;
 mod drawing;
+mod embedding;
 mod engine;
 mod exchange;
 mod limits;
@@ -18,6 +33,7 @@ mod value;
 /// The `fbdsim` executable's entry point. It is no part of the stable interface.
 #[doc(hidden)]
 pub use cli::main as run_command_line;
+pub use embedding::{Error, Reading, Simulator};
 
 /// Private modules, opened to this crate's own benchmarks. They change without notice.
 #[cfg(feature = "internals")]
@@ -34,4 +50,6 @@ pub mod internals {
     pub use crate::simulator::{Retained, Session};
     pub use crate::syntax::Source;
     pub use crate::syntax::ast::Verb;
+    #[cfg(feature = "gui")]
+    pub use crate::ui::{App, Launch, Run};
 }

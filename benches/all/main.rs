@@ -8,6 +8,9 @@ mod modbus;
 mod sokoban;
 mod workloads;
 
+#[cfg(feature = "gui")]
+mod window;
+
 fn main() {
     divan::main();
 }

@@ -9,6 +9,7 @@ use super::app::{App, Views};
 use super::command::Command;
 use super::dialogs::Dialog;
 use super::job::Job;
+use super::navigator::logic_behind;
 use super::panel::first_grid_cell;
 use super::reload::FileWatch;
 use super::run::Run;
@@ -145,7 +146,7 @@ impl App {
 
     fn inspect(&mut self, node: NodeId) {
         let program = self.run.engine().program();
-        let member = self.views.navigator.reveal(program, program.dataflow.driver(node));
+        let member = self.views.navigator.reveal(program, logic_behind(program, node));
         // The whole macro is of interest, so the box is selected only if it is in an array and so needs picking.
         member
             .filter(|member| member.contains('[') || self.views.navigator.instance().is_empty())

@@ -6,7 +6,7 @@ use eframe::egui::{
 };
 
 use super::command::Command;
-use crate::circuit::NodeId;
+use crate::circuit::{NodeId, Op};
 use crate::compile::{Member, Program, Unit};
 use crate::value::Bounds;
 
@@ -52,7 +52,7 @@ impl Navigator {
 
     /// While one cell of a grid is in view, operating another brings that one into view.
     pub fn follow(&self, program: &Program, node: NodeId) -> Option<Command> {
-        let (instance, _) = place_of(program, program.dataflow.driver(node))?;
+        let (instance, _) = place_of(program, logic_behind(program, node))?;
         let without_indices =
             |path: &str| path.split('[').map(|piece| piece.rsplit(']').next().unwrap_or(piece)).collect::<String>();
         (instance != self.instance && without_indices(&instance) == without_indices(&self.instance))
@@ -234,6 +234,17 @@ fn segments(path: &str) -> Vec<&str> {
         letter == '.' && !is_quoted
     };
     path.split(is_separator).filter(|name| !name.is_empty()).collect()
+}
+
+/// The box that best explains what a widget shows. A choice may only be passing on the value of an element of some
+/// array, such as one cell of a field, and then it is that element which is of interest.
+pub fn logic_behind(program: &Program, shown: NodeId) -> NodeId {
+    let flow = &program.dataflow;
+    let driver = flow.driver(shown);
+    let choices = flow.operands(driver).skip(1).filter(|_| flow.node(driver).op == Op::Select);
+    let arrays_around =
+        |node: &NodeId| place_of(program, *node).map_or(0, |(instance, _)| instance.matches('[').count());
+    choices.map(|choice| flow.driver(choice)).chain([driver]).max_by_key(arrays_around).unwrap_or(driver)
 }
 
 /// The innermost macro instance around a node, and the member there that holds it.

@@ -4,10 +4,13 @@ use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use eframe::egui::emath::Rot2;
+use eframe::egui::epaint::RectShape;
 use eframe::egui::{Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, vec2};
 
 /// Letters smaller than this many points cannot be read, and larger ones would flood the glyph atlas.
 const FONT_POINTS: std::ops::RangeInclusive<f32> = 2.0..=300.0;
+
+const SMALLEST_SPREAD: f32 = 12.5;
 
 #[derive(Clone)]
 pub struct Brush {
@@ -151,6 +154,10 @@ impl Brush {
         let strikes = [vec2(-spread, 0.0), vec2(spread, 0.0), vec2(0.0, -spread / 2.0), vec2(0.0, spread / 2.0)];
         match (self.is_upright(), is_bold) {
             (true, false) => self.painter.galley(self.point(corner), galley, colour),
+            // Small letters would blur if they were spread, so they are only darkened.
+            (true, true) if points < SMALLEST_SPREAD => {
+                (0..2).for_each(|_| self.painter.galley(self.point(corner), galley.clone(), colour))
+            }
             (_, false) => self.moved(corner.to_vec2()).warped_letters(&galley, scale, &[Vec2::ZERO], colour),
             (_, true) => self.moved(corner.to_vec2()).warped_letters(&galley, scale, &strikes, colour),
         }

@@ -1,0 +1,91 @@
+use std::fs;
+use std::sync::Arc;
+
+use super::*;
+use crate::ui::command::Command;
+use crate::ui::dialogs::Export;
+
+fn export(window: &mut Window, export: Export, name: &str) -> String {
+    let (context, path) = (window.harness.ctx.clone(), window.path(name));
+    window.harness.state_mut().apply(&context, Command::AskExport(export));
+    window.frames(3);
+    window.enter("Path", path.to_str().unwrap());
+    window.until(|window| window.shows(&format!("Saved {}", path.display())));
+    fs::read_to_string(path).unwrap()
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl eframe::egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+#[test]
+fn a_saved_recording_replays_when_it_is_dropped_on_the_window() {
+    let mut window = Window::of(PUMP);
+    window.click("Start");
+    window.click("Start");
+    window.click("Pause");
+    let end = window.scan();
+    export(&mut window, Export::Recording, "run.jsonl");
+    window.click("Restart");
+    assert!(window.shows("Starts: 0"));
+
+    let file = Dropped(window.path("run.jsonl"));
+    window.harness.input_mut().dropped_files.push(Arc::new(file));
+    window.until(|window| window.shows("Replayed"));
+    assert!(window.shows("Starts: 2"));
+    assert_eq!(window.scan(), end);
+}
+
+#[test]
+fn traces_tests_and_drawings_are_exported() {
+    let mut window = Window::of(PUMP);
+    window.click("Start");
+    assert!(export(&mut window, Export::Csv, "a.csv").starts_with("scan,running,starts\n0,0,0\n"));
+    assert!(export(&mut window, Export::Vcd, "a.vcd").contains("running"));
+    assert!(export(&mut window, Export::Test, "a.fbd").contains("send start"));
+    assert!(export(&mut window, Export::Svg, "a.svg").contains(">counter<"));
+}
+
+#[test]
+fn the_gallery_opens_a_built_in_diagram_and_a_recent_file() {
+    let mut window = Window::of(PUMP);
+    window.shortcut(Key::O);
+    window.click("Traffic light");
+    assert!(window.shows("Cross"));
+    window.shortcut(Key::O);
+    window.click(window.path("main.fbd").canonicalize().unwrap().to_str().unwrap());
+    assert!(window.shows("Motor: off"));
+}
+
+#[test]
+fn a_file_that_will_not_open_leaves_the_diagram_running() {
+    let mut window = Window::of(PUMP);
+    window.shortcut(Key::O);
+    window.enter("Path", window.path("missing.fbd").to_str().unwrap());
+    assert!(window.shows("cannot read"));
+    window.click("Start");
+    assert!(window.shows("Motor: on"));
+}
+
+#[test]
+fn a_change_on_disk_keeps_the_state_and_a_broken_one_changes_nothing() {
+    let mut window = Window::of(PUMP);
+    window.click("Start");
+    fs::write(window.path("main.fbd"), PUMP.replace("RS(S:", "RZ(S:")).unwrap();
+    window.until(|window| window.shows("there is no block called `RZ`"));
+    assert!(window.shows("Motor: on") && window.app().run.is_running());
+
+    fs::write(window.path("main.fbd"), PUMP.replace("\"Motor\"", "\"Drive\"")).unwrap();
+    window.until(|window| window.shows("Drive: on"));
+    window.frames(2);
+    assert!(window.shows("Starts: 1") && !window.shows("RZ"));
+}
