@@ -1,8 +1,8 @@
 //! `docs/performance.md` holds the figures.
 
-mod history;
-mod engine;
 mod drawing;
+mod engine;
+mod history;
 mod minesweeper;
 mod modbus;
 mod sokoban;
