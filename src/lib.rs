@@ -14,10 +14,14 @@
 //! # Ok::<(), fbdsim::Error>(())
 //! ```
 
+// Editing, rewinding and the rest of what only the window does are unused without it.
+#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
+
 mod circuit;
 mod cli;
 mod compile;
 mod drawing;
+mod editing;
 mod embedding;
 mod engine;
 mod exchange;

@@ -5,6 +5,7 @@ mod alarms;
 mod blocks;
 mod check;
 mod exam;
+mod fmt;
 mod import;
 mod inputs;
 mod render;
@@ -52,6 +53,7 @@ struct Arguments {
 enum Command {
     Check(check::Check),
     Test(test::Test),
+    Fmt(fmt::Fmt),
     Run(run::Run),
     Render(render::Render),
     Alarms(alarms::Alarms),
@@ -100,6 +102,7 @@ pub fn main() -> ExitCode {
         None => arguments.window.run(),
         Some(Command::Check(check)) => check.run(),
         Some(Command::Test(test)) => test.run(),
+        Some(Command::Fmt(fmt)) => fmt.run(),
         Some(Command::Run(run)) => run.run(),
         Some(Command::Render(render)) => render.run(),
         Some(Command::Alarms(alarms)) => alarms.run(),

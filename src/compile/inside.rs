@@ -4,24 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::expression::Wiring;
 use super::scope::Scope;
-use super::{Instance, Member, Origin, Probe, Program, Target, Unit};
+use super::{Instance, Probe, Program, Target, Unit};
 use crate::circuit::{NodeId, Op};
 use crate::syntax::ast::{Expr, Step};
 use crate::syntax::parse_expression;
 use crate::value::Name;
-
-impl Member {
-    /// What is written at each pin and parameter of its box, if it is one.
-    pub fn wiring(&self) -> Option<Wiring<'_>> {
-        let call = self.statement.as_ref()?.call()?;
-        match &self.instances.first()?.unit.origin {
-            Origin::Primitive(primitive) => Wiring::of_primitive(primitive, call).ok(),
-            Origin::Macro(definition) => Wiring::of_macro(definition, call).ok(),
-        }
-    }
-}
 
 impl Unit {
     /// The first unit called `name` that is, or lies inside, this macro.

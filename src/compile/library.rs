@@ -59,10 +59,14 @@ pub fn diagram_name(source: &Source) -> &str {
     source.name.trim_start_matches("diagrams/").trim_end_matches(".fbd")
 }
 
-/// The file that `use` means: beside `user` if that is embedded too, or else in `blocks/`.
-pub fn used_by(user: &Source, file_name: &str) -> Option<Source> {
-    let folder = user.name.rsplit_once('/').filter(|_| user.path.is_none()).map(|(folder, _)| folder);
-    folder.into_iter().chain(["blocks"]).find_map(|folder| embedded(&format!("{folder}/{}", file_name.to_lowercase())))
+/// A built-in library, by a name such as `games/random.fbd`.
+pub fn library(file_name: &str) -> Option<Source> {
+    embedded(&format!("blocks/{}", file_name.to_lowercase()))
+}
+
+/// What `use` knows a built-in library by.
+pub fn library_name(source: &Source) -> &str {
+    source.name.trim_start_matches("blocks/").trim_end_matches(".fbd")
 }
 
 fn embedded(path: &str) -> Option<Source> {

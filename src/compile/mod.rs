@@ -13,6 +13,7 @@ mod fault;
 mod inside;
 pub mod library;
 pub mod panel;
+mod pins;
 mod probe;
 mod scope;
 pub mod script;
@@ -28,8 +29,9 @@ use std::sync::Arc;
 
 pub use dataflow::Dataflow;
 pub use families::Family;
+pub use pins::{InputPin, Pins};
 pub use probe::{Access, Probe, Reading, Target, Understood, Wires};
-pub use site::{Place, Site};
+pub use site::Place;
 pub use unit::{Instance, Member, Origin, Unit};
 pub use workspace::{Callee, Definition, FindFile, Workspace};
 
@@ -73,7 +75,11 @@ pub fn compile(main: Source, find_file: FindFile, options: &Options) -> Result<P
 impl Program {
     pub fn new(workspace: &Arc<Workspace>, top: &Definition, period: Option<Duration>) -> Result<Self, Report> {
         let mut faults = Faults::default();
-        match Self::build(workspace, top, period, &mut faults) {
+        let built = Self::build(workspace, top, period, &mut faults);
+        for pin in workspace.sources.iter().flat_map(|(file, _)| &workspace.tree(file).open_pins) {
+            faults.add(Diagnostic::error(*pin, "this pin has no wire yet").hint("put a signal or a constant in place of the `?`"));
+        }
+        match built {
             Ok(program) if !faults.has_errors() => {
                 Ok(Self { warnings: workspace.with_notes(faults.finish()), ..program })
             }

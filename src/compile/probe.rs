@@ -74,10 +74,6 @@ impl Probe {
         &self.signal.ty
     }
 
-    pub fn part(&self, part: &Part) -> Self {
-        Self { signal: self.signal.part(part), circuit: self.circuit.clone() }
-    }
-
     /// The nodes of the graph that it reads.
     pub fn sources(&self) -> impl Iterator<Item = NodeId> {
         let own = self.circuit.iter().flat_map(|circuit| circuit.nodes.iter().flat_map(|node| circuit.operands(node)));

@@ -4,22 +4,16 @@ use rustc_hash::FxHashSet;
 
 use super::fault::Faults;
 use super::{Unit, Workspace};
-use crate::syntax::Diagnostic;
-use crate::syntax::ast::{Element, Expr, Role, TestStep, TestStepKind};
+use crate::syntax::ast::{Role, Test};
+use crate::syntax::{Diagnostic, Holder, Mention};
 use crate::value::Name;
 
 pub fn warn(unit: &Unit, workspace: &Workspace, faults: &mut Faults) {
     let Some(block) = unit.block() else { return };
-    let mut observed = Vec::new();
-    block.panel.iter().for_each(|panel| in_element(panel, &mut observed));
     let file_tests = workspace.tree(block.span.file).tests.iter().filter(|_| block.is_diagram);
-    block.tests.iter().chain(file_tests).for_each(|test| in_steps(&test.steps, &mut observed));
-
-    let mut read: FxHashSet<&Name> = observed.into_iter().flat_map(Expr::reads).map(|read| &read.root.name).collect();
-    for statement in &block.statements {
-        let sources = statement.value.iter().flat_map(Expr::reads).map(|read| &read.root.name);
-        read.extend(sources.filter(|source| **source != statement.name.name));
-    }
+    let mentions = block.mentions().into_iter().chain(file_tests.flat_map(Test::mentions));
+    let is_by_another = |mention: &Mention| !matches!(mention.holder, Holder::Statement(it) if it.name.name == mention.read.root.name);
+    let read: FxHashSet<&Name> = mentions.filter(is_by_another).map(|mention| &mention.read.root.name).collect();
 
     for member in unit.members.iter().filter(|member| member.role == Role::Local && !read.contains(&member.name)) {
         let Some(statement) = &member.statement else { continue };
@@ -35,22 +29,3 @@ pub fn warn(unit: &Unit, workspace: &Workspace, faults: &mut Faults) {
     }
 }
 
-fn in_element<'a>(element: &'a Element, found: &mut Vec<&'a Expr>) {
-    found.extend(element.arguments.iter().map(|argument| &argument.value));
-    element.children.iter().for_each(|child| in_element(child, found));
-}
-
-fn in_steps<'a>(steps: &'a [TestStep], found: &mut Vec<&'a Expr>) {
-    for step in steps {
-        match &step.kind {
-            TestStepKind::Act { value, .. } => found.extend(value),
-            TestStepKind::Expect { condition, .. } => found.push(condition),
-            TestStepKind::If { condition, steps } => {
-                found.push(condition);
-                in_steps(steps, found);
-            }
-            TestStepKind::For { steps, .. } | TestStepKind::AtScan { steps, .. } => in_steps(steps, found),
-            TestStepKind::Wait(_) => {}
-        }
-    }
-}

@@ -113,6 +113,10 @@ impl Workspace {
         })
     }
 
+    pub fn callee_named(&self, from: FileId, name: &Name) -> Option<Callee> {
+        self.definition(from, name).map(Callee::Macro).or_else(|| primitives::named(name).map(Callee::Primitive))
+    }
+
     pub(super) fn callee(&self, from: FileId, ident: &Ident) -> Outcome<Callee> {
         if let Some((file, block)) = self.find(from, ident, |module| &module.blocks)? {
             return Ok(Callee::Macro(Definition { file, block: block.clone() }));
@@ -128,6 +132,11 @@ impl Workspace {
 
     pub(super) fn symbol(&self, from: FileId, ident: &Ident) -> Outcome<Option<(FileId, &Arc<ast::Symbol>)>> {
         self.find(from, ident, |module| &module.symbols)
+    }
+
+    /// The parameters of the symbol with this name.
+    pub fn symbol_parameters(&self, from: FileId, ident: &Ident) -> Option<&[ast::TypedName]> {
+        Some(&self.symbol(from, ident).ok()??.1.parameters)
     }
 
     pub(super) fn symbol_names(&self, from: FileId) -> impl Iterator<Item = &str> {
@@ -191,12 +200,13 @@ impl Loader<'_> {
     fn used_file(&mut self, user: &Source, used: &ast::Use) -> Outcome<FileId> {
         let has_extension = Path::new(&used.path).extension().is_some();
         let file_name = if has_extension { used.path.clone() } else { format!("{}.fbd", used.path) };
-        let beside = (self.find_file)(user, &file_name).map_err(|cause| Diagnostic::error(used.span, cause))?;
-        let source = beside.or_else(|| library::used_by(user, &file_name)).ok_or_else(|| missing(used, &file_name))?;
+        // A copy of a library that lies beside the diagram stands in for it everywhere.
+        let places = [user, self.workspace.sources.main()];
+        let beside = places.into_iter().find_map(|place| (self.find_file)(place, &file_name).transpose());
+        let beside = beside.transpose().map_err(|cause| Diagnostic::error(used.span, cause))?;
+        let source = beside.or_else(|| library::library(&file_name)).ok_or_else(|| missing(used, &file_name))?;
 
-        let is_same =
-            |known: &Source| known.path == source.path && (source.path.is_some() || known.name == source.name);
-        let known = self.workspace.sources.iter().find(|(_, known)| is_same(known)).map(|(file, _)| file);
+        let known = self.workspace.sources.iter().find(|(_, known)| known.is_same_file(&source)).map(|(file, _)| file);
         match known {
             Some(file) if self.open.contains(&file) => fail_with_hint(
                 used.span,
@@ -218,7 +228,7 @@ impl Loader<'_> {
 
 fn missing(used: &ast::Use, file_name: &str) -> Diagnostic {
     let libraries = library::libraries();
-    let names = libraries.iter().map(|source| source.name.trim_start_matches("blocks/").trim_end_matches(".fbd"));
+    let names = libraries.iter().map(library::library_name);
     Diagnostic::error(used.span, format!("there is no {file_name} beside this file, nor among the built-in libraries"))
         .suggest(&used.path, names)
 }

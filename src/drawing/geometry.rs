@@ -14,6 +14,12 @@ pub struct Area {
 }
 
 impl Point {
+    /// Held near enough to the origin that sums of points cannot overflow.
+    pub fn within_reach(x: i32, y: i32) -> Self {
+        const FARTHEST: i32 = 100_000;
+        Self { x: x.clamp(-FARTHEST, FARTHEST), y: y.clamp(-FARTHEST, FARTHEST) }
+    }
+
     pub fn moved(self, right: i32, down: i32) -> Self {
         Self { x: self.x + right, y: self.y + down }
     }

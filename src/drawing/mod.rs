@@ -6,6 +6,7 @@
 mod geometry;
 pub mod marks;
 mod netlist;
+mod note;
 mod part;
 mod place;
 mod route;
@@ -15,10 +16,11 @@ mod tests;
 mod text;
 
 pub use geometry::{Area, Point};
+pub use note::Note;
 pub use part::{Feed, Index, Inlet, Link, Outlet, Part, PartKind, PinId};
 pub use text::{TextSize, elide};
 
-use crate::compile::{Unit, Workspace};
+use crate::compile::{Definition, Origin, Unit, Workspace};
 
 /// With more parts than this, speed comes before polish, and long wires give way to connectors.
 const LARGE: usize = 150;
@@ -26,11 +28,12 @@ const LARGE: usize = 150;
 /// How often the parts are placed again to make room for the connectors of wires that found no way.
 const RETRIES: usize = 2;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Sheet {
     pub title: String,
     pub parts: Vec<Part>,
     pub wires: Vec<Wire>,
+    pub notes: Vec<Note>,
     /// Holds all of the above.
     pub area: Area,
 }
@@ -50,8 +53,17 @@ pub struct Wire {
 impl Sheet {
     /// A built-in block has no body, so its sheet is empty.
     pub fn of(unit: &Unit, workspace: &Workspace) -> Self {
-        let mut parts = netlist::parts(unit, workspace);
-        let fixed = place::fixed_positions(unit, &parts);
+        match &unit.origin {
+            Origin::Macro(definition) => Self::of_draft(definition, unit, workspace),
+            Origin::Primitive(_) => Self::default(),
+        }
+    }
+
+    /// The sheet of a macro that may not compile. `unit` is that macro as it last did.
+    pub fn of_draft(definition: &Definition, unit: &Unit, workspace: &Workspace) -> Self {
+        let block = &definition.block;
+        let (mut parts, fixed) = (netlist::parts(definition, unit, workspace), place::fixed_positions(block));
+        let notes: Vec<_> = block.layout.iter().flat_map(|layout| &layout.notes).map(Note::of).collect();
         let mut retries = if parts.len() > LARGE { 0 } else { RETRIES };
         let mut wires = loop {
             place::place(&mut parts, &fixed);
@@ -66,8 +78,9 @@ impl Sheet {
             place::squeeze(&mut parts, &mut wires);
         }
         let corners = wires.iter().flat_map(|wire| &wire.points).map(|point| Area::at(*point));
-        let area = parts.iter().map(Part::footprint).chain(corners).reduce(Area::union).unwrap_or_default();
-        Self { title: unit.name.as_str().to_owned(), parts, wires, area }
+        let areas = parts.iter().map(Part::footprint).chain(notes.iter().map(Note::area)).chain(corners);
+        let area = areas.reduce(Area::union).unwrap_or_default();
+        Self { title: block.name.name.as_str().to_owned(), parts, wires, notes, area }
     }
 }
 

@@ -1,21 +1,25 @@
 //! From a macro's statements to parts and the links between them.
 
+use std::sync::Arc;
+
 use super::part::{LABEL_LETTERS, value_letters};
 use super::text::{source_line, wrap};
 use super::{Feed, Index, Inlet, Link, Outlet, Part, PartKind, PinId, Point, elide};
-use crate::compile::{Member, Unit, Workspace};
+use crate::compile::{Callee, Definition, InputPin, Member, Pins, Unit, Workspace};
 use crate::syntax::Span;
 use crate::syntax::ast::{Expr, Read, Role, Statement, Step};
-use crate::value::{Name, Type};
+use crate::value::{Name, NameMap, Type};
 
 const NAME_LETTERS: usize = 40;
 const EXPRESSION_LETTERS: usize = 24;
 const EXPRESSION_LINES: usize = 8;
 
-/// A part for each statement, at its member's position, and then the expressions on pins and the terminals of boxes.
-pub fn parts(unit: &Unit, workspace: &Workspace) -> Vec<Part> {
-    let statements: Vec<_> = unit.members.iter().map_while(|member| member.statement.as_deref()).collect();
-    let mut netlist = Netlist { unit, workspace, parts: Vec::new() };
+/// A part for each statement, in their order, and then the expressions on pins and the terminals of boxes.
+pub fn parts(definition: &Definition, unit: &Unit, workspace: &Workspace) -> Vec<Part> {
+    let statements = &definition.block.statements;
+    let pins = statements.iter().map(|statement| workspace.pins(definition.file, statement.call()?)).collect();
+    let positions = statements.iter().map(|statement| statement.name.name.clone()).zip(0..).collect();
+    let mut netlist = Netlist { statements, positions, pins, unit, workspace, parts: Vec::new() };
     netlist.parts = statements.iter().enumerate().map(|(member, each)| netlist.declare(member, each)).collect();
     for (member, statement) in statements.iter().enumerate() {
         netlist.connect(member, statement);
@@ -44,19 +48,36 @@ fn bypass_terminals(parts: &mut [Part]) {
 }
 
 struct Netlist<'a> {
+    statements: &'a [Arc<Statement>],
+    positions: NameMap<usize>,
+    /// Of each statement that is a box.
+    pins: Vec<Option<Pins<'a>>>,
+    /// It gives types and sizes, and may be older than the statements.
     unit: &'a Unit,
     workspace: &'a Workspace,
     parts: Vec<Part>,
 }
 
-impl Netlist<'_> {
+impl<'a> Netlist<'a> {
+    fn compiled(&self, member: usize) -> Option<&'a Member> {
+        self.unit.members.get(&self.statements[member].name.name)
+    }
+
+    fn compiled_pin(&self, member: usize, pin: &Name) -> Option<&'a Member> {
+        self.compiled(member)?.instances.first()?.unit.members.get(pin)
+    }
+
+    fn outlet(&self, member: usize, pin: &Name) -> Outlet {
+        Outlet { name: Some(pin.clone()), ty: type_of(self.compiled_pin(member, pin)) }
+    }
+
     fn text(&self, span: Span) -> String {
         source_line(self.workspace, span)
     }
 
     /// A part with nothing in it yet.
     fn blank(&self, kind: PartKind, member: usize, statement: &Statement) -> Part {
-        let dimensions = statement.repeats.iter().zip(&self.unit.members[member].dimensions);
+        let dimensions = statement.repeats.iter().zip(self.compiled(member).into_iter().flat_map(|it| &it.dimensions));
         let indices: Vec<_> = dimensions
             .map(|(repeat, bounds)| Index { name: repeat.index.as_ref().map(|it| it.name.clone()), bounds: *bounds })
             .collect();
@@ -68,6 +89,7 @@ impl Netlist<'_> {
         Part {
             kind,
             member,
+            owner: statement.name.name.clone(),
             feeds: None,
             span: statement.span,
             name: elide(&name, NAME_LETTERS),
@@ -83,18 +105,18 @@ impl Netlist<'_> {
 
     /// A statement's part with its outputs, which others may read before it is wired itself.
     fn declare(&self, position: usize, statement: &Statement) -> Part {
-        let member = &self.unit.members[position];
+        let member = self.compiled(position);
         let mut part = self.blank(PartKind::Expression, position, statement);
-        match (&statement.value, member.instances.first()) {
-            (_, Some(instance)) => {
+        match (&statement.value, &self.pins[position]) {
+            (_, Some(Pins { callee, .. })) => {
                 part.kind = PartKind::Box;
-                part.heading = vec![elide(instance.unit.name.as_str(), NAME_LETTERS)];
-                part.outputs = instance.unit.pins(Role::Output).map(outlet).collect();
+                part.heading = vec![elide(callee.name().as_str(), NAME_LETTERS)];
+                part.outputs = callee.outputs().iter().map(|pin| self.outlet(position, pin)).collect();
             }
-            (Some(value), None) if member.role == Role::Output && self.is_plain(position, value) => {
+            (Some(value), None) if statement.role == Role::Output && statement.call().is_none() && self.is_plain(position, value) => {
                 part.kind = PartKind::Output;
             }
-            (Some(value), None) if member.role != Role::Input => {
+            (Some(value), None) if statement.role != Role::Input => {
                 part.heading = wrap(&self.text(value.span), EXPRESSION_LETTERS, EXPRESSION_LINES);
                 part.outputs = vec![value_outlet(member)];
             }
@@ -127,40 +149,34 @@ impl Netlist<'_> {
     }
 
     fn box_inlets(&mut self, position: usize, statement: &Statement) -> Vec<Inlet> {
-        let member = &self.unit.members[position];
-        let (Some(wiring), unit) = (member.wiring(), &member.instances[0].unit) else { return Vec::new() };
-        let mut inlets = Vec::new();
-        inlets.extend(wiring.enable.map(|enable| self.inlet(position, statement, Name::new("EN"), enable)));
-        for (pin, wire) in unit.pins(Role::Input).zip(&wiring.pins) {
-            inlets.push(match wire {
-                Some(wire) => with_room_for_value(self.inlet(position, statement, pin.name.clone(), wire), pin),
+        let pins = self.pins[position].as_mut().map(|pins| std::mem::take(&mut pins.inputs)).unwrap_or_default();
+        let inlet = |InputPin { name, written, is_parameter, .. }| {
+            let pin = self.compiled_pin(position, &name);
+            let feed = match written {
+                Some(value) if is_parameter => Feed::Literal(self.text(value.span)),
+                Some(wire) => return with_room_for_value(self.inlet(position, statement, name, wire), pin),
                 None => {
-                    let default = pin.default.as_ref().filter(|value| value.leaves.iter().any(|leaf| *leaf != 0));
-                    let feed = Feed::Open(default.map(ToString::to_string));
-                    Inlet { name: pin.name.clone(), feed, is_inverted: false, span: None }
+                    let default = pin.and_then(|pin| pin.default.as_ref());
+                    Feed::Open(default.filter(|value| value.leaves.iter().any(|leaf| *leaf != 0)).map(ToString::to_string))
                 }
-            });
-        }
-        let parameters = unit.block().into_iter().flat_map(|block| &block.parameters).zip(&wiring.parameters);
-        inlets.extend(parameters.filter_map(|(parameter, value)| {
-            let (name, span) = (parameter.name().name.clone(), (*value)?.span);
-            Some(Inlet { name, feed: Feed::Literal(self.text(span)), is_inverted: false, span: Some(span) })
-        }));
-        inlets
+            };
+            Inlet { name, feed, is_inverted: false, span: written.map(|value| value.span) }
+        };
+        pins.into_iter().map(inlet).collect()
     }
 
     fn inlet(&mut self, member: usize, statement: &Statement, name: Name, written: &Expr) -> Inlet {
-        let inner = inverted(written).unwrap_or(written);
+        let inner = written.inverted().unwrap_or(written);
         let (feed, is_inverted) = match (self.signals(member, written).len(), self.plain_read(member, inner)) {
+            _ if written.is_open() => (Feed::Open(None), false),
             (0, _) => (Feed::Literal(self.text(written.span)), false),
-            (_, Some(read)) => (Feed::Link(self.link(member, read)), inverted(written).is_some()),
+            (_, Some(read)) => (Feed::Link(self.link(member, read)), written.inverted().is_some()),
             _ => (Feed::Link(self.expression_on_pin(member, statement, &name, written)), false),
         };
         Inlet { name, feed, is_inverted, span: Some(written.span) }
     }
 
     fn expression_on_pin(&mut self, member: usize, statement: &Statement, pin: &Name, written: &Expr) -> Link {
-        let fed = self.unit.members[member].instances.first().and_then(|instance| instance.unit.members.get(pin));
         let text = self.text(written.span);
         let part = Part {
             feeds: Some(pin.clone()),
@@ -168,7 +184,7 @@ impl Netlist<'_> {
             name: String::new(),
             heading: wrap(&text, EXPRESSION_LETTERS, EXPRESSION_LINES),
             inputs: self.expression_inlets(member, written),
-            outputs: vec![fed.map_or(Outlet { name: None, ty: Type::BOOL }, value_outlet)],
+            outputs: vec![value_outlet(self.compiled_pin(member, pin))],
             ..self.blank(PartKind::Expression, member, statement)
         };
         self.parts.push(part);
@@ -201,10 +217,7 @@ impl Netlist<'_> {
 
     /// The member that a path starts at, unless one of the reader's own indices hides it.
     fn source(&self, reader: usize, read: &Read) -> Option<usize> {
-        let repeats = self.unit.members[reader].statement.iter().flat_map(|statement| &statement.repeats);
-        let is_index = repeats.flat_map(|repeat| &repeat.index).any(|index| index.name == read.root.name);
-        let position = self.unit.members.position(&read.root.name).filter(|_| !is_index);
-        position.filter(|position| self.unit.members[*position].statement.is_some())
+        self.positions.get(&read.root.name).copied().filter(|_| !self.statements[reader].has_index(&read.root.name))
     }
 
     fn signals<'e>(&self, reader: usize, expr: &'e Expr) -> Vec<&'e Read> {
@@ -218,7 +231,7 @@ impl Netlist<'_> {
 
     /// Whether it can be drawn at a pin, with no box of its own.
     fn is_plain(&self, reader: usize, expr: &Expr) -> bool {
-        self.signals(reader, expr).is_empty() || self.plain_read(reader, inverted(expr).unwrap_or(expr)).is_some()
+        self.signals(reader, expr).is_empty() || self.plain_read(reader, expr.inverted().unwrap_or(expr)).is_some()
     }
 
     fn link(&mut self, reader: usize, read: &Read) -> Link {
@@ -261,11 +274,10 @@ impl Netlist<'_> {
 
     /// A pin of a box. One that is not an ordinary output, such as ENO, appears when it is first read.
     fn named_pin(&mut self, part: usize, name: &Name) -> Option<usize> {
-        let members = &self.unit.members[part].instances.first()?.unit.members;
-        let found = match members.get(name).filter(|pin| pin.role != Role::Local) {
-            None if name.is("ENO") => Outlet { name: Some(Name::new("ENO")), ty: Type::BOOL },
-            pin => outlet(pin?),
-        };
+        let callee = &self.pins[part].as_ref()?.callee;
+        let inputs = callee.inputs(if let Callee::Primitive(primitive) = callee { primitive.inputs.len() } else { 0 });
+        let others = inputs.into_iter().map(|(name, _)| name).chain(["EN", "ENO"].map(Name::new));
+        let found = self.outlet(part, &callee.outputs().into_iter().chain(others).find(|pin| pin == name)?);
         let outputs = &mut self.parts[part].outputs;
         Some(outputs.iter().position(|outlet| outlet.name == found.name).unwrap_or_else(|| {
             outputs.push(found);
@@ -276,24 +288,19 @@ impl Netlist<'_> {
     /// The pin that a member's name alone reads. An output terminal gets one when it is first read.
     fn value_pin(&mut self, part: usize) -> usize {
         if self.parts[part].outputs.is_empty() {
-            self.parts[part].outputs.push(value_outlet(&self.unit.members[part]));
+            self.parts[part].outputs.push(value_outlet(self.unit.members.get(&self.statements[part].name.name)));
         }
         0
     }
 }
 
-/// What follows a `not`.
-fn inverted(expr: &Expr) -> Option<&Expr> {
-    expr.as_call().filter(|call| call.is_operator && call.callee.name.is("NOT")).map(|call| &call.arguments[0].value)
-}
-
 /// What a selection picks is shown at no output, so it is shown where it arrives.
-fn with_room_for_value(mut inlet: Inlet, pin: &Member) -> Inlet {
+fn with_room_for_value(mut inlet: Inlet, pin: Option<&Member>) -> Inlet {
     if let Feed::Link(link) = &mut inlet.feed
         && !link.selection.is_empty()
         && !inlet.is_inverted
     {
-        link.value_letters = value_letters(&outlet(pin).ty);
+        link.value_letters = value_letters(&type_of(pin));
     }
     inlet
 }
@@ -303,16 +310,17 @@ fn whole_link(part: usize, path: String) -> Link {
     Link { from, is_feedback: false, path, selection: String::new(), is_connector: false, value_letters: 0 }
 }
 
-fn outlet(pin: &Member) -> Outlet {
-    let ty = pin.signal.as_ref().map_or(Type::BOOL, |signal| signal.ty.clone());
-    Outlet { name: Some(pin.name.clone()), ty }
+fn type_of(member: Option<&Member>) -> Type {
+    member.and_then(|member| member.signal.as_ref()).map_or(Type::BOOL, |signal| signal.ty.clone())
 }
 
 /// It shows one element of the member, unless that is an array with no index to choose by.
-fn value_outlet(member: &Member) -> Outlet {
-    let whole = outlet(member).ty;
-    let repeats = member.statement.iter().flat_map(|statement| &statement.repeats);
-    let is_chosen = member.role != Role::Input || repeats.clone().all(|repeat| repeat.index.is_some());
+fn value_outlet(member: Option<&Member>) -> Outlet {
+    let whole = type_of(member);
+    let statement = member.and_then(|member| member.statement.as_ref());
+    let repeats = statement.into_iter().flat_map(|statement| &statement.repeats);
+    let is_input = statement.is_some_and(|statement| statement.role == Role::Input);
+    let is_chosen = !is_input || repeats.clone().all(|repeat| repeat.index.is_some());
     let ty = repeats.filter(|_| is_chosen).fold(&whole, |ty, _| ty.element().map_or(ty, |(_, element)| element));
     Outlet { name: None, ty: ty.clone() }
 }

@@ -21,8 +21,10 @@ pub enum PartKind {
 #[derive(Debug)]
 pub struct Part {
     pub kind: PartKind,
-    /// The position of the unit's member that it stands for, or belongs to.
+    /// The position of the statement that it stands for, or belongs to.
     pub member: usize,
+    /// That statement's name.
+    pub owner: Name,
     /// For an expression that is written on a pin of the member's box, that pin.
     pub feeds: Option<Name>,
     /// Of the statement, or of the expression on a pin.

@@ -6,7 +6,7 @@ use quick_xml::Writer;
 use quick_xml::events::BytesText;
 
 use super::marks::{Anchor, Fill, Ink, JUNCTION_RADIUS, Mark, Spot};
-use super::{Part, Sheet, Wire, elide};
+use super::{Note, Part, Sheet, Wire, elide};
 
 /// Pixels to a grid unit.
 const SCALE: f32 = 16.0;
@@ -35,6 +35,7 @@ pub fn picture(sheet: &Sheet) -> io::Result<Vec<u8>> {
             for each in sheet.wires.iter().filter(|wire| wire.junction > 0) {
                 circle(xml, each.branch()[0].spot(0.0, 0.0), JUNCTION_RADIUS, LINE)?;
             }
+            sheet.notes.iter().flat_map(Note::marks).try_for_each(|each| mark(xml, &each))?;
             sheet.parts.iter().flat_map(Part::marks).try_for_each(|each| mark(xml, &each))
         })?;
     Ok([xml.into_inner(), b"\n".to_vec()].concat())

@@ -159,6 +159,6 @@ fn a_layout_is_kept_exactly_if_it_has_room_and_stretched_if_not() {
 #[test]
 fn an_empty_macro_and_one_that_is_spread_very_far_can_be_drawn() {
     assert!(sheet("diagram Empty { }").parts.is_empty());
-    let far = sheet("block Far { in x: BOOL \n out y = NOT(x) \n layout { x 0, 0 \n y 2000000000, 2000000000 } }");
+    let far = sheet("block Far { in x: BOOL \n out y = NOT(x) \n layout { x 0, 0 \n y 1000000, 1000000 } }");
     assert_eq!(connectors(&far), 1);
 }

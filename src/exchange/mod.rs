@@ -12,7 +12,7 @@ pub mod reference;
 pub mod retained;
 #[cfg(test)]
 mod run_tests;
-mod stamp;
+pub mod stamp;
 pub mod stimulus;
 pub mod trace;
 pub mod vcd;

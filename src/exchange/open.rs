@@ -39,7 +39,7 @@ pub fn beside(user: &Source, file_name: &str) -> Result<Option<Source>, String> 
     used(user, file_name, None)
 }
 
-fn used(user: &Source, file_name: &str, dialect: Option<Dialect>) -> Result<Option<Source>, String> {
+pub fn used(user: &Source, file_name: &str, dialect: Option<Dialect>) -> Result<Option<Source>, String> {
     if user.path.is_none() || user.is_translated {
         return Ok(None);
     }
@@ -53,7 +53,7 @@ fn from_levels(source: Source) -> Result<Source, Box<Diagnostic>> {
     if !levels::is_level_file(path, &source.text) {
         return Ok(source);
     }
-    Ok(Source { text: levels::diagram(path, &source.text).map_err(error)?.into(), ..source })
+    Ok(Source { text: levels::diagram(path, &source.text).map_err(error)?.into(), is_translated: true, ..source })
 }
 
 /// Whether OpenPLC Editor or Beremiz saved this folder as one project.

@@ -41,7 +41,7 @@ pub fn entries() -> Vec<Entry> {
 }
 
 fn entries_in(library: Source) -> Vec<Entry> {
-    let path = library.name.trim_start_matches("blocks/").trim_end_matches(".fbd");
+    let path = library::library_name(&library);
     let section = match path.strip_prefix("standard/") {
         Some(family) => family[..1].to_uppercase() + &family[1..],
         None => format!("use \"{path}\""),

@@ -101,6 +101,7 @@ impl History {
         self.has_all_events
     }
 
+    #[cfg(feature = "internals")]
     pub fn bytes(&self) -> usize {
         self.rewind_bytes() + self.event_bytes
     }

@@ -25,6 +25,6 @@ pub use retained::Retained;
 pub use scenario::Scenario;
 pub use session::Session;
 use trend::Trends;
-pub use trend::{Extent, Point, Trend};
+pub use trend::Trend;
 pub use version::Version;
 pub use watch::{BreakOn, Breakpoint, Watch};

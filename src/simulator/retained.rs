@@ -47,6 +47,7 @@ impl Retained {
         Self(declared(engine.program()).into_iter().map(entry).collect())
     }
 
+    #[cfg(test)]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

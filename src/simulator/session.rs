@@ -91,10 +91,12 @@ impl Session {
         self.past.is_some()
     }
 
+    #[cfg(test)]
     pub fn actions(&self) -> impl DoubleEndedIterator<Item = (u64, &Action)> {
         self.history.actions()
     }
 
+    #[cfg(feature = "internals")]
     pub fn history_bytes(&self) -> usize {
         self.history.bytes()
     }

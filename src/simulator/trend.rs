@@ -70,6 +70,7 @@ impl Trend {
     }
 
     /// The scans that it has values for so far.
+    #[cfg(test)]
     pub fn known(&self) -> Range<u64> {
         self.points[0].scan..self.present + 1
     }

@@ -34,7 +34,7 @@ impl Version {
             |name: &Path| self.sources().find(|source| tidied(Path::new(&source.name)) == tidied(name)).cloned();
         let find = |user: &Source, file_name: &str| {
             let beside = named(&Path::new(&user.name).with_file_name(file_name));
-            Ok(beside.or_else(|| named(Path::new(&library::used_by(user, file_name)?.name))))
+            Ok(beside.or_else(|| named(Path::new(&library::library(file_name)?.name))))
         };
         let options = Options { top: Some(self.top.clone()), period: Some(self.period), dialect: None };
         compile::compile(self.main.clone(), &find, &options).map(Arc::new)

@@ -14,6 +14,8 @@ pub struct File {
     /// Tests outside any block; they apply to the diagram that is run.
     pub tests: Vec<Test>,
     pub comments: Vec<Span>,
+    /// Each `?`.
+    pub open_pins: Vec<Span>,
 }
 
 #[derive(Clone, Debug)]
@@ -86,6 +88,7 @@ pub struct Block {
     pub panel: Option<Element>,
     pub layout: Option<Layout>,
     pub tests: Vec<Test>,
+    pub braces: Span,
     pub span: Span,
 }
 
@@ -105,6 +108,8 @@ pub struct Statement {
     pub is_operable: bool,
     pub name: Ident,
     pub repeats: Vec<Repeat>,
+    /// Of the name and the repeats.
+    pub head: Span,
     pub ty: Option<TypeExpr>,
     pub address: Option<Address>,
     /// What feeds it or, for an input, its default.
@@ -134,6 +139,7 @@ pub struct Address {
 #[derive(Debug)]
 pub struct Layout {
     pub positions: Vec<Position>,
+    pub notes: Vec<Note>,
     pub span: Span,
 }
 
@@ -141,6 +147,15 @@ pub struct Layout {
 #[derive(Debug)]
 pub struct Position {
     pub name: Ident,
+    pub x: i32,
+    pub y: i32,
+    pub span: Span,
+}
+
+/// A comment that is drawn on the sheet.
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub text: String,
     pub x: i32,
     pub y: i32,
     pub span: Span,
@@ -157,6 +172,8 @@ pub enum ExprKind {
     /// A number that takes the type of where it goes.
     Number(Number),
     Literal(Value),
+    /// `?`, a pin that is still to be wired.
+    Open,
     Variant {
         ty: Ident,
         variant: Ident,
@@ -204,6 +221,8 @@ pub struct Call {
     pub callee: Ident,
     pub arguments: Vec<Argument>,
     pub is_operator: bool,
+    /// Of the arguments and their brackets, unless it is an operator.
+    pub list: Span,
 }
 
 #[derive(Debug)]
@@ -218,6 +237,8 @@ pub struct Element {
     pub kind: Ident,
     pub repeats: Vec<Repeat>,
     pub arguments: Vec<Argument>,
+    /// Of the arguments and their brackets. With none, it is the place where they would go.
+    pub list: Span,
     pub children: Vec<Element>,
     pub span: Span,
 }
@@ -225,7 +246,6 @@ pub struct Element {
 #[derive(Debug)]
 pub struct Symbol {
     pub name: Ident,
-    pub doc: String,
     pub parameters: Vec<TypedName>,
     pub size: [Expr; 2],
     pub elements: Vec<Element>,
@@ -236,7 +256,6 @@ pub struct Test {
     pub name: String,
     pub seed: Option<Expr>,
     pub steps: Vec<TestStep>,
-    pub span: Span,
 }
 
 #[derive(Debug)]
@@ -311,7 +330,28 @@ impl Parameter {
     }
 }
 
+impl Block {
+    pub fn statement(&self, name: &Name) -> Option<&Statement> {
+        self.statements.iter().find(|statement| statement.name.name == *name).map(Arc::as_ref)
+    }
+
+    pub fn pins(&self, role: Role) -> impl Iterator<Item = &Name> {
+        self.statements.iter().filter(move |statement| statement.role == role).map(|pin| &pin.name.name)
+    }
+}
+
+impl Argument {
+    pub fn span(&self) -> Span {
+        self.name.as_ref().map_or(self.value.span, |name| name.span.to(self.value.span))
+    }
+}
+
 impl Statement {
+    /// Whether a name is one of its own indices, and so no signal.
+    pub fn has_index(&self, name: &Name) -> bool {
+        self.repeats.iter().flat_map(|repeat| &repeat.index).any(|index| index.name == *name)
+    }
+
     /// The block that the statement is an instance of, unless it is an input or a plain expression.
     pub fn call(&self) -> Option<&Call> {
         self.value.as_ref().filter(|_| self.role != Role::Input)?.as_call().filter(|call| !call.is_operator)
@@ -327,6 +367,16 @@ impl Expr {
         if let ExprKind::Read(read) = &self.kind { Some(read) } else { None }
     }
 
+    pub fn is_open(&self) -> bool {
+        matches!(self.kind, ExprKind::Open)
+    }
+
+    /// What follows a `not`.
+    pub fn inverted(&self) -> Option<&Self> {
+        let not = self.as_call().filter(|call| call.is_operator && call.callee.name.is("NOT"))?;
+        Some(&not.arguments[0].value)
+    }
+
     /// The name, if the expression is nothing more.
     pub fn as_name(&self) -> Option<&Ident> {
         self.as_read().filter(|read| read.steps.is_empty() && !read.is_prev).map(|read| &read.root)
@@ -338,7 +388,7 @@ impl Expr {
             steps.iter().filter_map(|step| if let Step::Index { index, .. } = step { Some(index) } else { None })
         }
         match &self.kind {
-            ExprKind::Number(_) | ExprKind::Literal(_) | ExprKind::Variant { .. } => Vec::new(),
+            ExprKind::Number(_) | ExprKind::Literal(_) | ExprKind::Variant { .. } | ExprKind::Open => Vec::new(),
             ExprKind::Read(read) => indices(&read.steps).chain(&read.initial).chain(&read.fallback).collect(),
             ExprKind::Call(call) => call.arguments.iter().map(|argument| &argument.value).collect(),
             ExprKind::Array(elements) => elements.iter().collect(),

@@ -30,7 +30,7 @@ pub enum TokenKind {
     String,
     #[regex(r"%[a-zA-Z][a-zA-Z0-9.*]*")]
     Address,
-    #[regex(r"[()\[\]{},:=<>+*/.;&|!%-]|<>|<=|>=|\.\.|\+-|:=|==|!=")]
+    #[regex(r"[()\[\]{},:=<>+*/.;&|!%?-]|<>|<=|>=|\.\.|\+-|:=|==|!=")]
     Symbol,
     #[regex(r"//[^\r\n]*", allow_greedy = true)]
     Comment,

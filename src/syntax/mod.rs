@@ -2,10 +2,16 @@
 
 pub mod ast;
 mod diagnostic;
+mod format;
+mod highlight;
 mod lexer;
+mod mentions;
 mod parser;
 mod source;
 
-pub use diagnostic::{Diagnostic, Report, Severity};
+pub use diagnostic::{Diagnostic, Report};
+pub use format::{INDENT, format, line_ending};
+pub use highlight::{Highlight, highlights};
+pub use mentions::{Holder, Mention};
 pub use parser::{FORMAT_VERSION, parse_element, parse_expression, parse_expression_list, parse_file};
 pub use source::{FileId, Source, Sources, Span};

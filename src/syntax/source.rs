@@ -22,6 +22,10 @@ impl Source {
         Self { name: name.into(), text: text.into(), path: None, is_translated: false, notes: Vec::new() }
     }
 
+    pub fn is_same_file(&self, other: &Self) -> bool {
+        self.path == other.path && (self.path.is_some() || self.name == other.name)
+    }
+
     /// Its name before a line number, which in a translated file counts the lines of the translation.
     pub fn title(&self) -> String {
         format!("{}{}", self.name, if self.is_translated { " (as imported)" } else { "" })
@@ -57,6 +61,12 @@ pub struct Span {
     pub end: u32,
 }
 
+impl Default for Span {
+    fn default() -> Self {
+        Self::NOWHERE
+    }
+}
+
 impl Span {
     pub const NOWHERE: Self = Self { file: FileId::NONE, start: 0, end: 0 };
 
@@ -66,6 +76,15 @@ impl Span {
 
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    pub fn contains(self, inner: Self) -> bool {
+        self.file == inner.file && self.start <= inner.start && inner.end <= self.end
+    }
+
+    /// The empty span just behind it.
+    pub fn behind(self) -> Self {
+        Self { start: self.end, ..self }
     }
 
     pub fn to(self, last: Self) -> Self {
@@ -97,11 +116,5 @@ impl Sources {
 
     pub fn text(&self, span: Span) -> &str {
         self.get(span.file).map_or("", |source| &source.text[span.range()])
-    }
-
-    /// `file:line`
-    pub fn place(&self, span: Span) -> String {
-        self.get(span.file)
-            .map_or_else(String::new, |source| format!("{}:{}", source.title(), source.line_of(span.start)))
     }
 }

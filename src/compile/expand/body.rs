@@ -165,6 +165,7 @@ impl<'a> Body<'a, '_> {
         let dimensions = scope.dimensions(&statement.repeats, statement.name.span)?;
         let stated = match (statement.ty.as_ref().map(|ty| scope.resolve_type(ty)).transpose()?, statement.is_command) {
             (None, true) => Some(Type::BOOL),
+            (None, _) if statement.value.as_ref().is_some_and(Expr::is_open) => Some(Type::BOOL),
             (Some(value), true) => Some(Kind::Command(Arc::new(value)).into()),
             (stated, false) => stated,
         };
@@ -324,10 +325,7 @@ impl<'a> Body<'a, '_> {
         let (member, draft) = (&self.members[position], &self.drafts[position]);
         let (Some(first), Some(call)) = (member.instances.first(), &draft.call) else { return Ok(Vec::new()) };
         let (first, count, span) = (first.unit.clone(), Bounds::product(&member.dimensions), draft.statement.name.span);
-        let reads_index = |given: &&Expr| {
-            let mut indices = draft.statement.repeats.iter().flat_map(|repeat| &repeat.index);
-            indices.any(|index| given.reads().iter().any(|read| read.root.name == index.name))
-        };
+        let reads_index = |given: &&Expr| given.reads().iter().any(|read| draft.statement.has_index(&read.root.name));
         let may_differ = call.wiring.parameters.iter().flatten().any(reads_index);
         let (nodes, edges) = (first.circuit.size.saturating_mul(count), first.circuit.edges.saturating_mul(count));
         Lowering { scope: self.scope(), builder }.check_size(nodes, edges, span)?;

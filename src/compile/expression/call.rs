@@ -61,14 +61,19 @@ impl Preference {
 }
 
 impl<'e> Wiring<'e> {
-    pub fn of_primitive(primitive: &Primitive, call: &'e Call) -> Outcome<Self> {
+    /// Pins that have to be wired may be missing from it.
+    pub fn as_written(primitive: &Primitive, call: &'e Call) -> Outcome<Self> {
         let fewest = primitive.inputs.len() + usize::from(primitive.more.is_some());
         let mut wiring =
             Self { pins: vec![None; fewest], parameters: Vec::new(), enable: None, span: call.callee.span };
         let most = if primitive.more.is_some() { usize::MAX } else { fewest };
         let names = || (0..fewest + usize::from(primitive.more.is_some())).map(|pin| primitive.pin_name(pin)).collect();
         wiring.fill(call, most, |name| primitive.pin_position(name).map(Slot::Pin), names)?;
+        Ok(wiring)
+    }
 
+    pub fn of_primitive(primitive: &Primitive, call: &'e Call) -> Outcome<Self> {
+        let wiring = Self::as_written(primitive, call)?;
         let is_missing =
             |pin: &usize| wiring.pins[*pin].is_none() && primitive.pin(*pin).is_some_and(|p| p.default.is_none());
         match (0..wiring.pins.len()).find(is_missing) {
@@ -83,8 +88,7 @@ impl<'e> Wiring<'e> {
 
     pub fn of_macro(definition: &Definition, call: &'e Call) -> Outcome<Self> {
         let block = &definition.block;
-        let inputs = block.statements.iter().filter(|statement| statement.role == Role::Input);
-        let pins: Vec<&Name> = inputs.map(|input| &input.name.name).collect();
+        let pins: Vec<&Name> = block.pins(Role::Input).collect();
         let parameters: Vec<&Name> = block.parameters.iter().map(|parameter| &parameter.name().name).collect();
         let slot = |name: &Name| {
             let among = |names: &[&Name]| names.iter().position(|each| *each == name);

@@ -65,7 +65,7 @@ impl Scope<'_> {
             ExprKind::Array(elements) => Guess::of_all(elements.iter().map(|element| self.guess(element)))
                 .map(|element| element.array(Bounds::from_zero(elements.len()))),
             ExprKind::With { whole, .. } => self.guess(whole),
-            ExprKind::Number(_) | ExprKind::Struct(_) => Guess::Unknown,
+            ExprKind::Number(_) | ExprKind::Struct(_) | ExprKind::Open => Guess::Unknown,
         })
     }
 

@@ -99,6 +99,8 @@ impl Lowering<'_, '_> {
             ExprKind::Number(number) => literal(*number, wanted, expr.span),
             ExprKind::Literal(value) => Ok(Signal::constant(value)),
             ExprKind::Variant { ty, variant } => Ok(Signal::constant(&self.scope.qualified_variant(ty, variant)?)),
+            // It is reported apart. Going on as if it were wired shows what else is wrong.
+            ExprKind::Open => Ok(Signal::constant(&Value::default_of(wanted.unwrap_or(&Type::BOOL)))),
             ExprKind::Read(read) => self.read(read),
             ExprKind::Call(call) => self.call(call, wanted),
             ExprKind::Array(elements) => self.array(expr, elements, wanted),

@@ -1,6 +1,6 @@
 //! A panel declaration as a tree of widgets whose properties are probes. Nothing here draws.
 
-mod automatic;
+pub mod automatic;
 mod binding;
 mod catalogue;
 mod faceplate;
@@ -23,6 +23,8 @@ use crate::value::{Bounds, Name, Scalar, Type};
 #[derive(Debug, Default)]
 pub struct Widget {
     pub kind: WidgetKind,
+    /// Of the element that declares it.
+    pub span: Span,
     values: Vec<(Property, Probe)>,
     targets: Vec<(Property, Target)>,
     pub children: Vec<Widget>,
@@ -127,7 +129,7 @@ impl Compiler<'_> {
             return fail(child.span, format!("{} cannot hold other widgets", name.name));
         }
         widget.children.extend(self.all(scope, &element.children));
-        Ok(widget)
+        Ok(Widget { span: element.span, ..widget })
     }
 
     fn picture(&mut self, file: FileId, symbol: &ast::Symbol, used_at: Span) -> Outcome<Arc<Picture>> {

@@ -4,21 +4,17 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::compile::Unit;
+use crate::syntax::ast::Block;
 use crate::drawing::{Area, Part, PartKind, Point, links};
 
-/// Positions are held within this, so that sums of them cannot overflow.
-const FARTHEST: i32 = 100_000;
 /// The room for wires between two parts that are placed or parted here.
 const CHANNEL: i32 = 3;
 
 /// The parts that the layout names, and where it puts them.
-pub fn fixed_positions(unit: &Unit, parts: &[Part]) -> Vec<(usize, Point)> {
-    let positions = unit.block().into_iter().flat_map(|block| &block.layout).flat_map(|layout| &layout.positions);
-    let named = positions.filter_map(|position| {
-        let [x, y] = [position.x, position.y].map(|value| value.clamp(-FARTHEST, FARTHEST));
-        Some((unit.members.position(&position.name.name).filter(|part| *part < parts.len())?, Point { x, y }))
-    });
+pub fn fixed_positions(block: &Block) -> Vec<(usize, Point)> {
+    let parts: FxHashMap<_, _> = block.statements.iter().map(|statement| &statement.name.name).zip(0..).collect();
+    let positions = block.layout.iter().flat_map(|layout| &layout.positions);
+    let named = positions.filter_map(|it| Some((*parts.get(&it.name.name)?, Point::within_reach(it.x, it.y))));
     named.collect::<BTreeMap<_, _>>().into_iter().collect()
 }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::drawing::{Part, PartKind, PinId, Wire};
 
-/// What moves as one, and the x that it had. Sorted, each comes after all that it can be pushed against.
+/// What moves as one, and the x that it had. 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Piece {
     x: i32,
@@ -41,7 +41,8 @@ pub fn squeeze(parts: &mut [Part], wires: &mut [Wire]) {
     slack.sort_unstable();
     let mut moves = FxHashMap::<Piece, i32>::default();
     for (piece, neighbour, room) in slack {
-        let most = room + neighbour.map_or(0, |neighbour| moves[&neighbour]);
+        // A neighbour that comes later can only move further away.
+        let most = room + neighbour.and_then(|neighbour| moves.get(&neighbour)).unwrap_or(&0);
         moves.entry(piece).and_modify(|distance| *distance = most.min(*distance)).or_insert(most);
     }
     for part in &mut *parts {

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::expression::OPERATORS;
+use super::expression::{OPERATORS, fit};
 use super::model::{Section, TypeRef, Variable};
 use super::pous::{Port, Signature};
 use super::term::Term;
@@ -122,7 +122,10 @@ fn call(primitive: &'static Primitive, wires: Vec<Option<Term>>, dialect: Dialec
     }
     let pin_type = |position: usize| primitive.pin(position).map_or(PinType::T, |pin| pin.ty);
     let generic = wires.iter().enumerate().filter(|(position, _)| pin_type(*position) == PinType::T);
-    let t = generic_type(primitive.class, &generic.filter_map(|(_, wire)| wire.as_ref()).collect::<Vec<_>>());
+    let generic: Vec<_> = generic.filter_map(|(_, wire)| wire.as_ref()).collect();
+    let t = generic_type(primitive.class, &generic);
+    // If a bare number made the type wider than any wire's, it has to say so.
+    let is_implied = generic.iter().any(|wire| wire.ty.clone().map(|ty| suited(&ty, primitive.class)) == t);
     let type_of = |pin: PinType| if let PinType::Is(scalar) = pin { Some(scalar.into()) } else { t.clone() };
     let argument = |(position, wire): (usize, Option<Term>)| {
         let ty = match pin_type(position) {
@@ -130,7 +133,9 @@ fn call(primitive: &'static Primitive, wires: Vec<Option<Term>>, dialect: Dialec
             pin => type_of(pin),
         };
         let wire = wire.unwrap_or_else(|| Term::default_of(ty.as_ref()));
-        ty.iter().fold(wire, Term::fitted)
+        let bare = wire.number.filter(|_| wire.ty.is_none() && !is_implied && pin_type(position) == PinType::T);
+        let typed = bare.and_then(|number| fit(number, ty.as_ref()?.as_scalar()?));
+        ty.iter().fold(typed.as_ref().map_or(wire, Term::literal), Term::fitted)
     };
     let mut arguments: Vec<_> = wires.into_iter().enumerate().map(argument).collect();
     let ty = type_of(primitive.outputs[0].ty);

@@ -1,7 +1,7 @@
 //! Expressions.
 
 use super::{Parsed, Parser};
-use crate::syntax::Span;
+use crate::syntax::{FileId, Span};
 use crate::syntax::ast::{Argument, Call, Expr, ExprKind, Ident, Read, Step};
 use crate::syntax::lexer::{Token, TokenKind};
 use crate::value::{Name, Number};
@@ -85,7 +85,7 @@ impl Parser<'_> {
     pub(super) fn is_prefix(&self) -> bool {
         let next = self.ahead(1);
         let starts_operand = match next.kind {
-            TokenKind::Symbol => self.matches(next, "("),
+            TokenKind::Symbol => self.matches(next, "(") || self.matches(next, "?"),
             TokenKind::Word if FOLLOWERS.iter().any(|word| self.matches(next, word)) => {
                 let after = self.ahead(2);
                 let opens_call = self.matches(after, "(") && touches(next, after);
@@ -105,6 +105,9 @@ impl Parser<'_> {
         let first = self.peek();
         let kind = if let Some(literal) = self.literal()? {
             literal
+        } else if first.span.file != FileId::NONE && self.eat("?") {
+            self.open_pins.push(first.span);
+            ExprKind::Open
         } else if self.eat("(") {
             self.bracketed(")", Self::expression)?.kind
         } else if self.eat("[") {
@@ -115,8 +118,9 @@ impl Parser<'_> {
             return Err(self.unexpected("a wire or a value"));
         } else if !self.is("prev") && self.matches(self.ahead(1), "(") && self.continues(self.ahead(1)) {
             let callee = self.name("a block")?;
-            self.advance();
-            ExprKind::Call(Box::new(Call { callee, arguments: self.list(")", Self::argument)?, is_operator: false }))
+            let open = self.advance().span;
+            let arguments = self.list(")", Self::argument)?;
+            ExprKind::Call(Box::new(Call { callee, arguments, is_operator: false, list: self.since(open) }))
         } else {
             ExprKind::Read(Box::new(self.read()?))
         };
@@ -170,7 +174,8 @@ impl Parser<'_> {
         if self.is("*") {
             return Ok(Step::All(self.advance().span));
         }
-        let wraps = self.is("wrap") && self.is_prefix() && self.eat("wrap");
+        let is_negated = self.matches(self.ahead(1), "-") && touches(self.ahead(1), self.ahead(2)) && !touches(self.peek(), self.ahead(1));
+        let wraps = (self.is_prefix() || is_negated) && self.eat("wrap");
         Ok(Step::Index { index: self.expression()?, wraps })
     }
 
@@ -191,5 +196,5 @@ fn touches(first: Token, second: Token) -> bool {
 fn operation(block: &str, operator: Span, operands: Vec<Expr>, span: Span) -> Expr {
     let callee = Ident { name: Name::new(block), span: operator };
     let arguments = operands.into_iter().map(|value| Argument { name: None, value }).collect();
-    Expr { kind: ExprKind::Call(Box::new(Call { callee, arguments, is_operator: true })), span }
+    Expr { kind: ExprKind::Call(Box::new(Call { callee, arguments, is_operator: true, list: span })), span }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{FORMAT_VERSION, Parsed, Parser};
 use crate::syntax::Diagnostic;
 use crate::syntax::ast::{
-    Address, Block, Declaration, Expr, Extent, File, Layout, Parameter, Position, Repeat, Role, Statement, TypeBody,
+    Address, Block, Declaration, Expr, Extent, File, Layout, Note, Parameter, Position, Repeat, Role, Statement, TypeBody,
     TypeExpr, TypedName, Use,
 };
 use crate::syntax::lexer::TokenKind;
@@ -50,7 +50,7 @@ impl Parser<'_> {
         } else if self.eat("use") {
             file.uses.push(Use { path: self.string("a file name in quotes")?, span: self.since(first.span) });
         } else if self.eat("test") {
-            file.tests.push(self.test(first.span)?);
+            file.tests.push(self.test()?);
         } else if let Some(declaration) = self.declaration()? {
             file.declarations.push(declaration);
         } else {
@@ -76,10 +76,11 @@ impl Parser<'_> {
             panel: None,
             layout: None,
             tests: Vec::new(),
+            braces: self.peek().span,
             span: keyword.span,
         };
         self.body(|parser| parser.block_entry(&mut block))?;
-        block.span = self.since(keyword.span);
+        (block.span, block.braces) = (self.since(keyword.span), self.since(block.braces));
         Ok(block)
     }
 
@@ -90,11 +91,11 @@ impl Parser<'_> {
         } else if self.is("panel") && ["{", "("].iter().any(|open| self.matches(self.ahead(1), open)) {
             block.panel.replace(self.element()?).is_some()
         } else if self.eat_keyword("layout") {
-            let mut positions = Vec::new();
-            self.body(|parser| parser.position().map(|position| positions.push(position)))?;
-            block.layout.replace(Layout { positions, span: self.since(first.span) }).is_some()
+            let mut layout = Layout { positions: Vec::new(), notes: Vec::new(), span: first.span };
+            self.body(|parser| parser.layout_entry(&mut layout))?;
+            block.layout.replace(Layout { span: self.since(first.span), ..layout }).is_some()
         } else if self.eat_keyword("test") {
-            block.tests.push(self.test(first.span)?);
+            block.tests.push(self.test()?);
             false
         } else if let Some(declaration) = self.declaration()? {
             block.declarations.push(declaration);
@@ -134,6 +135,7 @@ impl Parser<'_> {
         }
         let name = self.name("a statement such as `name = BLOCK(...)`")?;
         let repeats = self.repeats()?;
+        let head = self.since(name.span);
         let ty = self.eat_inline(":").then(|| self.type_expression()).transpose()?;
         let mut address = self.address()?;
         let value = self.initialiser()?;
@@ -158,6 +160,7 @@ impl Parser<'_> {
             is_operable,
             name,
             repeats,
+            head,
             ty,
             address,
             value,
@@ -185,12 +188,22 @@ impl Parser<'_> {
         self.eat_inline("=").then(|| self.expression()).transpose()
     }
 
-    fn position(&mut self) -> Parsed<Position> {
-        let name = self.name("the name of a box")?;
+    fn layout_entry(&mut self, layout: &mut Layout) -> Parsed<()> {
+        let first = self.peek();
+        if first.kind == TokenKind::String {
+            let (text, [x, y]) = (self.string("a comment")?, self.coordinates()?);
+            layout.notes.push(Note { text, x, y, span: self.since(first.span) });
+        } else {
+            let (name, [x, y]) = (self.name("the name of a box")?, self.coordinates()?);
+            layout.positions.push(Position { name, x, y, span: self.since(first.span) });
+        }
+        Ok(())
+    }
+
+    fn coordinates(&mut self) -> Parsed<[i32; 2]> {
         let x = self.small_integer()?;
         self.expect(",")?;
-        let y = self.small_integer()?;
-        Ok(Position { span: self.since(name.span), name, x, y })
+        Ok([x, self.small_integer()?])
     }
 
     fn declaration(&mut self) -> Parsed<Option<Declaration>> {

@@ -23,6 +23,7 @@ pub fn parse_file(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
     }
     let mut tree = parser.file();
     tree.comments = parser.comments.iter().map(|comment| comment.span).collect();
+    tree.open_pins = parser.open_pins;
     (tree, parser.errors)
 }
 
@@ -52,13 +53,14 @@ struct Parser<'a> {
     /// Inside brackets a line break ends nothing.
     in_brackets: bool,
     errors: Vec<Diagnostic>,
+    open_pins: Vec<Span>,
 }
 
 impl<'a> Parser<'a> {
     fn new(file: FileId, text: &'a str) -> Self {
         let mut tokens = tokens(file, text);
         let comments = tokens.extract_if(.., |token| token.kind == TokenKind::Comment).collect();
-        Self { text, tokens, comments, at: 0, depth: 0, in_brackets: false, errors: Vec::new() }
+        Self { text, tokens, comments, at: 0, depth: 0, in_brackets: false, errors: Vec::new(), open_pins: Vec::new() }
     }
 
     fn whole<T>(mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {

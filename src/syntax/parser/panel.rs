@@ -9,16 +9,17 @@ impl Parser<'_> {
     pub(super) fn element(&mut self) -> Parsed<Element> {
         let kind = self.name("a widget")?;
         let repeats = self.repeats()?;
-        let arguments = if self.eat_inline("(") { self.list(")", Self::argument)? } else { Vec::new() };
+        let (head, open) = (self.since(kind.span), self.peek().span);
+        let (arguments, list) =
+            if self.eat_inline("(") { (self.list(")", Self::argument)?, self.since(open)) } else { (Vec::new(), head.behind()) };
         let mut children = Vec::new();
         if self.is("{") {
             self.body(|parser| parser.element().map(|child| children.push(child)))?;
         }
-        Ok(Element { span: self.since(kind.span), kind, repeats, arguments, children })
+        Ok(Element { span: self.since(kind.span), kind, repeats, arguments, list, children })
     }
 
     pub(super) fn symbol(&mut self) -> Parsed<Symbol> {
-        let doc = self.doc();
         self.advance();
         let name = self.name("a name for the symbol")?;
         let parameters = if self.eat("(") { self.list(")", Self::typed_name)? } else { Vec::new() };
@@ -34,6 +35,6 @@ impl Parser<'_> {
             Ok(())
         })?;
         let no_size = || Diagnostic::error(name.span, "this symbol has no size").hint("start it with `size 24, 24`");
-        Ok(Symbol { size: size.ok_or_else(no_size)?, name, doc, parameters, elements })
+        Ok(Symbol { size: size.ok_or_else(no_size)?, name, parameters, elements })
     }
 }

@@ -8,10 +8,10 @@ const STEPS: [&str; 10] = ["set", "send", "force", "release", "mark", "wait", "e
 
 impl Parser<'_> {
     /// What follows the keyword `test`.
-    pub(super) fn test(&mut self, keyword: Span) -> Parsed<Test> {
+    pub(super) fn test(&mut self) -> Parsed<Test> {
         let name = self.string("the test's name, in quotes")?;
         let seed = self.eat_inline("seed").then(|| self.expression()).transpose()?;
-        Ok(Test { name, seed, steps: self.test_steps()?, span: self.since(keyword) })
+        Ok(Test { name, seed, steps: self.test_steps()? })
     }
 
     fn test_steps(&mut self) -> Parsed<Vec<TestStep>> {

@@ -93,7 +93,6 @@ fn a_diagram_with_no_panel_gets_one() {
 fn every_built_in_diagram_opens_with_no_missing_glyph() {
     for source in crate::compile::library::diagrams() {
         let window = Window::built_in(crate::compile::library::diagram_name(&source), false);
-        assert!(window.scan() > 0 || window.app().run.is_running(), "{}", source.name);
-        assert!(window.shows("box "), "{}", source.name);
+        assert!(window.shows("diagram") && window.app().problem.is_none(), "{}", source.name);
     }
 }

@@ -27,7 +27,7 @@ diagram Main {
     /// Inverts.
     /// }
     /// out hacked = TRUE
-    retain out `prev`: BOOL = NOT(Füllen) at %QX0.1
+    retain out `prev`: BOOL = NOT(Füllen) at %QX0.1 writable
 
     layout {
         Füllen 0, 0

@@ -1,0 +1,60 @@
+//! What can be added to a sheet.
+
+use super::{Edit, Subject, Terminal};
+use crate::drawing::Point;
+use crate::exchange::reference::{self, Entry};
+use crate::value::Name;
+
+pub struct Offer {
+    pub entry: Entry,
+    kind: Kind,
+}
+
+enum Kind {
+    Terminal(Terminal),
+    Comment,
+    Block,
+}
+
+const DECLARATIONS: [(&str, Kind, &str); 4] = [
+    ("Command", Kind::Terminal(Terminal::Command), "A push button: TRUE for exactly one scan each time it is pressed."),
+    ("Input", Kind::Terminal(Terminal::Input), "A value from outside that holds, such as a switch or a setpoint."),
+    ("Output", Kind::Terminal(Terminal::Output), "A result, such as a lamp or a motor's contactor."),
+    ("Comment", Kind::Comment, "A few words on the sheet."),
+];
+
+/// Declarations, then the macros of the user's own files, then all that comes with fbdsim.
+pub fn offers(subject: Subject) -> Vec<Offer> {
+    let declarations = DECLARATIONS.map(|(name, kind, help)| Offer {
+        entry: Entry { name: name.into(), section: "Declare".into(), help: help.into(), pins: Vec::new() },
+        kind,
+    });
+    let (sources, shipped) = (&subject.workspace.sources, reference::entries());
+    let own = subject.workspace.definitions(subject.block.span.file).filter(|it| {
+        let is_library = sources.get(it.file).is_some_and(|it| it.path.is_none() && it.name.starts_with("blocks/"));
+        !is_library && !it.block.is_diagram
+    });
+    let blocks = own.map(|it| Entry::of_macro(&it.block, sources, "Own macro")).chain(shipped);
+    let blocks = blocks.filter(|entry| !subject.block.name.name.is(&entry.name) && !entry.section.contains("dialects/"));
+    declarations.into_iter().chain(blocks.map(|entry| Offer { entry, kind: Kind::Block })).collect()
+}
+
+impl Offer {
+    /// Lower is better. None if it does not match at all.
+    pub fn rank(&self, query: &str) -> Option<usize> {
+        let (query, name) = (query.trim().to_lowercase(), self.entry.name.to_lowercase());
+        let is_described = || self.entry.help.to_lowercase().contains(&query) || self.entry.section.to_lowercase().contains(&query);
+        let matches = [name == query, name.starts_with(&query), name.contains(&query), is_described()];
+        matches.iter().position(|is_match| *is_match)
+    }
+
+    /// None for a comment, whose text has to be asked for first.
+    pub fn edit(&self, at: Point) -> Option<Edit> {
+        let library = self.entry.section.strip_prefix("use ").map(|path| path.trim_matches('"').to_owned());
+        match self.kind {
+            Kind::Terminal(terminal) => Some(Edit::AddTerminal { terminal, at }),
+            Kind::Comment => None,
+            Kind::Block => Some(Edit::AddBox { block: Name::new(self.entry.name.trim_matches('`')), library, at }),
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! The files of an open diagram, with all changes that can be undone.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::patch::Patch;
+use super::{Draft, Edit, Refusal, View};
+use crate::compile::{Options, Program, library};
+use crate::exchange::open;
+use crate::simulator::Rename;
+use crate::syntax::{Report, Source, line_ending};
+use crate::value::Name;
+
+const NEW_DIAGRAM: &str = "format 1
+
+diagram Untitled {
+    period T#10ms
+
+    panel {
+        canvas(width: 300, height: 300)
+    }
+}
+";
+
+pub struct Document {
+    /// A path, or the name of a built-in diagram. A new diagram has none.
+    pub(super) file: Option<PathBuf>,
+    pub options: Options,
+    /// The main file, then each used one that has been changed.
+    pub(super) sources: Vec<Source>,
+    /// For each of those, its text when it was last read or saved.
+    pub(super) saved: Vec<Arc<str>>,
+    draft: Draft,
+    /// Whether text has been typed since the draft was compiled.
+    is_stale: bool,
+    done: Vec<Step>,
+    undone: Vec<Step>,
+    /// Since the program was last taken.
+    renames: Vec<Rename>,
+    revision: u64,
+}
+
+/// What one undo or redo does.
+#[derive(Default)]
+struct Step {
+    /// Each applies to the text that those before it have left.
+    splices: Vec<Splice>,
+    renames: Vec<Rename>,
+    /// Whether the next letter that is typed may join it.
+    is_open: bool,
+}
+
+struct Splice {
+    source: usize,
+    range: Range<usize>,
+    text: String,
+}
+
+impl Document {
+    /// A diagram with errors opens too. Only a file that cannot be read does not.
+    pub fn open(file: &Path, options: Options) -> Result<Self, Report> {
+        let main = open::source(file, &options)?;
+        Ok(Self::of(Some(file.to_owned()), vec![main.text.clone()], vec![main], options))
+    }
+
+    pub fn new() -> Self {
+        Self::of(None, vec![NEW_DIAGRAM.into()], vec![Source::new("untitled.fbd", NEW_DIAGRAM)], Options::default())
+    }
+
+    pub(super) fn of(file: Option<PathBuf>, saved: Vec<Arc<str>>, sources: Vec<Source>, options: Options) -> Self {
+        let (draft, (done, undone, renames)) = (Draft::of(&sources, &options), Default::default());
+        Self { file, options, sources, saved, draft, is_stale: false, done, undone, renames, revision: 0 }
+    }
+
+    pub fn main(&self) -> &Source {
+        &self.sources[0]
+    }
+
+    pub fn draft(&self) -> &Draft {
+        &self.draft
+    }
+
+    /// It changes whenever any text does.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.is_stale
+    }
+
+    /// That of one of the draft's files, with what has been typed since.
+    pub fn text_of<'a>(&'a self, source: &'a Source) -> &'a str {
+        &self.sources.iter().find(|it| it.is_same_file(source)).unwrap_or(source).text
+    }
+
+    /// The program, if it compiles, and what has been renamed since it was last taken.
+    pub fn take_program(&mut self) -> Option<(Arc<Program>, Vec<Rename>)> {
+        Some((self.draft.outcome.clone().ok()?, std::mem::take(&mut self.renames)))
+    }
+
+    pub fn compile(&mut self) {
+        (self.draft, self.is_stale) = (Draft::of(&self.sources, &self.options), false);
+    }
+
+    /// Gives the names of the statements that the edit made. It is compiled on trial before it is accepted.
+    pub fn apply(&mut self, view: &View, edit: &Edit) -> Result<Vec<Name>, Refusal> {
+        if self.is_stale {
+            self.compile();
+        }
+        let subject = self.draft.subject(view).ok_or("mend the error in the source first")?;
+        let (mut best, mut first_refusal) = (None, None);
+        for patch in edit.patches(subject)? {
+            let (mut sources, saved, step) = self.step_of(&patch)?;
+            if step.splices.is_empty() {
+                return Ok(patch.made);
+            }
+            let undo = step.apply(&mut sources);
+            let draft = Draft::of(&sources, &self.options);
+            match draft.judge(&self.draft, &edit.guard(), view) {
+                (_, Some(refusal)) => _ = first_refusal.get_or_insert(refusal),
+                (errors, None) if best.as_ref().is_some_and(|(fewest, _)| *fewest <= errors) => {}
+                (errors, None) => best = Some((errors, (sources, saved, draft, step, undo, patch.made))),
+            }
+            if best.as_ref().is_some_and(|(errors, _)| *errors == 0) {
+                break;
+            }
+        }
+        let (_, (sources, saved, draft, step, undo, made)) = best.ok_or_else(|| first_refusal.unwrap_or_default())?;
+        (self.sources, self.saved, self.draft) = (sources, saved, draft);
+        self.record(&step, undo);
+        Ok(made)
+    }
+
+    /// Also gives the sources and their saved texts, with any file that is touched for the first time.
+    fn step_of(&self, patch: &Patch) -> Result<(Vec<Source>, Vec<Arc<str>>, Step), Refusal> {
+        let (mut sources, mut saved) = (self.sources.clone(), self.saved.clone());
+        let mut step = Step { renames: patch.renames.clone(), ..Step::default() };
+        for (span, text) in patch.replacements().into_iter().rev() {
+            let file = self.draft.sources().get(span.file).ok_or("that is in no file")?;
+            let source = adopt(&mut sources, &mut saved, file)?;
+            step.splices.push(Splice { source, range: span.range(), text: with_line_ends_of(&file.text, text) });
+        }
+        Ok((sources, saved, step))
+    }
+
+    /// Takes a file's whole new text, and keeps only the range that differs. It is not compiled until that is asked for.
+    pub fn set_text(&mut self, file: &Source, text: &str) -> Result<(), Refusal> {
+        let source = adopt(&mut self.sources, &mut self.saved, file)?;
+        let old = &*self.sources[source].text;
+        let same = |pairs: &mut dyn Iterator<Item = (char, char)>| pairs.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum::<usize>();
+        let start = same(&mut old.chars().zip(text.chars()));
+        let tail = same(&mut old[start..].chars().rev().zip(text[start..].chars().rev()));
+        let splice = Splice { source, range: start..old.len() - tail, text: text[start..text.len() - tail].to_owned() };
+        if splice.range.is_empty() && splice.text.is_empty() {
+            return Ok(());
+        }
+        let is_letter = splice.text.chars().count() <= 1 && splice.range.len() <= 4 && !splice.text.contains('\n');
+        let is_beside = |last: &Splice| last.source == source && last.range.end.abs_diff(start) <= 4;
+        let joined = self.done.pop_if(|last| last.is_open && is_letter && last.splices.first().is_some_and(is_beside));
+        let step = Step { splices: vec![splice], ..Step::default() };
+        let mut undo = Step { is_open: is_letter, ..step.apply(&mut self.sources) };
+        undo.splices.extend(joined.into_iter().flat_map(|earlier| earlier.splices));
+        self.record(&step, undo);
+        self.is_stale = true;
+        Ok(())
+    }
+
+    fn record(&mut self, step: &Step, undo: Step) {
+        self.done.push(undo);
+        self.undone.clear();
+        self.note_change(step);
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.done.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.undone.is_empty()
+    }
+
+    pub fn undo(&mut self) {
+        let redo = self.done.pop().map(|step| self.replay(&step));
+        self.undone.extend(redo);
+    }
+
+    pub fn redo(&mut self) {
+        let undo = self.undone.pop().map(|step| self.replay(&step));
+        self.done.extend(undo);
+    }
+
+    fn replay(&mut self, step: &Step) -> Step {
+        let inverse = step.apply(&mut self.sources);
+        self.note_change(step);
+        self.compile();
+        inverse
+    }
+
+    /// While the diagram is incomplete, a box may be renamed several times before its state is carried over.
+    fn note_change(&mut self, step: &Step) {
+        self.revision += 1;
+        for rename in &step.renames {
+            let in_renamed_macro = |it: &&mut Rename| rename.block.is_none() && it.block.as_ref() == Some(&rename.from);
+            self.renames.iter_mut().filter(in_renamed_macro).for_each(|it| it.block = Some(rename.to.clone()));
+            match self.renames.iter_mut().find(|earlier| earlier.block == rename.block && earlier.to == rename.from) {
+                Some(earlier) => earlier.to = rename.to.clone(),
+                None => self.renames.push(rename.clone()),
+            }
+        }
+    }
+}
+
+impl Step {
+    /// Gives the step that takes it back.
+    fn apply(&self, sources: &mut [Source]) -> Self {
+        let mut splices = Vec::new();
+        for Splice { source, range, text } in &self.splices {
+            let old = std::mem::take(&mut sources[*source].text);
+            sources[*source].text = [&old[..range.start], text, &old[range.end..]].concat().into();
+            splices.push(Splice { source: *source, range: range.start..range.start + text.len(), text: old[range.clone()].to_owned() });
+        }
+        splices.reverse();
+        let inverse = |it: &Rename| Rename { block: it.block.clone(), from: it.to.clone(), to: it.from.clone() };
+        Self { splices, renames: self.renames.iter().rev().map(inverse).collect(), is_open: false }
+    }
+}
+
+/// The position of a file among those that are being edited. It is added if it is not there.
+fn adopt(sources: &mut Vec<Source>, saved: &mut Vec<Arc<str>>, file: &Source) -> Result<usize, Refusal> {
+    if let Some(position) = sources.iter().position(|source| source.is_same_file(file)) {
+        return Ok(position);
+    }
+    if file.is_translated {
+        return Err(format!("{} is not a .fbd file; translate it with `fbdsim import` to edit it", file.name));
+    }
+    if library::standard().iter().any(|standard| standard.is_same_file(file)) {
+        return Err("a standard block cannot be changed; copy its boxes into a macro of your own".into());
+    }
+    sources.push(file.clone());
+    saved.push(file.text.clone());
+    Ok(sources.len() - 1)
+}
+
+fn with_line_ends_of(file: &str, text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\n', line_ending(file))
+}

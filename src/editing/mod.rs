@@ -1,0 +1,119 @@
+//! Changing a diagram. Every [`Edit`] replaces ranges of the source and leaves all other bytes alone. This layer knows
+//! nothing of egui.
+
+mod boxes;
+mod catalogue;
+mod clipboard;
+mod document;
+mod draft;
+mod extract;
+mod layout;
+mod panel;
+mod patch;
+pub mod recovery;
+mod references;
+mod saving;
+mod subject;
+#[cfg(test)]
+mod tests;
+mod wires;
+
+pub use boxes::{Field, Terminal};
+pub use catalogue::{Offer, offers};
+pub use document::Document;
+pub use draft::Draft;
+pub use panel::{WidgetPath, WidgetPlace, element_at, path_of, properties};
+pub use saving::SaveFault;
+pub use subject::{Subject, View};
+
+use crate::drawing::Point;
+use crate::value::Name;
+use patch::{Guard, Patch};
+
+/// Why an edit cannot be made, for the user.
+pub type Refusal = String;
+
+/// A change to the macro in view.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    /// `library` is what has to be brought in with `use`.
+    AddBox { block: Name, library: Option<String>, at: Point },
+    AddTerminal { terminal: Terminal, at: Point },
+    Delete(Vec<Name>),
+    /// Statements as [`Subject::copy`] gives them.
+    Paste { text: String, at: Point },
+    Rename { from: Name, to: String },
+    /// Of the macro itself.
+    RenameBlock(String),
+    Set { statement: Name, field: Field, text: String },
+    MakeMacro { statements: Vec<Name>, name: String },
+
+    Connect { from: Pin, to: Pin },
+    /// A constant or any expression. With no text, the pin is left open.
+    Feed { to: Pin, text: String },
+    Invert(Pin),
+    AddInput(Name),
+
+    Move { statements: Vec<Name>, by: Point },
+    Tidy,
+    /// Adds a comment, or replaces the one at `position`. With no text, that is removed.
+    Note { position: Option<usize>, text: String, at: Point },
+
+    /// Declares the panel that was made from the inputs and outputs, so that it can be changed.
+    WritePanel,
+    AddWidget { text: String, place: WidgetPlace },
+    /// A property with no text is removed.
+    SetProperties { widget: WidgetPath, values: Vec<(String, String)> },
+    DeleteWidget(WidgetPath),
+}
+
+/// A pin of a statement's box or, with no name, the statement's own value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pin {
+    pub statement: Name,
+    pub name: Option<Name>,
+}
+
+impl Edit {
+    /// The ways in which it could be written, the most natural first.
+    fn patches<'a>(&self, subject: Subject<'a>) -> Result<Vec<Patch<'a>>, Refusal> {
+        let mut patch = Patch::new(subject);
+        match self {
+            Self::Connect { from, to } => return wires::connections(subject, from, to),
+            Self::AddBox { block, library, at } => patch.add_box(block, library.as_deref(), *at)?,
+            Self::AddTerminal { terminal, at } => patch.add_terminal(*terminal, *at),
+            Self::Delete(statements) => patch.delete(statements)?,
+            Self::Paste { text, at } => patch.paste(text, *at)?,
+            Self::Rename { from, to } => patch.rename(from, to)?,
+            Self::RenameBlock(to) => patch.rename_block(to)?,
+            Self::Set { statement, field, text } => patch.set(statement, *field, text.trim())?,
+            Self::MakeMacro { statements, name } => patch.make_macro(statements, name)?,
+            Self::Feed { to, text } => patch.feed(to, text.trim())?,
+            Self::Invert(pin) => patch.invert(pin)?,
+            Self::AddInput(statement) => patch.add_input(statement)?,
+            Self::Move { statements, by } => patch.move_by(statements, *by),
+            Self::Tidy => patch.tidy(),
+            Self::Note { position, text, at } => patch.note(*position, text.trim(), *at),
+            Self::WritePanel => patch.write_panel(None),
+            Self::AddWidget { text, place } => patch.add_widget(text, place)?,
+            Self::SetProperties { widget, values } => patch.set_properties(widget, values)?,
+            Self::DeleteWidget(widget) => patch.delete_widget(widget)?,
+        }
+        Ok(vec![patch])
+    }
+
+    /// A diagram passes through states that are incomplete, so only some new errors are a reason to refuse.
+    fn guard(&self) -> Guard {
+        match self {
+            Self::Connect { to: pin, .. } | Self::Feed { to: pin, .. } | Self::Invert(pin) => {
+                Guard::Statement(pin.statement.clone())
+            }
+            Self::Rename { .. }
+            | Self::RenameBlock(_)
+            | Self::MakeMacro { .. }
+            | Self::AddWidget { .. }
+            | Self::SetProperties { .. } => Guard::Everything,
+            _ => Guard::Syntax,
+        }
+    }
+}

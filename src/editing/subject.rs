@@ -1,0 +1,72 @@
+//! The macro that is being edited, as the text now has it.
+
+use std::sync::Arc;
+
+use super::Refusal;
+use crate::compile::{Definition, Pins, Unit, Workspace};
+use crate::drawing::Sheet;
+use crate::syntax::Span;
+use crate::syntax::ast::{Block, Statement};
+use crate::value::Name;
+
+/// The macro in view, as it last compiled.
+#[derive(Clone, Debug)]
+pub struct View {
+    pub unit: Arc<Unit>,
+    pub is_top: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub workspace: &'a Workspace,
+    pub block: &'a Arc<Block>,
+    /// It gives types and sizes, and may be older than the text.
+    pub unit: &'a Unit,
+}
+
+impl<'a> Subject<'a> {
+    pub fn text(self, span: Span) -> &'a str {
+        self.workspace.sources.text(span)
+    }
+
+    pub fn sheet(self) -> Sheet {
+        Sheet::of_draft(&Definition { file: self.block.span.file, block: self.block.clone() }, self.unit, self.workspace)
+    }
+
+    pub(super) fn statement(self, name: &Name) -> Result<&'a Statement, Refusal> {
+        self.block.statement(name).ok_or_else(|| format!("there is no `{name}` in {}", self.block.name.name))
+    }
+
+    /// None unless the statement is a box.
+    pub fn pins(self, statement: &'a Statement) -> Option<Pins<'a>> {
+        self.workspace.pins(statement.span.file, statement.call()?)
+    }
+
+    pub(super) fn is_taken(self, name: &Name) -> bool {
+        self.block.statement(name).is_some() || self.block.parameters.iter().any(|it| it.name().name == *name)
+    }
+
+    /// The stem with the first number that is free, in place of any number that it has.
+    pub(super) fn numbered_name(self, stem: &str, also_taken: &[Name]) -> Name {
+        let stem = stem.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let mut names = (1_usize..).map(|number| Name::new(&format!("{stem}{number}")));
+        names.find(|name| !self.is_taken(name) && !also_taken.contains(name)).unwrap_or_else(|| Name::new(stem))
+    }
+
+    /// The name itself, if it is free.
+    pub(super) fn free_name(self, name: &Name, also_taken: &[Name]) -> Name {
+        let is_free = !self.is_taken(name) && !also_taken.contains(name);
+        if is_free { name.clone() } else { self.numbered_name(name.as_str(), also_taken) }
+    }
+}
+
+/// A name as a user typed it. Any letters will do, since backticks can quote them.
+pub(super) fn typed_name(text: &str) -> Result<Name, Refusal> {
+    match text.trim().trim_matches('`') {
+        "" => Err("a name cannot be empty".into()),
+        name if name.contains(|letter: char| letter == '`' || letter.is_control()) => {
+            Err("a name cannot hold a backtick or a line break".into())
+        }
+        name => Ok(Name::new(name)),
+    }
+}
