@@ -11,7 +11,7 @@ use fbdsim::internals::{App, Launch, Options, Run};
 fn minesweeper_frame_levels_out(bencher: Bencher, levels: usize) {
     let run = Run::open(Path::new("minesweeper"), Options::default(), Some(1), false).expect("it is built in");
     let context = Context::default();
-    let mut app = App::new(&context, None, Launch { run, inputs: None, is_panel_only: false });
+    let mut app = App::new(&context, None, Launch::of(run));
     let mut time = 0.0;
     let mut frame = |events| {
         time += 1.0 / 30.0;

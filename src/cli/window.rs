@@ -13,6 +13,12 @@ pub struct Window {
     /// Show only the operator panel
     #[arg(long)]
     panel: bool,
+    /// Open the diagram in the editor, even if it has errors
+    #[arg(long, conflicts_with = "panel")]
+    edit: bool,
+    /// Start with an empty diagram in the editor
+    #[arg(long, conflicts_with_all = ["panel", "file", "edit"])]
+    new: bool,
     /// A recording or a stimulus to replay; the window then pauses at its end
     #[arg(long, value_name = "FILE")]
     inputs: Option<PathBuf>,
@@ -25,9 +31,18 @@ pub struct Window {
 impl Window {
     #[cfg(feature = "gui")]
     pub fn run(self) -> Done {
-        let mut run = crate::ui::Run::open(&self.file, self.loading.options(), self.loading.seed, true)?;
+        use crate::editing::{Document, recovery};
+        use crate::ui::{Launch, Run, open};
+
+        let (options, seed) = (self.loading.options(), self.loading.seed);
+        let mut run = match (self.new, self.edit) {
+            (true, _) => Run::of(Document::new(), seed, true),
+            (_, true) => Run::of(Document::open(&self.file, options)?, seed, true),
+            _ => Run::open(&self.file, options, seed, true)?,
+        };
         run.server = self.bus.start(&run.session)?;
-        Ok(crate::ui::open(crate::ui::Launch { run, inputs: self.inputs, is_panel_only: self.panel })?)
+        let (inputs, is_editing) = (self.inputs, self.new || self.edit);
+        Ok(open(Launch { run, inputs, is_panel_only: self.panel, is_editing, recovery: recovery::folder() })?)
     }
 
     #[cfg(not(feature = "gui"))]

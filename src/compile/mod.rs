@@ -77,7 +77,7 @@ impl Program {
         let mut faults = Faults::default();
         let built = Self::build(workspace, top, period, &mut faults);
         for pin in workspace.sources.iter().flat_map(|(file, _)| &workspace.tree(file).open_pins) {
-            faults.add(Diagnostic::error(*pin, "this pin has no wire yet").hint("put a signal or a constant in place of the `?`"));
+            faults.add(Diagnostic::error(*pin, "this pin has no wire yet").hint("wire it, or give it a constant"));
         }
         match built {
             Ok(program) if !faults.has_errors() => {

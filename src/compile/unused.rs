@@ -12,7 +12,8 @@ pub fn warn(unit: &Unit, workspace: &Workspace, faults: &mut Faults) {
     let Some(block) = unit.block() else { return };
     let file_tests = workspace.tree(block.span.file).tests.iter().filter(|_| block.is_diagram);
     let mentions = block.mentions().into_iter().chain(file_tests.flat_map(Test::mentions));
-    let is_by_another = |mention: &Mention| !matches!(mention.holder, Holder::Statement(it) if it.name.name == mention.read.root.name);
+    let is_by_another =
+        |mention: &Mention| !matches!(mention.holder, Holder::Statement(it) if it.name.name == mention.read.root.name);
     let read: FxHashSet<&Name> = mentions.filter(is_by_another).map(|mention| &mention.read.root.name).collect();
 
     for member in unit.members.iter().filter(|member| member.role == Role::Local && !read.contains(&member.name)) {
@@ -28,4 +29,3 @@ pub fn warn(unit: &Unit, workspace: &Workspace, faults: &mut Faults) {
         }
     }
 }
-

@@ -113,7 +113,9 @@ impl<'a> Netlist<'a> {
                 part.heading = vec![elide(callee.name().as_str(), NAME_LETTERS)];
                 part.outputs = callee.outputs().iter().map(|pin| self.outlet(position, pin)).collect();
             }
-            (Some(value), None) if statement.role == Role::Output && statement.call().is_none() && self.is_plain(position, value) => {
+            (Some(value), None)
+                if statement.role == Role::Output && statement.call().is_none() && self.is_plain(position, value) =>
+            {
                 part.kind = PartKind::Output;
             }
             (Some(value), None) if statement.role != Role::Input => {
@@ -157,7 +159,9 @@ impl<'a> Netlist<'a> {
                 Some(wire) => return with_room_for_value(self.inlet(position, statement, name, wire), pin),
                 None => {
                     let default = pin.and_then(|pin| pin.default.as_ref());
-                    Feed::Open(default.filter(|value| value.leaves.iter().any(|leaf| *leaf != 0)).map(ToString::to_string))
+                    Feed::Open(
+                        default.filter(|value| value.leaves.iter().any(|leaf| *leaf != 0)).map(ToString::to_string),
+                    )
                 }
             };
             Inlet { name, feed, is_inverted: false, span: written.map(|value| value.span) }

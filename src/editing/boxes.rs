@@ -98,11 +98,14 @@ impl Patch<'_> {
             Terminal::Output => ("output", Role::Output),
         };
         let name = self.subject.numbered_name(stem, &[]);
-        self.add_statements(role, &match terminal {
-            Terminal::Input => format!("in  {name}: BOOL"),
-            Terminal::Command => format!("command {name}"),
-            Terminal::Output => format!("out {name} = ?"),
-        });
+        self.add_statements(
+            role,
+            &match terminal {
+                Terminal::Input => format!("in  {name}: BOOL"),
+                Terminal::Command => format!("command {name}"),
+                Terminal::Output => format!("out {name} = ?"),
+            },
+        );
         if role == Role::Output {
             self.name_the_only_output();
         }
@@ -132,11 +135,13 @@ impl Patch<'_> {
     pub(super) fn name_the_only_output(&mut self) {
         let subject = self.subject;
         let [only] = subject.block.pins(Role::Output).collect::<Vec<_>>()[..] else { return };
-        let needs_value = |it: &Statement| it.role == Role::Output || it.ty.is_some() || it.is_retained || it.address.is_some();
+        let needs_value =
+            |it: &Statement| it.role == Role::Output || it.ty.is_some() || it.is_retained || it.address.is_some();
         let split: Vec<_> = subject.calls().filter(|(_, statement, _)| needs_value(statement)).collect();
         for reference in subject.references().into_iter().filter(|reference| reference.ident.is_none()) {
             let (path, root) = (reference.mention.read, &reference.mention.read.root);
-            let holder = subject.workspace.tree(root.span.file).blocks.iter().rfind(|it| it.span.start < root.span.start);
+            let holder =
+                subject.workspace.tree(root.span.file).blocks.iter().rfind(|it| it.span.start < root.span.start);
             let source = holder.and_then(|block| block.statement(&root.name));
             if source.is_none_or(|source| !split.iter().any(|(_, it, _)| it.span == source.span)) {
                 let missing = source.map_or(0, |source| source.repeats.len().saturating_sub(path.steps.len()));
@@ -166,7 +171,8 @@ impl Patch<'_> {
         self.forget_positions(names);
         for (_, statement, call) in subject.calls() {
             let pins = subject.pins(statement).into_iter().flat_map(|pins| pins.inputs);
-            let gone: Vec<_> = pins.filter(|pin| names.contains(&pin.name)).filter_map(|pin| Some(pin.written?.span)).collect();
+            let gone: Vec<_> =
+                pins.filter(|pin| names.contains(&pin.name)).filter_map(|pin| Some(pin.written?.span)).collect();
             self.remove_arguments(call.list, &call.arguments, |argument| gone.contains(&argument.value.span));
         }
         let loses_every_output = subject.block.pins(Role::Output).all(|output| names.contains(output));
@@ -227,7 +233,10 @@ impl Patch<'_> {
             Field::Help => {
                 let lines: String = text.lines().map(|line| format!("/// {}\n", line.trim())).collect();
                 let indent = self.indent_of(statement.span);
-                self.replace(self.help_of(statement.span), indented(&lines, indent) + if text.is_empty() { "" } else { indent });
+                self.replace(
+                    self.help_of(statement.span),
+                    indented(&lines, indent) + if text.is_empty() { "" } else { indent },
+                );
             }
             Field::Declaration => {
                 if statement.role != Role::Output && text.split(' ').any(|word| word == "out") {
@@ -236,12 +245,18 @@ impl Patch<'_> {
                 self.replace(span, if text.is_empty() { String::new() } else { format!("{text:3} ") });
             }
             Field::Repeats if text.is_empty() || text.starts_with('[') => self.replace(span, text),
-            Field::Repeats if text.contains("..") && !text.contains(" in ") => self.replace(span, format!("[n in {text}]")),
+            Field::Repeats if text.contains("..") && !text.contains(" in ") => {
+                self.replace(span, format!("[n in {text}]"))
+            }
             Field::Repeats if text.contains(['<', '.']) => self.replace(span, format!("[{text}]")),
             Field::Repeats => self.replace(span, format!("[n < {text}]")),
             Field::Type if text.is_empty() => self.replace(Span { start: statement.head.end, ..span }, ""),
-            Field::Type => self.replace(span, if statement.ty.is_some() { text.to_owned() } else { format!(": {text}") }),
-            Field::Value if statement.role != Role::Input => self.feed(&Pin { statement: name.clone(), name: None }, text)?,
+            Field::Type => {
+                self.replace(span, if statement.ty.is_some() { text.to_owned() } else { format!(": {text}") })
+            }
+            Field::Value if statement.role != Role::Input => {
+                self.feed(&Pin { statement: name.clone(), name: None }, text)?
+            }
             Field::Value if text.is_empty() && statement.value.is_some() => {
                 let before = self.subject.text(Span { end: span.start, ..statement.span });
                 let kept = before.trim_end().trim_end_matches('=').trim_end();
@@ -253,4 +268,3 @@ impl Patch<'_> {
         Ok(())
     }
 }
-

@@ -35,7 +35,8 @@ pub fn offers(subject: Subject) -> Vec<Offer> {
         !is_library && !it.block.is_diagram
     });
     let blocks = own.map(|it| Entry::of_macro(&it.block, sources, "Own macro")).chain(shipped);
-    let blocks = blocks.filter(|entry| !subject.block.name.name.is(&entry.name) && !entry.section.contains("dialects/"));
+    let blocks =
+        blocks.filter(|entry| !subject.block.name.name.is(&entry.name) && !entry.section.contains("dialects/"));
     declarations.into_iter().chain(blocks.map(|entry| Offer { entry, kind: Kind::Block })).collect()
 }
 
@@ -43,7 +44,8 @@ impl Offer {
     /// Lower is better. None if it does not match at all.
     pub fn rank(&self, query: &str) -> Option<usize> {
         let (query, name) = (query.trim().to_lowercase(), self.entry.name.to_lowercase());
-        let is_described = || self.entry.help.to_lowercase().contains(&query) || self.entry.section.to_lowercase().contains(&query);
+        let is_described =
+            || self.entry.help.to_lowercase().contains(&query) || self.entry.section.to_lowercase().contains(&query);
         let matches = [name == query, name.starts_with(&query), name.contains(&query), is_described()];
         matches.iter().position(|is_match| *is_match)
     }

@@ -15,7 +15,8 @@ impl Subject<'_> {
     pub fn copy(self, names: &[Name]) -> String {
         let patch = Patch::new(self);
         let statements = self.block.statements.iter().filter(|statement| names.contains(&statement.name.name));
-        let lines = statements.map(|it| unindented(self.text(patch.with_comments(it.span)), patch.indent_of(it.span)) + "\n");
+        let lines =
+            statements.map(|it| unindented(self.text(patch.with_comments(it.span)), patch.indent_of(it.span)) + "\n");
         let positions = patch.drawn_positions().into_iter().filter(|(name, _)| names.contains(name));
         let positions: String = positions.map(|(name, at)| format!(" {name} {}, {} ", at.x, at.y)).collect();
         format!("{}layout {{{positions}}}\n", lines.collect::<String>())
@@ -28,14 +29,17 @@ impl Patch<'_> {
         let text = format!("block Pasted {{\n{text}\n}}");
         let workspace = Workspace::load(Source::new("", &text), &|_, _| Ok(None)).ok();
         let pasted = workspace.as_ref().and_then(|it| Some((it, it.tree(FileId::MAIN).blocks.first()?)));
-        let (workspace, block) = pasted.filter(|(_, it)| !it.statements.is_empty()).ok_or("the clipboard holds no boxes")?;
+        let (workspace, block) =
+            pasted.filter(|(_, it)| !it.statements.is_empty()).ok_or("the clipboard holds no boxes")?;
         let clip = Patch::new(Subject { workspace, block, ..self.subject });
 
         let old: Vec<_> = block.statements.iter().map(|statement| statement.name.name.clone()).collect();
         let mut new = Vec::new();
         old.iter().for_each(|name| new.push(self.subject.free_name(name, &new)));
-        let idents = block.statements.iter().map(|it| &it.name).chain(block.mentions().into_iter().map(|it| &it.read.root));
-        let renamed = idents.filter_map(|it| Some((it.span, new[old.iter().position(|old| *old == it.name)?].to_string())));
+        let idents =
+            block.statements.iter().map(|it| &it.name).chain(block.mentions().into_iter().map(|it| &it.read.root));
+        let renamed =
+            idents.filter_map(|it| Some((it.span, new[old.iter().position(|old| *old == it.name)?].to_string())));
         let renamed: Vec<_> = renamed.collect();
         for role in [Role::Input, Role::Output, Role::Local] {
             let lines = block.statements.iter().filter(|statement| statement.role == role).map(|statement| {
@@ -57,7 +61,9 @@ impl Patch<'_> {
         };
         let places: Vec<_> = (0..).zip(&old).map(place).collect();
         let corner = places.iter().fold(places[0], |a, b| Point { x: a.x.min(b.x), y: a.y.min(b.y) });
-        self.place_new(new.into_iter().zip(places.iter().map(|it| it.moved(at.x - corner.x, at.y - corner.y))).collect());
+        self.place_new(
+            new.into_iter().zip(places.iter().map(|it| it.moved(at.x - corner.x, at.y - corner.y))).collect(),
+        );
         Ok(())
     }
 }

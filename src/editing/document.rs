@@ -64,8 +64,14 @@ impl Document {
         Ok(Self::of(Some(file.to_owned()), vec![main.text.clone()], vec![main], options))
     }
 
+    #[expect(clippy::new_without_default, reason = "a new diagram is not a neutral value")]
     pub fn new() -> Self {
         Self::of(None, vec![NEW_DIAGRAM.into()], vec![Source::new("untitled.fbd", NEW_DIAGRAM)], Options::default())
+    }
+
+    /// That of a new diagram.
+    pub fn empty_program() -> Arc<Program> {
+        Self::new().draft.outcome.expect("a new diagram compiles")
     }
 
     pub(super) fn of(file: Option<PathBuf>, saved: Vec<Arc<str>>, sources: Vec<Source>, options: Options) -> Self {
@@ -149,7 +155,9 @@ impl Document {
     pub fn set_text(&mut self, file: &Source, text: &str) -> Result<(), Refusal> {
         let source = adopt(&mut self.sources, &mut self.saved, file)?;
         let old = &*self.sources[source].text;
-        let same = |pairs: &mut dyn Iterator<Item = (char, char)>| pairs.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum::<usize>();
+        let same = |pairs: &mut dyn Iterator<Item = (char, char)>| {
+            pairs.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum::<usize>()
+        };
         let start = same(&mut old.chars().zip(text.chars()));
         let tail = same(&mut old[start..].chars().rev().zip(text[start..].chars().rev()));
         let splice = Splice { source, range: start..old.len() - tail, text: text[start..text.len() - tail].to_owned() };
@@ -165,6 +173,11 @@ impl Document {
         self.record(&step, undo);
         self.is_stale = true;
         Ok(())
+    }
+
+    /// The same for a text whose lines end as an editor's do, and not as the file's may.
+    pub fn set_typed_text(&mut self, file: &Source, text: &str) -> Result<(), Refusal> {
+        self.set_text(file, &with_line_ends_of(self.text_of(file), text))
     }
 
     fn record(&mut self, step: &Step, undo: Step) {
@@ -219,7 +232,11 @@ impl Step {
         for Splice { source, range, text } in &self.splices {
             let old = std::mem::take(&mut sources[*source].text);
             sources[*source].text = [&old[..range.start], text, &old[range.end..]].concat().into();
-            splices.push(Splice { source: *source, range: range.start..range.start + text.len(), text: old[range.clone()].to_owned() });
+            splices.push(Splice {
+                source: *source,
+                range: range.start..range.start + text.len(),
+                text: old[range.clone()].to_owned(),
+            });
         }
         splices.reverse();
         let inverse = |it: &Rename| Rename { block: it.block.clone(), from: it.to.clone(), to: it.from.clone() };

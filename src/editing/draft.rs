@@ -18,7 +18,8 @@ pub struct Draft {
 impl Draft {
     /// `sources` has the main file first. The others stand in for what is on disk or built in.
     pub(super) fn of(sources: &[Source], options: &Options) -> Self {
-        let edited = |found: Source| sources.iter().find(|source| source.is_same_file(&found)).cloned().unwrap_or(found);
+        let edited =
+            |found: Source| sources.iter().find(|source| source.is_same_file(&found)).cloned().unwrap_or(found);
         let find = |user: &Source, file_name: &str| {
             let beside = open::used(user, file_name, options.dialect)?;
             let built_in = || library::library(file_name).filter(|_| user.is_same_file(&sources[0]));
@@ -51,27 +52,33 @@ impl Draft {
     pub fn subject<'a>(&'a self, view: &'a View) -> Option<Subject<'a>> {
         let workspace = self.workspace.as_deref()?;
         let (file, name) = match &view.unit.origin {
-            _ if view.is_top => workspace.top(self.top.as_deref()).ok().map(|top| (top.file, top.block.name.name.clone()))?,
+            _ if view.is_top => {
+                workspace.top(self.top.as_deref()).ok().map(|top| (top.file, top.block.name.name.clone()))?
+            }
             Origin::Macro(definition) => (definition.file, view.unit.name.clone()),
             Origin::Primitive(_) => return None,
         };
         // A new `use` renumbers the files, so the old number is only where to look first.
         let files = || workspace.sources.iter().map(|(file, _)| file);
-        let mut blocks = files().filter(|it| *it == file).chain(files()).flat_map(|it: FileId| &workspace.tree(it).blocks);
+        let mut blocks =
+            files().filter(|it| *it == file).chain(files()).flat_map(|it: FileId| &workspace.tree(it).blocks);
         Some(Subject { workspace, block: blocks.find(|block| block.name.name == name)?, unit: &view.unit })
     }
 
     /// The errors that `before` did not have, and the first of them that is a reason to refuse.
     pub(super) fn judge(&self, before: &Self, guard: &Guard, view: &View) -> (usize, Option<Refusal>) {
         let mut old: Vec<_> = before.faults().map(|error| &error.message).collect();
-        let is_new = |error: &&Diagnostic| old.iter().position(|it| **it == error.message).map(|at| old.swap_remove(at)).is_none();
+        let is_new = |error: &&Diagnostic| {
+            old.iter().position(|it| **it == error.message).map(|at| old.swap_remove(at)).is_none()
+        };
         let new: Vec<_> = self.faults().filter(is_new).collect();
         let is_guarded = |error: &&&Diagnostic| match guard {
             _ if self.workspace.is_none() || error.is_final => true,
             Guard::Syntax => false,
-            Guard::Statement(name) => {
-                self.subject(view).and_then(|it| it.block.statement(name)).is_some_and(|it| it.span.contains(error.span))
-            }
+            Guard::Statement(name) => self
+                .subject(view)
+                .and_then(|it| it.block.statement(name))
+                .is_some_and(|it| it.span.contains(error.span)),
             // A rename changes the words of old errors, so they cannot be told from new ones.
             Guard::Everything => self.faults().count() > before.faults().count(),
         };

@@ -30,8 +30,11 @@ impl Crossing<'_> {
     }
 
     fn as_input(&self, subject: Subject) -> Result<String, Refusal> {
-        let ty = self.ty(subject).ok_or_else(|| format!("the type of `{}` is not known; mend the errors first", self.path()))?;
-        let dimensions: String = std::iter::successors(ty.element(), |(_, inner)| inner.element()).map(|(it, _)| it.to_string()).collect();
+        let ty = self
+            .ty(subject)
+            .ok_or_else(|| format!("the type of `{}` is not known; mend the errors first", self.path()))?;
+        let dimensions: String =
+            std::iter::successors(ty.element(), |(_, inner)| inner.element()).map(|(it, _)| it.to_string()).collect();
         Ok(match ty.innermost().kind() {
             Kind::Command(value) => format!("command {}{dimensions}: {value}", self.name),
             _ if self.source.is_command && self.pin.is_none() => format!("command {}{dimensions}", self.name),
@@ -56,13 +59,19 @@ impl<'a> Border<'a> {
         let pin = field.map(|field| field.name.clone());
         let taken: Vec<_> = self.inputs.iter().chain(&self.outputs).map(|it| it.name.clone()).collect();
         let crossings = if role == Role::Input { &mut self.inputs } else { &mut self.outputs };
-        let position = crossings.iter().position(|it| it.source.span == source.span && it.pin == pin).unwrap_or_else(|| {
-            let joined = |pin: &Name| Name::new(&format!("{}_{}", source.name.name.as_str(), pin.as_str()));
-            let name = pin.as_ref().map_or(source.name.name.clone(), |pin| self.subject.free_name(&joined(pin), &taken));
-            crossings.push(Crossing { source, pin, name });
-            crossings.len() - 1
-        });
-        let dot = |field: Span| Span { start: read.span.start + self.subject.text(Span { end: field.start, ..read.span }).rfind('.').unwrap_or(0) as u32, ..field };
+        let position =
+            crossings.iter().position(|it| it.source.span == source.span && it.pin == pin).unwrap_or_else(|| {
+                let joined = |pin: &Name| Name::new(&format!("{}_{}", source.name.name.as_str(), pin.as_str()));
+                let name =
+                    pin.as_ref().map_or(source.name.name.clone(), |pin| self.subject.free_name(&joined(pin), &taken));
+                crossings.push(Crossing { source, pin, name });
+                crossings.len() - 1
+            });
+        let dot = |field: Span| Span {
+            start: read.span.start
+                + self.subject.text(Span { end: field.start, ..read.span }).rfind('.').unwrap_or(0) as u32,
+            ..field
+        };
         let root = (read.root.span, format!("{prefix}{}", crossings[position].name));
         [root].into_iter().chain(field.map(|field| (dot(field.span), String::new()))).collect()
     }
@@ -72,7 +81,8 @@ impl<'a> Patch<'a> {
     pub(super) fn make_macro(&mut self, names: &[Name], name: &str) -> Result<(), Refusal> {
         let (subject, name) = (self.subject, typed_name(name)?);
         self.check_block_name(&name)?;
-        let chosen = subject.block.statements.iter().filter(|it| it.role != Role::Input && names.contains(&it.name.name));
+        let chosen =
+            subject.block.statements.iter().filter(|it| it.role != Role::Input && names.contains(&it.name.name));
         let chosen: Vec<&Statement> = chosen.map(|statement| &**statement).collect();
         let first = chosen.first().ok_or("select the boxes that are to go into the macro")?;
         let instance = subject.free_name(&Name::new(&name.as_str().to_lowercase()), &[]);
@@ -81,13 +91,20 @@ impl<'a> Patch<'a> {
         let (mut border, mut inside) = (Border { subject, inputs: Vec::new(), outputs: Vec::new() }, Vec::new());
         for reference in subject.references() {
             let Mention { read, holder, .. } = reference.mention;
-            let Some((ident, source)) = reference.ident.and_then(|it| Some((it, subject.block.statement(&it.name)?))) else { continue };
+            let Some((ident, source)) = reference.ident.and_then(|it| Some((it, subject.block.statement(&it.name)?)))
+            else {
+                continue;
+            };
             let is_own = ident.span == read.root.span;
             match (holder, is_chosen(source)) {
-                (Holder::Statement(reader), false) if is_chosen(reader) => inside.extend(border.cross(Role::Input, source, read, "")),
+                (Holder::Statement(reader), false) if is_chosen(reader) => {
+                    inside.extend(border.cross(Role::Input, source, read, ""))
+                }
                 (Holder::Statement(reader), true) if is_chosen(reader) => {}
                 // An output keeps its name outside, but the pins of its box are no longer there.
-                (_, true) if source.role == Role::Output && (!is_own || read.steps.len() <= source.repeats.len() || source.call().is_none()) => {}
+                (_, true)
+                    if source.role == Role::Output
+                        && (!is_own || read.steps.len() <= source.repeats.len() || source.call().is_none()) => {}
                 (Holder::Statement(_), true) => {
                     let changes = border.cross(Role::Output, source, read, &format!("{instance}."));
                     changes.into_iter().for_each(|(span, text)| self.replace(span, text));
@@ -101,36 +118,54 @@ impl<'a> Patch<'a> {
         let body = self.macro_body(&chosen, &border, inside)?;
         let list = parameters.iter().map(|it| parameter_text(subject, it)).collect::<Vec<_>>().join(", ");
         let list = if list.is_empty() { list } else { format!("({list})") };
-        self.insert_before(subject.block.span, &format!("block {name}{list} {{{}\n}}", indented(&format!("\n{body}"), INDENT)));
+        self.insert_before(
+            subject.block.span,
+            &format!("block {name}{list} {{{}\n}}", indented(&format!("\n{body}"), INDENT)),
+        );
 
         let arguments = border.inputs.iter().map(|input| format!("{}: {}", input.name, input.path()));
-        let arguments: Vec<_> = arguments.chain(parameters.iter().map(|it| format!("{0}: {0}", it.name().name))).collect();
+        let arguments: Vec<_> =
+            arguments.chain(parameters.iter().map(|it| format!("{0}: {0}", it.name().name))).collect();
         let call = format!("{instance} = {name}({})", arguments.join(", "));
         for statement in &chosen {
-            let output = (statement.role == Role::Output).then(|| format!("out {0} = {instance}.{0}", statement.name.name));
-            let lines: Vec<_> = output.into_iter().chain((statement.span == first.span).then(|| call.clone())).collect();
+            let output =
+                (statement.role == Role::Output).then(|| format!("out {0} = {instance}.{0}", statement.name.name));
+            let lines: Vec<_> =
+                output.into_iter().chain((statement.span == first.span).then(|| call.clone())).collect();
             match &lines[..] {
                 [] => self.remove_entry(statement.span),
-                lines => self.replace(self.with_comments(statement.span), indented(&lines.join("\n"), self.indent_of(statement.span))),
+                lines => self.replace(
+                    self.with_comments(statement.span),
+                    indented(&lines.join("\n"), self.indent_of(statement.span)),
+                ),
             }
         }
         self.place_instance(&chosen, instance);
         Ok(())
     }
 
-    fn macro_body(&self, chosen: &[&Statement], border: &Border, mut changes: Vec<(Span, String)>) -> Result<String, Refusal> {
+    fn macro_body(
+        &self,
+        chosen: &[&Statement],
+        border: &Border,
+        mut changes: Vec<(Span, String)>,
+    ) -> Result<String, Refusal> {
         let subject = self.subject;
         let mut pins = border.inputs.iter().map(|input| input.as_input(subject)).collect::<Result<Vec<_>, _>>()?;
         for output in &border.outputs {
             let Statement { name, is_retained, .. } = output.source;
             match output.pin {
                 Some(_) => pins.push(format!("out {} = {}", output.name, output.path())),
-                None if *is_retained => changes.push((Span { end: name.span.start, ..output.source.span }, "retain out ".into())),
+                None if *is_retained => {
+                    changes.push((Span { end: name.span.start, ..output.source.span }, "retain out ".into()))
+                }
                 None => changes.push((Span { end: name.span.start, ..name.span }, "out ".into())),
             }
         }
         let text = subject.workspace.sources.get(subject.block.span.file).map_or("", |source| &source.text);
-        let lines = |it: &&Statement| unindented(&rewritten(text, self.with_comments(it.span), changes.clone()), self.indent_of(it.span));
+        let lines = |it: &&Statement| {
+            unindented(&rewritten(text, self.with_comments(it.span), changes.clone()), self.indent_of(it.span))
+        };
         let statements = chosen.iter().map(lines).collect::<Vec<_>>().join("\n");
         Ok(if pins.is_empty() { statements } else { format!("{}\n\n{statements}", pins.join("\n")) })
     }
@@ -139,7 +174,13 @@ impl<'a> Patch<'a> {
     fn place_instance(&mut self, chosen: &[&Statement], instance: Name) {
         let moved = chosen.iter().filter(|it| it.role == Role::Local || it.call().is_some());
         let names: Vec<_> = moved.map(|it| it.name.name.clone()).collect();
-        let mut positions = self.subject.block.layout.iter().flat_map(|layout| &layout.positions).filter(|it| names.contains(&it.name.name));
+        let mut positions = self
+            .subject
+            .block
+            .layout
+            .iter()
+            .flat_map(|layout| &layout.positions)
+            .filter(|it| names.contains(&it.name.name));
         if let Some(first) = positions.next() {
             let Point { x, y } = Point::within_reach(first.x, first.y);
             self.replace(first.span, format!("{instance} {x}, {y}"));
@@ -150,7 +191,8 @@ impl<'a> Patch<'a> {
 }
 
 fn used_parameters<'a>(subject: Subject<'a>, chosen: &[&Statement]) -> Vec<&'a Parameter> {
-    let words = chosen.iter().flat_map(|it| subject.text(it.span).split(|letter| !unicode_ident::is_xid_continue(letter)));
+    let words =
+        chosen.iter().flat_map(|it| subject.text(it.span).split(|letter| !unicode_ident::is_xid_continue(letter)));
     let words: Vec<_> = words.map(Name::new).collect();
     subject.block.parameters.iter().filter(|parameter| words.contains(&parameter.name().name)).collect()
 }

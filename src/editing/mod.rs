@@ -37,33 +37,72 @@ pub type Refusal = String;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
     /// `library` is what has to be brought in with `use`.
-    AddBox { block: Name, library: Option<String>, at: Point },
-    AddTerminal { terminal: Terminal, at: Point },
+    AddBox {
+        block: Name,
+        library: Option<String>,
+        at: Point,
+    },
+    AddTerminal {
+        terminal: Terminal,
+        at: Point,
+    },
     Delete(Vec<Name>),
     /// Statements as [`Subject::copy`] gives them.
-    Paste { text: String, at: Point },
-    Rename { from: Name, to: String },
+    Paste {
+        text: String,
+        at: Point,
+    },
+    Rename {
+        from: Name,
+        to: String,
+    },
     /// Of the macro itself.
     RenameBlock(String),
-    Set { statement: Name, field: Field, text: String },
-    MakeMacro { statements: Vec<Name>, name: String },
+    Set {
+        statement: Name,
+        field: Field,
+        text: String,
+    },
+    MakeMacro {
+        statements: Vec<Name>,
+        name: String,
+    },
 
-    Connect { from: Pin, to: Pin },
+    Connect {
+        from: Pin,
+        to: Pin,
+    },
     /// A constant or any expression. With no text, the pin is left open.
-    Feed { to: Pin, text: String },
+    Feed {
+        to: Pin,
+        text: String,
+    },
     Invert(Pin),
     AddInput(Name),
 
-    Move { statements: Vec<Name>, by: Point },
+    Move {
+        statements: Vec<Name>,
+        by: Point,
+    },
     Tidy,
     /// Adds a comment, or replaces the one at `position`. With no text, that is removed.
-    Note { position: Option<usize>, text: String, at: Point },
+    Note {
+        position: Option<usize>,
+        text: String,
+        at: Point,
+    },
 
     /// Declares the panel that was made from the inputs and outputs, so that it can be changed.
     WritePanel,
-    AddWidget { text: String, place: WidgetPlace },
+    AddWidget {
+        text: String,
+        place: WidgetPlace,
+    },
     /// A property with no text is removed.
-    SetProperties { widget: WidgetPath, values: Vec<(String, String)> },
+    SetProperties {
+        widget: WidgetPath,
+        values: Vec<(String, String)>,
+    },
     DeleteWidget(WidgetPath),
 }
 

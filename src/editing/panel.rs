@@ -20,8 +20,6 @@ pub struct Setting<'a> {
     pub name: &'a str,
     pub help: &'a str,
     pub argument: Option<&'a Argument>,
-    /// Whether it is the widget's own, and not one that all have.
-    pub is_own: bool,
 }
 
 pub fn element_at<'a>(panel: &'a Element, path: &[usize]) -> Option<&'a Element> {
@@ -41,20 +39,31 @@ pub fn properties<'a>(subject: Subject<'a>, element: &'a Element) -> Vec<Setting
     let described = |property: &Property| (property.name(), property.help());
     let own: Vec<_> = match subject.workspace.symbol_parameters(element.span.file, &element.kind) {
         Some(parameters) => parameters.iter().map(|it| (it.name.name.as_str(), subject.text(it.ty.span))).collect(),
-        None => WIDGETS.iter().filter(|it| element.kind.name.is(it.name)).flat_map(|it| it.properties).map(described).collect(),
+        None => WIDGETS
+            .iter()
+            .filter(|it| element.kind.name.is(it.name))
+            .flat_map(|it| it.properties)
+            .map(described)
+            .collect(),
     };
     let common = COMMON.iter().map(described).filter(|(name, _)| !own.iter().any(|(own, _)| own == name));
     let mut unnamed = element.arguments.iter().filter(|argument| argument.name.is_none());
-    let setting = |(position, (name, help)): (usize, (&'a str, &'a str))| {
+    let setting = |(name, help): (&'a str, &'a str)| {
         let named = element.arguments.iter().find(|it| it.name.as_ref().is_some_and(|it| it.name.is(name)));
-        Setting { name, help, argument: unnamed.next().or(named), is_own: position < own.len() }
+        Setting { name, help, argument: unnamed.next().or(named) }
     };
-    own.iter().copied().chain(common).enumerate().map(setting).collect()
+    own.iter().copied().chain(common).map(setting).collect()
 }
 
 impl<'a> Patch<'a> {
     fn element(&self, path: &[usize]) -> Result<&'a Element, Refusal> {
-        Ok(self.subject.block.panel.as_ref().and_then(|panel| element_at(panel, path)).ok_or("there is no such widget")?)
+        Ok(self
+            .subject
+            .block
+            .panel
+            .as_ref()
+            .and_then(|panel| element_at(panel, path))
+            .ok_or("there is no such widget")?)
     }
 
     pub(super) fn write_panel(&mut self, extra_widget: Option<&str>) {
@@ -100,8 +109,11 @@ impl<'a> Patch<'a> {
         }
         self.remove_arguments(element.list, &element.arguments, |argument| removed.contains(&argument.span()));
         // Those behind a removed one would move up to other properties, so they are given their names.
-        let unnamed = settings.iter().filter_map(|it| Some((it.name, it.argument.filter(|it| it.name.is_none())?.span())));
-        for (name, span) in unnamed.skip_while(|(_, span)| !removed.contains(span)).filter(|(_, span)| !removed.contains(span)) {
+        let unnamed =
+            settings.iter().filter_map(|it| Some((it.name, it.argument.filter(|it| it.name.is_none())?.span())));
+        for (name, span) in
+            unnamed.skip_while(|(_, span)| !removed.contains(span)).filter(|(_, span)| !removed.contains(span))
+        {
             self.replace(Span { end: span.start, ..span }, format!("{name}: "));
         }
         if !added.is_empty() {

@@ -114,7 +114,8 @@ impl<'a> Patch<'a> {
     /// Puts lines into the braces that end `container`, behind `anchor`. Lines that are empty stay so.
     pub fn insert_after(&mut self, container: Span, anchor: Span, lines: &str) {
         let outer = self.indent_of(container);
-        let is_entry = self.starts_line(anchor) && anchor.start > container.start && !self.subject.text(anchor).ends_with('{');
+        let is_entry =
+            self.starts_line(anchor) && anchor.start > container.start && !self.subject.text(anchor).ends_with('{');
         let indent = if is_entry { self.indent_of(anchor).to_owned() } else { format!("{outer}{INDENT}") };
         let (text, rest) = (indented(&format!("\n{lines}"), &indent), self.after(anchor));
         if self.ends_line(anchor) {
@@ -163,7 +164,8 @@ impl<'a> Patch<'a> {
 
 /// Indents every line but the first, and but those that are empty.
 pub fn indented(lines: &str, indent: &str) -> String {
-    let indent_line = |(number, line): (usize, &str)| format!("{}{line}", if number == 0 || line.is_empty() { "" } else { indent });
+    let indent_line =
+        |(number, line): (usize, &str)| format!("{}{line}", if number == 0 || line.is_empty() { "" } else { indent });
     lines.split('\n').enumerate().map(indent_line).collect::<Vec<_>>().join("\n")
 }
 

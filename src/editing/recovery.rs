@@ -44,7 +44,9 @@ pub fn folder() -> Option<PathBuf> {
 impl Slot {
     pub fn new(folder: &Path) -> Result<Self, String> {
         let path = folder.join(format!("{:016x}.json", fastrand::u64(..)));
-        fs::create_dir_all(folder).and_then(|()| Self::hold(path)).map_err(|cause| format!("cannot write in {}: {cause}", folder.display()))
+        fs::create_dir_all(folder)
+            .and_then(|()| Self::hold(path))
+            .map_err(|cause| format!("cannot write in {}: {cause}", folder.display()))
     }
 
     fn hold(path: PathBuf) -> std::io::Result<Self> {
@@ -58,7 +60,9 @@ impl Slot {
     pub fn abandoned(folder: &Path) -> Option<(Self, Document)> {
         let paths = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
         let slots = paths.filter(|path| path.extension().is_some_and(|it| it == "json")).flat_map(Self::hold);
-        slots.into_iter().find_map(|slot| read(&fs::read_to_string(&slot.path).ok()?).ok().map(|document| (slot, document)))
+        slots
+            .into_iter()
+            .find_map(|slot| read(&fs::read_to_string(&slot.path).ok()?).ok().map(|document| (slot, document)))
     }
 
     pub fn keep(&self, document: &Document) -> Result<(), String> {
@@ -72,7 +76,10 @@ impl Slot {
             text: source.text.to_string(),
         };
         let contents = Contents {
-            file: document.file.as_ref().map(|file| if document.main().path.is_some() { absolute(file) } else { file.clone() }),
+            file: document
+                .file
+                .as_ref()
+                .map(|file| if document.main().path.is_some() { absolute(file) } else { file.clone() }),
             top: document.options.top.clone(),
             sources: document.sources.iter().zip(&document.saved).map(changed).collect(),
         };

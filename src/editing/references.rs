@@ -47,7 +47,9 @@ impl<'a> Subject<'a> {
             block = macro_of(self.workspace, statement)?;
             steps = &steps[statement.repeats.len().min(steps.len())..];
             match steps {
-                [Step::Field(field), rest @ ..] if block.statement(&field.name).is_some() => (ident, steps) = (field, rest),
+                [Step::Field(field), rest @ ..] if block.statement(&field.name).is_some() => {
+                    (ident, steps) = (field, rest)
+                }
                 [] if self.is(block) => return Some(Reference { mention, ident: None, prefix: mention.read.span }),
                 _ => return None,
             }

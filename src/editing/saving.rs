@@ -32,7 +32,8 @@ impl Document {
 
     /// The changed files that come with fbdsim or are translations, and so can be saved only as copies.
     pub fn copies(&self) -> impl Iterator<Item = &Source> {
-        let changed = self.sources.iter().enumerate().filter(|(position, _)| self.is_changed(*position) && self.file.is_some());
+        let changed =
+            self.sources.iter().enumerate().filter(|(position, _)| self.is_changed(*position) && self.file.is_some());
         changed.map(|(_, source)| source).filter(|source| source.path.is_none() || source.is_translated)
     }
 
@@ -63,11 +64,13 @@ impl Document {
             let source = &mut self.sources[position];
             if position > 0 && source.path.is_none() {
                 let folder = path.parent().unwrap_or(&path);
-                std::fs::create_dir_all(folder).map_err(|cause| SaveFault::Failed(format!("cannot make {}: {cause}", folder.display())))?;
+                std::fs::create_dir_all(folder)
+                    .map_err(|cause| SaveFault::Failed(format!("cannot make {}: {cause}", folder.display())))?;
             }
             files::write(&path, &*source.text).map_err(SaveFault::Failed)?;
             if source.path.is_none() || (position == 0 && is_new_name) {
-                *source = Source { path: path.canonicalize().ok(), ..Source::new(path.display().to_string(), &source.text) };
+                *source =
+                    Source { path: path.canonicalize().ok(), ..Source::new(path.display().to_string(), &source.text) };
             }
             self.saved[position] = source.text.clone();
         }
@@ -81,7 +84,8 @@ impl Document {
     /// Takes in what has changed on disk, as a step that can be undone. Gives the name of a file that has been changed
     /// here too, which is left as it is.
     pub fn refresh(&mut self) -> Option<String> {
-        let conflict = (0..self.sources.len()).find(|position| self.is_changed(*position) && self.newer_on_disk(*position).is_some());
+        let conflict = (0..self.sources.len())
+            .find(|position| self.is_changed(*position) && self.newer_on_disk(*position).is_some());
         let conflict = conflict.map(|position| self.sources[position].name.clone());
         self.accept_disk(|is_changed| if is_changed { None } else { Some(true) });
         conflict
@@ -95,7 +99,10 @@ impl Document {
     /// `takes_text` says, by whether a file has been changed here, whether the disk's text replaces ours.
     fn accept_disk(&mut self, takes_text: impl Fn(bool) -> Option<bool>) {
         for position in 0..self.sources.len() {
-            let Some((text, takes_text)) = self.newer_on_disk(position).zip(takes_text(self.is_changed(position))) else { continue };
+            let Some((text, takes_text)) = self.newer_on_disk(position).zip(takes_text(self.is_changed(position)))
+            else {
+                continue;
+            };
             if takes_text {
                 _ = self.set_text(&self.sources[position].clone(), &text);
             }
@@ -124,7 +131,9 @@ impl Document {
 fn place_of_copy(library: &Source, main: &Path) -> Result<PathBuf, SaveFault> {
     let path = main.with_file_name(format!("{}.fbd", library::library_name(library)));
     match path.exists() {
-        true => Err(SaveFault::Failed(format!("{} is there already; save the diagram in another folder", path.display()))),
+        true => {
+            Err(SaveFault::Failed(format!("{} is there already; save the diagram in another folder", path.display())))
+        }
         false => Ok(path),
     }
 }

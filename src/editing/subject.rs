@@ -30,7 +30,11 @@ impl<'a> Subject<'a> {
     }
 
     pub fn sheet(self) -> Sheet {
-        Sheet::of_draft(&Definition { file: self.block.span.file, block: self.block.clone() }, self.unit, self.workspace)
+        Sheet::of_draft(
+            &Definition { file: self.block.span.file, block: self.block.clone() },
+            self.unit,
+            self.workspace,
+        )
     }
 
     pub(super) fn statement(self, name: &Name) -> Result<&'a Statement, Refusal> {

@@ -28,7 +28,8 @@ fn subscripts(subject: Subject, source: &Statement, reader: &Statement, has_pin:
     let member = subject.unit.members.get(&source.name.name);
     let mut bounds: Vec<_> = member.iter().flat_map(|member| member.dimensions.clone()).collect();
     if let Some(signal) = member.and_then(|member| member.signal.as_ref()).filter(|_| bounds.is_empty() && !has_pin) {
-        bounds.extend(std::iter::successors(signal.ty.element(), |(_, inner)| inner.element()).map(|(bounds, _)| bounds));
+        bounds
+            .extend(std::iter::successors(signal.ty.element(), |(_, inner)| inner.element()).map(|(bounds, _)| bounds));
     }
     let count = bounds.len().max(source.repeats.len());
     let own = reader.repeats.iter().flat_map(|repeat| &repeat.index).map(|index| format!("[{}]", index.name));
@@ -72,7 +73,8 @@ impl<'a> Patch<'a> {
         let Some((call, pins)) = statement.call().zip(self.subject.pins(statement)) else { return };
         let is_positional = call.arguments.iter().all(|argument| argument.name.is_none());
         let is_last = pins.inputs.last().is_some_and(|pin| pin.name == *name);
-        let is_spare = old.is_open() && pins.callee.is_extensible() && call.arguments.len() > 1 && (is_positional || is_last);
+        let is_spare =
+            old.is_open() && pins.callee.is_extensible() && call.arguments.len() > 1 && (is_positional || is_last);
         if pins.input(name).is_some_and(|pin| pin.is_required) && !is_spare {
             return self.replace(old.span, "?");
         }
@@ -82,7 +84,8 @@ impl<'a> Patch<'a> {
         if !is_spare && unnamed.any(|span| span == old.span) {
             for span in unnamed {
                 let pin = pins.inputs.iter().find(|pin| pin.written.is_some_and(|written| written.span == span));
-                pin.into_iter().for_each(|pin| self.replace(Span { end: span.start, ..span }, format!("{}: ", pin.name)));
+                pin.into_iter()
+                    .for_each(|pin| self.replace(Span { end: span.start, ..span }, format!("{}: ", pin.name)));
             }
         }
     }
@@ -104,7 +107,11 @@ impl<'a> Patch<'a> {
         let count = pins.inputs.iter().filter(|pin| !pin.name.is("EN")).count();
         let is_positional = call.arguments.iter().filter(|argument| argument.name.is_none()).count() == count;
         let next = pins.callee.inputs(count + 1).pop().filter(|_| !is_positional);
-        self.append_arguments(call.list, call.arguments.last(), &next.map_or("?".into(), |(pin, _)| format!("{pin}: ?")));
+        self.append_arguments(
+            call.list,
+            call.arguments.last(),
+            &next.map_or("?".into(), |(pin, _)| format!("{pin}: ?")),
+        );
         Ok(())
     }
 }

@@ -24,7 +24,7 @@ pub use queue::OperatorQueue;
 pub use retained::Retained;
 pub use scenario::Scenario;
 pub use session::Session;
-use trend::Trends;
 pub use trend::Trend;
+use trend::Trends;
 pub use version::Version;
 pub use watch::{BreakOn, Breakpoint, Watch};

@@ -162,12 +162,13 @@ impl Session {
         self.trends.restart(&self.live);
     }
 
-    /// Changes the program after the scan in view, and runs one scan so that its wires have values.
+    #[cfg(test)]
     pub fn edit(&mut self, program: Arc<Program>) {
         self.edit_with(program, Vec::new(), Vec::new());
     }
 
-    /// The same, where some things have new names, and with actions for that scan that bypass the queue.
+    /// Changes the program after the scan in view, and runs one scan so that its wires have values. The actions are
+    /// for that scan, and bypass the queue.
     pub fn edit_with(&mut self, program: Arc<Program>, renames: Vec<Rename>, actions: Vec<Action>) {
         self.discard_future();
         self.queue.aim_at(&program);

@@ -50,7 +50,8 @@ fn is_one_of(token: Token, word: &str, symbols: &[&str]) -> bool {
 
 /// The space before `(` is left alone, since `NOT(a)` is a block and `not (a)` an inverted wire.
 fn spaces((before, last): (Token, &str), (token, word): (Token, &str), written: usize) -> usize {
-    let (follows, is) = (|symbols: &[&str]| is_one_of(before, last, symbols), |symbols: &[&str]| is_one_of(token, word, symbols));
+    let (follows, is) =
+        (|symbols: &[&str]| is_one_of(before, last, symbols), |symbols: &[&str]| is_one_of(token, word, symbols));
     if token.kind == TokenKind::Comment {
         written.max(1)
     } else if is(&[",", ":", ")", "]"]) || (follows(&["{"]) && is(&["}"])) {

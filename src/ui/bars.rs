@@ -1,5 +1,7 @@
 //! The bar at the top, with menus, run control and the timeline, and the status bar at the bottom.
 
+use std::path::Path;
+
 use eframe::egui::{
     Align, Button, ComboBox, Label, Layout, MenuBar, RichText, Role, Slider, ThemePreference, Ui, WidgetInfo,
 };
@@ -49,7 +51,7 @@ fn menus(ui: &mut Ui, run: &Run, settings: &Settings, commands: &mut Vec<Command
         chosen = ui.button(label).clicked().then_some(command).or(chosen.take())
     };
     ui.menu_button("File", |ui| {
-        items(ui, &[Command::ShowGallery]);
+        items(ui, &[Command::New, Command::ShowGallery]);
         ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
             ui.menu_button("Open recent", |ui| {
                 settings
@@ -58,7 +60,7 @@ fn menus(ui: &mut Ui, run: &Run, settings: &Settings, commands: &mut Vec<Command
                     .for_each(|file| item(ui, &file.display().to_string(), Command::Open(file.clone())));
             });
         });
-        items(ui, &[Command::Reload]);
+        items(ui, &[Command::Reload, Command::Save, Command::AskSaveAs]);
         ui.separator();
         items(ui, &[Command::AskExport(Export::Recording)]);
         for export in [Export::Test, Export::Csv, Export::Vcd, Export::Svg] {
@@ -66,6 +68,11 @@ fn menus(ui: &mut Ui, run: &Run, settings: &Settings, commands: &mut Vec<Command
         }
         ui.separator();
         items(ui, &[Command::Quit]);
+    });
+    ui.menu_button("Edit", |ui| {
+        items(ui, &[Command::ToggleEditing]);
+        ui.add_enabled_ui(run.document.can_undo(), |ui| items(ui, &[Command::Undo]));
+        ui.add_enabled_ui(run.document.can_redo(), |ui| items(ui, &[Command::Redo]));
     });
     ui.menu_button("Run", |ui| {
         items(ui, &[Command::RunOrPause, Command::Step, Command::StepBack]);
@@ -144,6 +151,8 @@ fn timeline(ui: &mut Ui, run: &Run, commands: &mut Vec<Command>) {
 pub struct Status<'a> {
     pub run: &'a Run,
     pub problem: Option<&'a Report>,
+    /// The file whose errors are the problem, if it is not the one that is open.
+    pub refused: Option<&'a Path>,
     pub notice: Option<&'a str>,
     pub is_replaying: bool,
 }
@@ -183,6 +192,9 @@ impl Status<'_> {
                 let problem = self.problem.and_then(|report| report.diagnostics.first()).map(|first| &first.message);
                 if let Some(message) = problem.or(run.store_message.as_ref()) {
                     button(ui, "Details", Command::ShowTab(Tab::Messages));
+                    self.refused
+                        .into_iter()
+                        .for_each(|file| button(ui, "Open it to edit", Command::OpenToEdit(file.into())));
                     ui.add(Label::new(RichText::new(message).color(palette.fault)).truncate());
                 } else if let Some(notice) = self.notice {
                     ui.add(Label::new(notice).truncate());

@@ -8,7 +8,7 @@ use eframe::egui::{
 use super::command::Command;
 use crate::circuit::{NodeId, Op};
 use crate::compile::{Member, Program, Unit};
-use crate::value::Bounds;
+use crate::value::{Bounds, Name};
 
 /// The tree lists this many elements of an array. Search reaches the rest.
 const MOST_ELEMENTS: usize = 200;
@@ -74,6 +74,7 @@ impl Navigator {
         program: &Program,
         is_picking: bool,
         shows_tree: bool,
+        is_editing: bool,
         commands: &mut Vec<Command>,
     ) {
         let mut toggle = |ui: &mut Ui, label: &str, is_on: bool, hint: &str, command: Command| {
@@ -83,6 +84,7 @@ impl Navigator {
         let mut chosen = None;
         ui.horizontal(|ui| {
             toggle(ui, "Tree", shows_tree, "Show the instance tree", Command::ToggleTree);
+            toggle(ui, "Draw", is_editing, "Edit the diagram and its panel", Command::ToggleEditing);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 toggle(ui, "Fit", false, "Fit the diagram into view", Command::Fit);
                 toggle(
@@ -216,6 +218,24 @@ impl Navigator {
         }
         state
     }
+}
+
+/// The path of the shallowest instance of a macro.
+pub fn first_instance_of(program: &Program, block: &Name) -> Option<String> {
+    let mut units = std::collections::VecDeque::from([(String::new(), &*program.top)]);
+    for _ in 0..SEARCH_EFFORT {
+        let (path, unit) = units.pop_front()?;
+        if unit.name == *block {
+            return Some(path);
+        }
+        units.extend(unit.members.iter().filter(|member| holds_macros(member)).map(|member| {
+            (
+                joined(&path, &format!("{}{}", member.name, Bounds::suffix(&member.dimensions, 0))),
+                &*member.instances[0].unit,
+            )
+        }));
+    }
+    None
 }
 
 fn holds_macros(member: &Member) -> bool {

@@ -5,17 +5,16 @@ use std::sync::Arc;
 
 use super::pace::{Pace, Speed};
 use crate::compile::{Options, Program};
+use crate::editing::Document;
 use crate::engine::Engine;
-use crate::exchange::open;
 use crate::exchange::retained::Store;
 use crate::modbus::Server;
 use crate::simulator::{Breakpoint, Retained, Session};
 use crate::syntax::Report;
 
 pub struct Run {
-    /// A path, or the name of a built-in diagram.
-    pub file: PathBuf,
-    pub options: Options,
+    pub document: Document,
+    /// It runs the last version of the document that compiled.
     pub session: Session,
     pub server: Option<Server>,
     pub pace: Pace,
@@ -29,31 +28,40 @@ pub struct Run {
     /// The seed that every start takes, if the user chose one.
     pub fixed_seed: Option<u64>,
     is_running: bool,
-    store: Option<Store>,
+    /// Until the document first compiles, an empty diagram runs in its place.
+    has_started: bool,
+    store: Option<(PathBuf, Store)>,
 }
 
 impl Run {
-    /// With `keeps_values`, retained values come from the user's store and go back to it.
+    /// A diagram with errors is refused, unless they are only pins that have no wire yet.
     pub fn open(file: &Path, options: Options, fixed_seed: Option<u64>, keeps_values: bool) -> Result<Self, Report> {
-        let program = Arc::new(open::program(file, &options)?);
-        let (store, store_message) =
-            Store::place_of(&program).filter(|_| keeps_values).map(|path| Store::open_or_set_aside(&path)).unzip();
-        let retained = store.as_ref().map_or_else(Retained::default, |store| store.values().clone());
-        Ok(Self {
-            file: file.to_owned(),
-            options,
-            session: Session::new(program, seed(fixed_seed), retained),
+        let document = Document::open(file, options)?;
+        match &document.draft().outcome {
+            Err(report) if !document.draft().is_only_incomplete() => Err(report.clone()),
+            _ => Ok(Self::of(document, fixed_seed, keeps_values)),
+        }
+    }
+
+    /// With `keeps_values`, retained values come from the user's store and go back to it.
+    pub fn of(document: Document, fixed_seed: Option<u64>, keeps_values: bool) -> Self {
+        let mut run = Self {
+            document,
+            session: Session::new(Document::empty_program(), 0, Retained::default()),
             server: None,
             pace: Pace::default(),
             speed: Speed::Times(1.0),
             breakpoints: Vec::new(),
             stopped_by: None,
-            store_message: store_message.flatten(),
+            store_message: None,
             keeps_values,
             fixed_seed,
             is_running: true,
-            store,
-        })
+            has_started: false,
+            store: None,
+        };
+        run.follow_document();
+        run
     }
 
     /// The scan in view.
@@ -142,24 +150,38 @@ impl Run {
         self.pause();
     }
 
-    /// Compiles the files again and, if they have changed, goes on with them from the present state.
-    pub fn reload(&mut self) -> Result<bool, Report> {
-        let program = open::program(&self.file, &self.options)?;
+    /// If the document compiles and differs from what runs, goes on with it from the present state and says so.
+    pub fn follow_document(&mut self) -> bool {
+        let Some((program, renames)) = self.document.take_program() else { return false };
         let texts = |program: &Program| {
             program.workspace.sources.iter().map(|(_, source)| source.text.clone()).collect::<Vec<_>>()
         };
         let has_changed = texts(&program) != texts(self.session.present_engine().program());
-        if has_changed {
-            self.save_retained();
+        self.save_retained();
+        self.open_store(&program);
+        if !std::mem::replace(&mut self.has_started, true) {
+            let retained = self.store.as_ref().map_or_else(Retained::default, |(_, store)| store.values().clone());
+            self.session = Session::new(program, seed(self.fixed_seed), retained);
+        } else if has_changed {
             self.session.return_to_present();
-            self.session.edit(Arc::new(program));
+            self.session.edit_with(program, renames, Vec::new());
             self.arm_breakpoints();
         }
-        Ok(has_changed)
+        has_changed
+    }
+
+    /// A diagram that is saved under another name has another store.
+    fn open_store(&mut self, program: &Arc<Program>) {
+        let place = Store::place_of(program).filter(|_| self.keeps_values);
+        if let Some(place) = place.filter(|place| self.store.as_ref().is_none_or(|(old, _)| old != place)) {
+            let (store, message) = Store::open_or_set_aside(&place);
+            (self.store, self.store_message) = (Some((place, store)), message);
+        }
     }
 
     pub fn save_retained(&mut self) {
-        if let Some(Err(cause)) = self.store.as_mut().and_then(|store| Some(store.save(self.session.retained()?))) {
+        if let Some(Err(cause)) = self.store.as_mut().and_then(|(_, store)| Some(store.save(self.session.retained()?)))
+        {
             self.store_message = Some(cause);
         }
     }

@@ -23,6 +23,7 @@ pub enum Tab {
     Why,
     Breakpoints,
     Messages,
+    Properties,
 }
 
 impl Default for Settings {

@@ -21,7 +21,9 @@ pub fn source(top: &Unit) -> String {
         match &widgets.chunks(WIDGETS_IN_A_COLUMN).map(column).collect::<Vec<_>>()[..] {
             [] => String::new(),
             [_] => format!("group(\"{title}\", align: \"start\") {{\n{}\n}}\n", widgets.join("\n")),
-            columns => format!("group(\"{title}\") {{\nrow(align: \"start\", gap: 24) {{\n{}}}\n}}\n", columns.concat()),
+            columns => {
+                format!("group(\"{title}\") {{\nrow(align: \"start\", gap: 24) {{\n{}}}\n}}\n", columns.concat())
+            }
         }
     };
     let title = quote(top.name.as_str());

@@ -32,6 +32,12 @@ pub enum WidgetKind {
     Symbol,
 }
 
+impl WidgetKind {
+    pub fn has_children(self) -> bool {
+        WIDGETS.iter().any(|spec| spec.kind == self && spec.has_children)
+    }
+}
+
 /// The widgets of a control room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ProcessKind {

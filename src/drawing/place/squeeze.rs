@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::drawing::{Part, PartKind, PinId, Wire};
 
-/// What moves as one, and the x that it had. 
+/// What moves as one, and the x that it had.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Piece {
     x: i32,

@@ -1,9 +1,9 @@
 //! Expressions.
 
 use super::{Parsed, Parser};
-use crate::syntax::{FileId, Span};
 use crate::syntax::ast::{Argument, Call, Expr, ExprKind, Ident, Read, Step};
 use crate::syntax::lexer::{Token, TokenKind};
+use crate::syntax::{FileId, Span};
 use crate::value::{Name, Number};
 
 /// Each operator, the block that it stands for, and how tightly it binds.
@@ -174,7 +174,9 @@ impl Parser<'_> {
         if self.is("*") {
             return Ok(Step::All(self.advance().span));
         }
-        let is_negated = self.matches(self.ahead(1), "-") && touches(self.ahead(1), self.ahead(2)) && !touches(self.peek(), self.ahead(1));
+        let is_negated = self.matches(self.ahead(1), "-")
+            && touches(self.ahead(1), self.ahead(2))
+            && !touches(self.peek(), self.ahead(1));
         let wraps = (self.is_prefix() || is_negated) && self.eat("wrap");
         Ok(Step::Index { index: self.expression()?, wraps })
     }

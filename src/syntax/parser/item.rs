@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{FORMAT_VERSION, Parsed, Parser};
 use crate::syntax::Diagnostic;
 use crate::syntax::ast::{
-    Address, Block, Declaration, Expr, Extent, File, Layout, Note, Parameter, Position, Repeat, Role, Statement, TypeBody,
-    TypeExpr, TypedName, Use,
+    Address, Block, Declaration, Expr, Extent, File, Layout, Note, Parameter, Position, Repeat, Role, Statement,
+    TypeBody, TypeExpr, TypedName, Use,
 };
 use crate::syntax::lexer::TokenKind;
 

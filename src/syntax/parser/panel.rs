@@ -10,8 +10,11 @@ impl Parser<'_> {
         let kind = self.name("a widget")?;
         let repeats = self.repeats()?;
         let (head, open) = (self.since(kind.span), self.peek().span);
-        let (arguments, list) =
-            if self.eat_inline("(") { (self.list(")", Self::argument)?, self.since(open)) } else { (Vec::new(), head.behind()) };
+        let (arguments, list) = if self.eat_inline("(") {
+            (self.list(")", Self::argument)?, self.since(open))
+        } else {
+            (Vec::new(), head.behind())
+        };
         let mut children = Vec::new();
         if self.is("{") {
             self.body(|parser| parser.element().map(|child| children.push(child)))?;

@@ -1,7 +1,6 @@
 //! Diagram tests.
 
 use super::{Parsed, Parser};
-use crate::syntax::Span;
 use crate::syntax::ast::{Expr, ExprKind, Length, Test, TestStep, TestStepKind, Verb, When};
 
 const STEPS: [&str; 10] = ["set", "send", "force", "release", "mark", "wait", "expect", "for", "if", "at"];

@@ -1,6 +1,6 @@
 //! Which piece of a sheet is on the screen. Geometry is scaled before it is drawn, so text stays crisp.
 
-use eframe::egui::{Pos2, Rect, Response, Ui, Vec2};
+use eframe::egui::{PointerButton, Pos2, Rect, Response, Ui, Vec2};
 
 use crate::drawing::Area;
 use crate::drawing::marks::Spot;
@@ -8,6 +8,8 @@ use crate::drawing::marks::Spot;
 /// In points to a grid unit, as are all scales here.
 const CLOSEST: f32 = 64.0;
 const CLOSEST_FIT: f32 = 24.0;
+/// At this scale a small sheet has room to grow.
+const ROOMY: f32 = 16.0;
 /// Text can be read at this scale.
 const READABLE: f32 = 14.0;
 /// Below this, a part cannot be told from its neighbours.
@@ -32,11 +34,13 @@ pub struct Lens {
 }
 
 impl Camera {
-    pub fn steer(&mut self, ui: &Ui, response: &Response, area: Area) {
+    /// While editing it stays where it is whatever becomes of the sheet, and the left button does not pan.
+    pub fn steer(&mut self, ui: &Ui, response: &Response, area: Area, is_editing: bool) {
         let sheet = Rect::from_min_max(area.min.spot(-0.5, -1.5).into(), area.max.spot(1.0, 1.5).into());
         let fitted = (response.rect.size() / sheet.size()).min_elem().clamp(1e-4, CLOSEST_FIT);
         if !self.is_moved {
-            (self.centre, self.scale) = (sheet.center(), fitted);
+            (self.centre, self.scale) = (sheet.center(), if is_editing { fitted.min(ROOMY) } else { fitted });
+            self.is_moved = is_editing;
         }
         let zoom = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y * WHEEL_RATE).exp());
         if let Some(pointer) = response.hover_pos().filter(|_| zoom != 1.0) {
@@ -44,12 +48,13 @@ impl Camera {
             self.centre += (pointer - response.rect.center()) * (self.scale.recip() - scale.recip());
             (self.scale, self.is_moved) = (scale, true);
         }
-        if response.drag_delta() != Vec2::ZERO {
+        if response.drag_delta() != Vec2::ZERO && !(is_editing && response.dragged_by(PointerButton::Primary)) {
             self.centre -= response.drag_delta() / self.scale;
             self.is_moved = true;
         }
         // The sheet cannot be lost off the edge.
-        self.centre = sheet.expand2(response.rect.size() / self.scale / 4.0).clamp(self.centre);
+        let slack = response.rect.size() / self.scale * if is_editing { 1.0 } else { 0.25 };
+        self.centre = sheet.expand2(slack).clamp(self.centre);
     }
 
     pub fn reveal(&mut self, frame: [Spot; 2], screen: Rect) {

@@ -18,6 +18,13 @@ const MOST_LEAVES: usize = 64;
 
 pub fn show(ui: &mut Ui, page: &Page, hit: Hit, engine: &Engine) {
     ui.set_max_width(WIDTH);
+    let (Hit::Part(part)
+    | Hit::Input(PinId { part, .. })
+    | Hit::Output(PinId { part, .. })
+    | Hit::Wire(PinId { part, .. })) = hit;
+    let mut faults: Vec<_> = page.faults_in(part).map(ToString::to_string).collect();
+    faults.dedup();
+    faults.into_iter().for_each(|fault| _ = ui.colored_label(ui.visuals().error_fg_color, fault));
     match hit {
         Hit::Part(part) => part_help(ui, page, part),
         Hit::Input(PinId { part, pin }) => pin_help(ui, page, part, Some(&page.sheet.parts[part].inputs[pin].name)),
@@ -26,7 +33,7 @@ pub fn show(ui: &mut Ui, page: &Page, hit: Hit, engine: &Engine) {
     }
     if let Hit::Input(to) | Hit::Wire(to) = hit {
         let inlet = &page.sheet.parts[to.part].inputs[to.pin];
-        if let Some(written) = inlet.span.map(|span| page.program.workspace.sources.text(span)) {
+        if let Some(written) = inlet.span.map(|span| page.workspace.sources.text(span)) {
             ui.monospace(elide(written, SOURCE_LETTERS));
         }
         if inlet.link().is_some_and(|link| link.is_feedback) {
@@ -47,11 +54,11 @@ fn part_help(ui: &mut Ui, page: &Page, position: usize) {
             prose(ui, instance.unit.help());
         }
         _ if part.kind == PartKind::Expression => {
-            ui.label(RichText::new(elide(page.program.workspace.sources.text(part.span), SOURCE_LETTERS)).monospace());
+            ui.label(RichText::new(elide(page.workspace.sources.text(part.span), SOURCE_LETTERS)).monospace());
         }
         _ => {}
     }
-    prose(ui, doc(&page.taps.instance().unit.members[part.member]));
+    prose(ui, page.taps.instance().unit.members.get(&part.owner).map_or("", doc));
 }
 
 fn pin_help(ui: &mut Ui, page: &Page, part: usize, name: Option<&Name>) {

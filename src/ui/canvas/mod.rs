@@ -15,22 +15,24 @@ mod tests;
 
 use std::sync::Arc;
 
-use eframe::egui::{Align2, Rect, Role, Sense, TextStyle, Ui, WidgetInfo};
+use eframe::egui::{Align2, Pos2, Rect, Response, Role, Sense, TextStyle, Ui, WidgetInfo};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::circuit::NodeId;
-use crate::compile::Program;
+use crate::compile::{Program, Workspace};
 use crate::drawing::Sheet;
+use crate::drawing::marks::Spot;
+use crate::editing::{Draft, View};
 use crate::engine::Engine;
 use crate::syntax::ast::{ExprKind, Step};
-use crate::syntax::parse_expression;
+use crate::syntax::{Diagnostic, parse_expression};
 use crate::value::{Name, NameMap, Number};
 use camera::Camera;
 use glow::Glow;
 use palette::Palette;
 use pen::Pen;
 use picker::Picks;
-use pointer::Hit;
+pub use pointer::{Hit, hit};
 use taps::Taps;
 
 #[derive(Default)]
@@ -50,6 +52,15 @@ pub struct CanvasView<'a> {
     pub instance: &'a str,
     /// The nodes that a "why" mentions.
     pub highlighted: &'a FxHashSet<NodeId>,
+    /// While editing. If it does not compile, it is drawn in place of what runs, with the values that still have a place.
+    pub draft: Option<&'a Draft>,
+}
+
+/// The sheet as it has just been drawn, for the editor to work on.
+pub struct Surface<'a> {
+    pub response: Response,
+    pub pen: Pen,
+    page: &'a Page,
 }
 
 /// `Enter` carries the full path of an instance, and the others that of a signal.
@@ -73,6 +84,9 @@ struct Viewpoint {
 /// The instance in view.
 struct Page {
     program: Arc<Program>,
+    /// What the sheet was made from.
+    workspace: Arc<Workspace>,
+    faults: Vec<Diagnostic>,
     path: String,
     sheet: Arc<Sheet>,
     taps: Taps,
@@ -84,7 +98,7 @@ struct Page {
 
 impl Canvas {
     /// Fills the rest of `ui`.
-    pub fn show(&mut self, ui: &mut Ui, view: &CanvasView) -> Vec<CanvasEvent> {
+    pub fn show(&mut self, ui: &mut Ui, view: &CanvasView) -> (Vec<CanvasEvent>, Option<Surface<'_>>) {
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "diagram"));
         let (painter, palette) = (ui.painter_at(rect), Palette::of(ui.visuals()));
@@ -94,11 +108,11 @@ impl Canvas {
             let (message, font) =
                 (format!("There is no macro at {}", view.instance), TextStyle::Body.resolve(ui.style()));
             painter.text(rect.center(), Align2::CENTER_CENTER, message, font, palette.faint);
-            return Vec::new();
+            return (Vec::new(), None);
         };
 
         let viewpoint = self.viewpoints.entry(page.name().clone()).or_default();
-        viewpoint.camera.steer(ui, &response, page.sheet.area);
+        viewpoint.camera.steer(ui, &response, page.sheet.area, view.draft.is_some());
         if let Some(member) = self.wanted.take() {
             page.select(&member, viewpoint, rect);
         }
@@ -111,12 +125,14 @@ impl Canvas {
         }
 
         let hovered = response.hover_pos().and_then(|at| pointer::hit(&page.sheet, pen.lens.spot(at)));
-        let events = pointer::interact(ui, &response, &pen, page, view.engine);
+        pointer::explain(ui, &response, &pen, page, view.engine);
+        let events = if view.draft.is_some() { Vec::new() } else { pointer::interact(&response, &pen, page) };
+        page.selected.take_if(|_| view.draft.is_some());
         if page.glow.update(ui.input(|input| input.time), &pen, &page.sheet, &page.taps, view.engine) {
             ui.request_repaint();
         }
         paint::paint(&pen, page, view, hovered);
-        events
+        (events, Some(Surface { response, pen, page }))
     }
 
     /// To be called after every scan, so that a pulse between two frames is seen.
@@ -141,8 +157,12 @@ impl Canvas {
     /// Says whether the view names a macro.
     fn turn_to(&mut self, view: &CanvasView) -> bool {
         let program = view.engine.program();
+        let broken = view.draft.filter(|draft| draft.outcome.is_err() && draft.workspace.is_some());
+        let workspace = broken.and_then(|draft| draft.workspace.as_ref()).unwrap_or(&program.workspace);
         match &self.page {
-            Some(page) if !Arc::ptr_eq(&page.program, program) => (self.page, self.sheets) = Default::default(),
+            Some(page) if !Arc::ptr_eq(&page.program, program) || !Arc::ptr_eq(&page.workspace, workspace) => {
+                (self.page, self.sheets) = Default::default();
+            }
             Some(page) if page.path == view.instance => return true,
             _ => {}
         }
@@ -150,11 +170,18 @@ impl Canvas {
             return false;
         };
         let sheet = self.sheets.entry(Arc::as_ptr(&instance.unit).addr());
-        let sheet = sheet.or_insert_with(|| Arc::new(Sheet::of(&instance.unit, &program.workspace))).clone();
+        let seen = View { unit: instance.unit.clone(), is_top: view.instance.is_empty() };
+        let draw = || match broken {
+            Some(draft) => draft.subject(&seen).map(|subject| subject.sheet()).unwrap_or_default(),
+            None => Sheet::of(&instance.unit, workspace),
+        };
+        let sheet = sheet.or_insert_with(|| Arc::new(draw())).clone();
         let picks = &self.viewpoints.entry(instance.unit.name.clone()).or_default().picks;
         self.page = Some(Page {
             taps: Taps::new(program, instance, view.instance, &sheet, picks),
             program: program.clone(),
+            workspace: workspace.clone(),
+            faults: broken.iter().flat_map(|draft| draft.errors()).filter(|it| it.is_error()).cloned().collect(),
             path: view.instance.to_owned(),
             sheet,
             glow: Glow::default(),
@@ -165,7 +192,40 @@ impl Canvas {
     }
 }
 
+impl Surface<'_> {
+    pub fn sheet(&self) -> &Sheet {
+        &self.page.sheet
+    }
+
+    pub fn spot(&self, pos: Pos2) -> Spot {
+        self.pen.lens.spot(pos)
+    }
+
+    pub fn hit(&self, pos: Pos2) -> Option<Hit> {
+        hit(self.sheet(), self.spot(pos))
+    }
+
+    pub fn paths(&self, hit: Hit) -> Vec<&str> {
+        self.page.paths(hit)
+    }
+
+    pub fn macro_at(&self, hit: Hit) -> Option<&str> {
+        self.page.macro_at(hit)
+    }
+
+    /// The entries for watching, forcing and so on.
+    pub fn menu(&self, ui: &mut Ui, hit: Hit) -> Vec<CanvasEvent> {
+        let mut events = Vec::new();
+        pointer::menu(ui, self.page, hit, &mut events);
+        events
+    }
+}
+
 impl Page {
+    fn faults_in(&self, part: usize) -> impl Iterator<Item = &Diagnostic> {
+        self.faults.iter().filter(move |fault| self.sheet.parts[part].span.contains(fault.span))
+    }
+
     fn name(&self) -> &Name {
         &self.taps.instance().unit.name
     }
@@ -173,8 +233,7 @@ impl Page {
     fn select(&mut self, member: &str, viewpoint: &mut Viewpoint, screen: Rect) -> Option<()> {
         let expr = parse_expression(member).ok()?;
         let read = expr.as_read()?;
-        let member = self.taps.instance().unit.members.position(&read.root.name)?;
-        let position = self.sheet.parts.iter().position(|part| part.member == member)?;
+        let position = self.sheet.parts.iter().position(|part| part.owner == read.root.name)?;
         let part = &self.sheet.parts[position];
         for (dimension, step) in read.steps.iter().take(part.indices.len()).enumerate() {
             if let Step::Index { index, .. } = step

@@ -11,7 +11,7 @@ use super::{CanvasView, Page, picker, readout};
 use crate::circuit::NodeId;
 use crate::drawing::TextSize::Small;
 use crate::drawing::marks::{Anchor, Fill, Ink, JUNCTION_RADIUS, LABEL_RISE, Mark, Spot};
-use crate::drawing::{Part, PartKind, PinId, Wire};
+use crate::drawing::{Note, Part, PartKind, PinId, Wire};
 use crate::engine::Engine;
 
 /// Widths and lengths, in grid units.
@@ -34,6 +34,8 @@ pub fn paint(pen: &Pen, page: &Page, view: &CanvasView, hovered: Option<Hit>) {
     parts.iter().for_each(|(number, part)| scene.part(*number, part));
     if pen.is_detailed() {
         parts.iter().for_each(|(number, part)| scene.pins(*number, part));
+        parts.iter().for_each(|(number, part)| scene.faults(*number, part));
+        page.sheet.notes.iter().flat_map(Note::marks).for_each(|mark| pen.mark(mark, None));
     }
 }
 
@@ -150,7 +152,7 @@ impl Scene<'_> {
     /// Those of all the elements of a box.
     fn nodes_inside(&self, part: usize) -> Option<Range<NodeId>> {
         let (part, around) = (&self.page.sheet.parts[part], self.page.taps.instance());
-        let boxes = &around.unit.members[part.member].instances;
+        let boxes = &around.unit.members.get(&part.owner)?.instances;
         let nodes = around.offset + boxes.first()?.offset..around.offset + boxes.last()?.nodes().end;
         (part.kind == PartKind::Box).then_some(nodes)
     }
@@ -161,6 +163,7 @@ impl Scene<'_> {
         let is_selected = self.page.selected == Some(Hit::Part(number));
         let is_forced = |nodes| self.engine.overrides().range(nodes).any(|(_, imposed)| imposed.forced.is_some());
         let rings = [
+            (self.page.faults_in(number).next().is_some(), palette.bad),
             (is_selected, palette.selection),
             (self.is_highlighted(number), palette.highlight),
             (self.nodes_inside(number).is_some_and(is_forced), palette.forced),
@@ -225,6 +228,15 @@ impl Scene<'_> {
             }
             let letters = (outlet.trail() as f32 + 0.6) / Small.width_of_letters(1);
             self.value(tap, at.spot(indent, -LABEL_RISE), Anchor::Start, letters as usize);
+        }
+    }
+
+    /// Marks each pin that is at fault or, if none is, the box.
+    fn faults(&self, number: usize, part: &Part) {
+        for fault in self.page.faults_in(number) {
+            let pin = part.inputs.iter().position(|inlet| inlet.span.is_some_and(|span| span.contains(fault.span)));
+            let at = pin.map_or(part.frame()[0], |pin| part.input_point(pin).spot(-0.8, 0.0));
+            self.badge(at, "!", self.pen.palette.bad);
         }
     }
 

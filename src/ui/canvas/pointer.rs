@@ -38,8 +38,16 @@ pub fn hit(sheet: &Sheet, spot: Spot) -> Option<Hit> {
     sheet.parts.iter().enumerate().find_map(in_part).or_else(|| on_wire().map(|wire| Hit::Wire(wire.to)))
 }
 
-pub fn interact(ui: &Ui, response: &Response, pen: &Pen, page: &mut Page, engine: &Engine) -> Vec<CanvasEvent> {
+pub fn explain(ui: &Ui, response: &Response, pen: &Pen, page: &Page, engine: &Engine) {
     label_parts(ui, pen, &page.sheet);
+    let pointed = response.hover_pos().and_then(|at| hit(&page.sheet, pen.lens.spot(at)));
+    let is_busy = response.context_menu_opened() || response.dragged() || ui.ctx().text_edit_focused();
+    if let Some(hit) = pointed.filter(|_| !is_busy) {
+        response.clone().on_hover_ui_at_pointer(|ui| help::show(ui, page, hit, engine));
+    }
+}
+
+pub fn interact(response: &Response, pen: &Pen, page: &mut Page) -> Vec<CanvasEvent> {
     let at = response.interact_pointer_pos().or(response.hover_pos());
     let pointed = at.and_then(|at| hit(&page.sheet, pen.lens.spot(at)));
     let mut events = Vec::new();
@@ -53,9 +61,6 @@ pub fn interact(ui: &Ui, response: &Response, pen: &Pen, page: &mut Page, engine
     }
     if let Some(hit) = page.menu.filter(|hit| !page.paths(*hit).is_empty() || page.macro_at(*hit).is_some()) {
         response.context_menu(|ui| menu(ui, page, hit, &mut events));
-    }
-    if let Some(hit) = pointed.filter(|_| !response.context_menu_opened() && !response.dragged()) {
-        response.clone().on_hover_ui_at_pointer(|ui| help::show(ui, page, hit, engine));
     }
     events
 }
@@ -81,7 +86,7 @@ fn label(part: &Part) -> String {
     }
 }
 
-fn menu(ui: &mut Ui, page: &Page, hit: Hit, events: &mut Vec<CanvasEvent>) {
+pub fn menu(ui: &mut Ui, page: &Page, hit: Hit, events: &mut Vec<CanvasEvent>) {
     if let Some(path) = page.macro_at(hit) {
         events.extend(ui.button("Look inside").clicked().then(|| CanvasEvent::Enter(path.to_owned())));
         ui.separator();
@@ -123,7 +128,7 @@ impl Page {
         }
     }
 
-    fn paths(&self, hit: Hit) -> Vec<&str> {
+    pub(super) fn paths(&self, hit: Hit) -> Vec<&str> {
         self.taps_at(hit).into_iter().filter_map(|tap| tap.path.as_deref()).collect()
     }
 

@@ -130,7 +130,16 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     fn part(&self, part: &Part) -> PartTaps {
-        let (member, element) = (&self.instance.unit.members[part.member], self.picks.element(part));
+        let Some(member) = self.instance.unit.members.get(&part.owner) else {
+            let none = |count| std::iter::repeat_with(|| None).take(count).collect();
+            return PartTaps {
+                path: String::new(),
+                instance: None,
+                inputs: none(part.inputs.len()),
+                outputs: none(part.outputs.len()),
+            };
+        };
+        let element = self.picks.element(part);
         let path = format!("{}{}{}", self.prefix, member.name, Bounds::suffix(&member.dimensions, element));
         let instance = member.instances.get(element);
         let instance = instance.map(|it| Instance { unit: it.unit.clone(), offset: self.instance.offset + it.offset });

@@ -58,8 +58,13 @@ fn window() -> Window {
     let (canvas, instance, highlighted, events) = Default::default();
     let bench = Bench { canvas, engine: engine(PLANT), instance, highlighted, events };
     let show = |ui: &mut Ui, bench: &mut Bench| {
-        let view = CanvasView { engine: &bench.engine, instance: &bench.instance, highlighted: &bench.highlighted };
-        bench.events.extend(bench.canvas.show(ui, &view));
+        let view = CanvasView {
+            engine: &bench.engine,
+            instance: &bench.instance,
+            highlighted: &bench.highlighted,
+            draft: None,
+        };
+        bench.events.extend(bench.canvas.show(ui, &view).0);
     };
     Harness::builder().with_size([900.0, 600.0]).with_step_dt(0.05).with_max_steps(60).build_ui_state(show, bench)
 }

@@ -4,7 +4,7 @@ use eframe::egui::{Grid, Ui};
 
 use crate::ui::command::ENTRIES;
 
-const MOUSE: [(&str, &str); 8] = [
+const MOUSE: [(&str, &str); 17] = [
     ("Ctrl+click a widget", "See the logic behind it"),
     ("Double-click a box", "Go into that macro"),
     ("Right-click a wire or a pin", "Watch, trend, force, break, or ask why"),
@@ -13,6 +13,15 @@ const MOUSE: [(&str, &str); 8] = [
     ("Drag the timeline", "Rewind"),
     ("Click a trend", "Rewind to that scan"),
     ("Drag, Ctrl+wheel on a trend", "Pan and zoom its time axis"),
+    ("", ""),
+    ("While editing:", ""),
+    ("Point at the sheet and type", "Add a block"),
+    ("Drag from pin to pin", "Wire them"),
+    ("Double-click an input pin", "Type a constant"),
+    ("Right-click a pin or a box", "Invert, add an input, rename"),
+    ("Drag on empty paper, Shift+click", "Select several"),
+    ("Drag with the right button", "Pan"),
+    ("Drag a box onto the panel", "Give it a widget"),
 ];
 
 pub fn show(ui: &mut Ui) {

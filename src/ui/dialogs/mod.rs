@@ -1,13 +1,15 @@
-//! The few questions that stop the window: what to open, where to save, and what to force.
+//! The few questions that stop the window: what to open, whether and where to save, and what to force.
 
 mod export;
 mod force;
 mod gallery;
 mod help;
 mod path;
+mod question;
 
 use eframe::egui::{Context, Id, Modal};
 pub use export::Export;
+pub use question::{Question, SaveAs};
 
 use super::command::Command;
 use super::run::Run;
@@ -20,6 +22,8 @@ pub enum Dialog {
     Export(export::Form),
     Force(force::Form),
     Help,
+    Question(Question),
+    SaveAs(SaveAs),
 }
 
 impl Dialog {
@@ -45,9 +49,11 @@ impl Dialog {
                 Self::Export(form) => form.show(ui, commands),
                 Self::Force(form) => form.show(ui, run.engine(), commands),
                 Self::Help => help::show(ui),
+                Self::Question(question) => question.show(ui, commands),
+                Self::SaveAs(form) => form.show(ui, commands),
             }
             ui.add_space(4.0);
-            if ui.button("Close").clicked() {
+            if ui.button(if matches!(self, Self::Help) { "Close" } else { "Cancel" }).clicked() {
                 ui.close();
             }
         });

@@ -21,7 +21,8 @@ use crate::simulator::BreakOn;
 use crate::syntax::Report;
 use crate::value::{Type, Value};
 
-const TABS: [(Tab, &str); 5] = [
+const TABS: [(Tab, &str); 6] = [
+    (Tab::Properties, "Properties"),
     (Tab::Watch, "Watch"),
     (Tab::Trends, "Trends"),
     (Tab::Why, "Why?"),
@@ -58,13 +59,22 @@ impl Inspector {
         self.why.highlighted(engine).filter(|_| tab == Tab::Why).unwrap_or(&NONE)
     }
 
-    pub fn show(&mut self, ui: &mut Ui, run: &Run, tab: Tab, problem: Option<&Report>, commands: &mut Vec<Command>) {
+    /// The properties are the editor's to show, and have a tab only while editing.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        run: &Run,
+        tab: Tab,
+        is_editing: bool,
+        problem: Option<&Report>,
+        commands: &mut Vec<Command>,
+    ) {
         let program = run.engine().program();
         let message_count = problem.map_or(0, |report| report.diagnostics.len()) + program.warnings.len();
         ui.add_space(2.0);
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
-            for (each, name) in TABS {
+            for (each, name) in TABS.into_iter().filter(|(each, _)| is_editing || *each != Tab::Properties) {
                 let title = if each == Tab::Messages && message_count > 0 {
                     format!("{name} ({message_count})")
                 } else {
@@ -73,7 +83,7 @@ impl Inspector {
                 commands.extend(ui.selectable_label(each == tab, title).clicked().then_some(Command::ShowTab(each)));
             }
             ui.spacing_mut().item_spacing.x = 5.0;
-            if tab != Tab::Messages {
+            if !matches!(tab, Tab::Messages | Tab::Properties) {
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     commands.extend(self.signal_field(ui, program, tab))
                 });
@@ -87,6 +97,7 @@ impl Inspector {
             Tab::Why => self.why.show(ui, &run.session, commands),
             Tab::Breakpoints => breakpoints(ui, run, commands),
             Tab::Messages => messages(ui, run, problem),
+            Tab::Properties => {}
         }
     }
 
@@ -116,7 +127,7 @@ impl Inspector {
             Tab::Trends => Command::Trend(text),
             Tab::Why => Command::Why(text),
             Tab::Breakpoints => Command::Break(text, if is_condition { BreakOn::Condition } else { BreakOn::Change }),
-            Tab::Watch | Tab::Messages => Command::Watch(text),
+            Tab::Watch | Tab::Messages | Tab::Properties => Command::Watch(text),
         })
     }
 }

@@ -87,7 +87,13 @@ impl Brush {
     pub fn rect(&self, rect: Rect, radius: f32, fill: Color32, stroke: Stroke) {
         let radius = radius.min(rect.size().min_elem() / 2.0).max(0.0);
         if self.is_upright() {
-            let shape = RectShape::new(self.on_screen(rect), radius * self.scale(), fill, self.scaled(stroke), StrokeKind::Middle);
+            let shape = RectShape::new(
+                self.on_screen(rect),
+                radius * self.scale(),
+                fill,
+                self.scaled(stroke),
+                StrokeKind::Middle,
+            );
             // Small rounded shapes would come out uneven if each snapped to whole pixels.
             self.painter.add(shape.with_round_to_pixels(radius == 0.0 || !stroke.is_empty()));
             return;

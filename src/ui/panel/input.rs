@@ -176,8 +176,10 @@ impl Frame<'_> {
 
     pub(super) fn dispatch_input(&mut self) {
         let context = self.ui.ctx().clone();
-        let is_covered = Popup::is_any_open(&context) || context.memory(|memory| memory.top_modal_layer().is_some());
-        let takes_keys = !is_covered && context.memory(|memory| memory.focused().is_none());
+        let is_covered = !self.view.takes_clicks
+            || Popup::is_any_open(&context)
+            || context.memory(|memory| memory.top_modal_layer().is_some());
+        let takes_keys = self.view.takes_keys && !is_covered && context.memory(|memory| memory.focused().is_none());
         for event in self.ui.input(|input| input.events.clone()) {
             match event {
                 Event::PointerButton { pos, button, pressed: true, modifiers } if !is_covered => {
@@ -197,7 +199,7 @@ impl Frame<'_> {
                 _ => {}
             }
         }
-        if self.view.is_picking || self.ui.input(|input| input.modifiers.command) {
+        if !is_covered && (self.view.is_picking || self.ui.input(|input| input.modifiers.command)) {
             self.outline_pick();
         }
     }

@@ -21,6 +21,7 @@ use crate::compile::panel::{Property, Widget, WidgetKind};
 use crate::compile::{Target, Wires};
 use crate::engine::Engine;
 use crate::simulator::{Action, Session};
+use crate::syntax::Span;
 use crate::syntax::ast::Verb;
 use crate::value::Value;
 use arrange::{Arranged, arrange};
@@ -37,6 +38,8 @@ pub struct OperatorPanel {
     held: Vec<input::Held>,
     typing: Option<controls::Typing>,
     process: process::Memory,
+    /// The widgets of the last frame, in the order painted.
+    pub placed: Vec<Placed>,
 }
 
 pub struct PanelView<'a> {
@@ -47,6 +50,18 @@ pub struct PanelView<'a> {
     pub waiting: &'a [&'a Action],
     /// Whether a click inspects a widget, and does not operate it.
     pub is_picking: bool,
+    pub takes_clicks: bool,
+    pub takes_keys: bool,
+}
+
+/// Where a widget has been drawn.
+#[derive(Clone, Copy)]
+pub struct Placed {
+    pub span: Span,
+    pub kind: WidgetKind,
+    pub rect: Rect,
+    /// Points for each panel unit.
+    pub scale: f32,
 }
 
 pub enum PanelEvent {
@@ -63,6 +78,7 @@ pub enum PanelEvent {
 impl OperatorPanel {
     pub fn show(&mut self, ui: &mut Ui, view: &PanelView) -> Vec<PanelEvent> {
         let (area, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
+        self.placed.clear();
         let root = Props { widget: &view.engine.program().panel, wires: view.engine };
         let palette = root.colour(Property::Fill).map_or_else(|| Palette::of(ui), Palette::on_top_of);
         ui.painter().rect_filled(area, 0.0, root.colour(Property::Fill).unwrap_or(palette.background));
@@ -151,6 +167,8 @@ impl Frame<'_> {
         let mut drawn = Drawn { props, brush, size, context, touch: input::Touch::default() };
         if !context.is_picture {
             drawn.touch = self.make_operable(&drawn);
+            let (rect, scale) = (brush.on_screen(drawn.rect()), brush.scale());
+            self.panel.placed.push(Placed { span: widget.span, kind: widget.kind, rect, scale });
         }
         self.draw(&drawn);
         let page = self.navigate(&drawn, &arranged.children);

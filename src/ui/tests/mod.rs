@@ -1,6 +1,7 @@
 //! The whole window, driven by pointer and keys with no display.
 
 mod debugging;
+mod editing;
 mod files;
 mod operating;
 
@@ -51,7 +52,7 @@ struct Window {
 impl Window {
     fn open(file: &Path, folder: TempDir, is_panel_only: bool) -> Self {
         let run = Run::open(file, Options::default(), Some(1), false).unwrap();
-        let launch = Launch { run, inputs: None, is_panel_only };
+        let launch = Launch { is_panel_only, recovery: Some(folder.path().join("unsaved")), ..Launch::of(run) };
         let builder = Harness::builder().with_size([1280.0, 720.0]).with_step_dt(0.02);
         let mut window =
             Self { harness: builder.build_eframe(|creation| App::new(&creation.egui_ctx, None, launch)), folder };

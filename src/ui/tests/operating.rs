@@ -1,6 +1,6 @@
 use super::*;
 
-fn squares(window: &Window, condition: &str) -> Vec<String> {
+pub fn squares(window: &Window, condition: &str) -> Vec<String> {
     let all = (0..20).flat_map(|row| (0..20).map(move |column| format!("[{row}][{column}]")));
     all.filter(|square| window.value(&condition.replace('@', square)) == "TRUE").collect()
 }
@@ -14,7 +14,7 @@ fn click_squares(window: &mut Window, squares: &[String], button: PointerButton)
     window.frames(15);
 }
 
-fn start_game(window: &mut Window) {
+pub fn start_game(window: &mut Window) {
     window.click("New game");
     window.until(|window| window.value("placing") == "FALSE");
     let first = squares(window, "not mine@");

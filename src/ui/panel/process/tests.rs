@@ -18,7 +18,14 @@ impl Desk {
         let program = Arc::new(open::program(Path::new(plant), &Options::default()).unwrap());
         let state = (OperatorPanel::default(), Session::new(program, 0, Retained::default()));
         let show = |ui: &mut eframe::egui::Ui, (panel, session): &mut (OperatorPanel, Session)| {
-            let view = PanelView { engine: session.engine(), session, waiting: &[], is_picking: false };
+            let view = PanelView {
+                engine: session.engine(),
+                session,
+                waiting: &[],
+                is_picking: false,
+                takes_clicks: true,
+                takes_keys: true,
+            };
             for event in panel.show(ui, &view) {
                 if let PanelEvent::Act(action) = event {
                     session.push(action);

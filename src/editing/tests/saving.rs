@@ -1,0 +1,72 @@
+use std::fs;
+
+use tempfile::TempDir;
+
+use super::*;
+use crate::editing::recovery::{self, Slot};
+
+const UNTIDY: &str = "\u{feff}diagram  Pump {\r\n\tin go:BOOL // é\r\n  out on=NOT( go )}";
+
+fn on_disk(text: &str) -> (TempDir, std::path::PathBuf, Desk) {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("pump.fbd");
+    fs::write(&file, text).unwrap();
+    let desk = Desk::open(&file);
+    (folder, file, desk)
+}
+
+#[test]
+fn opening_and_saving_changes_no_byte() {
+    let (folder, file, mut desk) = on_disk(UNTIDY);
+    desk.document.save_as(&folder.path().join("copy.fbd")).unwrap();
+    assert_eq!(fs::read(folder.path().join("copy.fbd")).unwrap(), fs::read(file).unwrap());
+}
+
+#[test]
+fn a_file_that_has_changed_on_disk_too_is_not_overwritten_unasked() {
+    let (_folder, file, mut desk) = on_disk(UNTIDY);
+    let (mine, theirs) = (desk.apply(rename("on", "mine")).to_owned(), UNTIDY.replace("on=", "theirs="));
+    fs::write(&file, &theirs).unwrap();
+    assert!(matches!(desk.document.save(), Err(SaveFault::Conflict(_))) && desk.document.refresh().is_some());
+    assert_eq!((desk.text(), fs::read_to_string(&file).unwrap()), (mine.as_str(), theirs.clone()));
+
+    desk.document.resolve(true);
+    assert!(desk.text() == theirs && !desk.document.has_changes());
+    desk.document.undo();
+    desk.document.save().unwrap();
+    assert_eq!(fs::read_to_string(&file).unwrap(), mine);
+}
+
+#[test]
+fn a_changed_library_is_saved_as_a_copy_that_the_diagram_then_uses() {
+    let (folder, mut desk) = (tempfile::tempdir().unwrap(), Desk::open("tank").inside("transfer"));
+    desk.apply(Edit::Note { position: None, text: "Mine".into(), at: Point::default() });
+    assert_eq!((desk.document.save(), desk.document.copies().count()), (Err(SaveFault::NeedsName), 1));
+    desk.document.save_as(&folder.path().join("tank.fbd")).unwrap();
+
+    let reopened = Desk::open(folder.path().join("tank.fbd")).inside("transfer");
+    assert_eq!(reopened.document.draft().subject(&reopened.view).unwrap().sheet().notes[0].text, "Mine");
+}
+
+#[test]
+fn unsaved_work_is_found_only_once_its_owner_has_gone() {
+    let (folder, file, mut desk) = on_disk(UNTIDY);
+    let changed = desk.apply(rename("on", "lit")).to_owned();
+    let slot = Slot::new(folder.path()).unwrap();
+    slot.keep(&desk.document).unwrap();
+    assert!(Slot::abandoned(folder.path()).is_none());
+    drop(slot);
+
+    // A process that another test starts holds the lock too, from its fork to its exec.
+    let (slot, mut found) = (0..100_000).find_map(|_| Slot::abandoned(folder.path())).unwrap();
+    found.save().unwrap();
+    slot.discard();
+    assert!(fs::read_to_string(file).unwrap() == changed && Slot::abandoned(folder.path()).is_none());
+}
+
+#[test]
+fn unsaved_work_of_format_1_opens() {
+    let found = recovery::read(include_str!("../../../tests/formats/unsaved-1.json")).unwrap();
+    assert!(found.has_changes() && found.draft().is_only_incomplete());
+    assert!(found.main().text.contains("command start"));
+}

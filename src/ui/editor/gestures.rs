@@ -1,0 +1,258 @@
+//! Clicking and dragging on the sheet.
+
+use eframe::egui::{
+    Align2, Area, CursorIcon, Frame, Id, Order, PointerButton, Pos2, Rect, Role, Sense, Stroke, StrokeKind, TextStyle,
+    Ui, Vec2, WidgetInfo, vec2,
+};
+
+use super::deeds::Deed;
+use super::handles::{Handle, Target, end_for, handles, note_frame, snapped, target_at};
+use super::{Editor, Place, Selection, Work};
+use crate::drawing::{PartKind, Point};
+use crate::editing::{Edit, Pin};
+use crate::ui::canvas::{Hit, Surface};
+use crate::ui::command::Command;
+use crate::ui::theme::Palette;
+use crate::value::Name;
+
+pub struct Drag {
+    held: Target,
+    from: Pos2,
+}
+
+impl Editor {
+    pub fn draw_on(&mut self, ui: &mut Ui, surface: &Surface, work: &Work, commands: &mut Vec<Command>) {
+        let pointer = ui.input(|input| input.pointer.latest_pos());
+        let place = pointer.filter(|pos| surface.response.rect.contains(*pos)).map(|pos| place_at(surface, pos));
+        let clicked = place.and_then(|place| self.click(ui, surface, place, commands));
+        pointer.into_iter().for_each(|pos| self.drag(ui, surface, work, pos, commands));
+        let (from_menu, menu_place) =
+            (self.context_menu(surface, work, commands), self.menu.as_ref().map(|menu| menu.1));
+        let deeds = [(self.wanted.take(), None), (clicked, place), (from_menu, menu_place), (self.typed(ui), place)];
+        for (deed, place) in deeds {
+            deed.into_iter().for_each(|deed| self.perform(deed, place, surface, work, commands));
+        }
+        self.show_popups(ui, commands);
+        self.mark_selection(surface);
+        mark_handles(ui, surface);
+        self.show_advice(ui, surface);
+    }
+
+    fn click(&mut self, ui: &Ui, surface: &Surface, place: Place, commands: &mut Vec<Command>) -> Option<Deed> {
+        let (response, sheet) = (&surface.response, surface.sheet());
+        if !response.clicked() && !response.secondary_clicked() {
+            return None;
+        }
+        let target = target_at(sheet, surface.spot(place.pos));
+        let keeps_others = response.secondary_clicked();
+        self.select(surface, &target, ui.input(|input| input.modifiers.shift || input.modifiers.command), keeps_others);
+        self.menu = response.secondary_clicked().then(|| (target.clone(), place));
+        match target {
+            _ if !response.double_clicked() => None,
+            Target::Paper => Some(Deed::Add(String::new())),
+            Target::Note(note) => Some(Deed::Comment(Some(note))),
+            Target::Wire(pin) | Target::Handle(Handle { pin, is_output: false, .. }) => Some(Deed::Feed(pin)),
+            Target::Part(part) | Target::Handle(Handle { part, .. }) => {
+                let (inside, part) = (surface.macro_at(Hit::Part(part)), &sheet.parts[part]);
+                commands.extend(inside.map(|path| Command::Enter(path.to_owned())));
+                match part.kind {
+                    PartKind::Expression => {
+                        Some(Deed::Feed(Pin { statement: part.owner.clone(), name: part.feeds.clone() }))
+                    }
+                    _ => inside.is_none().then_some(Deed::Rename),
+                }
+            }
+        }
+    }
+
+    /// With `keeps_others`, taking hold of one of several selected boxes leaves them all selected.
+    fn select(&mut self, surface: &Surface, target: &Target, is_toggle: bool, keeps_others: bool) {
+        self.refusal = None;
+        let name = match target {
+            Target::Paper if is_toggle => return,
+            Target::Paper => return self.selection = Selection::Nothing,
+            Target::Note(note) => return self.selection = Selection::Note(*note),
+            Target::Wire(pin) | Target::Handle(Handle { pin, is_output: false, .. }) => {
+                return self.selection = Selection::Wire(pin.clone());
+            }
+            Target::Part(part) | Target::Handle(Handle { part, .. }) => &surface.sheet().parts[*part].owner,
+        };
+        let mut names = self.selection.statements().to_vec();
+        match (names.contains(name), is_toggle) {
+            (true, _) if keeps_others => {}
+            (true, true) => names.retain(|each| each != name),
+            (false, true) => names.push(name.clone()),
+            (_, false) => names = vec![name.clone()],
+        }
+        self.selection = Selection::of(names);
+    }
+
+    fn drag(&mut self, ui: &Ui, surface: &Surface, work: &Work, pos: Pos2, commands: &mut Vec<Command>) {
+        let (response, is_adding) = (&surface.response, ui.input(|input| input.modifiers.shift));
+        if response.drag_started_by(PointerButton::Primary) {
+            let from = ui.input(|input| input.pointer.press_origin()).unwrap_or(pos);
+            let held = target_at(surface.sheet(), surface.spot(from));
+            self.select(surface, &held, is_adding, true);
+            self.drag = Some(Drag { held, from });
+        }
+        let Some(drag) = self.drag.take() else { return };
+        let signal = signal_held(surface, &drag.held).filter(|_| self.arranger.holds(pos));
+        match (response.dragged(), signal) {
+            (true, Some(path)) => hint_at_pointer(ui, pos, &format!("Add a widget for {path}")),
+            (true, None) => self.preview(surface, &drag, pos),
+            _ if !response.drag_stopped() => {}
+            (false, Some(path)) => match self.arranger.widget_for(work, &path, pos) {
+                Ok(edit) => commands.push(Command::EditPanel(edit)),
+                Err(refusal) => self.refusal = Some(refusal),
+            },
+            (false, None) => commands.extend(self.let_go(surface, &drag, pos).map(Command::Edit)),
+        }
+        self.drag = response.dragged().then_some(drag);
+    }
+
+    fn preview(&self, surface: &Surface, drag: &Drag, pos: Pos2) {
+        let (sheet, pen) = (surface.sheet(), &surface.pen);
+        let (stroke, by) = (Stroke::new(1.5, pen.palette.selection), steps(surface, drag, pos));
+        let outline = |rect: Rect| {
+            pen.painter.rect(rect, 0, stroke.color.gamma_multiply(0.12), stroke, StrokeKind::Middle);
+        };
+        match &drag.held {
+            Target::Paper => outline(Rect::from_two_pos(drag.from, pos)),
+            Target::Wire(_) => {}
+            Target::Handle(start) => {
+                let end = end_for(sheet, start, surface.spot(pos)).map(|end| pen.pos(end.at.spot(0.0, 0.0)));
+                let (from, to) = (pen.pos(start.at.spot(0.0, 0.0)), end.unwrap_or(pos));
+                let middle = from.x.midpoint(to.x);
+                pen.painter.line(vec![from, Pos2::new(middle, from.y), Pos2::new(middle, to.y), to], stroke);
+                end.into_iter().for_each(|end| _ = pen.painter.circle_filled(end, 5.0, stroke.color));
+            }
+            Target::Part(_) | Target::Note(_) => {
+                let shift = vec2(by.x as f32, by.y as f32) * pen.lens.scale;
+                self.selected_frames(surface).for_each(|frame| outline(frame.translate(shift)));
+            }
+        }
+    }
+
+    fn let_go(&mut self, surface: &Surface, drag: &Drag, pos: Pos2) -> Option<Edit> {
+        let sheet = surface.sheet();
+        match &drag.held {
+            Target::Paper => {
+                let (band, mut names) = (Rect::from_two_pos(drag.from, pos), self.selection.statements().to_vec());
+                for part in sheet.parts.iter().filter(|part| band.intersects(surface.pen.lens.rect(part.frame()))) {
+                    names.extend(Some(part.owner.clone()).filter(|owner| !names.contains(owner)));
+                }
+                self.selection = Selection::of(names);
+                None
+            }
+            Target::Handle(start) => {
+                let end = end_for(sheet, start, surface.spot(pos))?;
+                if start.is_output == end.is_output {
+                    let both = if start.is_output { "outputs" } else { "inputs" };
+                    self.refusal = Some(format!("`{}` and `{}` are both {both}", start.path(), end.path()));
+                    return None;
+                }
+                let (from, to) = if start.is_output { (start, &end) } else { (&end, start) };
+                Some(Edit::Connect { from: from.pin.clone(), to: to.pin.clone() })
+            }
+            _ => self.moved(surface, steps(surface, drag, pos)).filter(|_| surface.response.rect.contains(pos)),
+        }
+    }
+
+    pub(super) fn moved(&self, surface: &Surface, by: Point) -> Option<Edit> {
+        match &self.selection {
+            _ if by == Point::default() => None,
+            Selection::Statements(names) => Some(Edit::Move { statements: names.clone(), by }),
+            Selection::Note(position) => surface.sheet().notes.get(*position).map(|note| Edit::Note {
+                position: Some(*position),
+                text: note.text.clone(),
+                at: note.at.moved(by.x, by.y),
+            }),
+            _ => None,
+        }
+    }
+
+    pub(super) fn selected_frames(&self, surface: &Surface) -> impl Iterator<Item = Rect> {
+        let (sheet, names): (_, &[Name]) = (surface.sheet(), self.selection.statements());
+        let parts = sheet.parts.iter().filter(|part| names.contains(&part.owner)).map(|part| part.frame());
+        let notes = (0..sheet.notes.len()).filter(|note| self.selection == Selection::Note(*note));
+        parts.chain(notes.map(|note| note_frame(sheet, note))).map(|frame| surface.pen.lens.rect(frame))
+    }
+
+    fn mark_selection(&self, surface: &Surface) {
+        let (sheet, pen) = (surface.sheet(), &surface.pen);
+        let stroke = Stroke::new(2.0, pen.palette.selection);
+        self.selected_frames(surface)
+            .for_each(|frame| _ = pen.painter.rect_stroke(frame, 1, stroke, StrokeKind::Outside));
+        let Selection::Wire(pin) = &self.selection else { return };
+        for handle in handles(sheet).filter(|handle| !handle.is_output && handle.pin == *pin) {
+            let wires =
+                sheet.wires.iter().filter(|wire| sheet.parts[wire.to.part].input_point(wire.to.pin) == handle.at);
+            wires.for_each(|wire| pen.line(&wire.points, Stroke { width: 3.0, ..stroke }, None));
+            pen.painter.circle_filled(pen.pos(handle.at.spot(0.0, 0.0)), 4.0, stroke.color);
+        }
+    }
+
+    /// How to begin on an empty sheet, and why the last edit was refused.
+    fn show_advice(&self, ui: &Ui, surface: &Surface) {
+        let (rect, pen) = (surface.response.rect, &surface.pen);
+        if surface.sheet().parts.is_empty() && self.palette.is_none() {
+            let advice = "Point here and type a name, such as Command, RS or Output.";
+            let font = TextStyle::Body.resolve(ui.style());
+            pen.painter.text(rect.center(), Align2::CENTER_CENTER, advice, font, pen.palette.faint);
+        }
+        if let Some(refusal) = &self.refusal {
+            let area = Area::new(Id::unique("refusal")).interactable(false).pivot(Align2::CENTER_BOTTOM);
+            area.fixed_pos(rect.center_bottom() - vec2(0.0, 8.0)).show(ui.ctx(), |ui| {
+                Frame::popup(ui.style()).stroke((1.0, Palette::of(ui).fault)).show(ui, |ui| {
+                    ui.set_max_width(rect.width() - 40.0);
+                    ui.colored_label(Palette::of(ui).fault, format!("Not done: {refusal}"));
+                });
+            });
+        }
+    }
+}
+
+pub fn place_at(surface: &Surface, pos: Pos2) -> Place {
+    Place { pos, at: snapped(surface.spot(pos)) }
+}
+
+fn steps(surface: &Surface, drag: &Drag, pos: Pos2) -> Point {
+    snapped(((pos - drag.from) / surface.pen.lens.scale).into())
+}
+
+/// The full path of what is being dragged. A box stands for its first output.
+fn signal_held(surface: &Surface, held: &Target) -> Option<String> {
+    let hit = match held {
+        Target::Part(part) => Hit::Part(*part),
+        Target::Handle(handle) => {
+            surface.hit(surface.pen.pos(handle.at.spot(0.0, 0.0))).unwrap_or(Hit::Part(handle.part))
+        }
+        _ => return None,
+    };
+    let (Target::Part(part) | Target::Handle(Handle { part, .. })) = held else { return None };
+    let unknown = || surface.sheet().parts[*part].owner.to_string();
+    Some(surface.paths(hit).first().map_or_else(unknown, |path| (*path).to_owned()))
+}
+
+fn hint_at_pointer(ui: &Ui, pos: Pos2, hint: &str) {
+    ui.ctx().set_cursor_icon(CursorIcon::Copy);
+    let area =
+        Area::new(Id::unique("drop")).order(Order::Tooltip).interactable(false).fixed_pos(pos + vec2(12.0, 12.0));
+    area.show(ui.ctx(), |ui| Frame::popup(ui.style()).show(ui, |ui| ui.add(eframe::egui::Label::new(hint).extend())));
+}
+
+/// Rings the pins, and names them for screen readers.
+fn mark_handles(ui: &Ui, surface: &Surface) {
+    let pen = &surface.pen;
+    for (number, handle) in handles(surface.sheet()).enumerate().filter(|_| pen.is_detailed()) {
+        let rect = Rect::from_center_size(pen.pos(handle.at.spot(0.0, 0.0)), Vec2::splat(0.8 * pen.lens.scale));
+        if !surface.response.rect.contains_rect(rect) {
+            continue;
+        }
+        let label = || format!("{} {}", if handle.is_output { "from" } else { "into" }, handle.path());
+        let response = ui.interact(rect, ui.scope_id().with(("pin", number)), Sense::hover());
+        response.widget_info(|| WidgetInfo::labeled(Role::Image, true, label()));
+        let radius = pen.lens.scale * if response.contains_pointer() { 0.3 } else { 0.14 };
+        pen.painter.circle(rect.center(), radius, pen.palette.paper, Stroke::new(1.0, pen.palette.selection));
+    }
+}

@@ -1,0 +1,196 @@
+//! Drawing diagrams and panels. These views only turn gestures into [`Edit`]s; `editing` carries them out.
+
+mod arrange;
+mod deeds;
+mod gestures;
+mod handles;
+mod palette;
+mod prompt;
+mod properties;
+mod source;
+
+use eframe::egui::{Align, Button, Label, Layout, Pos2, RichText, Ui};
+
+use super::command::Command;
+use super::run::Run;
+use super::settings::Tab;
+use super::theme::Palette;
+use crate::compile::Program;
+use crate::drawing::Point;
+use crate::editing::{Document, Edit, Pin, Refusal, Subject, View, WidgetPath};
+use crate::value::Name;
+use deeds::Deed;
+use prompt::{Prompt, Question};
+
+#[derive(Default)]
+pub struct Editor {
+    pub is_on: bool,
+    pub pane: Pane,
+    selection: Selection,
+    /// The macro that the selection is in.
+    block: Option<Name>,
+    /// What the tool bar asked for, until the sheet is at hand.
+    wanted: Option<Deed>,
+    drag: Option<gestures::Drag>,
+    menu: Option<(handles::Target, Place)>,
+    palette: Option<palette::Palette>,
+    prompt: Option<Prompt>,
+    refusal: Option<Refusal>,
+    arranger: arrange::Arranger,
+    form: properties::Form,
+    source: source::SourceView,
+}
+
+/// What is beside the diagram.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pane {
+    #[default]
+    Operate,
+    Arrange,
+    Source,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+enum Selection {
+    #[default]
+    Nothing,
+    Statements(Vec<Name>),
+    /// By the pin that it leads to.
+    Wire(Pin),
+    Note(usize),
+    Widget(WidgetPath),
+}
+
+/// The same place on the screen and on the sheet.
+#[derive(Clone, Copy)]
+struct Place {
+    pos: Pos2,
+    at: Point,
+}
+
+/// What is being edited.
+pub struct Work<'a> {
+    document: &'a Document,
+    /// The last good version.
+    program: &'a Program,
+    pub view: View,
+    pub top: View,
+}
+
+impl<'a> Work<'a> {
+    pub fn new(run: &'a Run, instance: &str) -> Self {
+        let program = run.session.present_engine().program();
+        let top = View { unit: program.top.clone(), is_top: true };
+        let inner = program.instance(instance).filter(|_| !instance.is_empty());
+        let view = inner.map_or_else(|| top.clone(), |inner| View { unit: inner.unit, is_top: false });
+        Self { document: &run.document, program, view, top }
+    }
+
+    pub fn subject(&self) -> Option<Subject<'_>> {
+        self.document.draft().subject(&self.view)
+    }
+
+    /// Whether the text as it is now is what runs.
+    fn is_live(&self) -> bool {
+        self.document.draft().outcome.is_ok()
+    }
+}
+
+impl Selection {
+    fn of(statements: Vec<Name>) -> Self {
+        if statements.is_empty() { Self::Nothing } else { Self::Statements(statements) }
+    }
+
+    fn statements(&self) -> &[Name] {
+        if let Self::Statements(names) = self { names } else { &[] }
+    }
+}
+
+impl Editor {
+    /// Takes note of how an edit went. A prompt stays open on a refusal, so that what was typed can be mended.
+    pub fn conclude(&mut self, edit: &Edit, outcome: Result<Vec<Name>, Refusal>) {
+        self.refusal = outcome.as_ref().err().cloned();
+        let Ok(made) = outcome else { return };
+        let place = self.palette.take().map(|palette| palette.place).or(self.menu.take().map(|(_, place)| place));
+        self.prompt = None;
+        self.form.forget();
+        match (edit, &made[..]) {
+            (Edit::AddTerminal { .. }, [name]) => {
+                self.prompt = place.map(|place| Prompt::new(Question::Rename(name.clone()), name.as_str(), place));
+            }
+            (Edit::Delete(_) | Edit::DeleteWidget(_), _) => self.selection = Selection::Nothing,
+            (Edit::Note { text, .. }, _) if text.trim().is_empty() => self.selection = Selection::Nothing,
+            _ => {}
+        }
+        if !made.is_empty() {
+            self.selection = Selection::of(made);
+        }
+    }
+
+    /// Drops from the selection what an undo, or a step to another macro, has left behind.
+    pub fn keep_valid(&mut self, work: &Work) {
+        let Some(Subject { block, .. }) = work.subject() else { return };
+        let has_left = self.block.replace(block.name.name.clone()).is_some_and(|old| old != block.name.name);
+        match &mut self.selection {
+            Selection::Widget(_) => {}
+            Selection::Statements(names) if !has_left => names.retain(|name| block.statement(name).is_some()),
+            _ if has_left => self.selection = Selection::Nothing,
+            _ => {}
+        }
+    }
+
+    pub fn tool_bar(&mut self, ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
+        ui.horizontal(|ui| {
+            let has_boxes = !self.selection.statements().is_empty();
+            let deeds = [
+                ("Add...", true, "Or point at the sheet and type a block's name", Deed::Add(String::new())),
+                ("Make macro...", has_boxes, "Put the selected boxes into a macro of their own", Deed::MakeMacro),
+                ("Tidy", true, "Lay the sheet out afresh", Deed::Edit(Edit::Tidy)),
+            ];
+            for (label, is_enabled, hint, deed) in deeds {
+                if ui.add_enabled(is_enabled, Button::new(label)).on_hover_text(hint).clicked() {
+                    self.wanted = Some(deed);
+                }
+            }
+            ui.separator();
+            let document = work.document;
+            let can_save = document.has_changes() || document.needs_name();
+            for (is_enabled, command) in
+                [(document.can_undo(), Command::Undo), (document.can_redo(), Command::Redo), (can_save, Command::Save)]
+            {
+                let label = command.entry().map_or("", |entry| entry.label);
+                commands.extend(ui.add_enabled(is_enabled, Button::new(label)).clicked().then_some(command));
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let (state, colour) = match work.is_live() {
+                    true => ("Changes are live", Palette::of(ui).faint_text),
+                    false => ("Incomplete: the last good version runs", Palette::of(ui).caution),
+                };
+                ui.add(Label::new(RichText::new(state).color(colour)).truncate());
+            });
+        });
+    }
+
+    pub fn pane_tabs(&mut self, ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
+        ui.horizontal(|ui| {
+            ui.selectable_value(&mut self.pane, Pane::Operate, "Operate");
+            if ui.selectable_value(&mut self.pane, Pane::Arrange, "Arrange").clicked() {
+                commands.push(Command::ShowTab(Tab::Properties));
+            }
+            ui.selectable_value(&mut self.pane, Pane::Source, "Source");
+            ui.separator();
+            let is_declared = work.program.top.block().is_some_and(|block| block.panel.is_some());
+            let hint = match self.pane {
+                Pane::Source => &work.source().name,
+                _ if !work.is_live() => "The panel follows when the diagram is complete.",
+                Pane::Operate => "Drag a box or a pin here to give it a widget.",
+                Pane::Arrange if is_declared => "Drag a widget to move it, or its corner to resize it.",
+                Pane::Arrange => {
+                    let write = ui.button("Write this automatic panel into the file").clicked();
+                    return commands.extend(write.then_some(Command::EditPanel(Edit::WritePanel)));
+                }
+            };
+            ui.add(Label::new(RichText::new(hint).weak()).truncate());
+        });
+    }
+}

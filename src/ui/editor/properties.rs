@@ -1,0 +1,126 @@
+//! The form for what is selected: a statement, a widget, or else the macro itself.
+
+use eframe::egui::{Grid, Id, ScrollArea, TextEdit, TextStyle, Ui};
+
+use super::{Editor, Selection, Work};
+use crate::editing::{Edit, Field, Subject, WidgetPath, element_at, properties};
+use crate::syntax::ast::{Role, Statement};
+use crate::ui::command::Command;
+
+/// Of a label and its field.
+const COLUMN_WIDTH: f32 = 310.0;
+
+/// What is being typed. After a refusal it stays, to be mended.
+#[derive(Default)]
+pub struct Form(Option<(Id, String)>);
+
+struct Row<'a> {
+    label: &'a str,
+    hint: &'a str,
+    text: &'a str,
+    command: Box<dyn Fn(String) -> Command + 'a>,
+}
+
+impl Form {
+    pub fn forget(&mut self) {
+        self.0 = None;
+    }
+
+    fn field(&mut self, ui: &mut Ui, id: Id, row: &Row) -> Option<Command> {
+        let typed = self.0.as_ref().filter(|(each, _)| *each == id);
+        let mut text = typed.map_or(row.text, |(_, text)| text).to_owned();
+        ui.label(format!("{}:", row.label)).on_hover_text(row.hint);
+        // A field of one line would run the lines of a longer text together.
+        let field = if row.text.contains('\n') {
+            TextEdit::multiline(&mut text).desired_rows(2)
+        } else {
+            TextEdit::singleline(&mut text)
+        };
+        let field = ui
+            .add_sized([COLUMN_WIDTH - 100.0, ui.spacing().interact_size.y], field.id(id).font(TextStyle::Monospace))
+            .on_hover_text(row.hint);
+        ui.ctx().accesskit_node_builder(id, |node| node.set_label(row.label));
+        if field.changed() {
+            self.0 = Some((id, text.clone()));
+        }
+        (field.lost_focus() && text != row.text).then(|| (row.command)(text))
+    }
+}
+
+impl Editor {
+    pub fn properties(&mut self, ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
+        let (title, rows) = match (&self.selection, work.subject()) {
+            (_, None) => ("Mend the error in the source first.".into(), Vec::new()),
+            (Selection::Widget(path), _) => widget_rows(work, path).unwrap_or_default(),
+            (Selection::Statements(names), _) if names.len() > 1 => {
+                (format!("{} are selected.", names.len()), Vec::new())
+            }
+            (selection, Some(subject)) => {
+                match selection.statements().first().and_then(|name| subject.block.statement(name)) {
+                    Some(statement) => {
+                        (format!("The statement {}", statement.name.name), statement_rows(subject, statement))
+                    }
+                    None => {
+                        ("Select a box or a widget, or rename all that is in view.".into(), vec![block_row(subject)])
+                    }
+                }
+            }
+        };
+        ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+            ui.weak(&title);
+            let columns = ((ui.available_width() / COLUMN_WIDTH) as usize).max(1);
+            Grid::new("properties").spacing([8.0, 3.0]).show(ui, |ui| {
+                for line in rows.chunks(columns) {
+                    for row in line {
+                        let id = Id::unique(("property", format!("{:?}", self.selection), row.label));
+                        commands.extend(self.form.field(ui, id, row));
+                    }
+                    ui.end_row();
+                }
+            });
+        });
+    }
+}
+
+fn block_row(subject: Subject<'_>) -> Row<'_> {
+    let command = Box::new(|text| Command::Edit(Edit::RenameBlock(text)));
+    Row { label: "Name", hint: "Every use follows.", text: subject.block.name.name.as_str(), command }
+}
+
+fn statement_rows<'a>(subject: Subject<'a>, statement: &'a Statement) -> Vec<Row<'a>> {
+    let name = &statement.name.name;
+    let value = if statement.role == Role::Input { "Default" } else { "Value" };
+    let fields = [
+        (Field::Declaration, "Declared as", "in, command, out, retain, or nothing for an inner wire or box."),
+        (Field::Type, "Type", "Such as BOOL, INT, REAL or TIME."),
+        (Field::Repeats, "Array", "A count such as 3, a range such as 1..4, or [r < 2][c < 2]."),
+        (Field::Value, value, "A constant, a signal, an expression or a box."),
+        (Field::Help, "Help", "Shown when the pointer rests on it."),
+    ];
+    let rows = fields.map(|(field, label, hint)| {
+        let command = Box::new(move |text| Command::Edit(Edit::Set { statement: name.clone(), field, text }));
+        Row { label, hint, text: field.text(subject, statement), command }
+    });
+    let rename = Box::new(|to| Command::Edit(Edit::Rename { from: name.clone(), to }));
+    [Row { label: "Name", hint: "Every use follows.", text: name.as_str(), command: rename }]
+        .into_iter()
+        .chain(rows)
+        .collect()
+}
+
+fn widget_rows<'a>(work: &'a Work, path: &'a WidgetPath) -> Option<(String, Vec<Row<'a>>)> {
+    let subject = work.document.draft().subject(&work.top)?;
+    let element = element_at(subject.block.panel.as_ref()?, path)?;
+    let rows = properties(subject, element).into_iter().map(|setting| Row {
+        label: setting.name,
+        hint: setting.help,
+        text: setting.argument.map_or("", |argument| subject.text(argument.value.span)),
+        command: Box::new(move |text| {
+            Command::EditPanel(Edit::SetProperties {
+                widget: path.clone(),
+                values: vec![(setting.name.to_owned(), text)],
+            })
+        }),
+    });
+    Some((format!("A {}. A text goes in quotes; any property can be a signal.", element.kind.name), rows.collect()))
+}
