@@ -45,6 +45,7 @@ pub use embedding::{Error, Reading, Simulator};
 pub mod internals {
     pub use crate::compile::{Options, Program, compile};
     pub use crate::drawing::Sheet;
+    pub use crate::editing::{Document, Edit, Pin, View};
     pub use crate::engine::Engine;
     pub use crate::engine::reference::Reference;
     pub use crate::exchange::open;
@@ -56,4 +57,5 @@ pub mod internals {
     pub use crate::syntax::ast::Verb;
     #[cfg(feature = "gui")]
     pub use crate::ui::{App, Launch, Run};
+    pub use crate::value::Name;
 }

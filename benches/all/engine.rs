@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use divan::Bencher;
-use fbdsim::internals::{Engine, Options, Source, compile};
+use fbdsim::internals::{Engine, Options, Retained, Session, Source, compile};
 
 use crate::workloads::{field, life, plant, tangle};
 
@@ -43,4 +43,11 @@ fn load(bencher: Bencher, Workload(_, text, size): Workload) {
 fn scan(bencher: Bencher, Workload(_, text, size): Workload) {
     let mut engine = engine(&text(size));
     bencher.bench_local(|| engine.scan());
+}
+
+/// Set against `scan`, this is what history costs. A sample is long enough to hold its share of snapshots.
+#[divan::bench(args = [WORKLOADS[0], WORKLOADS[2], WORKLOADS[4]], sample_count = 20, sample_size = 2000)]
+fn scan_and_record(bencher: Bencher, Workload(_, text, size): Workload) {
+    let mut session = Session::new(engine(&text(size)).program().clone(), 0, Retained::default());
+    bencher.bench_local(|| session.scan());
 }

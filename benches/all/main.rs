@@ -1,6 +1,7 @@
 //! `docs/performance.md` holds the figures.
 
 mod drawing;
+mod editing;
 mod engine;
 mod history;
 mod minesweeper;
@@ -10,6 +11,9 @@ mod workloads;
 
 #[cfg(feature = "gui")]
 mod window;
+
+#[global_allocator]
+static ALLOCATOR: divan::AllocProfiler = divan::AllocProfiler::system();
 
 fn main() {
     divan::main();

@@ -35,7 +35,7 @@ fn subscripts(subject: Subject, source: &Statement, reader: &Statement, has_pin:
     let own = reader.repeats.iter().flat_map(|repeat| &repeat.index).map(|index| format!("[{}]", index.name));
     let like = Some(own.take(count).collect::<Vec<_>>()).filter(|own| own.len() == count).map(|own| own.concat());
     let all = if has_pin { "[*]".repeat(count) } else { String::new() };
-    let first = bounds.iter().map(|bounds| format!("[{}]", bounds.first)).collect();
+    let first = (0..count).map(|axis| format!("[{}]", bounds.get(axis).map_or(0, |bounds| bounds.first))).collect();
     let mut choices: Vec<_> = like.into_iter().chain([all, first]).collect();
     choices.dedup();
     choices

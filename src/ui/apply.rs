@@ -77,7 +77,10 @@ impl App {
             Command::DiscardFound => self.keeper.discard_found(),
 
             Command::ToggleEditing if views.editor.is_on && !run.session.is_rewound() => views.editor.is_on = false,
-            Command::ToggleEditing => self.change(context, |_| ()),
+            Command::ToggleEditing => {
+                self.change(context, |_| ());
+                self.settings.tab = Tab::Properties;
+            }
             Command::Edit(edit) => self.edit(context, &edit, self.views.navigator.instance().to_owned()),
             Command::EditPanel(edit) => self.edit(context, &edit, String::new()),
             Command::SetText(source, text) => {

@@ -122,8 +122,7 @@ impl Editor {
             Target::Handle(start) => {
                 let end = end_for(sheet, start, surface.spot(pos)).map(|end| pen.pos(end.at.spot(0.0, 0.0)));
                 let (from, to) = (pen.pos(start.at.spot(0.0, 0.0)), end.unwrap_or(pos));
-                let middle = from.x.midpoint(to.x);
-                pen.painter.line(vec![from, Pos2::new(middle, from.y), Pos2::new(middle, to.y), to], stroke);
+                pen.painter.line_segment([from, to], stroke);
                 end.into_iter().for_each(|end| _ = pen.painter.circle_filled(end, 5.0, stroke.color));
             }
             Target::Part(_) | Target::Note(_) => {
@@ -241,7 +240,7 @@ fn hint_at_pointer(ui: &Ui, pos: Pos2, hint: &str) {
     area.show(ui.ctx(), |ui| Frame::popup(ui.style()).show(ui, |ui| ui.add(eframe::egui::Label::new(hint).extend())));
 }
 
-/// Rings the pins, and names them for screen readers.
+/// Marks the pins, with squares since a ring means inversion, and names them for screen readers.
 fn mark_handles(ui: &Ui, surface: &Surface) {
     let pen = &surface.pen;
     for (number, handle) in handles(surface.sheet()).enumerate().filter(|_| pen.is_detailed()) {
@@ -252,7 +251,7 @@ fn mark_handles(ui: &Ui, surface: &Surface) {
         let label = || format!("{} {}", if handle.is_output { "from" } else { "into" }, handle.path());
         let response = ui.interact(rect, ui.scope_id().with(("pin", number)), Sense::hover());
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, label()));
-        let radius = pen.lens.scale * if response.contains_pointer() { 0.3 } else { 0.14 };
-        pen.painter.circle(rect.center(), radius, pen.palette.paper, Stroke::new(1.0, pen.palette.selection));
+        let side = pen.lens.scale * if response.contains_pointer() { 0.55 } else { 0.25 };
+        pen.block(Rect::from_center_size(rect.center(), Vec2::splat(side)), pen.palette.selection);
     }
 }

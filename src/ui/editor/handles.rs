@@ -8,7 +8,9 @@ use crate::editing::Pin;
 use crate::ui::canvas::{Hit, hit};
 
 /// How near the pointer has to come to a pin, in grid units.
-const REACH: f32 = 0.6;
+const REACH: f32 = 0.75;
+/// A pin is taken by its stub, which lies outside its box.
+const STUB: f32 = 0.3;
 
 /// A pin that a wire can be drawn from or to.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +33,7 @@ pub enum Target {
 
 impl Handle {
     fn distance(&self, spot: Spot) -> f32 {
-        Pos2::from(self.at.spot(0.0, 0.0)).distance(spot.into())
+        Pos2::from(self.at.spot(if self.is_output { STUB } else { -STUB }, 0.0)).distance(spot.into())
     }
 
     /// As it is read in the macro, such as `timer.Q`.

@@ -37,8 +37,10 @@ impl Line {
 
     /// Says whether Enter was pressed.
     pub fn show(&mut self, ui: &mut Ui, label: &str) -> bool {
-        let (id, is_new) = (Id::unique("line"), self.selected_from.is_some());
-        if let Some(start) = self.selected_from.take() {
+        let id = Id::unique("line");
+        let had_focus = ui.memory(|memory| memory.has_focus(id)) && !ui.is_sizing_pass();
+        // A field with no focus drops its selection.
+        if let Some(start) = self.selected_from.take_if(|_| had_focus) {
             let ([from, to], mut state) =
                 ([start, self.text.chars().count()].map(CCursor::new), TextEditState::default());
             state.cursor.set_char_range(Some(CCursorRange::two(from, to)));
@@ -50,7 +52,7 @@ impl Line {
         if !field.has_focus() {
             field.request_focus();
         }
-        !is_new && ui.input(|input| input.key_pressed(Key::Enter))
+        had_focus && ui.input(|input| input.key_pressed(Key::Enter))
     }
 }
 

@@ -49,6 +49,7 @@ impl Form {
 
 impl Editor {
     pub fn properties(&mut self, ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
+        let wired = if let Selection::Wire(pin) = &self.selection { Some(&pin.statement) } else { None };
         let (title, rows) = match (&self.selection, work.subject()) {
             (_, None) => ("Mend the error in the source first.".into(), Vec::new()),
             (Selection::Widget(path), _) => widget_rows(work, path).unwrap_or_default(),
@@ -56,7 +57,7 @@ impl Editor {
                 (format!("{} are selected.", names.len()), Vec::new())
             }
             (selection, Some(subject)) => {
-                match selection.statements().first().and_then(|name| subject.block.statement(name)) {
+                match selection.statements().first().or(wired).and_then(|name| subject.block.statement(name)) {
                     Some(statement) => {
                         (format!("The statement {}", statement.name.name), statement_rows(subject, statement))
                     }

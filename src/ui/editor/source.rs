@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use eframe::egui::text::{CCursor, LayoutJob};
-use eframe::egui::text_edit::TextEditOutput;
+use eframe::egui::text::{CCursor, CCursorRange, LayoutJob};
+use eframe::egui::text_edit::{TextEditOutput, TextEditState};
 use eframe::egui::{
     Align, Align2, Color32, Frame, Id, Margin, Rect, ScrollArea, Stroke, TextBuffer, TextEdit, TextFormat, TextStyle,
     Ui, pos2,
@@ -25,6 +25,22 @@ pub struct SourceView {
     /// The selection that has been scrolled to, or that the cursor made.
     followed: Selection,
     cursor: Option<CCursor>,
+    /// As it was last shown.
+    text: String,
+}
+
+impl SourceView {
+    /// After an undo the cursor belongs at the end of what has changed.
+    fn follow_change(&self, ui: &Ui, id: Id, text: &str) {
+        if let Some(mut state) =
+            TextEditState::load(ui.ctx(), id).filter(|_| self.cursor.is_some() && self.text != text)
+        {
+            let head = text.chars().zip(self.text.chars()).take_while(|(new, old)| new == old).count();
+            let tail = text.chars().rev().zip(self.text.chars().rev()).take_while(|(new, old)| new == old).count();
+            state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(head.max(text.chars().count() - tail)))));
+            state.store(ui.ctx(), id);
+        }
+    }
 }
 
 impl Work<'_> {
@@ -58,7 +74,8 @@ impl Editor {
         let errors: Vec<_> = errors.filter_map(|error| Some((range(error.span)?, error))).collect();
         let selected: Vec<_> = self.selected_spans(work).into_iter().filter_map(range).collect();
 
-        let compiled = text.clone();
+        let (id, compiled) = (Id::unique("source"), text.clone());
+        self.source.follow_change(ui, id, &text);
         let mut layouter = |ui: &Ui, text: &dyn TextBuffer, _| {
             let is_compiled = text.as_str() == compiled;
             let job = if is_compiled {
@@ -72,7 +89,7 @@ impl Editor {
         let scrolling = ScrollArea::both().id_salt(&source.name).auto_shrink(false);
         let output = scrolling.show(ui, |ui| {
             let frame = Frame::NONE.inner_margin(Margin { left: GUTTER, ..Margin::same(6) });
-            let field = TextEdit::multiline(&mut text).id(Id::unique("source")).code_editor().frame(frame);
+            let field = TextEdit::multiline(&mut text).id(id).code_editor().frame(frame);
             let output =
                 field.min_size(ui.available_size()).desired_width(f32::INFINITY).layouter(&mut layouter).show(ui);
             ui.ctx().accesskit_node_builder(output.response.id, |node| node.set_label("Source text"));
@@ -87,6 +104,7 @@ impl Editor {
         });
         let (output, old_cursor) = (output.inner, self.source.cursor);
         self.source.cursor = output.cursor_range.map(|range| range.primary).filter(|_| output.response.has_focus());
+        self.source.text.clone_from(&text);
         if output.response.changed() {
             commands.push(Command::SetText(source.clone(), text));
         } else if let Some(cursor) =
@@ -174,7 +192,7 @@ fn place_of(output: &TextEditOutput, text: &str, offset: usize) -> Rect {
     output.galley.pos_from_cursor(CCursor::new(text[..offset].chars().count())).translate(output.galley_pos.to_vec2())
 }
 
-/// Numbers the lines in sight, and writes the first error of each line behind it.
+/// Numbers the lines in sight, and writes the first error of each line behind it or, with no room there, below.
 fn annotate(ui: &Ui, output: &TextEditOutput, text: &str, errors: &[(Range<usize>, &Diagnostic)]) {
     let (palette, font) = (Palette::of(ui), TextStyle::Monospace.resolve(ui.style()));
     let places: Vec<_> =
@@ -185,14 +203,18 @@ fn annotate(ui: &Ui, output: &TextEditOutput, text: &str, errors: &[(Range<usize
         let colour = if error.is_some() { palette.fault } else { palette.outline };
         ui.painter().text(pos2(output.galley_pos.x - 10.0, row.top()), Align2::RIGHT_TOP, line, font.clone(), colour);
         if let Some(error) = error {
-            let font = TextStyle::Body.resolve(ui.style());
-            ui.painter().text(
-                pos2(row.right() + 16.0, row.center().y),
-                Align2::LEFT_CENTER,
-                error,
-                font,
-                palette.fault,
+            let (font, clip) = (TextStyle::Body.resolve(ui.style()), ui.clip_rect());
+            let words = ui.painter().layout(error, font, palette.fault, clip.width() - 2.0 * f32::from(GUTTER));
+            let corner = match row.right() + 16.0 + words.size().x < clip.right() {
+                true => pos2(row.right() + 16.0, row.top()),
+                false => pos2(clip.right() - words.size().x - 16.0, row.bottom() + 4.0),
+            };
+            ui.painter().rect_filled(
+                Rect::from_min_size(corner, words.size()).expand2([4.0, 1.0].into()),
+                3,
+                palette.control,
             );
+            ui.painter().galley(corner, words, palette.fault);
         }
     }
 }

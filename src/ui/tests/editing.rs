@@ -206,15 +206,16 @@ fn the_source_and_the_sheet_keep_in_step() {
     window.click("Source");
     window.harness.get_by_label("Source text").focus();
     window.frames(2);
-    window.shortcut(Key::Home);
+    window.shortcut(Key::A);
+    window.key(Key::ArrowLeft);
     (0..4).for_each(|_| window.key(Key::ArrowDown));
     window.key(Key::End);
     assert!(window.shows("box on") && window.shows("The statement on"));
 
-    window.harness.event(Event::Text(" out off = NOT(on)".into()));
+    window.harness.event(Event::Paste("\n    out off = NOT(on)".into()));
     window.frames(40);
     assert!(window.shows("box off"));
-    assert_eq!(window.text(), PUMP.replace("R1: stop)", "R1: stop) out off = NOT(on)").replace('\n', "\r\n"));
+    assert_eq!(window.text(), PUMP.replace("R1: stop)", "R1: stop)\n    out off = NOT(on)").replace('\n', "\r\n"));
 }
 
 #[test]
