@@ -25,6 +25,9 @@ mod editing;
 mod embedding;
 mod engine;
 mod exchange;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod limits;
 mod modbus;
 mod primitives;

@@ -18,8 +18,6 @@ mod probe;
 mod scope;
 pub mod script;
 mod site;
-#[cfg(test)]
-mod tests;
 mod unit;
 mod unused;
 mod walk;

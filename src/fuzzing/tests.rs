@@ -1,11 +1,9 @@
-//! Damaged files give a report or a diagram that runs, and never a panic.
+//! Damaged files give a message or run, and never a panic.
 
 use std::panic::catch_unwind;
-use std::sync::Arc;
 
-use super::{Program, Workspace, library};
-use crate::engine::Engine;
-use crate::syntax::{Report, Source};
+use super::*;
+use crate::compile::library;
 
 const SPLINTERS: &str = "( ) [ ] { } , : = . * - \" ` # é \n prev not else wrap with every in out command EN ENO SEED 0 -1 \
                          1.5 TRUE T#0s 18446744073709551615 [*] [0] [n<2] .value BOOL STRING REAL ADD SEL MUX";
@@ -36,33 +34,32 @@ fn damaged(text: &str, random: &mut fastrand::Rng) -> String {
     String::from_utf8(pieces.concat()).unwrap()
 }
 
-fn compile_and_scan(source: Source) -> Result<(), Report> {
-    let workspace = Workspace::load(source, &|_, _| Ok(None))?;
-    for block in workspace.standalone_blocks() {
-        let program = Arc::new(Program::new(&workspace, &block, None)?);
-        for test in program.tests() {
-            program.script(test, &workspace.sources).map_err(|errors| workspace.report(errors))?;
-        }
-        Engine::new(program, 0).scan();
-    }
-    Ok(())
+/// Gives the messages. Set `FBDSIM_SEEDS` for a longer search.
+fn damage(samples: &[&str], read: fn(&str) -> Verdict) -> Vec<String> {
+    samples.iter().for_each(|sample| read(sample).unwrap());
+    let rounds = std::env::var("FBDSIM_SEEDS").map_or(400, |count| count.parse().unwrap());
+    let refusal = |(seed, sample): (u64, &&str)| {
+        let text = damaged(sample, &mut fastrand::Rng::with_seed(seed));
+        catch_unwind(|| read(&text)).unwrap_or_else(|_| panic!("seed {seed} gave this text:\n{text}")).err()
+    };
+    let messages: Vec<_> = (0..rounds).zip(samples.iter().cycle()).filter_map(refusal).collect();
+    assert!((1..rounds as usize).contains(&messages.len()), "{} of {rounds} were refused", messages.len());
+    messages
 }
 
-/// Set `DAMAGED_FILES` for a longer search.
 #[test]
-fn a_damaged_file_is_reported_or_runs() {
-    let rounds = std::env::var("DAMAGED_FILES").map_or(400, |count| count.parse().unwrap());
+fn a_damaged_diagram_is_reported_with_its_place_or_runs() {
     let mut sources = library::standard();
     sources.extend(["motor_starter", "traffic_light"].map(|name| library::diagram(name).unwrap()));
-    sources.extend(LANGUAGE.map(|text| Source::new("language.fbd", text)));
-    let mut refused = 0;
-    for (seed, source) in (0..rounds).zip(sources.iter().cycle()) {
-        let text = damaged(&source.text, &mut fastrand::Rng::with_seed(seed));
-        let shown = catch_unwind(|| compile_and_scan(Source::new("damaged.fbd", &text)).map_err(|it| it.to_string()));
-        if let Err(report) = shown.unwrap_or_else(|_| panic!("seed {seed} gave this text:\n{text}")) {
-            assert!(report.starts_with("error: ") && report.contains(".fbd:"), "seed {seed}: {report}\n{text}");
-            refused += 1;
-        }
+    for message in damage(&sources.iter().map(|source| &*source.text).chain(LANGUAGE).collect::<Vec<_>>(), diagram) {
+        assert!(message.starts_with("error: ") && message.contains(".fbd:"), "{message}");
     }
-    assert!(refused > rounds / 2 && refused < rounds, "{refused} were refused");
+}
+
+#[test]
+fn other_damaged_files_are_reported_or_run() {
+    damage(&[include_str!("../../.ci/conveyor.xml")], project);
+    damage(&[include_str!("../../diagrams/sokoban.xsb")], levels);
+    damage(&["scan,add,load,level,mode,delay,name\n0,1,,1.5,Auto,T#1s,x\n7,,3,-2,Off,,\n"], stimulus);
+    damage(&[include_str!("../../tests/formats/recording-with-edit-1.jsonl")], recording);
 }

@@ -1,0 +1,77 @@
+//! One way in for each kind of text that fbdsim parses. Any text gives a message or runs, and none may panic.
+//! `fuzz/` searches these with coverage, and the tests here with a few seeded changes.
+
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use crate::compile::{Options, Program, Workspace, compile};
+use crate::drawing::Sheet;
+use crate::engine::Engine;
+use crate::exchange::plcopen::{self, Goal};
+use crate::exchange::{levels, recording, stimulus};
+use crate::simulator::Scenario;
+use crate::syntax::{self, FileId, Report, Source};
+
+/// The message, if the text is refused.
+pub type Verdict = Result<(), String>;
+
+/// What stimuli and recordings are applied to.
+static TARGET: LazyLock<Arc<Program>> = LazyLock::new(|| {
+    let text = "type Mode = enum { Off, Auto }
+        diagram Counter {
+            command add
+            command load: INT
+            in step: INT = 1
+            in level: REAL
+            in mode: Mode
+            in delay: TIME
+            in name: STRING[8]
+            in bits: BOOL[3]
+            retain out count: INT = SEL(add, prev count, prev count + step)
+        }";
+    Arc::new(compile(Source::new("counter.fbd", text), &|_, _| Ok(None), &Options::default()).expect("it is sound"))
+});
+
+pub fn diagram(text: &str) -> Verdict {
+    syntax::highlights(text);
+    let parses = |text: &str| syntax::parse_file(FileId::MAIN, text).1.is_empty();
+    assert!(!parses(text) || parses(&syntax::format(text)), "formatting broke it");
+    compile_and_scan(Source::new("fuzzed.fbd", text)).map_err(|report| report.to_string())
+}
+
+fn compile_and_scan(source: Source) -> Result<(), Report> {
+    let workspace = Workspace::load(source, &|_, _| Ok(None))?;
+    for block in workspace.standalone_blocks() {
+        let program = Arc::new(Program::new(&workspace, &block, None)?);
+        for test in program.tests() {
+            program.script(test, &workspace.sources).map_err(|errors| workspace.report(errors))?;
+        }
+        Sheet::of(&program.top, &workspace);
+        Engine::new(program, 0).scan();
+    }
+    Ok(())
+}
+
+pub fn project(text: &str) -> Verdict {
+    let translation = plcopen::translate("fuzzed.xml", text, Goal::Diagram(None), None);
+    diagram(&translation.map_err(|error| error.to_string())?.text)
+}
+
+pub fn levels(text: &str) -> Verdict {
+    let made = levels::diagram(Path::new("fuzzed.xsb"), text)?;
+    assert!(syntax::parse_file(FileId::MAIN, &made).1.is_empty(), "the generated diagram does not parse");
+    Ok(())
+}
+
+pub fn stimulus(text: &str) -> Verdict {
+    Scenario::of_actions(TARGET.clone(), stimulus::read(text, &TARGET)?);
+    Ok(())
+}
+
+pub fn recording(text: &str) -> Verdict {
+    let scenario = recording::read("fuzzed.jsonl", text)?.scenario(&TARGET.workspace, &Options::default());
+    scenario.map(drop).map_err(|report| report.to_string())
+}
