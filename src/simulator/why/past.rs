@@ -12,7 +12,7 @@ use crate::compile::Wires;
 use crate::engine::Engine;
 use crate::simulator::History;
 
-/// The operations that one question may spend on finding its causes: more than an hour of Minesweeper.
+/// The operations that one question may spend on finding its causes: more than an hour of a large diagram.
 const WORK_FOR_CAUSES: u64 = 100_000_000_000;
 /// The operations that it may then spend on dating the conditions beside them.
 const WORK_FOR_CONDITIONS: u64 = 1_000_000_000;
