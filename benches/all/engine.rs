@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Instant;
 
 use divan::Bencher;
 use fbdsim::internals::{Engine, Options, Retained, Session, Source, compile};
@@ -45,9 +46,23 @@ fn scan(bencher: Bencher, Workload(_, text, size): Workload) {
     bencher.bench_local(|| engine.scan());
 }
 
-/// Set against `scan`, this is what history costs. A sample is long enough to hold its share of snapshots.
-#[divan::bench(args = [WORKLOADS[0], WORKLOADS[2], WORKLOADS[4]], sample_count = 20, sample_size = 2000)]
-fn scan_and_record(bencher: Bencher, Workload(_, text, size): Workload) {
-    let mut session = Session::new(engine(&text(size)).program().clone(), 0, Retained::default());
-    bencher.bench_local(|| session.scan());
+/// What history adds to a scan. The two sides take turns, so that a change in the machine's speed meets both. The result
+/// is the line that it prints.
+#[divan::bench(args = [WORKLOADS[0], WORKLOADS[2], WORKLOADS[4]], sample_count = 1, sample_size = 1)]
+fn cost_of_history(Workload(_, text, size): Workload) {
+    let mut bare = engine(&text(size));
+    let mut session = Session::new(bare.program().clone(), 0, Retained::default());
+    eprintln!("{:.2} times a bare scan", ratio(|| session.scan(), || bare.scan()));
+}
+
+/// The median over many turns, each long enough to hold its share of snapshots.
+pub fn ratio(mut measured: impl FnMut(), mut baseline: impl FnMut()) -> f64 {
+    let time = |scan: &mut dyn FnMut()| {
+        let start = Instant::now();
+        (0..4096).for_each(|_| scan());
+        start.elapsed()
+    };
+    let mut ratios = [(); 41].map(|()| time(&mut measured).div_duration_f64(time(&mut baseline)));
+    ratios.sort_by(f64::total_cmp);
+    ratios[ratios.len() / 2]
 }

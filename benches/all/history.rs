@@ -1,10 +1,11 @@
-//! Rewinding Minesweeper. Compare `scan_and_record` with `minesweeper::scan` for what the history costs.
+//! Rewinding Minesweeper.
 
 use std::sync::{LazyLock, Mutex};
 
 use divan::Bencher;
-use fbdsim::internals::{Action, Retained, Session, Verb, why};
+use fbdsim::internals::{Action, Engine, Retained, Session, Verb, why};
 
+use crate::engine::ratio;
 use crate::minesweeper::program;
 
 const SCANS_IN_AN_HOUR: u64 = 360_000;
@@ -25,10 +26,10 @@ static HOUR: LazyLock<Mutex<Session>> = LazyLock::new(|| {
     Mutex::new(session)
 });
 
-#[divan::bench(sample_count = 2000, sample_size = 10)]
-fn scan_and_record(bencher: Bencher) {
-    let mut session = Session::new(program(), 0, Retained::default());
-    bencher.bench_local(|| session.scan());
+#[divan::bench(sample_count = 1, sample_size = 1)]
+fn cost_of_history() {
+    let (mut session, mut bare) = (Session::new(program(), 0, Retained::default()), Engine::new(program(), 0));
+    eprintln!("{:.2} times a bare scan", ratio(|| session.scan(), || bare.scan()));
 }
 
 /// The slowest sample is the figure that matters.

@@ -67,7 +67,7 @@ impl Sheet {
         let mut retries = if parts.len() > LARGE { 0 } else { RETRIES };
         let mut wires = loop {
             place::place(&mut parts, &fixed);
-            let route::Routed { wires, failed } = route::route(&parts);
+            let route::Routed { wires, failed } = route::route(&parts, retries == 0);
             failed.iter().for_each(|pin| parts[pin.part].inputs[pin.pin].use_connector());
             if failed.is_empty() || retries == 0 {
                 break wires;

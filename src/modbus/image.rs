@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use arc_swap::ArcSwap;
 use rmodbus::ErrorKind;
 
 use super::address::{STATUS, Side, Table};
@@ -36,14 +37,17 @@ pub struct Written {
     pub is_command: bool,
 }
 
-/// The lock is never held while a socket is used.
-pub struct Exchange(Mutex<Shared>);
+/// Reading takes no lock, so a client whose thread is put aside cannot hold up the scan.
+pub struct Exchange {
+    latest: ArcSwap<(Image, RunState)>,
+    /// It is never locked while a socket is used.
+    waiting: Mutex<Waiting>,
+}
 
-struct Shared {
-    image: Arc<Image>,
-    state: RunState,
-    waiting: VecDeque<Written>,
-    waiting_commands: usize,
+#[derive(Default)]
+struct Waiting {
+    writes: VecDeque<Written>,
+    commands: usize,
 }
 
 impl Image {
@@ -60,29 +64,28 @@ impl Image {
 
 impl Exchange {
     pub fn new(image: Image) -> Self {
-        let (image, waiting) = (Arc::new(image), VecDeque::new());
-        Self(Mutex::new(Shared { image, state: RunState::Paused, waiting, waiting_commands: 0 }))
+        Self { latest: ArcSwap::from_pointee((image, RunState::Paused)), waiting: Mutex::default() }
     }
 
-    fn lock(&self) -> MutexGuard<'_, Shared> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, Waiting> {
+        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn publish(&self, image: Image, state: RunState) {
-        let mut shared = self.lock();
-        if !Arc::ptr_eq(&image.map, &shared.image.map) {
-            (shared.waiting, shared.waiting_commands) = Default::default();
+        let mut waiting = self.lock();
+        if !Arc::ptr_eq(&image.map, &self.latest.load().0.map) {
+            *waiting = Waiting::default();
         }
-        (shared.image, shared.state) = (Arc::new(image), state);
+        self.latest.store(Arc::new((image, state)));
     }
 
     /// The writes for the next scan: those up to and with the first command.
     pub fn take_writes(&self) -> Vec<Written> {
-        let mut shared = self.lock();
-        let command = shared.waiting.iter().position(|write| write.is_command);
-        shared.waiting_commands -= usize::from(command.is_some());
-        let count = command.map_or(shared.waiting.len(), |at| at + 1);
-        shared.waiting.drain(..count).collect()
+        let mut waiting = self.lock();
+        let command = waiting.writes.iter().position(|write| write.is_command);
+        waiting.commands -= usize::from(command.is_some());
+        let count = command.map_or(waiting.writes.len(), |at| at + 1);
+        waiting.writes.drain(..count).collect()
     }
 
     /// One number for each coil or register.
@@ -90,11 +93,8 @@ impl Exchange {
         if places.end > table.len(side) {
             return Err(ErrorKind::IllegalDataAddress);
         }
-        let (image, state) = {
-            let shared = self.lock();
-            (shared.image.clone(), shared.state)
-        };
-        let status = [state as u16, image.scans as u16, image.bad_signals as u16];
+        let (image, state) = &**self.latest.load();
+        let status = [*state as u16, image.scans as u16, image.bad_signals as u16];
         let at = |place: usize| match image.map.cell(side, table, place) {
             Some(cell) => (image.values[cell.point] >> (16 * cell.words_after)) as u16,
             None if table == Table::InputRegisters && place >= STATUS => status[place - STATUS],
@@ -105,22 +105,23 @@ impl Exchange {
 
     /// Takes all of a write or none of it.
     pub fn write(&self, side: Side, table: Table, first: usize, values: &[u16]) -> Result<(), ErrorKind> {
-        let map = self.lock().image.map.clone();
+        let map = self.latest.load().0.map.clone();
         let writes = decode(&map, side, table, first, values)?;
         let commands = writes.iter().filter(|write| write.is_command).count();
 
-        let mut shared = self.lock();
-        let is_flooded = commands > 0 && shared.waiting_commands >= limits::MODBUS_WAITING_COMMANDS;
-        if shared.state != RunState::Running || is_flooded || !Arc::ptr_eq(&map, &shared.image.map) {
+        let mut waiting = self.lock();
+        let (image, state) = &**self.latest.load();
+        let is_flooded = commands > 0 && waiting.commands >= limits::MODBUS_WAITING_COMMANDS;
+        if *state != RunState::Running || is_flooded || !Arc::ptr_eq(&map, &image.map) {
             return Err(ErrorKind::SlaveDeviceBusy);
         }
-        shared.waiting_commands += commands;
+        waiting.commands += commands;
         for write in writes {
             // A scan sees only the last value written before it, as in a PLC, so a fast writer builds up no backlog.
-            let mut same_scan = shared.waiting.iter_mut().rev().take_while(|earlier| !earlier.is_command);
+            let mut same_scan = waiting.writes.iter_mut().rev().take_while(|earlier| !earlier.is_command);
             match same_scan.find(|earlier| earlier.point == write.point) {
                 Some(earlier) => *earlier = write,
-                None => shared.waiting.push_back(write),
+                None => waiting.writes.push_back(write),
             }
         }
         Ok(())

@@ -34,10 +34,12 @@ pub fn carry_over(old: &Engine, program: Arc<Program>, renames: &[Rename]) -> En
     let mut new = Engine::new(program.clone(), old.seed());
     new.continue_from(old.scans());
 
-    let was: FxHashMap<_, _> = matching.signals.iter().map(|(old, new)| (*new, *old)).collect();
+    let mut was = vec![None; program.dataflow.len()];
+    matching.signals.iter().for_each(|(old, new)| was[*new as usize] = Some(*old));
     let is_input = |program: &Program, node| matches!(program.dataflow.node(node).op, Op::Input { .. });
-    for (node, before) in was.iter().filter(|(new, was)| is_input(&program, **new) && is_input(old.program(), **was)) {
-        new.store(*node, old.stored(*before));
+    let pairs = (0..).zip(&was).filter_map(|(node, before)| Some((node, (*before)?)));
+    for (node, before) in pairs.filter(|(new, was)| is_input(&program, *new) && is_input(old.program(), *was)) {
+        new.store(node, old.stored(before));
     }
     for (before, after) in matching.boxes {
         match after.unit.block() {
@@ -46,7 +48,8 @@ pub fn carry_over(old: &Engine, program: Arc<Program>, renames: &[Rename]) -> En
         }
     }
 
-    let becomes: FxHashMap<_, _> = matching.signals.into_iter().collect();
+    let becomes: FxHashMap<_, _> =
+        matching.signals.into_iter().filter(|(node, _)| old.overrides().contains_key(node)).collect();
     let (nodes, imposed): (Vec<_>, Vec<_>) =
         old.overrides().iter().filter_map(|(node, imposed)| Some((*becomes.get(node)?, *imposed))).unzip();
     new.impose(&nodes, |position, place| *place = imposed[position]);
@@ -97,7 +100,7 @@ impl<'a> Matching<'a> {
             if let (Some(from), Some(to)) = (&before.signal, &member.signal)
                 && before.is_command() == member.is_command()
             {
-                self.signal(&from.shifted(old.base), &to.shifted(new.base));
+                self.signal(from, to, (old.base, new.base));
             }
         }
     }
@@ -107,16 +110,18 @@ impl<'a> Matching<'a> {
     }
 
     /// An array or a structure that has changed keeps the parts that it still has.
-    fn signal(&mut self, old: &Signal, new: &Signal) {
+    fn signal(&mut self, old: &Signal, new: &Signal, bases: (NodeId, NodeId)) {
         if old.ty == new.ty {
             let pairs = old.wires.iter().zip(&new.wires);
-            return self.signals.extend(pairs.filter_map(|(old, new)| old.node().zip(new.node())));
+            return self
+                .signals
+                .extend(pairs.filter_map(|(old, new)| Some((bases.0 + old.node()?, bases.1 + new.node()?))));
         }
         let key = |part: &Part| part.suffix.to_lowercase();
         let parts: FxHashMap<_, _> = old.ty.parts().into_iter().map(|part| (key(&part), part)).collect();
         for part in new.ty.parts() {
             if let Some(before) = parts.get(&key(&part)) {
-                self.signal(&old.part(before), &new.part(&part));
+                self.signal(&old.part(before), &new.part(&part), bases);
             }
         }
     }
@@ -162,13 +167,13 @@ impl Placed<'_> {
 }
 
 /// Each `prev x` in a macro goes on from the one that was there or, if it is new, from the last value of x.
-fn carry_feedback(old: &Engine, before: Placed, new: &mut Engine, after: Placed, was: &FxHashMap<NodeId, NodeId>) {
+fn carry_feedback(old: &Engine, before: Placed, new: &mut Engine, after: Placed, was: &[Option<NodeId>]) {
     let program = new.program().clone();
     let registers: FxHashMap<_, _> = before.purposes(&old.program().dataflow).collect();
     for (purpose, register) in after.purposes(&program.dataflow) {
         let earlier = match purpose {
-            Purpose::Delays(node, initial) => was.get(&node).map(|node| Purpose::Delays(*node, initial)),
-            Purpose::Holds(node) => was.get(&node).map(|node| Purpose::Holds(*node)),
+            Purpose::Delays(node, initial) => was[node as usize].map(|node| Purpose::Delays(node, initial)),
+            Purpose::Holds(node) => was[node as usize].map(Purpose::Holds),
             Purpose::DelaysConstant(..) => Some(purpose),
         };
         match earlier.map(|earlier| (earlier, registers.get(&earlier))) {
@@ -180,7 +185,7 @@ fn carry_feedback(old: &Engine, before: Placed, new: &mut Engine, after: Placed,
 }
 
 /// A built-in block makes its registers in a fixed order. If it has an EN, those that hold its outputs come last.
-fn carry_primitive(old: &Engine, before: Placed, new: &mut Engine, after: Placed, was: &FxHashMap<NodeId, NodeId>) {
+fn carry_primitive(old: &Engine, before: Placed, new: &mut Engine, after: Placed, was: &[Option<NodeId>]) {
     let program = new.program().clone();
     let flow = &program.dataflow;
     let is_unchanged = |pin: &Member| {
@@ -195,7 +200,7 @@ fn carry_primitive(old: &Engine, before: Placed, new: &mut Engine, after: Placed
     let mut earlier = before.registers();
     for register in after.registers() {
         let Op::Prev { source, .. } = flow.node(register).op else { continue };
-        let held = || was.get(&source).map(|output| old.sample(*output));
+        let held = || was[source as usize].map(|output| old.sample(output));
         if let Some(sample) = earlier.next().map(|same| old.stored(same)).or_else(held) {
             let jump = if holds_a_moment(flow, register) { clock_jump } else { 0 };
             new.store(register, Sample { bits: sample.bits.wrapping_add(jump), ..sample });

@@ -25,13 +25,14 @@ mod tests;
 mod theme;
 
 pub use app::{App, Launch};
-use eframe::egui::ViewportBuilder;
+use eframe::egui::{IconData, ViewportBuilder};
 pub use run::Run;
 
 /// Returns when the window is closed.
 pub fn open(launch: Launch) -> Result<(), String> {
     let viewport = ViewportBuilder::default()
         .with_app_id("fbdsim")
+        .with_icon(IconData::default())
         .with_inner_size([1280.0, 720.0])
         .with_min_inner_size([640.0, 400.0]);
     let create: eframe::AppCreator =

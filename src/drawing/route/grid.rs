@@ -1,10 +1,8 @@
 //! What lies on each point of the grid, and the cheapest way across it for one more wire.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
-
+use super::tiles::Tiles;
 use crate::drawing::Point;
 
 /// Costs, in steps of one grid unit.
@@ -27,9 +25,9 @@ pub struct Cell {
 
 #[derive(Default)]
 pub struct Grid {
-    cells: FxHashMap<Point, Cell>,
+    cells: Tiles<Cell>,
     /// The points on the straight way to each pin. Other nets had better not run along them.
-    pub approaches: FxHashMap<Point, NetId>,
+    pub approaches: Tiles<Option<NetId>>,
     /// How many steps all searches have tried.
     pub work: usize,
 }
@@ -37,13 +35,54 @@ pub struct Grid {
 /// A point, and the heading on which a wire reaches it.
 type State = (Point, u8);
 
+/// What one search knows.
+#[derive(Default)]
+struct Frontier {
+    /// For each heading: the least cost so far, and the heading before unless the way starts here.
+    reached: Tiles<[Option<(i32, Option<u8>)>; 4]>,
+    /// By the least that a whole way through them can cost. Of equals, the latest is tried first.
+    open: BTreeMap<i32, Vec<(i32, State)>>,
+}
+
+impl Frontier {
+    fn offer(&mut self, state @ (point, heading): State, cost: i32, before: Option<u8>, goal: Point) {
+        let known = &mut self.reached.get_mut(point)[usize::from(heading)];
+        if known.is_none_or(|(known, _)| cost < known) {
+            *known = Some((cost, before));
+            self.open.entry(cost + estimate(state, goal)).or_default().push((cost, state));
+        }
+    }
+
+    fn take_best(&mut self) -> Option<(i32, State)> {
+        let mut best = self.open.first_entry()?;
+        let taken = best.get_mut().pop();
+        if best.get().is_empty() {
+            best.remove();
+        }
+        taken
+    }
+
+    fn known(&self, (point, heading): State) -> Option<(i32, Option<u8>)> {
+        self.reached.get(point)[usize::from(heading)]
+    }
+
+    fn way_to(&self, end: State) -> Vec<Point> {
+        let before = |state @ (point, heading): &State| {
+            let (right, down) = HEADINGS[usize::from(*heading)];
+            Some((point.moved(-right, -down), self.known(*state)?.1?))
+        };
+        let back: Vec<_> = std::iter::successors(Some(end), before).collect();
+        back.into_iter().rev().map(|(point, _)| point).collect()
+    }
+}
+
 impl Grid {
     pub fn cell(&self, point: Point) -> Cell {
-        self.cells.get(&point).copied().unwrap_or_default()
+        self.cells.get(point)
     }
 
     pub fn cell_mut(&mut self, point: Point) -> &mut Cell {
-        self.cells.entry(point).or_default()
+        self.cells.get_mut(point)
     }
 
     /// Every point of a way to `goal`, from a net's `tree` or, if it has none yet, from its `source`.
@@ -55,38 +94,32 @@ impl Grid {
         goal: Point,
         patience: usize,
     ) -> Option<Vec<Point>> {
-        let mut reached = FxHashMap::<State, (i32, Option<State>)>::default();
-        let mut open = BinaryHeap::new();
-        let branches = tree.filter(|point| self.cell(*point).other_net(net).is_none()).map(|point| (point, BEND));
-        let starts = branches.flat_map(|(point, cost)| (0..4).map(move |heading| ((point, heading), cost)));
-        for (state, cost) in starts.chain([((source, EAST), 0)]) {
-            reached.insert(state, (cost, None));
-            open.push((Reverse(cost + estimate(state, goal)), cost, state));
+        let mut frontier = Frontier::default();
+        frontier.offer((source, EAST), 0, None, goal);
+        for point in tree {
+            self.work += 1;
+            if self.cell(point).other_net(net).is_none() {
+                (0..4).for_each(|heading| frontier.offer((point, heading), BEND, None, goal));
+            }
         }
-        self.work += open.len() / 4;
-
         for _ in 0..patience {
             self.work += 1;
-            let (_, cost, state @ (point, heading)) = open.pop()?;
+            let (cost, state @ (point, before)) = frontier.take_best()?;
             if point == goal {
-                let back = std::iter::successors(Some(state), |state| reached[state].1);
-                return Some(back.map(|(point, _)| point).collect::<Vec<_>>().into_iter().rev().collect());
+                return Some(frontier.way_to(state));
             }
-            if cost > reached[&state].0 {
+            if frontier.known(state).is_some_and(|(known, _)| known < cost) {
                 continue;
             }
-            let turns: &[u8] = if self.cell(point).other_net(net).is_some() { &[0] } else { &[0, 1, 3] };
+            let turns: &[u8] = if self.cell(point).other_net(net).is_some() { &[0] } else { &[1, 3, 0] };
             for turn in turns {
-                let heading = (heading + turn) % 4;
+                let heading = (before + turn) % 4;
                 let (right, down) = HEADINGS[usize::from(heading)];
-                let next = (point.moved(right, down), heading);
-                let Some(toll) = self.cell(next.0).toll(net, usize::from(heading % 2)) else { continue };
-                let is_in_the_way = down == 0 && self.approaches.get(&next.0).is_some_and(|owner| *owner != net);
+                let next = point.moved(right, down);
+                let Some(toll) = self.cell(next).toll(net, usize::from(heading % 2)) else { continue };
+                let is_in_the_way = down == 0 && self.approaches.get(next).is_some_and(|owner| owner != net);
                 let cost = cost + toll + BEND * (i32::from(*turn != 0) + i32::from(is_in_the_way));
-                if reached.get(&next).is_none_or(|(known, _)| cost < *known) {
-                    reached.insert(next, (cost, Some(state)));
-                    open.push((Reverse(cost + estimate(next, goal)), cost, next));
-                }
+                frontier.offer((next, heading), cost, Some(before), goal);
             }
         }
         None

@@ -3,6 +3,7 @@
 //! Nets are laid one by one, each as a tree. Then those that cross are taken up in pairs and laid again.
 
 mod grid;
+mod tiles;
 
 use std::collections::BTreeSet;
 
@@ -48,7 +49,8 @@ struct Router {
     patience: usize,
 }
 
-pub fn route(parts: &[Part]) -> Routed {
+/// Unless it is the last try, ways are not polished while a pin is out of reach.
+pub fn route(parts: &[Part], is_last_try: bool) -> Routed {
     let mut nets: Vec<_> = nets(parts).into_iter().map(|(from, readers)| Net::new(parts, from, &readers)).collect();
     nets.sort_by_key(|net| net.sinks.iter().map(|sink| sink.point.distance(net.source)).max());
     let patience = if parts.len() > LARGE { PATIENCE_WHEN_LARGE } else { PATIENCE };
@@ -56,10 +58,11 @@ pub fn route(parts: &[Part]) -> Routed {
     for net in 0..router.nets.len() {
         router.find(net);
     }
-    router.grid.approaches.clear();
+    router.grid.approaches = Default::default();
     (0..router.nets.len()).for_each(|net| router.rescue(net));
     let limit = router.grid.work + POLISHING_BUDGET;
-    while parts.len() <= LARGE && router.polish(limit) {}
+    let is_worth_it = is_last_try || router.trees.iter().flatten().all(Option::is_some);
+    while is_worth_it && parts.len() <= LARGE && router.polish(limit) {}
 
     let mut routed = Routed { wires: Vec::new(), failed: Vec::new() };
     router.nets.iter().zip(&router.trees).for_each(|(net, tree)| net.add_wires(parts, tree, &mut routed));
@@ -81,7 +84,7 @@ fn obstacles(parts: &[Part], nets: &[Net]) -> Grid {
             let cell = grid.cell_mut(point);
             (cell.is_blocked, cell.kept_for) = (false, Some(id));
             let outwards = if point == net.source { 1 } else { -1 };
-            grid.approaches.extend((1..=APPROACH).map(|step| (point.moved(step * outwards, 0), id)));
+            (1..=APPROACH).for_each(|step| *grid.approaches.get_mut(point.moved(step * outwards, 0)) = Some(id));
         }
     }
     grid
