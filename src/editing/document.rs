@@ -57,6 +57,16 @@ struct Splice {
     text: String,
 }
 
+/// What the document would be after a patch.
+struct Trial {
+    sources: Vec<Source>,
+    saved: Vec<Arc<str>>,
+    draft: Draft,
+    step: Step,
+    undo: Step,
+    made: Vec<Name>,
+}
+
 impl Document {
     /// A diagram with errors opens too. Only a file that cannot be read does not.
     pub fn open(file: &Path, options: Options) -> Result<Self, Report> {
@@ -116,31 +126,28 @@ impl Document {
             self.compile();
         }
         let subject = self.draft.subject(view).ok_or("mend the error in the source first")?;
-        let (mut best, mut first_refusal) = (None, None);
+        let (mut best, mut first_refusal) = (None::<(usize, Trial)>, None);
         for patch in edit.patches(subject)? {
-            let (mut sources, saved, step) = self.step_of(&patch)?;
-            if step.splices.is_empty() {
+            if patch.replacements().is_empty() {
                 return Ok(patch.made);
             }
-            let undo = step.apply(&mut sources);
-            let draft = Draft::of(&sources, &self.options);
-            match draft.judge(&self.draft, &edit.guard(), view) {
+            let trial = self.try_out(patch)?;
+            match trial.draft.judge(&self.draft, &edit.guard(), view) {
                 (_, Some(refusal)) => _ = first_refusal.get_or_insert(refusal),
                 (errors, None) if best.as_ref().is_some_and(|(fewest, _)| *fewest <= errors) => {}
-                (errors, None) => best = Some((errors, (sources, saved, draft, step, undo, patch.made))),
+                (errors, None) => best = Some((errors, trial)),
             }
             if best.as_ref().is_some_and(|(errors, _)| *errors == 0) {
                 break;
             }
         }
-        let (_, (sources, saved, draft, step, undo, made)) = best.ok_or_else(|| first_refusal.unwrap_or_default())?;
-        (self.sources, self.saved, self.draft) = (sources, saved, draft);
-        self.record(&step, undo);
-        Ok(made)
+        let (_, trial) = best.ok_or_else(|| first_refusal.unwrap_or_default())?;
+        (self.sources, self.saved, self.draft) = (trial.sources, trial.saved, trial.draft);
+        self.record(&trial.step, trial.undo);
+        Ok(trial.made)
     }
 
-    /// Also gives the sources and their saved texts, with any file that is touched for the first time.
-    fn step_of(&self, patch: &Patch) -> Result<(Vec<Source>, Vec<Arc<str>>, Step), Refusal> {
+    fn try_out(&self, patch: Patch) -> Result<Trial, Refusal> {
         let (mut sources, mut saved) = (self.sources.clone(), self.saved.clone());
         let mut step = Step { renames: patch.renames.clone(), ..Step::default() };
         for (span, text) in patch.replacements().into_iter().rev() {
@@ -148,7 +155,8 @@ impl Document {
             let source = adopt(&mut sources, &mut saved, file)?;
             step.splices.push(Splice { source, range: span.range(), text: with_line_ends_of(&file.text, text) });
         }
-        Ok((sources, saved, step))
+        let undo = step.apply(&mut sources);
+        Ok(Trial { draft: Draft::of(&sources, &self.options), sources, saved, step, undo, made: patch.made })
     }
 
     /// Takes a file's whole new text, and keeps only the range that differs. It is not compiled until that is asked for.

@@ -38,6 +38,9 @@ pub fn open(launch: Launch) -> Result<(), String> {
     let create: eframe::AppCreator =
         Box::new(|creation| Ok(Box::new(App::new(&creation.egui_ctx, creation.storage, launch))));
     eframe::run_native("fbdsim", eframe::NativeOptions { viewport, ..Default::default() }, create).map_err(|cause| {
+        // The cause comes last, behind the place in a library's source at which it was met.
+        let chain = cause.to_string();
+        let cause = chain.rsplit(": ").next().unwrap_or(&chain);
         format!("cannot open a window: {cause}\nWith no display, use `fbdsim check`, `test` or `run`; `fbdsim --help` lists them all.")
     })
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::collections::hash_map::Entry;
 
 use super::columns::{Columns, Stretch};
 
@@ -97,9 +98,9 @@ impl<'a> Rows<'a> {
             if slot == lower || self.work > BUDGET {
                 return;
             }
-            if !moves.contains_key(&slot) {
+            if let Entry::Vacant(unmoved) = moves.entry(slot) {
                 self.work += 1;
-                moves.insert(slot, distance);
+                unmoved.insert(distance);
                 pushes.extend(self.tied[slot].iter().map(|other| (distance, *other)));
                 pushes.extend(self.below[slot].map(|next| (distance - self.gap(slot, next), next)));
             }

@@ -35,11 +35,14 @@ pub struct Grid {
 /// A point, and the heading on which a wire reaches it.
 type State = (Point, u8);
 
+/// The least cost so far, and the heading before unless the way starts here.
+type Arrival = (i32, Option<u8>);
+
 /// What one search knows.
 #[derive(Default)]
 struct Frontier {
-    /// For each heading: the least cost so far, and the heading before unless the way starts here.
-    reached: Tiles<[Option<(i32, Option<u8>)>; 4]>,
+    /// For each heading.
+    reached: Tiles<[Option<Arrival>; 4]>,
     /// By the least that a whole way through them can cost. Of equals, the latest is tried first.
     open: BTreeMap<i32, Vec<(i32, State)>>,
 }
@@ -62,7 +65,7 @@ impl Frontier {
         taken
     }
 
-    fn known(&self, (point, heading): State) -> Option<(i32, Option<u8>)> {
+    fn known(&self, (point, heading): State) -> Option<Arrival> {
         self.reached.get(point)[usize::from(heading)]
     }
 

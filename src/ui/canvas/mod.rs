@@ -15,7 +15,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use eframe::egui::{Align2, Pos2, Rect, Response, Role, Sense, TextStyle, Ui, WidgetInfo};
+use eframe::egui::{Align2, Pos2, Rect, Response, Role, Sense, TextStyle, Ui, WidgetInfo, vec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::circuit::NodeId;
@@ -132,6 +132,10 @@ impl Canvas {
             ui.request_repaint();
         }
         paint::paint(&pen, page, view, hovered);
+        if !pen.is_detailed() {
+            let (corner, font) = (rect.left_bottom() + vec2(8.0, -6.0), TextStyle::Body.resolve(ui.style()));
+            pen.painter.text(corner, Align2::LEFT_BOTTOM, "Turn the wheel to zoom in.", font, palette.faint);
+        }
         (events, Some(Surface { response, pen, page }))
     }
 

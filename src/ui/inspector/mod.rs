@@ -113,7 +113,8 @@ impl Inspector {
         if field.changed() {
             self.refusal = None;
         }
-        if !is_clicked && !(field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))) {
+        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        if !is_clicked && !is_entered {
             return None;
         }
         let text = self.text.trim().to_owned();

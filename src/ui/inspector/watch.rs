@@ -98,9 +98,9 @@ fn watch_row(ui: &mut Ui, watch: &mut Watch, session: &Session, commands: &mut V
     });
     ui.weak(reading.value.ty.to_string());
     ui.horizontal(|ui| {
-        let offers: [(&str, fn(String) -> Command); 3] =
-            [("Why?", Command::Why), ("Trend", Command::Trend), ("Force", Command::AskForce)];
-        for (label, command) in offers {
+        for (label, command) in
+            [("Why?", Command::Why as fn(_) -> _), ("Trend", Command::Trend), ("Force", Command::AskForce)]
+        {
             let button = ui.add(
                 Button::new(RichText::new(label).color(Palette::of(ui).accent)).small().frame_when_inactive(false),
             );

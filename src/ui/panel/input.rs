@@ -28,7 +28,7 @@ pub enum Press {
     /// On letting go of a button, or on pressing a key.
     Once(Action),
     /// One action on pressing, and one on letting go.
-    Momentary(Action, Action),
+    Momentary(Action, Box<Action>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -162,7 +162,7 @@ impl Frame<'_> {
             (None, _) => act(None).map(Press::Once),
             (Some(_), Some(reading)) => act(Some(reading.value)).map(Press::Once),
             (Some(_), None) => {
-                Some(Press::Momentary(act(Some(Value::boolean(true)))?, act(Some(Value::boolean(false)))?))
+                Some(Press::Momentary(act(Some(Value::boolean(true)))?, act(Some(Value::boolean(false)))?.into()))
             }
         }
     }
@@ -170,7 +170,7 @@ impl Frame<'_> {
     fn tap(&mut self, press: &Press) {
         match press.clone() {
             Press::Once(action) => self.events.push(PanelEvent::Act(action)),
-            Press::Momentary(down, up) => self.events.extend([down, up].map(PanelEvent::Act)),
+            Press::Momentary(down, up) => self.events.extend([down, *up].map(PanelEvent::Act)),
         }
     }
 
@@ -263,7 +263,7 @@ impl Frame<'_> {
 
     fn hold(&mut self, trigger: Trigger, press: Press) {
         let (down, release) =
-            if let Press::Momentary(down, up) = press { (Some(down), Some(up)) } else { (None, None) };
+            if let Press::Momentary(down, up) = press { (Some(down), Some(*up)) } else { (None, None) };
         self.events.extend(down.map(PanelEvent::Act));
         self.panel.held.push(Held { trigger, release });
     }
