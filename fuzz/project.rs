@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| _ = fbdsim::fuzzing::project(text));
+libfuzzer_sys::fuzz_target!(|text: &str| drop(fbdsim::fuzzing::project(text)));

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| _ = fbdsim::fuzzing::stimulus(text));
+libfuzzer_sys::fuzz_target!(|text: &str| drop(fbdsim::fuzzing::stimulus(text)));

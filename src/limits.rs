@@ -6,6 +6,8 @@ pub const FILE_BYTES: usize = 32 << 20;
 pub const TOKENS: usize = 4_000_000;
 /// The size of a PLCopen XML file, which takes some twenty times as many bytes for each box.
 pub const XML_BYTES: usize = 128 << 20;
+/// Its tags, texts and attributes, each of which takes far more memory than text.
+pub const XML_PARTS: usize = 5_000_000;
 /// Brackets inside brackets, and operators in one chain.
 pub const NESTING: usize = 100;
 /// Macros inside macros, symbols inside symbols, and files that `use` one another.

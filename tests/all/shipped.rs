@@ -44,3 +44,18 @@ fn every_diagram_in_the_docs_compiles_and_passes_its_tests() {
     }
     assert!(count >= 5);
 }
+
+#[test]
+fn every_link_and_picture_in_the_docs_is_there() {
+    let pages = fs::read_dir(project().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut count = 0;
+    for page in pages.chain([project().join("README.md")]).filter(|page| page.is_file()) {
+        let text = fs::read_to_string(&page).unwrap();
+        let prose = text.split("```").step_by(2).flat_map(|part| part.split('`').step_by(2));
+        for link in prose.flat_map(|part| part.split("](").skip(1)).map(|rest| rest.split([')', '#']).next().unwrap()) {
+            assert!(page.parent().unwrap().join(link).exists(), "{link} in {}", page.display());
+            count += 1;
+        }
+    }
+    assert!(count > 50);
+}

@@ -74,6 +74,7 @@ fn xml_that_is_not_a_project_is_refused_with_the_cause() {
     for (text, cause) in [
         ("<!DOCTYPE project [<!ENTITY e SYSTEM \"other.txt\">]><project>&e;</project>", "DOCTYPE"),
         (&"<project>".repeat(100_000), "nested more than"),
+        (&"<a/>".repeat(5_000_001), "more than 5000000 tags"),
         ("<project><types></project>", "not well-formed"),
         ("<svg/>", "not PLCopen XML"),
         ("<project/>", "holds no POU"),

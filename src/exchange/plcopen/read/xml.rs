@@ -1,15 +1,22 @@
 //! Small conveniences over the XML tree. Namespaces are ignored, since three are in use for the same elements.
 
 use quick_xml::events::Event;
-use roxmltree::{Document, Node};
+use roxmltree::{Document, Node, ParsingOptions};
 
 use crate::exchange::plcopen::Outcome;
 use crate::limits;
 use crate::value::Name;
 
 pub fn parse(text: &str) -> Outcome<Document<'_>> {
+    let too_many = || format!("it has more than {} tags, texts and attributes, which is the limit", limits::XML_PARTS);
+    // The parser makes room for each of these signs before it starts.
+    if text.bytes().filter(|byte| b"<=".contains(byte)).count() > limits::XML_PARTS {
+        return Err(too_many());
+    }
     check_nesting(text)?;
-    Document::parse(text).map_err(|error| match error {
+    let options = ParsingOptions { nodes_limit: limits::XML_PARTS as u32, ..ParsingOptions::default() };
+    Document::parse_with_options(text, options).map_err(|error| match error {
+        roxmltree::Error::NodesLimitReached => too_many(),
         roxmltree::Error::DtdDetected => "it has a DOCTYPE, which PLCopen XML does not use".to_owned(),
         error => format!("it is not well-formed XML: {error}"),
     })
