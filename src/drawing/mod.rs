@@ -25,7 +25,7 @@ use crate::compile::{Definition, Origin, Unit, Workspace};
 /// With more parts than this, speed comes before polish, and long wires give way to connectors.
 const LARGE: usize = 150;
 
-/// How often the parts are placed again to make room for the connectors of wires that found no way.
+/// How often the parts are placed again after wires that found no way have become connectors.
 const RETRIES: usize = 2;
 
 #[derive(Debug, Default)]
@@ -67,8 +67,8 @@ impl Sheet {
         let mut retries = if parts.len() > LARGE { 0 } else { RETRIES };
         let mut wires = loop {
             place::place(&mut parts, &fixed);
-            let route::Routed { wires, failed } = route::route(&parts, retries == 0);
-            failed.iter().for_each(|pin| parts[pin.part].inputs[pin.pin].use_connector());
+            let route::Routed { mut wires, failed } = route::route(&parts, retries == 0);
+            failed.iter().for_each(|pin| place::insert_connector(&mut parts, &mut wires, *pin));
             if failed.is_empty() || retries == 0 {
                 break wires;
             }

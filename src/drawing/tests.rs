@@ -111,6 +111,17 @@ fn three_thousand_boxes_are_drawn_soundly_with_connectors_for_the_far_wires() {
 }
 
 #[test]
+fn any_wire_can_give_way_to_a_connector_after_routing() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut sheet = sheet(&format!("diagram Small {{\n{}}}", tangle(&mut random, 16, 6)));
+    // A net's later wires branch off its earlier ones, so the last goes first.
+    while let Some(wire) = sheet.wires.pop() {
+        place::insert_connector(&mut sheet.parts, &mut sheet.wires, wire.to);
+        assert_sound(&sheet);
+    }
+}
+
+#[test]
 fn a_chain_is_one_straight_line_from_left_to_right() {
     let sheet = sheet("block Chain { out y = NOT(b) \n b = R_TRIG(a) \n a = NOT(x) \n in x: BOOL }");
     assert_eq!(sheet.wires.len(), 4);

@@ -6,9 +6,11 @@ mod order;
 mod rank;
 mod rows;
 mod squeeze;
+mod widen;
 
 pub use fixed::fixed_positions;
 pub use squeeze::squeeze;
+pub use widen::insert_connector;
 
 use super::{LARGE, Part, PinId, Point, nets, wired_links};
 use columns::Columns;
