@@ -15,6 +15,7 @@ mod inspector;
 mod job;
 mod keeping;
 mod navigator;
+mod opening;
 mod pace;
 mod panel;
 mod reload;
