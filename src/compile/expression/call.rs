@@ -201,9 +201,13 @@ impl Scope<'_> {
     }
 }
 
-/// To a block that computes, a command is whether it is present.
+/// To a block that computes, a command is whether it is present. To one that takes only reals, an integer widens.
 fn as_operand(ty: Type, class: Class) -> Type {
-    if class != Class::Any && matches!(ty.kind(), Kind::Command(_)) { Type::BOOL } else { ty }
+    match ty.kind() {
+        Kind::Command(_) if class != Class::Any => Type::BOOL,
+        Kind::Scalar(_) if class == Class::Real => ty.join(&Scalar::Real.into()).unwrap_or(ty),
+        _ => ty,
+    }
 }
 
 fn admit(primitive: &Primitive, ty: &Type, span: Span) -> Outcome<()> {
