@@ -31,7 +31,16 @@ impl Blocks {
                 let named: Vec<_> = entries.iter().filter(|entry| entry.name.eq_ignore_ascii_case(&name)).collect();
                 if named.is_empty() {
                     let error = Diagnostic::error(Span::NOWHERE, format!("there is no block called `{name}`"));
-                    return Err(Box::new(error.suggest(&name, entries.iter().map(|entry| &entry.name))).into());
+                    let word = name.to_lowercase();
+                    let is_about_it = |entry: &&Entry| {
+                        entry.help.to_lowercase().contains(&word) || word.starts_with(&entry.section.to_lowercase())
+                    };
+                    let about: Vec<_> = entries.iter().filter(is_about_it).map(|entry| entry.name.as_str()).collect();
+                    let error = match about.len() {
+                        1..=12 => error.hint(format!("see {}", about.join(", "))),
+                        _ => error.suggest(&name, entries.iter().map(|entry| &entry.name)),
+                    };
+                    return Err(Box::new(error).into());
                 }
                 named.into_iter().try_for_each(|entry| explain(out, entry))?;
             }

@@ -26,7 +26,7 @@ impl Fmt {
                 Ok(false) => {}
                 Ok(true) => {
                     is_sound &= !self.check;
-                    writeln!(io::stdout(), "{}", file.display())?;
+                    writeln!(io::stdout(), "{}: {}", file.display(), if self.check { "not tidy" } else { "tidied" })?;
                 }
                 Err(report) => {
                     is_sound = false;

@@ -3,10 +3,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Done, show};
+use super::{Done, outputs, show};
 use crate::compile::library::Dialect;
 use crate::compile::{self, Options};
-use crate::exchange::{files, open};
+use crate::exchange::open;
 
 /// Translate a PLCopen XML project to the diagram language
 #[derive(Args)]
@@ -36,7 +36,7 @@ impl Import {
         }
         // A translation with errors is saved too, since it can be mended as text.
         match &self.output {
-            Some(output) => files::write(output, &*source.text)?,
+            Some(output) => outputs::write_diagram(output, &source.text, &self.project)?,
             None => io::stdout().write_all(source.text.as_bytes())?,
         }
         show(&compile::compile(source, &open::beside, &options)?.report());

@@ -31,6 +31,10 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.iter().chain(&self.retained).map(PathBuf::as_path)
+    }
+
     /// Flags override what a recording says.
     pub(super) fn scenario(&self, file: &Path) -> Result<(Scenario, Option<Store>), Failure> {
         let mut scenario = match &self.inputs {

@@ -8,6 +8,7 @@ mod exam;
 mod fmt;
 mod import;
 mod inputs;
+mod outputs;
 mod render;
 mod run;
 mod serve;
@@ -26,7 +27,7 @@ use crate::compile::library::Dialect;
 use crate::compile::{Options, Program};
 use crate::exchange::open;
 use crate::syntax::{Diagnostic, Report, Span};
-use crate::value::Duration;
+use crate::value::{Duration, nearest};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -97,7 +98,7 @@ enum Failure {
 type Done = Result<(), Failure>;
 
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::try_parse().unwrap_or_else(|error| blame_the_command(error).exit());
     let done = match arguments.command {
         None => arguments.window.run(),
         Some(Command::Check(check)) => check.run(),
@@ -122,6 +123,19 @@ pub fn main() -> ExitCode {
         Err(Failure::Shown) => {}
     }
     ExitCode::FAILURE
+}
+
+/// A mistyped command is taken for the window's FILE, and then whatever follows it gets the blame.
+fn blame_the_command(error: clap::Error) -> clap::Error {
+    let (mut program, first) = (Arguments::command(), std::env::args_os().nth(1).unwrap_or_default());
+    let meant = nearest(&first.to_string_lossy(), program.get_subcommands().map(|it| it.get_name().to_owned()));
+    match meant.filter(|meant| error.use_stderr() && first != **meant) {
+        Some(meant) => {
+            let message = format!("there is no command `{}`; did you mean `{meant}`?", first.display());
+            program.error(clap::error::ErrorKind::InvalidSubcommand, message)
+        }
+        None => error,
+    }
 }
 
 fn completions(shell: clap_complete::Shell) -> Done {

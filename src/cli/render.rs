@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use clap::Args;
 
-use super::Done;
+use super::{Done, outputs};
 use crate::compile::{Options, Program, Unit, Workspace};
 use crate::drawing::{Sheet, svg};
 use crate::exchange::{files, open};
@@ -26,6 +26,11 @@ pub struct Render {
 
 impl Render {
     pub fn run(self) -> Done {
+        let is_mislabelled = |output: &&PathBuf| output.extension().is_some() && !open::has_extension(output, "svg");
+        if let Some(output) = self.output.as_ref().filter(is_mislabelled) {
+            return Err(format!("the picture is SVG, so it is not saved as {}; use .svg", output.display()).into());
+        }
+        outputs::check_place(self.output.as_deref(), [&*self.file])?;
         let workspace = open::workspace(&self.file, &Options { top: self.block.clone(), ..Options::default() })?;
         let unit = find(&workspace, self.block.as_deref())?;
         let picture = svg::picture(&Sheet::of(&unit, &workspace))?;

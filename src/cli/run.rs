@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::Done;
 use super::inputs::{Inputs, Progress};
+use super::{Done, outputs};
 use crate::compile::Program;
 use crate::engine::Engine;
 use crate::exchange::trace::{Columns, CsvTrace, Row};
@@ -43,6 +43,7 @@ enum Rows {
 
 impl Run {
     pub fn run(self) -> Done {
+        outputs::check_place(self.vcd.as_deref(), self.inputs.files().chain([&*self.file]))?;
         let (scenario, store) = self.inputs.scenario(&self.file)?;
         let scans = self.scans.unwrap_or_else(|| scenario.scans());
         let mut columns = Columns::new(&scenario.program, self.watch.as_deref())?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clap::Args;
 
-use super::{Done, Failure, Loading, show};
+use super::{Done, Failure, Loading, outputs, show};
 use crate::exchange::{files, recording};
 use crate::modbus::{Server, Side, run_in_real_time};
 use crate::simulator::{Retained, Session};
@@ -42,6 +42,7 @@ pub struct Bus {
 
 impl Serve {
     pub fn run(self) -> Done {
+        outputs::check_place(self.record.as_deref(), [&*self.file])?;
         let program = Arc::new(self.loading.program(&self.file)?);
         let mut session = Session::new(program, self.loading.seed.unwrap_or(0), Retained::default());
         let Some(mut server) = self.bus.start(&session)? else { return Ok(()) };

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Done;
 use super::window::Window;
+use super::{Done, outputs};
 use crate::exchange::{files, levels};
 
 /// Play Sokoban, or make a diagram that holds every level of a level file
@@ -26,9 +26,6 @@ impl Sokoban {
         let Some(output) = &self.output else { return self.window.run() };
         let file = &self.window.file;
         let diagram = levels::diagram(file, &files::read_text(file)?)?;
-        if output.is_file() && output.canonicalize().ok() == file.canonicalize().ok() {
-            return Err(format!("{} is the level file; name another file for the diagram", output.display()).into());
-        }
-        Ok(files::write(output, diagram)?)
+        Ok(outputs::write_diagram(output, &diagram, file)?)
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::check::{Checked, check};
 use super::exam::Exam;
-use super::{Done, Failure, Loading, files_in, files_of_kinds, show};
+use super::{Done, Failure, Loading, files_in, files_of_kinds, outputs, show};
 use crate::compile::Program;
 use crate::compile::script::Script;
 use crate::engine::Engine;
@@ -61,6 +61,9 @@ impl Test {
             Some(exam) => exam.others_among(files_of_kinds(&self.files, &["fbd", "xml"])?),
             None => files_in(&self.files)?,
         };
+        for report in [&self.junit, &self.csv] {
+            outputs::check_place(report.as_deref(), paths.iter().chain(&self.tests).map(PathBuf::as_path))?;
+        }
         let outcomes =
             |file: &Path| exam.as_ref().map_or_else(|| self.test_file(file), |exam| self.mark_file(file, exam));
         let mut results: Results = paths.par_iter().map(|file| (file.display().to_string(), outcomes(file))).collect();
@@ -80,7 +83,7 @@ impl Test {
     fn test_file(&self, file: &Path) -> Vec<Outcome> {
         let Checked { report, tests } = check(file, &self.loading);
         if report.has_errors() {
-            return vec![Outcome::unrun("the file has errors", report)];
+            return vec![Outcome::unrun("the file does not load", report)];
         }
         let run = |(program, script): &(Arc<Program>, Script)| {
             let outcome = self.run_script(program, script, program.report());

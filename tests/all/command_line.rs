@@ -134,3 +134,11 @@ fn blocks_explains_a_block_in_any_letter_case() {
     let help = tank(&["blocks", "ton"]).ok();
     assert!(["On-delay", "PT", "TIME", "The elapsed time"].iter().all(|words| help.contains(words)), "{help}");
 }
+
+#[test]
+fn slips_on_the_command_line_get_directions() {
+    let folder = Folder::with(&[]);
+    let ran = folder.run(&["tset", "mine.fbd"]);
+    assert!(ran.code == 2 && ran.err.contains("did you mean `test`?"), "{ran:?}");
+    assert!(folder.run(&["blocks", "counter"]).err.contains("CTU"));
+}

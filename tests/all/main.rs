@@ -7,6 +7,7 @@ mod limits;
 mod marking;
 mod modbus;
 mod operator;
+mod outputs;
 mod plcopen;
 mod process;
 mod recordings;

@@ -97,7 +97,15 @@ impl<'a> Importer<'a> {
             return Ok(());
         }
         let message = format!("{file} needs what fbdsim cannot run:\n{}", self.refusals.join("\n"));
-        Err(error(message).hint("--top NAME runs one POU, and needs only what that POU uses").into())
+        let drawn = self.project.pous.iter().filter(|pou| matches!(pou.body, Body::Drawn(..)));
+        let drawn: Vec<_> = drawn.map(|pou| pou.name.as_str()).collect();
+        Err(Box::new(match drawn.len() {
+            0 => error(message),
+            _ => error(message).hint(format!(
+                "--top NAME runs one POU, and needs only what that POU uses; in FBD or ladder are {}",
+                drawn.join(", ")
+            )),
+        }))
     }
 
     fn chosen(&self, file: &str, top: Option<&str>) -> Result<&'a Pou, Box<Diagnostic>> {
