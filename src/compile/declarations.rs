@@ -109,7 +109,7 @@ impl Scope<'_> {
         declared.cloned().or_else(built_in).ok_or_else(|| {
             let declared = self.all_definitions().flat_map(|definitions| definitions.types.keys()).map(Name::as_str);
             Diagnostic::error(ident.span, format!("there is no type called `{}`", ident.name))
-                .hint("a type is declared above the types and constants that use it")
+                .hint("the usual types are BOOL, INT, DINT, REAL, TIME and STRING; declare your own above their first use")
                 .suggest(
                     ident.name.as_str(),
                     declared.chain(Scalar::all().map(|scalar| scalar.name())).chain(["STRING"]),

@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use include_dir::{Dir, File, include_dir};
 
-use crate::syntax::Source;
+use crate::syntax::{FileId, Source, parse_file};
+use crate::value::{Name, NameMap};
 
 static BLOCKS: Dir = include_dir!("$CARGO_MANIFEST_DIR/blocks");
 static DIAGRAMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/diagrams");
@@ -67,6 +69,18 @@ pub fn library(file_name: &str) -> Option<Source> {
 /// What `use` knows a built-in library by.
 pub fn library_name(source: &Source) -> &str {
     source.name.trim_start_matches("blocks/").trim_end_matches(".fbd")
+}
+
+/// The built-in library that has a block of this name.
+pub fn holder_of(block: &Name) -> Option<&'static str> {
+    static HOLDERS: LazyLock<NameMap<String>> = LazyLock::new(|| {
+        let blocks_of = |source: Source| {
+            let blocks = parse_file(FileId::NONE, &source.text).0.blocks.into_iter();
+            blocks.map(move |block| (block.name.name.clone(), library_name(&source).to_owned()))
+        };
+        libraries().into_iter().flat_map(blocks_of).collect()
+    });
+    HOLDERS.get(block).map(String::as_str)
 }
 
 fn embedded(path: &str) -> Option<Source> {

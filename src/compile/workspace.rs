@@ -123,10 +123,13 @@ impl Workspace {
         }
         primitives::named(&ident.name).map(Callee::Primitive).ok_or_else(|| {
             let built_in = primitives::all().map(|primitive| primitive.name.as_str());
-            Diagnostic::error(ident.span, format!("there is no block called `{}`", ident.name))
-                .hint("`fbdsim blocks` lists the built-in ones; another file's blocks need a `use`")
-                .suggest(ident.name.as_str(), self.names(from, |module| &module.blocks).chain(built_in))
-                .into()
+            let error = Diagnostic::error(ident.span, format!("there is no block called `{}`", ident.name));
+            From::from(match library::holder_of(&ident.name) {
+                Some(library) => error.hint(format!("put `use \"{library}\"` at the top of the file")),
+                None => error
+                    .hint("`fbdsim blocks` lists the built-in ones; another file's blocks need a `use`")
+                    .suggest(ident.name.as_str(), self.names(from, |module| &module.blocks).chain(built_in)),
+            })
         })
     }
 

@@ -86,6 +86,7 @@ impl<'a> Run<'a> {
                 while self.engine.scans() < deadline && !holds(expectation, &self.engine) {
                     self.scan(Vec::new(), span)?;
                 }
+                return self.check(watch).map_err(|late| late.hint("the time that `within` allows ran out").into());
             }
             When::Always(None) | When::Never(None) => self.standing.push(watch),
             When::Always(Some(scans)) | When::Never(Some(scans)) => {
@@ -147,6 +148,9 @@ fn describe(expectation: &Expectation, should_hold: bool, wires: &dyn Wires) -> 
     match (&expectation.against, &expectation.check) {
         (Some((_, wanted)), Check::Near(by)) => format!("{actual}, expected {not}{} +- {by}", show(wanted.read(wires))),
         (Some((words, wanted)), _) => format!("{actual}, expected {not}{words}{}", show(wanted.read(wires))),
-        (None, _) => format!("{actual}, expected the condition {not}to hold").trim_start_matches(", ").to_owned(),
+        (None, _) => {
+            let (is, wanted) = if should_hold { ("FALSE", "TRUE") } else { ("TRUE", "never TRUE") };
+            format!("the condition is {is}, expected {wanted}: {actual}").trim_end_matches(": ").to_owned()
+        }
     }
 }

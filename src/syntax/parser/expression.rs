@@ -3,7 +3,7 @@
 use super::{Parsed, Parser};
 use crate::syntax::ast::{Argument, Call, Expr, ExprKind, Ident, Read, Step};
 use crate::syntax::lexer::{Token, TokenKind};
-use crate::syntax::{FileId, Span};
+use crate::syntax::{Diagnostic, FileId, Span};
 use crate::value::{Name, Number};
 
 /// Each operator, the block that it stands for, and how tightly it binds.
@@ -13,16 +13,19 @@ const OPERATORS: [(&str, &str, u8); 14] = [
     ("and", "AND", 3),
     ("=", "EQ", 4),
     ("<>", "NE", 4),
-    ("<", "LT", 5),
-    ("<=", "LE", 5),
-    (">", "GT", 5),
-    (">=", "GE", 5),
+    ("<", "LT", ORDERING),
+    ("<=", "LE", ORDERING),
+    (">", "GT", ORDERING),
+    (">=", "GE", ORDERING),
     ("+", "ADD", 6),
     ("-", "SUB", 6),
     ("*", "MUL", 7),
     ("/", "DIV", 7),
     ("mod", "MOD", 7),
 ];
+
+/// How tightly `<` and its kin bind.
+const ORDERING: u8 = 5;
 
 /// Words that follow an expression, and so show that a `prev` or `not` before them is a signal's name.
 const FOLLOWERS: [&str; 10] = ["or", "xor", "and", "mod", "else", "with", "every", "within", "for", "at"];
@@ -48,13 +51,17 @@ impl Parser<'_> {
 
     fn binary(&mut self, above: u8) -> Parsed<Expr> {
         let depth = self.depth;
-        let mut left = self.unary()?;
+        let (mut left, mut has_ordering) = (self.unary()?, false);
         while let Some((_, block, strength)) =
             OPERATORS.iter().find(|(symbol, _, strength)| *strength > above && self.is(symbol))
             && self.continues(self.peek())
         {
             self.descend()?;
             let operator = self.advance().span;
+            if *strength == ORDERING && std::mem::replace(&mut has_ordering, true) {
+                let error = Diagnostic::error(operator, "a comparison takes two values");
+                return Err(error.hint("write `10 < x < 20` as `10 < x and x < 20`").into());
+            }
             let right = self.binary(*strength)?;
             let span = left.span.to(right.span);
             left = operation(block, operator, vec![left, right], span);

@@ -145,7 +145,10 @@ impl Parser<'_> {
                 false => Diagnostic::error(name.span, format!("nothing feeds `{}`", name.name))
                     .hint("add `= ...` with a block or a wire"),
             };
-            let is_slip = name.span == first.span && Self::is_name(self.peek()) && self.continues(self.peek());
+            let is_slip = error.hint.is_none()
+                && name.span == first.span
+                && Self::is_name(self.peek())
+                && self.continues(self.peek());
             return Err(if is_slip { error.suggest(name.name.as_str(), BLOCK_KEYWORDS) } else { error }.into());
         }
         let every = self.eat_inline("every").then(|| self.expression()).transpose()?;

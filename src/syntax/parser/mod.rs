@@ -1,6 +1,7 @@
 //! A recursive-descent parser. It always returns a tree, and goes on after an error at the next line.
 
 mod expression;
+mod habits;
 mod item;
 mod literal;
 mod panel;
@@ -77,6 +78,11 @@ impl<'a> Parser<'a> {
         self.tokens[(self.at + distance).min(self.tokens.len() - 1)]
     }
 
+    /// The token that was taken last.
+    fn last(&self) -> Token {
+        self.tokens[self.at.saturating_sub(1)]
+    }
+
     fn advance(&mut self) -> Token {
         let token = self.peek();
         self.at += usize::from(token.kind != TokenKind::End);
@@ -89,7 +95,7 @@ impl<'a> Parser<'a> {
 
     /// From the start of `first` to the end of the last token taken.
     fn since(&self, first: Span) -> Span {
-        first.to(self.tokens[self.at.saturating_sub(1)].span)
+        first.to(self.last().span)
     }
 
     /// Whether a token is this symbol or keyword.
@@ -142,19 +148,17 @@ impl<'a> Parser<'a> {
         let token = self.peek();
         let found = self.text_of(token);
         let error = match token.kind {
-            TokenKind::End => {
-                let last = self.tokens[self.at.saturating_sub(1)];
-                Diagnostic::error(last.span, format!("expected {wanted}, but the text ends here"))
-            }
+            TokenKind::End => Diagnostic::error(self.last().span, format!("expected {wanted}, but the text ends here")),
             TokenKind::Invalid if found.starts_with(['"', '\'', '`']) => {
                 Diagnostic::error(token.span, format!("the {} that opens here is not closed on its line", &found[..1]))
             }
             _ => {
                 let shown = &found[..found.floor_char_boundary(40)];
-                Diagnostic::error(token.span, format!("expected {wanted}, found `{}`", shown.escape_debug()))
+                let shown = shown.escape_debug().to_string().replace("\\\"", "\"").replace("\\'", "'");
+                Diagnostic::error(token.span, format!("expected {wanted}, found `{shown}`"))
             }
         };
-        Box::new(match habit_hint(found) {
+        Box::new(match self.habit_hint() {
             Some(hint) => error.hint(hint),
             None => error,
         })
@@ -178,9 +182,18 @@ impl<'a> Parser<'a> {
     }
 
     fn bracketed<T>(&mut self, close: &str, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let inner = self.nested(true, parse)?;
-        self.expect(close)?;
-        Ok(inner)
+        let (open, inner) = (self.last(), self.nested(true, parse)?);
+        if self.eat(close) { Ok(inner) } else { Err(self.unclosed(open, &format!("`{close}`"))) }
+    }
+
+    /// A bracket that is left open shows only on a later line, which is not the one to mend.
+    fn unclosed(&self, open: Token, wanted: &str) -> Box<Diagnostic> {
+        if !self.peek().starts_line || self.indent_of(self.peek()) > self.indent_of_line(open) {
+            return self.unexpected(wanted);
+        }
+        Diagnostic::error(open.span, format!("this `{}` is not closed", self.text_of(open)))
+            .hint(format!("expected {wanted} at the end of a line"))
+            .into()
     }
 
     fn separated<T>(&mut self, mut parse: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
@@ -193,12 +206,13 @@ impl<'a> Parser<'a> {
 
     /// Items with commas between them, after an opening bracket and up to `close`.
     fn list<T>(&mut self, close: &str, mut parse: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let open = self.last();
         self.nested(true, |parser| {
             let mut items = Vec::new();
             while !parser.eat(close) {
                 items.push(parse(parser)?);
                 if !parser.is(close) && !parser.eat(",") {
-                    return Err(parser.unexpected(&format!("`,` or `{close}`")));
+                    return Err(parser.unclosed(open, &format!("`,` or `{close}`")));
                 }
             }
             items.shrink_to_fit();
@@ -259,6 +273,12 @@ impl<'a> Parser<'a> {
         self.text[..token.span.start as usize].bytes().rev().take_while(|byte| !b"\r\n".contains(byte)).count()
     }
 
+    fn indent_of_line(&self, token: Token) -> usize {
+        let before = &self.text[..token.span.start as usize];
+        let line = &before[before.len() - self.indent_of(token)..];
+        line.len() - line.trim_start().len()
+    }
+
     /// The `///` lines just above the next token.
     fn doc(&self) -> String {
         let from = self.at.checked_sub(1).map_or(0, |before| self.tokens[before].span.end);
@@ -267,20 +287,4 @@ impl<'a> Parser<'a> {
         let lines: Vec<_> = above.filter_map(|each| self.text_of(*each).strip_prefix("///")).map(str::trim).collect();
         lines.join("\n")
     }
-}
-
-/// What to write in place of something that is right in Structured Text or C.
-fn habit_hint(found: &str) -> Option<&'static str> {
-    Some(match found {
-        ":=" => "name a box with `name = ...`, and wire a pin with `PIN: ...`",
-        ";" => "a statement ends with its line, and needs no `;`",
-        "==" => "compare with `=`",
-        "!=" => "`<>` means \"not equal\"",
-        "&" => "write `and`, or use an AND block",
-        "|" => "write `or`, or use an OR block",
-        "!" => "write `not`",
-        "%" => "write `mod`",
-        "“" | "”" | "„" => "put text in straight quotes: \"like this\"",
-        _ => return None,
-    })
 }
