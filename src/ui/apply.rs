@@ -85,7 +85,10 @@ impl App {
             Command::Redo => self.change(context, Document::redo),
 
             Command::RunOrPause if run.is_running() => run.pause(),
-            Command::RunOrPause => run.resume(),
+            Command::RunOrPause => {
+                views.inspector.why.forget_after(run.session.viewed());
+                run.resume();
+            }
             Command::Step => {
                 run.step();
                 views.canvas.observe(run.engine());

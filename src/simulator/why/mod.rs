@@ -13,7 +13,7 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::History;
-use crate::circuit::NodeId;
+use crate::circuit::{NodeId, Op};
 use crate::compile::{Reading, Understood};
 use crate::value::{Name, Value};
 use causes::Causes;
@@ -190,9 +190,18 @@ impl<'a> Growth<'a> {
 
     /// Adds the causes of a folded step, and gives its trigger.
     fn open(&mut self, why: &mut Why, step: usize) -> Option<usize> {
-        let lead = why.steps[step].folded.clone().filter(|lead| self.is_news(lead))?;
+        let lead = why.steps[step].folded.clone()?;
+        let mut causes = self.is_news(&lead).then(|| Causes::of(&mut self.past, &lead));
+        let history = self.past.history;
+        let is_memory = |it: &Lead| matches!(history.program_at(it.scan).dataflow.node(it.node).op, Op::Prev { .. });
+        let is_only_held = causes.as_ref().is_none_or(|causes| causes.trigger.as_ref().is_some_and(is_memory));
+        if is_only_held && let Some(earlier) = self.past.before_edits(&why.steps[step].path, &lead) {
+            // The numbers of the nodes that have been met mean others there.
+            self.met.clear();
+            causes.get_or_insert_default().trigger = Some(earlier);
+        }
+        let causes = causes?;
         why.steps[step].folded = None;
-        let causes = Causes::of(&mut self.past, &lead);
         self.attach(why, step, causes)
     }
 

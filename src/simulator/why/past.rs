@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Since;
-use super::frontier::deciders;
+use super::frontier::{Lead, deciders};
 use crate::circuit::{NodeId, Op, Sample};
 use crate::compile::Wires;
 use crate::engine::Engine;
@@ -73,6 +73,23 @@ impl<'a> Past<'a> {
         let sweep = self.watch(&[node], scan);
         while self.sweeps[sweep].changes[&node].is_none() && self.go_back(sweep) {}
         self.known(node, scan)
+    }
+
+    /// The signal of the same path before the edits across which it has kept its value, if there are any.
+    pub fn before_edits(&mut self, path: &str, lead: &Lead) -> Option<Lead> {
+        let (value, mut earliest) = (self.at(lead.scan).sample(lead.node), (lead.node, lead.scan));
+        loop {
+            let edit = self.floor(earliest.1);
+            if edit <= self.history.oldest() || self.since(earliest.0, earliest.1) != Since::AtLeast(edit) {
+                break;
+            }
+            let before = self.at(edit - 1);
+            match before.program().target(path).as_ref().map(|target| &target.nodes[..]) {
+                Ok(&[node]) if before.sample(node) == value => earliest = (node, edit - 1),
+                _ => break,
+            }
+        }
+        (earliest.1 < lead.scan).then(|| Lead::new(earliest.0, earliest.1))
     }
 
     /// Looks at `nodes` back to the time of another change.

@@ -128,13 +128,20 @@ fn an_expression_is_explained_by_the_signal_that_changed_it() {
 }
 
 #[test]
-fn the_search_ends_at_an_edit_and_says_so() {
-    let mut session = started();
-    session.run_to(19);
-    session.edit(program(PUMP));
-    session.run_to(40);
-    let why = why(session.history(), "wanted", 40).unwrap();
-    assert_eq!((why.steps()[0].since, why.steps()[1].kind), (Since::AtLeast(20), Kind::Carried), "{why}");
+fn a_held_value_is_followed_across_edits() {
+    let sealed = "diagram D {\n command start\n out motor = hold\n hold = OR(start, prev hold)\n}";
+    let latched = "diagram D {\n command start\n out motor = RS(start, FALSE)\n}";
+    for text in [sealed, latched] {
+        let mut session = session(text);
+        session.act_in(5, "send start");
+        for scan in [19, 29] {
+            session.run_to(scan);
+            session.edit(program(&text.replacen('{', &format!("{{\n in spare{scan}: INT"), 1)));
+        }
+        session.run_to(40);
+        let lines = told(&session, "motor");
+        assert!(lines.iter().any(|line| line.ends_with("start = TRUE, sent in scan 5")), "{lines:#?}");
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{scrolling, value_text};
 use crate::circuit::NodeId;
 use crate::engine::Engine;
-use crate::simulator::why::{Why, why};
+use crate::simulator::why::{Step, Why, why};
 use crate::simulator::{History, Session};
 use crate::ui::command::Command;
 use crate::ui::job::Job;
@@ -18,6 +18,8 @@ use crate::ui::theme::Palette;
 pub struct WhyView {
     job: Job<Result<Answer, String>>,
     answer: Option<Result<Answer, String>>,
+    /// The scan that the question is about.
+    asked: u64,
 }
 
 struct Answer {
@@ -29,7 +31,9 @@ struct Answer {
 
 impl Answer {
     fn new(why: Why, history: History) -> Self {
-        Self { nodes: why.steps().iter().flat_map(|step| step.nodes.iter().copied()).collect(), why, history }
+        let asked_of = history.program_at(why.steps()[0].scan);
+        let steps = why.steps().iter().filter(|step| Arc::ptr_eq(history.program_at(step.scan), asked_of));
+        Self { nodes: steps.flat_map(|step| step.nodes.iter().copied()).collect(), why, history }
     }
 
     /// After an edit the same numbers stand for other nodes.
@@ -41,10 +45,17 @@ impl Answer {
 impl WhyView {
     pub fn ask(&mut self, context: &Context, session: &Session, text: String, scan: u64) {
         let history = session.history().clone();
-        self.answer = None;
+        (self.answer, self.asked) = (None, scan);
         self.job = Job::start(context, move || {
             Ok(Answer::new(why(&history, &text, scan).map_err(|error| error.to_string())?, history))
         });
+    }
+
+    /// For when the run goes on from this scan, and what came after it is discarded.
+    pub fn forget_after(&mut self, scan: u64) {
+        if self.asked > scan {
+            *self = Self::default();
+        }
     }
 
     pub fn highlighted(&self, engine: &Engine) -> Option<&FxHashSet<NodeId>> {
@@ -85,6 +96,8 @@ impl WhyView {
 fn rows(ui: &mut Ui, answer: &Answer, session: &Session, commands: &mut Vec<Command>) -> Option<usize> {
     let (steps, accent, mut opened) = (answer.why.steps(), Palette::of(ui).accent, None);
     let link = |ui: &mut Ui, text: RichText| ui.add(Button::new(text.color(accent)).small().frame(false));
+    let is_in_this_run =
+        |step: &Step| Arc::ptr_eq(answer.history.program_at(step.scan), session.history().program_at(step.scan));
     ui.spacing_mut().item_spacing.y = 0.0;
     for row in answer.why.rows() {
         let step = &steps[row.step];
@@ -103,9 +116,7 @@ fn rows(ui: &mut Ui, answer: &Answer, session: &Session, commands: &mut Vec<Comm
                 commands.push(Command::Seek(
                     step.since.scan().filter(|_| row.step > 0 && row.rank == 0).unwrap_or(step.scan),
                 ));
-                commands.extend(
-                    step.nodes.last().filter(|_| answer.is_about(session.engine())).map(|node| Command::Reveal(*node)),
-                );
+                commands.extend(step.nodes.last().map(|node| Command::Reveal(*node)).filter(|_| is_in_this_run(step)));
             }
             step.block.iter().for_each(|block| _ = ui.weak(block.as_str()));
             ui.label(value_text(ui, &step.value, step.is_bad));

@@ -153,4 +153,7 @@ fn why_names_the_click_and_leads_to_its_scan() {
     window.harness.get_by_role_and_label(Role::Button, "start").click();
     window.frames(3);
     assert_eq!(window.scan(), clicked_in);
+
+    window.click("Go on from here");
+    assert!(!window.shows("because"), "the scan that was explained has been discarded");
 }
