@@ -61,8 +61,11 @@ fn in_columns(parts: &mut [Part], ranks: &[usize]) {
     for (column, slots) in columns.slots.iter().enumerate() {
         let members: Vec<_> = slots.iter().copied().filter(|slot| *slot < parts.len()).collect();
         let widest = |measure: fn(&Part) -> i32| members.iter().map(|part| measure(&parts[*part])).max().unwrap_or(0);
-        let (lead, width) = (widest(Part::lead), widest(|part| part.lead() + part.width + part.trail()));
-        let input_width = widest(|part| part.width);
+        let (lead, input_width) = (widest(Part::lead), widest(|part| part.width));
+        let width = match column {
+            0 => input_width + widest(Part::trail),
+            _ => widest(|part| part.lead() + part.width + part.trail()),
+        };
         for position in members {
             let part = &mut parts[position];
             let indent = if column == 0 { input_width - part.width } else { lead };

@@ -4,7 +4,7 @@ use eframe::egui::{Grid, Ui};
 
 use crate::ui::command::ENTRIES;
 
-const MOUSE: [(&str, &str); 17] = [
+const GESTURES: [(&str, &str); 21] = [
     ("Ctrl+click a widget", "See the logic behind it"),
     ("Double-click a box", "Go into that macro"),
     ("Right-click a wire or a pin", "Watch, trend, force, break, or ask why"),
@@ -22,6 +22,10 @@ const MOUSE: [(&str, &str); 17] = [
     ("Drag on empty paper, Shift+click", "Select several"),
     ("Drag with the right button", "Pan"),
     ("Drag a box onto the panel", "Give it a widget"),
+    ("F2, Delete", "Rename, delete"),
+    ("Ctrl+C, Ctrl+X, Ctrl+V", "Copy, cut, paste"),
+    ("Ctrl+A", "Select all"),
+    ("Arrow keys", "Move"),
 ];
 
 pub fn show(ui: &mut Ui) {
@@ -33,7 +37,7 @@ pub fn show(ui: &mut Ui) {
     ui.horizontal_top(|ui| {
         table(ui, "keys", keys.iter().map(|(keys, effect)| (keys.as_str(), *effect)));
         ui.add_space(24.0);
-        table(ui, "mouse", MOUSE.into_iter());
+        table(ui, "mouse", GESTURES.into_iter());
     });
 }
 

@@ -1,7 +1,8 @@
 //! A field for a file's path, with the system's file dialog beside it.
 
-use std::path::PathBuf;
+use std::path::{PathBuf, is_separator};
 
+use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{Button, Key, TextEdit, Ui};
 use rfd::FileDialog;
 
@@ -28,10 +29,16 @@ impl PathField {
         browse: impl FnOnce(FileDialog) -> Option<PathBuf> + Send + 'static,
     ) -> Option<PathBuf> {
         let row = ui.horizontal(|ui| {
-            let field = ui.add(TextEdit::singleline(&mut self.text).hint_text("Path").desired_width(400.0));
+            let mut output = TextEdit::singleline(&mut self.text).hint_text("Path").desired_width(400.0).show(ui);
+            let field = &output.response;
             ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Path"));
             if !std::mem::replace(&mut self.has_been_shown, true) {
                 field.request_focus();
+                // Typing replaces the name that is offered, and keeps its folder.
+                let folder = self.text.trim_end_matches(|letter| !is_separator(letter));
+                let [start, end] = [folder, &self.text].map(|text| CCursor::new(text.chars().count()));
+                output.state.cursor.set_char_range(Some(CCursorRange::two(start, end)));
+                output.state.store(ui.ctx(), field.id);
             }
             if ui.add_enabled(!self.browsing.is_busy(), Button::new("Browse...")).clicked() {
                 self.browsing = Job::start(ui.ctx(), move || browse(FileDialog::new()));

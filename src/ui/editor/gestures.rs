@@ -6,7 +6,7 @@ use eframe::egui::{
 };
 
 use super::deeds::Deed;
-use super::handles::{Handle, Target, end_for, handles, note_frame, snapped, target_at};
+use super::handles::{Handle, Target, end_for, handles, input_written_at, note_frame, snapped, target_at};
 use super::{Editor, Place, Selection, Work};
 use crate::drawing::{PartKind, Point};
 use crate::editing::{Edit, Pin};
@@ -43,7 +43,14 @@ impl Editor {
         if !response.clicked() && !response.secondary_clicked() {
             return None;
         }
-        let target = target_at(sheet, surface.spot(place.pos));
+        let spot = surface.spot(place.pos);
+        let is_about_pin = match target_at(sheet, spot) {
+            Target::Part(part) if surface.macro_at(Hit::Part(part)).is_some() => response.secondary_clicked(),
+            Target::Part(_) | Target::Paper => response.secondary_clicked() || response.double_clicked(),
+            _ => false,
+        };
+        let pin = is_about_pin.then(|| input_written_at(sheet, spot)).flatten();
+        let target = pin.map_or_else(|| target_at(sheet, spot), Target::Handle);
         let keeps_others = response.secondary_clicked();
         self.select(surface, &target, ui.input(|input| input.modifiers.shift || input.modifiers.command), keeps_others);
         self.menu = response.secondary_clicked().then(|| (target.clone(), place));

@@ -2,6 +2,7 @@
 
 use eframe::egui::{Pos2, Rect};
 
+use crate::drawing::TextSize::Small;
 use crate::drawing::marks::Spot;
 use crate::drawing::{Part, PartKind, Point, Sheet};
 use crate::editing::Pin;
@@ -83,6 +84,16 @@ pub fn target_at(sheet: &Sheet, spot: Spot) -> Target {
         (_, Some(Hit::Part(part))) => Target::Part(part),
         (_, None) => on_note().map_or(Target::Paper, Target::Note),
     }
+}
+
+/// The input pin whose name, or whose constant, is written here. Dragging by these would move the box.
+pub fn input_written_at(sheet: &Sheet, [x, y]: Spot) -> Option<Handle> {
+    handles(sheet).filter(|handle| !handle.is_output).find(|handle| {
+        let part = &sheet.parts[handle.part];
+        let inlet = &part.inputs[(handle.at.y - part.input_point(0).y) as usize];
+        let words = -Small.width(&inlet.label()) - REACH..Small.width(inlet.name.as_str()) + REACH;
+        part.kind == PartKind::Box && (y - handle.at.y as f32).abs() < 0.5 && words.contains(&(x - handle.at.x as f32))
+    })
 }
 
 /// Where a wire that is let go would end. Anywhere on a box means its nearest pin of the other direction.

@@ -6,8 +6,8 @@ use std::ops::Range;
 use eframe::egui::text::{CCursor, CCursorRange, LayoutJob};
 use eframe::egui::text_edit::{TextEditOutput, TextEditState};
 use eframe::egui::{
-    Align, Align2, Color32, Frame, Id, Margin, Rect, ScrollArea, Stroke, TextBuffer, TextEdit, TextFormat, TextStyle,
-    Ui, pos2,
+    Align, Align2, Color32, Event, Frame, Id, Key, Margin, Rect, ScrollArea, Stroke, TextBuffer, TextEdit, TextFormat,
+    TextStyle, Ui, pos2,
 };
 
 use super::{Editor, Selection, Work};
@@ -30,6 +30,20 @@ pub struct SourceView {
 }
 
 impl SourceView {
+    /// Has Enter type the indent of the line that it ends.
+    fn keep_indent(&self, ui: &Ui, text: &str) {
+        let Some(cursor) = self.cursor else { return };
+        let before: String = text.chars().take(cursor.index.0).collect();
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        let indent = Event::Text(line[..line.len() - line.trim_start().len()].to_owned());
+        let is_enter = |event: &Event| matches!(event, Event::Key { key: Key::Enter, pressed: true, .. });
+        ui.input_mut(|input| {
+            if let Some(enter) = input.events.iter().position(is_enter) {
+                input.events.insert(enter + 1, indent);
+            }
+        });
+    }
+
     /// After an undo the cursor belongs at the end of what has changed.
     fn follow_change(&self, ui: &Ui, id: Id, text: &str) {
         if let Some(mut state) =
@@ -76,6 +90,7 @@ impl Editor {
 
         let (id, compiled) = (Id::unique("source"), text.clone());
         self.source.follow_change(ui, id, &text);
+        self.source.keep_indent(ui, &text);
         let mut layouter = |ui: &Ui, text: &dyn TextBuffer, _| {
             let is_compiled = text.as_str() == compiled;
             let job = if is_compiled {

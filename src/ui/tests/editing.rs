@@ -72,6 +72,27 @@ impl Window {
 }
 
 #[test]
+fn the_name_of_a_pin_stands_for_the_pin() {
+    let mut window = Window::editing("diagram D {\n in a: BOOL\n late = TON(a, T#1s)\n out on = late.Q\n}");
+    let (pin, below) = (window.centre("into late.IN"), window.centre("into late.PT"));
+    window.press(pin + vec2(1.2 * (below.y - pin.y), 0.0), PointerButton::Secondary);
+    window.harness.get_by_label_contains("Invert").click();
+    window.frames(4);
+    assert!(window.text().contains("TON(not a, T#1s)"), "{}", window.text());
+}
+
+#[test]
+fn typing_replaces_the_file_name_that_is_offered() {
+    let mut window = Window::built_in("traffic_light", false);
+    window.shortcut(Key::S);
+    window.frames(3);
+    window.harness.event(Event::Text("mine.fbd".into()));
+    window.frames(3);
+    let typed = window.harness.get_by_label("Path").value().unwrap();
+    assert_eq!(typed, std::env::current_dir().unwrap().join("mine.fbd").to_str().unwrap());
+}
+
+#[test]
 fn a_motor_starter_is_drawn_from_nothing_operated_and_saved() {
     let mut window = Window::built_in("traffic_light", false);
     window.shortcut(Key::N);
@@ -212,7 +233,8 @@ fn the_source_and_the_sheet_keep_in_step() {
     window.key(Key::End);
     assert!(window.shows("box on") && window.shows("The statement on"));
 
-    window.harness.event(Event::Paste("\n    out off = NOT(on)".into()));
+    window.key(Key::Enter);
+    window.harness.event(Event::Paste("out off = NOT(on)".into()));
     window.frames(40);
     assert!(window.shows("box off"));
     assert_eq!(window.text(), PUMP.replace("R1: stop)", "R1: stop)\n    out off = NOT(on)").replace('\n', "\r\n"));

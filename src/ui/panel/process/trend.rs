@@ -70,6 +70,9 @@ impl Frame<'_> {
             let ago = Duration::from_micros((span.as_micros() as f64 * f64::from(share)) as i64);
             let (text, anchor) = match ago {
                 Duration::ZERO => ("now".to_owned(), Align2::RIGHT_TOP),
+                _ if ago.as_micros() % 1_000_000 != 0 => {
+                    (format!("-{}s", (ago.as_micros() / 1000) as f64 / 1000.0), Align2::CENTER_TOP)
+                }
                 _ => (ago.to_string().replace("T#", "-"), Align2::CENTER_TOP),
             };
             small(drawn, pos2(x, plot.bottom() + 4.0), anchor, &text, palette.faint_text);
