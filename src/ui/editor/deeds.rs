@@ -89,7 +89,8 @@ impl Editor {
                 }
                 _ => {}
             }
-            if let Some(hit) = surface.hit(place.pos).filter(|hit| !surface.paths(*hit).is_empty()) {
+            let pos = if let Target::Handle(pin) = target { surface.pen.pos(pin.at.spot(0.0, 0.0)) } else { place.pos };
+            if let Some(hit) = surface.hit(pos).filter(|hit| !surface.paths(*hit).is_empty()) {
                 ui.separator();
                 commands.extend(surface.menu(ui, hit).into_iter().map(Command::from));
             }
