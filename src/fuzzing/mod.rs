@@ -1,5 +1,5 @@
 //! One way in for each kind of text that fbdsim parses. Any text gives a message or runs, and none may panic.
-//! `fuzz/` searches these with coverage, and the tests here with a few seeded changes.
+//! `.ci/fuzz/` searches these with coverage, and the tests here with a few seeded changes.
 
 #[cfg(test)]
 mod tests;
