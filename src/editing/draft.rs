@@ -46,7 +46,8 @@ impl Draft {
     }
 
     fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.errors().iter().filter(|error| error.is_error() && self.sources().text(error.span) != "?")
+        let is_open_pin = |error: &Diagnostic| self.workspace.is_some() && self.sources().text(error.span) == "?";
+        self.errors().iter().filter(move |error| error.is_error() && !is_open_pin(error))
     }
 
     pub fn subject<'a>(&'a self, view: &'a View) -> Option<Subject<'a>> {

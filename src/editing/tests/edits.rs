@@ -140,3 +140,10 @@ fn new_lines_end_as_the_file_s_do() {
     let text = desk.apply(Edit::AddBox { block: Name::new("TON"), library: None, at: Point::default() });
     assert!(text.contains("ton1 = TON(") && !text.replace("\r\n", "").contains('\n'));
 }
+
+#[test]
+fn a_question_mark_is_an_open_pin_only_where_a_wire_can_stand() {
+    let mut desk = Desk::of(PLANT);
+    let edit = Edit::Set { statement: Name::new("gate"), field: Field::Declaration, text: "?".into() };
+    assert!(desk.try_apply(edit).is_err() && desk.text() == PLANT);
+}
