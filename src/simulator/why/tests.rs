@@ -1,6 +1,6 @@
 use super::{Kind, Since, why};
-use crate::simulator::Session;
 use crate::simulator::tests::{program, session};
+use crate::simulator::{Rename, Session};
 
 const PUMP: &str = "diagram Pump {
     command start
@@ -125,6 +125,17 @@ fn an_expression_is_explained_by_the_signal_that_changed_it() {
         told(&session, "permit and flow > 5")[..2],
         ["In scan 30, permit and flow > 5 = TRUE since scan 20", "because flow = 9, set in scan 30"]
     );
+}
+
+#[test]
+fn the_search_ends_at_an_edit_that_renamed_the_signal_and_says_so() {
+    let mut session = started();
+    session.run_to(19);
+    let rename = Rename { block: Some("Pump".into()), from: "wanted".into(), to: "asked".into() };
+    session.edit_with(program(&PUMP.replace("wanted", "asked")), vec![rename], Vec::new());
+    session.run_to(40);
+    let why = why(session.history(), "asked", 40).unwrap();
+    assert_eq!((why.steps()[0].since, why.steps()[1].kind), (Since::AtLeast(20), Kind::Carried), "{why}");
 }
 
 #[test]
