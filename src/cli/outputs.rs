@@ -28,7 +28,8 @@ pub fn write_diagram(output: &Path, text: &str, made_from: &Path) -> Result<(), 
 }
 
 fn check_is_no_input<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<(), String> {
-    let is_output = |input: &Path| input.is_file() && input.canonicalize().ok() == output.canonicalize().ok();
+    let place = output.canonicalize().ok();
+    let is_output = |input: &Path| input.is_file() && input.canonicalize().ok() == place;
     if inputs.into_iter().any(|input| is_output(input) || is_output(&input.join("plc.xml"))) {
         return Err(format!("this command reads {}; name another file for the result", output.display()));
     }

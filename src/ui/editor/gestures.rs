@@ -44,13 +44,14 @@ impl Editor {
             return None;
         }
         let spot = surface.spot(place.pos);
-        let is_about_pin = match target_at(sheet, spot) {
+        let pointed = target_at(sheet, spot);
+        let is_about_pin = match pointed {
             Target::Part(part) if surface.macro_at(Hit::Part(part)).is_some() => response.secondary_clicked(),
             Target::Part(_) | Target::Paper => response.secondary_clicked() || response.double_clicked(),
             _ => false,
         };
         let pin = is_about_pin.then(|| input_written_at(sheet, spot)).flatten();
-        let target = pin.map_or_else(|| target_at(sheet, spot), Target::Handle);
+        let target = pin.map_or(pointed, Target::Handle);
         let keeps_others = response.secondary_clicked();
         self.select(surface, &target, ui.input(|input| input.modifiers.shift || input.modifiers.command), keeps_others);
         self.menu = response.secondary_clicked().then(|| (target.clone(), place));

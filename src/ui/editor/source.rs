@@ -32,16 +32,13 @@ pub struct SourceView {
 impl SourceView {
     /// Has Enter type the indent of the line that it ends.
     fn keep_indent(&self, ui: &Ui, text: &str) {
-        let Some(cursor) = self.cursor else { return };
+        let is_enter = |event: &Event| matches!(event, Event::Key { key: Key::Enter, pressed: true, .. });
+        let enter = ui.input(|input| input.events.iter().position(is_enter));
+        let Some((cursor, enter)) = self.cursor.zip(enter) else { return };
         let before: String = text.chars().take(cursor.index.0).collect();
         let line = before.rsplit('\n').next().unwrap_or_default();
         let indent = Event::Text(line[..line.len() - line.trim_start().len()].to_owned());
-        let is_enter = |event: &Event| matches!(event, Event::Key { key: Key::Enter, pressed: true, .. });
-        ui.input_mut(|input| {
-            if let Some(enter) = input.events.iter().position(is_enter) {
-                input.events.insert(enter + 1, indent);
-            }
-        });
+        ui.input_mut(|input| input.events.insert(enter + 1, indent));
     }
 
     /// After an undo the cursor belongs at the end of what has changed.
