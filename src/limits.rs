@@ -26,6 +26,12 @@ pub const EFFORT: usize = 40_000_000;
 pub const SPECIALISATIONS: usize = 50_000;
 /// Widgets in a panel, and steps in a test, once repetitions are expanded.
 pub const REPEATED_ITEMS: usize = 200_000;
+/// Commands that may wait for one box with `every`.
+pub const WAITING_COMMANDS: usize = 64;
+
+/// The size of a store of retained values, in bytes. It has room for the largest diagram.
+pub const STORE_BYTES: usize = 1 << 30;
+
 /// Scans that one test may run.
 pub const TEST_SCANS: u64 = 100_000_000;
 /// Errors reported for one file.

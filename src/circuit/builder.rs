@@ -24,6 +24,21 @@ pub struct Circuit {
     pub links: Vec<(NodeId, NodeId)>,
     /// The pins of its parts that are fed from outside the diagram, each with its first value.
     pub inputs: Vec<(NodeId, Bits)>,
+    /// Each of its own `Prev` nodes, and what it is for.
+    pub registers: Vec<(NodeId, Purpose)>,
+}
+
+/// What a register is for. It is known by this across an edit, and from one run to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    /// `prev` of a wire.
+    Delays(Wire),
+    /// It keeps the output at this node while EN is FALSE.
+    Holds(NodeId),
+    /// A built-in block's own memory. Stores of retained values hold the name, so it must not change.
+    Memory(&'static str),
+    /// The same for a reading of the clock, which has to move when the clock starts afresh.
+    Moment(&'static str),
 }
 
 #[derive(Debug)]
@@ -166,7 +181,7 @@ impl Builder {
         Wire::Node(repr, id)
     }
 
-    fn node_of(&mut self, wire: Wire) -> NodeId {
+    pub fn node_of(&mut self, wire: Wire) -> NodeId {
         match wire {
             Wire::Node(_, id) => id,
             Wire::Constant(repr, bits) => self.constants.get(&(repr, bits)).copied().unwrap_or_else(|| {
@@ -294,7 +309,8 @@ impl Builder {
         self.enable
     }
 
-    pub fn register(&mut self, repr: Repr, initial: Bits) -> Register {
+    pub fn register(&mut self, purpose: Purpose, repr: Repr, initial: Bits) -> Register {
+        self.circuit.registers.push((self.next_id(), purpose));
         let old = self.push(Op::Prev { source: 0, initial }, repr, &[]);
         Register { old, position: self.circuit.nodes.len() - 1 }
     }
@@ -311,7 +327,7 @@ impl Builder {
 
     pub fn prev(&mut self, wire: Wire, initial: Bits) -> Wire {
         self.delays.get(&(wire, initial)).copied().unwrap_or_else(|| {
-            let register = self.register(wire.repr(), initial);
+            let register = self.register(Purpose::Delays(wire), wire.repr(), initial);
             let old = register.old;
             self.store(register, wire);
             self.delays.insert((wire, initial), old);
@@ -325,12 +341,28 @@ impl Builder {
         self.and_not(wire, was)
     }
 
-    /// `wire` as an output: it keeps its value while the circuit is disabled.
-    pub fn hold(&mut self, wire: Wire, initial: Bits) -> Wire {
+    /// `wire` as an output: it keeps its value while the circuit is disabled. `pin` is what the result will feed, if
+    /// the result is not the output itself.
+    pub fn hold(&mut self, wire: Wire, initial: Bits, pin: Option<Wire>) -> Wire {
         if self.enable.is_none() {
             return wire;
         }
-        let register = self.register(wire.repr(), initial);
-        self.store(register, wire)
+        let register = self.register(Purpose::Holds(0), wire.repr(), initial);
+        let held = self.store(register, wire);
+        let output = self.node_of(pin.unwrap_or(held));
+        if let Some((_, purpose)) = self.circuit.registers.last_mut() {
+            *purpose = Purpose::Holds(output);
+        }
+        held
+    }
+
+    pub fn is_bad(&mut self, wire: Wire) -> Wire {
+        self.typed(Op::IsBad(wire.repr()), Repr::Bool, &[wire])
+    }
+
+    /// Whether a BOOL is TRUE and of good quality. The answer is always good.
+    pub fn is_surely(&mut self, wire: Wire) -> Wire {
+        let is_bad = self.is_bad(wire);
+        self.and_not(wire, is_bad)
     }
 }

@@ -7,7 +7,7 @@ mod builder;
 mod deciding;
 mod evaluate;
 
-pub use builder::{Builder, Circuit, Signal, Wire};
+pub use builder::{Builder, Circuit, Purpose, Signal, Wire};
 pub use deciding::{Deciding, Sample, deciding, step};
 
 use crate::value::{Bits, Repr};

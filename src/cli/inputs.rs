@@ -23,6 +23,9 @@ pub struct Inputs {
     /// A stimulus (CSV) to apply, or a recording to replay
     #[arg(long, value_name = "FILE")]
     inputs: Option<PathBuf>,
+    /// What to replay a recording on, if it holds sources that differ from the file
+    #[arg(long, value_enum, value_name = "WHICH", requires = "inputs")]
+    replay: Option<recording::Replay>,
     /// Start from the retained values in this file, which `run` then updates unless it replays a recording
     #[arg(long, value_name = "FILE")]
     retained: Option<PathBuf>,
@@ -55,8 +58,11 @@ impl Inputs {
     fn read(&self, file: &Path, inputs: &Path) -> Result<Scenario, Failure> {
         let (name, text) = (inputs.display().to_string(), files::read_text(inputs)?);
         if recording::is_recording(&text) {
-            return Ok(recording::read(&name, &text)?
-                .scenario(&open::workspace(file, &self.loading.options())?, &self.loading.options())?);
+            return Ok(recording::read(&name, &text)?.scenario(
+                &open::workspace(file, &self.loading.options())?,
+                &self.loading.options(),
+                self.replay,
+            )?);
         }
         let program = Arc::new(self.loading.program(file)?);
         let actions = stimulus::read(&text, &program).map_err(|cause| format!("{name}:{cause}"))?;

@@ -7,8 +7,8 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, Edge, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Unit;
 use super::fault::{Fault, Faults, Outcome};
+use super::{Unit, command_queues};
 use crate::circuit::{Circuit, Node, NodeId, Op};
 use crate::limits;
 use crate::syntax::ast::Role;
@@ -20,6 +20,8 @@ use crate::value::Repr;
 pub struct Dataflow {
     graph: DiGraph<Vertex, ()>,
     order: Vec<NodeId>,
+    /// The registers in which commands wait for a slow box, by where that box starts.
+    pub queues: FxHashMap<NodeId, Vec<NodeId>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -32,10 +34,9 @@ struct Vertex {
 
 impl Dataflow {
     pub(super) fn expand(top: &Unit, faults: &mut Faults) -> Outcome<Self> {
-        let mut flow = Self { graph: DiGraph::with_capacity(top.circuit.size, top.circuit.edges), order: Vec::new() };
-        let unfed = Vertex { op: Op::Constant(0), repr: Repr::Bool, operand_count: 0 };
-        (0..top.circuit.size).for_each(|_| _ = flow.graph.add_node(unfed));
-        flow.copy(&top.circuit, 0);
+        let graph = DiGraph::with_capacity(top.circuit.size, top.circuit.edges);
+        let mut flow = Self { graph, order: Vec::new(), queues: FxHashMap::default() };
+        flow.append(&top.circuit);
         for (input, default) in top.pins(Role::Input).filter_map(|input| Some((input.signal.as_ref()?, &input.default)))
         {
             let leaves = default.as_ref().map_or_else(|| input.ty.default_leaves(), |default| default.leaves.clone());
@@ -44,11 +45,22 @@ impl Dataflow {
             }
         }
 
-        if let Some(order) = flow.sorted() {
+        let mut order = flow.sorted();
+        if order.is_some() && command_queues::add(top, &mut flow)? {
+            order = flow.sorted();
+        }
+        if let Some(order) = order {
             return Ok(Self { order, ..flow });
         }
         flow.loops().iter().for_each(|cycle| faults.add(describe_loop(top, cycle)));
         Err(Fault::Secondary)
+    }
+
+    /// Adds a circuit whose own ids start where the graph ends.
+    pub(super) fn append(&mut self, circuit: &Circuit) {
+        let unfed = Vertex { op: Op::Constant(0), repr: Repr::Bool, operand_count: 0 };
+        (self.len()..circuit.size).for_each(|_| _ = self.graph.add_node(unfed));
+        self.copy(circuit, 0);
     }
 
     fn copy(&mut self, circuit: &Circuit, base: NodeId) {
@@ -67,8 +79,9 @@ impl Dataflow {
         circuit.links.iter().for_each(|(pin, source)| self.feed(base + pin, &[*source], base));
     }
 
+    /// Gives a node its operands, in place of any that it had.
     #[inline]
-    fn feed(&mut self, reader: NodeId, operands: &[NodeId], base: NodeId) {
+    pub(super) fn feed(&mut self, reader: NodeId, operands: &[NodeId], base: NodeId) {
         self.graph[NodeIndex::from(reader)].operand_count = operands.len() as u32;
         for operand in operands {
             self.graph.add_edge((base + operand).into(), reader.into(), ());
@@ -179,6 +192,15 @@ impl Dataflow {
         id
     }
 
+    /// The node that computes a value, past pins, named wires and the gates of EN.
+    pub fn origin(&self, id: NodeId) -> NodeId {
+        let mut id = self.driver(id);
+        while self.node(id).op == Op::Gate {
+            id = self.driver(self.operand(id, 2));
+        }
+        id
+    }
+
     /// The wire whose last value a `Prev` node holds, past the gate that EN puts before it.
     pub fn remembered(&self, id: NodeId) -> Option<NodeId> {
         let Op::Prev { source, .. } = self.node(id).op else { return None };
@@ -188,7 +210,8 @@ impl Dataflow {
 }
 
 fn describe_loop(top: &Unit, cycle: &[NodeId]) -> Diagnostic {
-    let sites: Vec<_> = cycle.iter().map(|node| top.site(*node)).collect();
+    let in_units = cycle.iter().filter(|node| (**node as usize) < top.circuit.size);
+    let sites: Vec<_> = in_units.map(|node| top.site(*node)).collect();
     let mut names: Vec<_> = sites.iter().map(|site| site.box_path()).collect();
     names.dedup();
     if names.len() > 1 && names.first() == names.last() {

@@ -37,6 +37,10 @@ impl fmt::Display for Dialect {
     }
 }
 
+pub fn is_built_in(source: &Source) -> bool {
+    source.path.is_none() && source.name.strip_prefix("blocks/").is_some_and(|name| BLOCKS.contains(name))
+}
+
 /// The files whose blocks need no `use`.
 pub fn standard() -> Vec<Source> {
     BLOCKS.get_dir("standard").map_or_else(Vec::new, |folder| sources_in("blocks", folder))

@@ -3,6 +3,7 @@
 //! Each block is compiled once for each set of parameters, into a [`Unit`]. Expansion then copies the units' circuits
 //! into one petgraph graph, where a signal's path is only a sum of offsets.
 
+mod command_queues;
 mod dataflow;
 mod declarations;
 mod effort;
@@ -15,21 +16,24 @@ pub mod library;
 pub mod panel;
 mod pins;
 mod probe;
+mod schedule;
 mod scope;
 pub mod script;
 mod site;
+mod state;
 mod unit;
 mod unused;
 mod walk;
 mod workspace;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use dataflow::Dataflow;
 pub use families::Family;
 pub use pins::{InputPin, Pins};
 pub use probe::{Access, Probe, Reading, Target, Understood, Wires};
 pub use site::Place;
+pub use state::{StateTable, Variable, VariableKind};
 pub use unit::{Instance, Member, Origin, Unit};
 pub use workspace::{Callee, Definition, FindFile, Workspace};
 
@@ -51,6 +55,7 @@ pub struct Program {
     pub period: Duration,
     pub panel: Widget,
     pub warnings: Vec<Diagnostic>,
+    state: OnceLock<StateTable>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -107,6 +112,7 @@ impl Program {
             dataflow,
             panel: Widget::default(),
             warnings: Vec::new(),
+            state: OnceLock::new(),
         };
         program.panel = panel::compile(&program, faults);
         Ok(program)
@@ -114,6 +120,10 @@ impl Program {
 
     pub fn name(&self) -> &Name {
         &self.top.name
+    }
+
+    pub fn state(&self) -> &StateTable {
+        self.state.get_or_init(|| StateTable::new(&self.top, &self.dataflow))
     }
 
     /// The warnings, ready to show.

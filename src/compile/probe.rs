@@ -141,6 +141,11 @@ impl Target {
         }
     }
 
+    /// Whether `verb` writes to its own nodes, which then have to be inputs.
+    pub fn needs_state(&self, verb: Verb) -> bool {
+        matches!(verb, Verb::Set | Verb::Send) && self.access != Access::Stored
+    }
+
     pub fn part(&self, part: &Part) -> Self {
         let (path, nodes) = (format!("{}{}", self.path, part.suffix), self.nodes[part.leaves()].to_vec());
         Self { path, ty: part.ty.clone(), nodes, access: self.access }

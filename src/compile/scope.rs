@@ -6,7 +6,7 @@ use super::declarations::{Constant, Definitions};
 use super::effort::Effort;
 use super::fault::{Outcome, fail};
 use super::unit::{Member, Members, Origin, Unit};
-use super::{DEFAULT_PERIOD, Workspace};
+use super::{DEFAULT_PERIOD, Workspace, library};
 use crate::circuit::NodeId;
 use crate::syntax::ast::Ident;
 use crate::syntax::{Diagnostic, FileId};
@@ -38,6 +38,15 @@ pub enum Meaning<'a> {
     Member(&'a Member),
     Variant(Value),
     Seed,
+}
+
+/// Whose a name is. The nearer hides the further.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Nearness {
+    Own,
+    /// From another of the user's files.
+    Used,
+    BuiltIn,
 }
 
 impl<'a> Scope<'a> {
@@ -74,14 +83,25 @@ impl<'a> Scope<'a> {
             return Ok(Meaning::Member(member));
         }
         let constant = match self.locals.constants.get(name) {
-            None => self.workspace.constant(self.file, ident)?,
-            local => local,
+            Some(local) => Some((Nearness::Own, local)),
+            None => self.workspace.constant(self.file, ident)?.map(|(file, it)| (self.nearness(file), it)),
         };
-        match constant {
-            Some(Constant::Loose(number)) => Ok(Meaning::Number(*number)),
-            Some(constant) => Ok(Meaning::Constant(constant)),
-            None if name.is("seed") => Ok(Meaning::Seed),
-            None => self.variant(ident).map(Meaning::Variant),
+        // A value of an enumeration hides a constant from further away, as any nearer name does.
+        let nearer_than = constant.map(|(nearness, _)| nearness).or(name.is("seed").then_some(Nearness::BuiltIn));
+        match (self.variant(ident, nearer_than)?, constant) {
+            (Some(value), _) => Ok(Meaning::Variant(value)),
+            (None, Some((_, Constant::Loose(number)))) => Ok(Meaning::Number(*number)),
+            (None, Some((_, constant))) => Ok(Meaning::Constant(constant)),
+            (None, None) if name.is("seed") => Ok(Meaning::Seed),
+            (None, None) => Err(self.unknown(ident).into()),
+        }
+    }
+
+    fn nearness(&self, file: FileId) -> Nearness {
+        match self.workspace.sources.get(file) {
+            _ if file == self.file => Nearness::Own,
+            Some(source) if library::is_built_in(source) => Nearness::BuiltIn,
+            _ => Nearness::Used,
         }
     }
 
@@ -90,15 +110,31 @@ impl<'a> Scope<'a> {
             && Scope { members: &Members::default(), ..*self }.meaning(ident).is_ok()
     }
 
-    /// A value of an enumeration, written without its type.
-    fn variant(&self, ident: &Ident) -> Outcome<Value> {
-        let types = self.all_definitions().flat_map(|definitions| definitions.types.values());
-        let mut matches = types.filter_map(|ty| variant_of(ty, &ident.name));
-        let first = matches.next().ok_or_else(|| self.unknown(ident))?;
+    /// The nearest value of an enumeration that has this name.
+    fn variant(&self, ident: &Ident, nearer_than: Option<Nearness>) -> Outcome<Option<Value>> {
+        if nearer_than == Some(Nearness::Own) {
+            return Ok(None);
+        }
+        let files = self.workspace.visible_definitions(self.file).map(|(file, it)| (self.nearness(file), it));
+        let mut matches = Vec::new();
+        for (nearness, definitions) in [(Nearness::Own, self.locals)].into_iter().chain(files) {
+            let values = definitions.types.values().filter_map(|ty| variant_of(ty, &ident.name));
+            matches.extend(values.map(|value| (nearness, value)));
+        }
+        let nearest = matches.iter().map(|(nearness, _)| *nearness).min();
+        let nearest = nearest.filter(|nearest| nearer_than.is_none_or(|rival| *nearest < rival));
+        let mut matches = matches.into_iter().filter(|(each, _)| Some(*each) == nearest).map(|(_, value)| value);
+        let Some(first) = matches.next() else { return Ok(None) };
         match matches.find(|other| other.ty != first.ty) {
             Some(second) => fail(ident.span, format!("`{}` could mean `{first}` or `{second}`", ident.name)),
-            None => Ok(first),
+            None => Ok(Some(first)),
         }
+    }
+
+    /// The constant that a value of an enumeration hides, which is still meant where no enumeration fits.
+    pub fn hidden_constant(&self, ident: &Ident) -> Option<&'a Constant> {
+        let Ok(Meaning::Variant(_)) = self.meaning(ident) else { return None };
+        Some(self.workspace.constant(self.file, ident).ok()??.1)
     }
 
     fn unknown(&self, ident: &Ident) -> Diagnostic {
@@ -110,7 +146,9 @@ impl<'a> Scope<'a> {
     }
 
     pub fn all_definitions(&self) -> impl Iterator<Item = &'a Definitions> {
-        [self.locals].into_iter().chain(self.workspace.visible_definitions(self.file))
+        [self.locals]
+            .into_iter()
+            .chain(self.workspace.visible_definitions(self.file).map(|(_, definitions)| definitions))
     }
 }
 

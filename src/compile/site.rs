@@ -60,6 +60,11 @@ impl<'a> Site<'a> {
     /// The shortest path of the signal that the node is a leaf of, with the atom that holds the leaf, and the
     /// position in `places` of the member that gives the name. A node inside a block or an expression has none.
     pub fn signal(&self) -> Option<(String, Part, usize)> {
+        self.leaf().map(|(path, atom, depth, _)| (path, atom, depth))
+    }
+
+    /// The same, and which of the atom's leaves the node is.
+    pub fn leaf(&self) -> Option<(String, Part, usize, usize)> {
         let mut named = None;
         for (depth, place) in self.places.iter().enumerate().rev() {
             let Some(signal) = &place.member.signal else { break };
@@ -79,7 +84,8 @@ impl<'a> Site<'a> {
         let member = self.places[depth].member;
         let atom = member.signal.as_ref()?.ty.atom_at(leaf);
         let prefix = self.instance_path(depth).map_or_else(String::new, |path| path + ".");
-        Some((format!("{prefix}{}{}", member.name, atom.suffix), atom, depth))
+        let leaf = leaf - atom.first_leaf;
+        Some((format!("{prefix}{}{}", member.name, atom.suffix), atom, depth, leaf))
     }
 
     /// The path of the instance whose member is `places[depth]`; the top has none.

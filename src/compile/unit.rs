@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Definition;
 use super::declarations::Definitions;
-use crate::circuit::{Circuit, NodeId, Signal};
+use crate::circuit::{Circuit, NodeId, Purpose, Signal};
 use crate::primitives::Primitive;
 use crate::syntax::ast::{self, Role, Statement};
 use crate::value::{Bounds, Duration, Name, NameMap, Value};
@@ -17,6 +17,8 @@ pub struct Unit {
     pub circuit: Arc<Circuit>,
     /// The time between two runs.
     pub period: Duration,
+    /// Whether a box in it, at any depth, has `every`.
+    pub has_slow_box: bool,
     pub(super) locals: Definitions,
     /// Where each stretch of nodes starts, and the position of the member that it was made for.
     pub(super) owners: Vec<(NodeId, usize)>,
@@ -43,6 +45,19 @@ pub struct Member {
     pub default: Option<Value>,
     /// Its boxes, row by row.
     pub instances: Vec<Instance>,
+    /// When those run, if that is less often than the unit around them does.
+    pub schedule: Option<Box<Schedule>>,
+}
+
+/// The nodes behind `every`.
+#[derive(Debug)]
+pub struct Schedule {
+    /// TRUE when a run is due.
+    pub tick: NodeId,
+    /// The register with the time from which the runs are counted.
+    pub origin: NodeId,
+    /// What is wired to each box's EN, if anything is.
+    pub enables: Vec<NodeId>,
 }
 
 #[derive(Clone, Debug)]
@@ -75,6 +90,12 @@ impl Unit {
         self.members.iter().filter(move |member| member.role == role && !member.is_enable())
     }
 
+    /// Whether it has more state than the outputs that it holds while it is disabled.
+    pub fn has_memory(&self) -> bool {
+        self.circuit.registers.iter().any(|(_, purpose)| !matches!(purpose, Purpose::Holds(_)))
+            || self.members.iter().filter_map(|member| member.instances.first()).any(|inner| inner.unit.has_memory())
+    }
+
     /// The output that a box's name alone reads.
     pub fn sole_output(&self) -> Option<&Member> {
         let mut outputs = self.pins(Role::Output);
@@ -92,7 +113,13 @@ impl Member {
             signal: Some(signal),
             default: None,
             instances: Vec::new(),
+            schedule: None,
         }
+    }
+
+    /// Those of its signal, in an instance of its unit that starts at `base`.
+    pub fn nodes(&self, base: NodeId) -> impl Iterator<Item = NodeId> {
+        self.signal.iter().flat_map(|signal| &signal.wires).filter_map(move |wire| wire.shifted(base).node())
     }
 
     pub fn is_command(&self) -> bool {
@@ -101,6 +128,10 @@ impl Member {
 
     pub fn address(&self) -> Option<&ast::Address> {
         self.statement.as_ref()?.address.as_ref()
+    }
+
+    pub fn is_retained(&self) -> bool {
+        self.statement.as_ref().is_some_and(|statement| statement.is_retained)
     }
 
     pub fn is_operable(&self) -> bool {

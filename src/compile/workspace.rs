@@ -146,16 +146,16 @@ impl Workspace {
         self.names(from, |module| &module.symbols)
     }
 
-    pub(super) fn constant(&self, from: FileId, ident: &Ident) -> Outcome<Option<&Constant>> {
-        Ok(self.find(from, ident, |module| &module.definitions.constants)?.map(|(_, constant)| constant))
+    pub(super) fn constant(&self, from: FileId, ident: &Ident) -> Outcome<Option<(FileId, &Constant)>> {
+        self.find(from, ident, |module| &module.definitions.constants)
     }
 
     pub(super) fn named_type(&self, from: FileId, ident: &Ident) -> Outcome<Option<&Type>> {
         Ok(self.find(from, ident, |module| &module.definitions.types)?.map(|(_, ty)| ty))
     }
 
-    pub(super) fn visible_definitions(&self, from: FileId) -> impl Iterator<Item = &Definitions> {
-        self.visible(from).map(|(_, module)| &module.definitions)
+    pub(super) fn visible_definitions(&self, from: FileId) -> impl Iterator<Item = (FileId, &Definitions)> {
+        self.visible(from).map(|(file, module)| (file, &module.definitions))
     }
 }
 

@@ -24,7 +24,7 @@ use smallvec::SmallVec;
 
 use crate::circuit::{NodeId, Sample, System, step};
 use crate::compile::{Program, Wires};
-use crate::value::{Bits, Repr};
+use crate::value::{Bits, Duration, Repr};
 use memory::{Memory, Slot};
 use plan::{Place, Plan};
 
@@ -38,6 +38,8 @@ pub struct Engine {
     overridden_slots: Vec<(Slot, Repr, Override)>,
     seed: u64,
     scans: u64,
+    /// When scan 0 would have been, had the period always been this program's.
+    clock_origin: Duration,
 }
 
 /// What is imposed on a node in each scan, whatever it computes.
@@ -60,7 +62,16 @@ impl Engine {
     pub fn new(program: Arc<Program>, seed: u64) -> Self {
         let (plan, memory) = Plan::new(&program, BTreeSet::new());
         let (overrides, overridden_slots) = Default::default();
-        Self { program, plan: Arc::new(plan), memory, overrides, overridden_slots, seed, scans: 0 }
+        Self {
+            program,
+            plan: Arc::new(plan),
+            memory,
+            overrides,
+            overridden_slots,
+            seed,
+            scans: 0,
+            clock_origin: Duration::ZERO,
+        }
     }
 
     pub fn program(&self) -> &Arc<Program> {
@@ -76,6 +87,11 @@ impl Engine {
         self.scans
     }
 
+    /// The simulated time in a scan of this program.
+    pub fn time_at(&self, scan: u64) -> Duration {
+        self.clock_origin + self.program.period.times(scan)
+    }
+
     /// About how many operations one scan takes.
     pub fn cost(&self) -> usize {
         self.plan.cost
@@ -87,9 +103,10 @@ impl Engine {
     }
 
     pub fn scan(&mut self) {
+        let now = self.time_at(self.scans);
         let Self { plan, memory, .. } = self;
         memory.copy(plan.stored.clone(), plan.latched);
-        memory.write(plan.clock, Repr::I64, Sample::good(self.program.period.times(self.scans).bits()));
+        memory.write(plan.clock, Repr::I64, Sample::good(now.bits()));
         memory.write(plan.seed, Repr::U64, Sample::good(self.seed));
 
         let mut done = 0;
@@ -162,16 +179,16 @@ impl Engine {
         self.scans = snapshot.scans;
     }
 
-    /// For an engine that takes over from one that has already run.
-    pub fn continue_from(&mut self, scans: u64) {
-        self.scans = scans;
+    /// Takes the count of scans and the clock over from the engine of an earlier program.
+    pub fn continue_from(&mut self, earlier: &Self) {
+        self.scans = earlier.scans;
+        self.clock_origin = earlier.time_at(self.scans) - self.program.period.times(self.scans);
     }
 }
 
 impl Override {
     fn applied_to(self, computed: Sample) -> Sample {
-        let sample = self.forced.map_or(computed, Sample::good);
-        Sample { is_bad: sample.is_bad || self.is_bad, ..sample }
+        self.forced.map_or(Sample { is_bad: computed.is_bad || self.is_bad, ..computed }, Sample::good)
     }
 }
 
@@ -200,7 +217,7 @@ impl Wires for Engine {
 
     fn system(&self, system: System) -> Bits {
         match system {
-            System::Clock => self.program.period.times(self.scans.saturating_sub(1)).bits(),
+            System::Clock => self.time_at(self.scans.saturating_sub(1)).bits(),
             System::Seed => self.seed,
         }
     }

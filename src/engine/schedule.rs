@@ -15,6 +15,7 @@ pub struct Families(Vec<Family>);
 impl Families {
     pub fn new(program: &Program) -> Self {
         let mut families = program.top.families();
+        families.resize(program.dataflow.len(), 0);
         let mut sizes = FxHashMap::<Family, usize>::default();
         families.iter().filter(|family| **family != 0).for_each(|family| *sizes.entry(*family).or_default() += 1);
         families.iter_mut().filter(|family| **family != 0 && sizes[family] < FEWEST_LANES).for_each(|small| *small = 0);

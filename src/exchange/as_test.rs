@@ -18,7 +18,12 @@ pub fn write(history: &History, name: &str) -> Result<String, String> {
         return Err("a test cannot edit its diagram, as this run did; restart, or save it as a recording".into());
     }
     let (start, program) = (history.start(), history.program_at(history.present()));
-    let settings = start.retained.as_settings(program);
+    let set = |(path, entry): (&String, &crate::simulator::RetainedEntry)| {
+        let target = program.target(path).ok()?;
+        let value = program.value(&entry.value, &target.ty).ok()?;
+        Action::new(crate::syntax::ast::Verb::Set, target, Some(value)).ok()
+    };
+    let settings: Vec<_> = start.retained.entries().filter_map(set).collect();
     let actions: Vec<_> = settings.iter().map(|action| (0, action)).chain(history.actions()).collect();
 
     let outputs = Columns::new(program, None).map_err(|error| error.to_string())?;

@@ -9,10 +9,19 @@ use crate::compile::{Options, Program, Workspace};
 use crate::limits;
 use crate::simulator::{Action, Edit, Event, History, Rename, Retained, Scenario, Version};
 use crate::syntax::ast::Verb;
-use crate::syntax::{Report, Source};
+use crate::syntax::{Diagnostic, Report, Source, Span};
 use crate::value::Duration;
 
-const STAMP: Stamp = Stamp { format: "fbdsim recording", version: 1 };
+const STAMP: Stamp = Stamp { format: "fbdsim recording", version: 2 };
+
+/// Which program to replay a recording on, when it holds sources and those of the file differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Replay {
+    /// The sources in the recording, with its edits
+    Recorded,
+    /// The file that is named, without the edits
+    File,
+}
 
 /// Its signals are still only names.
 #[derive(Debug)]
@@ -28,6 +37,8 @@ pub struct Recording {
 struct Header {
     seed: u64,
     scans: u64,
+    /// How many lines follow, so that a file which is cut short is known as that. Version 1 does not say.
+    events: Option<usize>,
     #[serde(default)]
     retained: Retained,
     #[serde(flatten)]
@@ -72,6 +83,8 @@ enum Entry {
         program: Text,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         renames: Vec<Rename>,
+        #[serde(default, skip_serializing_if = "Retained::is_empty")]
+        retained: Retained,
     },
 }
 
@@ -90,10 +103,11 @@ pub fn write(history: &History) -> Result<String, String> {
     }
     let start = history.start();
     let mut program = Text::of(&start.version);
-    if !history.events().any(|(_, event)| matches!(event, Event::Edit(_))) {
+    if !embeds_sources(history) {
         program.sources.clear();
     }
-    let header = Header { seed: start.seed, scans: history.present() + 1, retained: start.retained.clone(), program };
+    let (scans, events) = (history.present() + 1, Some(history.events().count()));
+    let header = Header { seed: start.seed, scans, events, retained: start.retained.clone(), program };
     let lines = history.events().map(|(scan, event)| serde_json::to_string(&Line { scan, entry: Entry::of(event) }));
     let lines = [serde_json::to_string(&STAMP.on(header))].into_iter().chain(lines);
     let text = lines.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?.join("\n") + "\n";
@@ -101,6 +115,11 @@ pub fn write(history: &History) -> Result<String, String> {
         return Err(format!("the recording would be over {} MiB, too large to open again", limits::FILE_BYTES >> 20));
     }
     Ok(text)
+}
+
+/// Whether a recording of the run holds the text of the diagram, which its owner should know before handing it on.
+pub fn embeds_sources(history: &History) -> bool {
+    history.events().any(|(_, event)| matches!(event, Event::Edit(_)))
 }
 
 /// Tells a recording from a stimulus.
@@ -112,12 +131,17 @@ pub fn is_recording(text: &str) -> bool {
 pub fn read(name: &str, text: &str) -> Result<Recording, String> {
     let mut lines = (1..).zip(stamp::without_mark(text).lines()).filter(|(_, line)| !line.trim().is_empty());
     let (number, first) = lines.next().ok_or_else(|| format!("{name} is empty"))?;
-    let header = STAMP.read(first).map_err(|cause| format!("{name}:{number}: {cause}"))?;
+    let header: Header = STAMP.read(first).map_err(|cause| format!("{name}:{number}: {cause}"))?;
     let parse = |(number, line)| match serde_json::from_str(line) {
         Ok(line) => Ok((number, line)),
         Err(error) => Err(format!("{name}:{number}: {}", stamp::describe(&error))),
     };
-    Ok(Recording { name: name.to_owned(), header, lines: lines.map(parse).collect::<Result<_, _>>()? })
+    let lines: Vec<_> = lines.map(parse).collect::<Result<_, _>>()?;
+    if let Some(count) = header.events.filter(|count| *count > lines.len()) {
+        let advice = "if you took some out on purpose, change `events` in its first line";
+        return Err(format!("{name} is cut short: it has {} of its {count} events; {advice}", lines.len()));
+    }
+    Ok(Recording { name: name.to_owned(), header, lines })
 }
 
 impl Recording {
@@ -126,9 +150,35 @@ impl Recording {
         &self.header.program.diagram
     }
 
-    /// Applies it to a diagram of `workspace`, unless it carries its own. `options` override what was recorded.
-    pub fn scenario(&self, workspace: &Arc<Workspace>, options: &Options) -> Result<Scenario, Report> {
-        let first = self.first_program(workspace, options)?;
+    /// Whether it holds sources of which none are those of `workspace`, so that the user has to choose.
+    pub fn differs_from(&self, workspace: &Workspace) -> bool {
+        let edits = self.lines.iter().filter_map(|(_, line)| match &line.entry {
+            Entry::Edit { program, .. } => Some(program),
+            _ => None,
+        });
+        let mut versions = edits.chain([&self.header.program]).flat_map(|text| text.version(None)).peekable();
+        let named = Version::of_sources(&workspace.sources, self.diagram(), Duration::ZERO);
+        versions.peek().is_some() && !versions.any(|version| version.has_texts_of(&named))
+    }
+
+    /// Applies it to a diagram of `workspace`, or to its own sources. `options` override what was recorded.
+    pub fn scenario(
+        &self,
+        workspace: &Arc<Workspace>,
+        options: &Options,
+        replay: Option<Replay>,
+    ) -> Result<Scenario, Report> {
+        if replay.is_none() && self.differs_from(workspace) {
+            let file = &workspace.sources.main().name;
+            let error =
+                Diagnostic::error(Span::NOWHERE, format!("{} holds sources that differ from {file}", self.name));
+            let hint = format!(
+                "choose with `--replay recorded`, for the run as it was, or `--replay file`, to try its actions on {file}"
+            );
+            return Err(workspace.report(vec![error.hint(hint)]));
+        }
+        let has_edits = replay != Some(Replay::File);
+        let first = self.first_program(workspace, options, has_edits)?;
         let (mut program, mut events) = (first.clone(), Vec::<(u64, Event)>::new());
         for (number, Line { scan, entry }) in &self.lines {
             let (before, refuse) = (events.last().map(|(scan, _)| *scan), |cause: String| self.fault(*number, &cause));
@@ -147,13 +197,14 @@ impl Recording {
                 Entry::Release(aim) => action(Verb::Release, &aim.signal, &aim.value)?,
                 Entry::Quality { signal, bad: true } => action(Verb::MarkBad, signal, &None)?,
                 Entry::Quality { signal, bad: false } => action(Verb::MarkGood, signal, &None)?,
+                Entry::Edit { .. } if !has_edits => continue,
                 Entry::Edit { .. } if *scan == before.unwrap_or(0) => {
                     return Err(refuse("an edit has to come after scan 0, and first in its scan".into()));
                 }
-                Entry::Edit { program: text, renames } => {
+                Entry::Edit { program: text, renames, retained } => {
                     let version = text.version(options.period).map_err(refuse)?;
                     program = version.compile()?;
-                    Event::Edit(Arc::new(Edit { version, renames: renames.clone() }))
+                    Event::Edit(Arc::new(Edit { version, renames: renames.clone(), restored: retained.clone() }))
                 }
             };
             events.push((*scan, event));
@@ -162,9 +213,14 @@ impl Recording {
         Ok(Scenario { program: first, seed: *seed, retained: retained.clone(), events, recorded_scans: Some(*scans) })
     }
 
-    fn first_program(&self, workspace: &Arc<Workspace>, options: &Options) -> Result<Arc<Program>, Report> {
+    fn first_program(
+        &self,
+        workspace: &Arc<Workspace>,
+        options: &Options,
+        has_edits: bool,
+    ) -> Result<Arc<Program>, Report> {
         let recorded = &self.header.program;
-        if !recorded.sources.is_empty() {
+        if has_edits && !recorded.sources.is_empty() {
             return recorded.version(options.period).map_err(|cause| self.fault(1, &cause))?.compile();
         }
         let top = match &options.top {
@@ -212,7 +268,10 @@ impl Text {
 impl Entry {
     fn of(event: &Event) -> Self {
         let action = match event {
-            Event::Edit(edit) => return Self::Edit { program: Text::of(&edit.version), renames: edit.renames.clone() },
+            Event::Edit(edit) => {
+                let (renames, retained) = (edit.renames.clone(), edit.restored.clone());
+                return Self::Edit { program: Text::of(&edit.version), renames, retained };
+            }
             Event::Action(action) => action,
         };
         let aim = Aim { signal: action.target().path.clone(), value: action.value().map(ToString::to_string) };

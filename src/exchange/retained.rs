@@ -1,5 +1,7 @@
 //! The file in which a diagram's retained values last from one run to the next.
 
+use std::fs::File;
+use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 
 use directories::ProjectDirs;
@@ -8,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::files;
 use super::stamp::{self, Stamp};
 use crate::compile::Program;
+use crate::limits;
 use crate::simulator::Retained;
 
 const STAMP: Stamp = Stamp { format: "fbdsim retained values", version: 1 };
@@ -15,12 +18,33 @@ const STAMP: Stamp = Stamp { format: "fbdsim retained values", version: 1 };
 #[derive(Debug)]
 pub struct Store {
     path: PathBuf,
+    /// As this run last read or wrote them.
+    values: Retained,
+    /// Whose values these are, in a store that is not named by the user.
+    owner: Option<Owner>,
+    /// Where this run's values go since another run changed the same ones.
+    side_path: Option<PathBuf>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Contents {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    owner: Option<Owner>,
     values: Retained,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Contents {
-    values: Retained,
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Owner {
+    file: PathBuf,
+    diagram: String,
+}
+
+/// The values of a diagram that has since been moved or renamed, by the look of it.
+#[derive(Debug)]
+pub struct Orphan {
+    pub store: PathBuf,
+    /// The diagram and its file, as far as the store says.
+    pub description: String,
 }
 
 impl Store {
@@ -31,12 +55,34 @@ impl Store {
 
     /// A file that is not there yet is an empty store.
     pub fn open(path: &Path) -> Result<Self, String> {
-        let mut values = Retained::default();
-        if path.exists() {
-            let contents = STAMP.read::<Contents>(stamp::without_mark(&files::read_text(path)?));
-            values = contents.map_err(|cause| format!("cannot use {}: {cause}", path.display()))?.values;
-        }
-        Ok(Self { path: path.to_owned(), values })
+        let Contents { owner, values } = Contents::read(path)?;
+        Ok(Self { path: path.to_owned(), values, owner, side_path: None })
+    }
+
+    /// From the next save on the file says whose it is, so that its values can be offered after a rename.
+    pub fn owned_by(self, program: &Program) -> Self {
+        Self { owner: Owner::of(program), ..self }
+    }
+
+    /// The newest store beside this one that `program` could start from, if this one has no values yet.
+    pub fn orphan_for(&self, program: &Program) -> Option<Orphan> {
+        let new = Owner::of(program).filter(|_| self.values.is_empty() && !program.state().retained.is_empty())?;
+        let orphan = |store: PathBuf| {
+            let Contents { owner, values } = Contents::read(&store).ok()?;
+            let has_same_name = label_of(&store) == label_of(&self.path);
+            let description = match owner {
+                Some(old) if old.file == new.file || (has_same_name && !old.file.exists()) => {
+                    format!("{} in {}", old.diagram, old.file.display())
+                }
+                None if has_same_name => format!("another diagram called {}", new.diagram),
+                _ => return None,
+            };
+            let modified = store.metadata().and_then(|metadata| metadata.modified()).ok()?;
+            (!values.for_program(program, |_| true).is_empty()).then_some((modified, Orphan { store, description }))
+        };
+        let paths = self.path.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path());
+        let stores = paths.filter(|path| path.extension().is_some_and(|it| it == "json") && *path != self.path);
+        stores.filter_map(orphan).max_by_key(|(modified, _)| *modified).map(|(_, orphan)| orphan)
     }
 
     /// Moves an unreadable file out of the way and starts empty. The message about that is for the user.
@@ -45,47 +91,92 @@ impl Store {
             Ok(store) => return (store, None),
             Err(fault) => fault,
         };
-        let mut places = (1_u32..).map(|number| path.with_added_extension(format!("unreadable-{number}")));
-        let aside = places.find(|place| !place.exists()).unwrap_or_default();
+        let aside = free_name(path, "unreadable");
         let message = match std::fs::rename(path, &aside) {
             Ok(()) => format!("{fault}; it is now {}, and retained values start afresh", aside.display()),
             Err(cause) => format!("{fault}; it cannot be set aside either: {cause}"),
         };
-        (Self { path: path.to_owned(), values: Retained::default() }, Some(message))
+        (Self { path: path.to_owned(), values: Retained::default(), owner: None, side_path: None }, Some(message))
     }
 
     pub fn values(&self) -> &Retained {
         &self.values
     }
 
-    /// Writes `newer` over the entries of the same paths, and keeps the others. It costs no I/O if nothing has
-    /// changed, and never replaces a file that it cannot read.
+    /// Writes the entries that this run has changed, and keeps the others. It costs no I/O if there are none, and
+    /// never replaces a file that it cannot read. If another run has changed the same entries meanwhile, its values
+    /// stay, these go to a file beside them, and the error says so.
     pub fn save(&mut self, newer: Retained) -> Result<(), String> {
-        let mut values = self.values.clone();
-        values.update(newer.clone());
-        if values == self.values {
+        let changes = newer.changes_since(&self.values);
+        if changes.is_empty() {
             return Ok(());
         }
-        let mut stored = Self::open(&self.path)?.values;
-        stored.update(newer);
-        let text = serde_json::to_string_pretty(&STAMP.on(Contents { values: stored })).map_err(|e| e.to_string())?;
-        if let Some(folder) = self.path.parent() {
-            std::fs::create_dir_all(folder).map_err(|cause| format!("cannot make {}: {cause}", folder.display()))?;
+        let folder = self.path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder).map_err(|cause| format!("cannot make {}: {cause}", folder.display()))?;
+        // The file is replaced, so its folder carries the lock, where the system allows that.
+        let _lock = File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
+
+        let mut stored = Contents::read(&self.path)?.values;
+        if self.side_path.is_none() && stored.changes_since(&self.values).conflicts_with(&changes) {
+            self.side_path = Some(free_name(&self.path, "conflict"));
         }
-        files::write(&self.path, text + "\n")?;
-        self.values = values;
-        Ok(())
+        if self.side_path.is_some() {
+            stored = self.values.clone();
+        }
+        stored.update(changes.clone());
+        Contents { owner: self.owner.clone(), values: stored }.write(self.side_path.as_ref().unwrap_or(&self.path))?;
+        self.values.update(changes);
+        self.side_path.as_ref().map_or(Ok(()), |side| {
+            let (store, side) = (self.path.display(), side.display());
+            Err(format!("another run has changed the retained values in {store}, so those of this run are in {side}"))
+        })
     }
+}
+
+impl Contents {
+    fn read(path: &Path) -> Result<Self, String> {
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        let text = files::read_text_up_to(path, limits::STORE_BYTES)?;
+        STAMP.read(stamp::without_mark(&text)).map_err(|cause| format!("cannot use {}: {cause}", path.display()))
+    }
+
+    fn write(self, path: &Path) -> Result<(), String> {
+        let text = serde_json::to_string_pretty(&STAMP.on(self)).map_err(|cause| cause.to_string())? + "\n";
+        if text.len() > limits::STORE_BYTES {
+            let most = limits::STORE_BYTES >> 20;
+            return Err(format!("{} would be larger than {most} MiB, which is the limit", path.display()));
+        }
+        files::write(path, text)
+    }
+}
+
+impl Owner {
+    fn of(program: &Program) -> Option<Self> {
+        let file = program.workspace.sources.main().path.clone().filter(|path| path.to_str().is_some())?;
+        Some(Self { file, diagram: program.name().as_str().to_owned() })
+    }
+}
+
+fn free_name(path: &Path, word: &str) -> PathBuf {
+    let mut places = (1_u32..).map(|number| path.with_added_extension(format!("{word}-{number}")));
+    places.find(|place| !place.exists()).unwrap_or_default()
+}
+
+/// The part of a store's name that comes from its diagram's.
+fn label_of(store: &Path) -> Option<&str> {
+    Some(store.file_name()?.to_str()?.split_once('-')?.0)
 }
 
 /// A diagram is known by its own name and the full path of its file, or the name under which it is built in.
 pub(super) fn file_name(program: &Program) -> String {
     let (source, name) = (program.workspace.sources.main(), program.name().as_str().to_lowercase());
     let place = source.path.as_ref().map_or_else(|| source.name.as_str().into(), |path| path.to_string_lossy());
-    // FNV-1a, since the hashers at hand do not promise the same result in their next release.
-    let identity = place.bytes().chain([0]).chain(name.bytes());
-    let hash =
-        identity.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    // FNV-1a, since other hashers do not promise the same result in their next release.
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(format!("{place}\0{name}").as_bytes());
+    let hash = hasher.finish();
     let label: String = name.chars().filter(|letter| letter.is_alphanumeric()).take(40).collect();
     format!("{label}-{hash:016x}.json")
 }

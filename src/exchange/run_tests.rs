@@ -26,7 +26,12 @@ fn counted() -> Session {
 }
 
 fn replayed(text: &str, workspace: &Arc<Workspace>) -> Session {
-    recording::read("run", text).unwrap().scenario(workspace, &Options::default()).unwrap().session().unwrap()
+    recording::read("run", text)
+        .unwrap()
+        .scenario(workspace, &Options::default(), Some(recording::Replay::Recorded))
+        .unwrap()
+        .session()
+        .unwrap()
 }
 
 #[test]
@@ -64,8 +69,60 @@ fn a_recording_with_edits_needs_none_of_the_files() {
     };
     let mut session = Session::new(load(1), 0, Retained::default());
     session.edit(load(10));
+    let (text, place) = (recording::write(session.history()).unwrap(), folder.path().file_name().unwrap().to_owned());
     folder.close().unwrap();
-    assert_eq!(replayed(&recording::write(session.history()).unwrap(), &program(COUNTER).workspace).shows("n"), "33");
+    assert_eq!(replayed(&text, &program(COUNTER).workspace).shows("n"), "33");
+    assert!(!text.contains(place.to_str().unwrap()) && text.contains("\"lib/a.fbd\""), "{text}");
+}
+
+#[test]
+fn a_recording_holds_no_stored_value_of_a_signal_that_is_gone() {
+    let session = Session::new(program(&COUNTER.replace("step", "pace")), 0, counted().retained().unwrap());
+    let text = recording::write(session.history()).unwrap();
+    assert!(text.contains("total") && !text.contains("step"), "{text}");
+}
+
+#[test]
+fn a_recording_replays_a_retained_signal_that_an_edit_brought_back() {
+    let mut session = Session::new(program("diagram Counter { out x = 1 }"), 0, counted().retained().unwrap());
+    session.edit(program(COUNTER));
+    assert_eq!(
+        replayed(&recording::write(session.history()).unwrap(), &program(COUNTER).workspace).shows("total"),
+        "5"
+    );
+}
+
+#[test]
+fn a_second_run_never_overwrites_what_the_first_has_stored() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("values.json");
+    let total =
+        |path: &Path| Session::new(program(COUNTER), 0, Store::open(path).unwrap().values().clone()).shows("total");
+    let mut idle = session(COUNTER);
+    Store::open(&path).unwrap().save(idle.retained().unwrap()).unwrap();
+    let [mut first, mut second] = [(); 2].map(|()| Store::open(&path).unwrap());
+    first.save(counted().retained().unwrap()).unwrap();
+    second.save(idle.retained().unwrap()).unwrap();
+    assert_eq!(total(&path), "5");
+
+    idle.act_in(1, "send add");
+    assert!(second.save(idle.retained().unwrap()).unwrap_err().contains("values.json.conflict-1"));
+    assert_eq!([total(&path), total(&folder.path().join("values.json.conflict-1"))], ["5", "1"]);
+}
+
+#[test]
+fn the_values_of_a_renamed_file_are_found_and_those_of_a_copy_are_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = |name: &str| {
+        std::fs::write(folder.path().join(name), COUNTER).unwrap();
+        let program = open::program(&folder.path().join(name), &Options::default()).unwrap();
+        (Store::open(&folder.path().join(super::retained::file_name(&program))).unwrap().owned_by(&program), program)
+    };
+    open("old.fbd").0.save(counted().retained().unwrap()).unwrap();
+    let (store, program) = open("new.fbd");
+    assert!(store.orphan_for(&program).is_none());
+    std::fs::remove_file(folder.path().join("old.fbd")).unwrap();
+    assert!(store.orphan_for(&program).unwrap().description.ends_with("old.fbd"));
 }
 
 #[test]

@@ -72,6 +72,10 @@ pub fn stimulus(text: &str) -> Verdict {
 }
 
 pub fn recording(text: &str) -> Verdict {
-    let scenario = recording::read("fuzzed.jsonl", text)?.scenario(&TARGET.workspace, &Options::default());
+    let scenario = recording::read("fuzzed.jsonl", text)?.scenario(
+        &TARGET.workspace,
+        &Options::default(),
+        Some(recording::Replay::Recorded),
+    );
     scenario.map(drop).map_err(|report| report.to_string())
 }

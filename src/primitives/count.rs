@@ -1,6 +1,6 @@
 use super::PinType::T;
 use super::{Class, Primitive};
-use crate::circuit::{Builder, Comparison, Op, Wire};
+use crate::circuit::{Builder, Comparison, Op, Purpose, Wire};
 use crate::value::Scalar::Bool;
 
 pub fn blocks() -> Vec<Primitive> {
@@ -45,7 +45,7 @@ pub fn blocks() -> Vec<Primitive> {
 
 fn counter(b: &mut Builder, [up, down, reset, load, preset]: [Wire; 5]) -> [Wire; 3] {
     let repr = preset.repr();
-    let state = b.register(repr, 0);
+    let state = b.register(Purpose::Memory("count"), repr, 0);
     let [up, down] = [up, down].map(|input| if input == Wire::FALSE { input } else { b.rising(input) });
     let mut count = state.old;
     for (edge, opposite, op, end) in

@@ -1,4 +1,5 @@
 use super::Primitive;
+use crate::circuit::Purpose;
 use crate::value::Repr;
 use crate::value::Scalar::Bool;
 
@@ -10,7 +11,7 @@ pub fn blocks() -> Vec<Primitive> {
             .output("Q1", Bool, "The state.")
             .remembers(|b, inputs| {
                 let [set, reset] = inputs.first();
-                let state = b.register(Repr::Bool, 0);
+                let state = b.register(Purpose::Memory("state"), Repr::Bool, 0);
                 let held = b.or(&[set, state.old]);
                 let new = b.and_not(held, reset);
                 [b.store(state, new)]
@@ -21,7 +22,7 @@ pub fn blocks() -> Vec<Primitive> {
             .output("Q1", Bool, "The state.")
             .remembers(|b, inputs| {
                 let [set, reset] = inputs.first();
-                let state = b.register(Repr::Bool, 0);
+                let state = b.register(Purpose::Memory("state"), Repr::Bool, 0);
                 let held = b.and_not(state.old, reset);
                 let new = b.or(&[set, held]);
                 [b.store(state, new)]

@@ -1,7 +1,6 @@
 use super::PinType::T;
-use super::{Inputs, Primitive};
-use crate::circuit::{Builder, Op, Wire};
-use crate::value::Repr;
+use super::{Class, Inputs, Primitive};
+use crate::circuit::{Builder, Comparison, Op, Wire};
 use crate::value::Scalar::Bool;
 
 pub fn blocks() -> Vec<Primitive> {
@@ -10,6 +9,11 @@ pub fn blocks() -> Vec<Primitive> {
             .input("IN", T, "The value.")
             .output("OUT", Bool, "TRUE while any part of IN is bad.")
             .computes(|b, inputs| [any_bad(b, &inputs.signals[0].wires)]),
+        Primitive::new("IS_VALID", "Tests whether reals can be computed with. The answer itself is always good.")
+            .on(Class::Real)
+            .numbered_inputs(1, T, "A value, or an array of them.")
+            .output("OUT", Bool, "TRUE while each is of good quality, and neither infinite nor NaN.")
+            .computes(|b, inputs| [are_valid(b, &inputs.all())]),
         Primitive::new("MARK_BAD", "Passes a value on with bad quality, as a failed sensor would.")
             .input("IN", T, "The value.")
             .defaulting("BAD", Bool, 1, "Whether to mark it.")
@@ -30,8 +34,20 @@ pub fn blocks() -> Vec<Primitive> {
 }
 
 fn any_bad(b: &mut Builder, wires: &[Wire]) -> Wire {
-    let tests: Vec<_> = wires.iter().map(|wire| b.typed(Op::IsBad(wire.repr()), Repr::Bool, &[*wire])).collect();
+    let tests: Vec<_> = wires.iter().map(|wire| b.is_bad(*wire)).collect();
     b.or(&tests)
+}
+
+/// Whether reals are all good and finite.
+pub fn are_valid(b: &mut Builder, reals: &[Wire]) -> Wire {
+    // Infinity less itself is NaN, and NaN equals nothing.
+    let is_finite = |real: &Wire| {
+        let difference = b.op(Op::Sub, &[*real, *real]);
+        b.compare(difference, Comparison::Equal, real.zero())
+    };
+    let tests: Vec<_> = reals.iter().map(is_finite).collect();
+    let are_finite = b.and(&tests);
+    b.is_surely(are_finite)
 }
 
 /// ENO for a function that fails by turning good inputs into a bad result.

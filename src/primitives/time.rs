@@ -1,5 +1,5 @@
 use super::Primitive;
-use crate::circuit::{Builder, Comparison, Op, System, Wire};
+use crate::circuit::{Builder, Comparison, Op, Purpose, System, Wire};
 use crate::value::Repr;
 use crate::value::Scalar::{Bool, Time};
 
@@ -8,7 +8,7 @@ pub fn blocks() -> Vec<Primitive> {
         timer("TON", "On-delay: Q turns TRUE once IN has been TRUE for PT, and FALSE with IN.", on_delay),
         timer("TOF", "Off-delay: Q turns TRUE with IN, and FALSE once IN has been FALSE for PT.", off_delay),
         timer("TP", "Pulse: a rising edge of IN makes Q TRUE for PT. Edges during the pulse are ignored.", pulse),
-        Primitive::new("CLOCK", "The time since the start: the scan number times the period.")
+        Primitive::new("CLOCK", "The simulated time since the start. Each scan adds the period.")
             .output("OUT", Time, "The time in this scan.")
             .computes(|b, _| [b.system(System::Clock)]),
         Primitive::new("PERIOD", "The time between two runs of this block: the diagram's period, or that of `every`.")
@@ -32,7 +32,7 @@ fn timer(name: &str, help: &str, circuit: fn(&mut Builder, Wire, Wire) -> [Wire;
 /// The time since the last scan in which `is_timing` was FALSE.
 fn time_while(b: &mut Builder, is_timing: Wire) -> Wire {
     let now = b.system(System::Clock);
-    let start = b.register(Repr::I64, 0);
+    let start = b.register(Purpose::Moment("start"), Repr::I64, 0);
     let started = b.select(is_timing, now, start.old);
     b.store(start, started);
     b.op(Op::Sub, &[now, started])
@@ -52,25 +52,26 @@ fn on_delay(b: &mut Builder, input: Wire, preset: Wire) -> [Wire; 2] {
 
 fn off_delay(b: &mut Builder, input: Wire, preset: Wire) -> [Wire; 2] {
     let is_off = b.not(input);
-    let was_off = b.prev(is_off, 0);
+    let was_on = b.prev(input, 1);
+    let was_off = b.not(was_on);
     let elapsed = time_while(b, was_off);
     let is_early = b.compare(elapsed, Comparison::Less, preset);
-    let output = latch(b, input, is_early);
-    let has_been_on = latch(b, input, Wire::TRUE);
+    let output = latch(b, "state", input, is_early);
+    let has_been_on = latch(b, "has been on", input, Wire::TRUE);
     let is_shown = b.and(&[has_been_on, is_off]);
     [output, elapsed_output(b, is_shown, elapsed, preset)]
 }
 
 /// TRUE from `set`, for as long as `keep` lasts.
-fn latch(b: &mut Builder, set: Wire, keep: Wire) -> Wire {
-    let state = b.register(Repr::Bool, 0);
+fn latch(b: &mut Builder, name: &'static str, set: Wire, keep: Wire) -> Wire {
+    let state = b.register(Purpose::Memory(name), Repr::Bool, 0);
     let kept = b.and(&[state.old, keep]);
     let new = b.or(&[set, kept]);
     b.store(state, new)
 }
 
 fn pulse(b: &mut Builder, input: Wire, preset: Wire) -> [Wire; 2] {
-    let pulsing = b.register(Repr::Bool, 0);
+    let pulsing = b.register(Purpose::Memory("state"), Repr::Bool, 0);
     let edge = b.rising(input);
     let elapsed = time_while(b, pulsing.old);
     let is_early = b.compare(elapsed, Comparison::Less, preset);

@@ -43,12 +43,8 @@ impl Action {
         match self.verb {
             Verb::Set if self.target.access == Access::Stored => {
                 let program = engine.program().clone();
-                for (register, _) in program.dataflow.nodes() {
-                    let leaf = program
-                        .dataflow
-                        .remembered(register)
-                        .and_then(|wire| nodes.iter().position(|node| *node == wire));
-                    leaf.into_iter().for_each(|leaf| engine.store(register, Sample::good(leaves[leaf])));
+                for (node, bits) in nodes.iter().zip(leaves) {
+                    program.state().delays_of(*node).for_each(|register| engine.store(register, Sample::good(*bits)));
                 }
             }
             Verb::Set => nodes.iter().zip(leaves).for_each(|(node, bits)| engine.store(*node, Sample::good(*bits))),

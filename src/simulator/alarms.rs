@@ -38,6 +38,8 @@ pub struct Alarm {
     message: Probe,
     priority: Probe,
     first_out: Probe,
+    /// TRUE while it stands for a condition of bad quality.
+    signal_fault: Option<Probe>,
 }
 
 /// An alarm as it was in one scan.
@@ -56,8 +58,14 @@ pub struct AlarmEvent {
 /// Each change of an alarm's state, oldest first.
 pub struct AlarmLog {
     program: Arc<Program>,
-    alarms: Vec<(Alarm, AlarmState)>,
+    alarms: Vec<(Alarm, Condition)>,
     events: VecDeque<AlarmEvent>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Condition {
+    state: AlarmState,
+    is_signal_fault: bool,
 }
 
 impl AlarmState {
@@ -102,7 +110,19 @@ impl Alarm {
             message: probe("message", &is_text)?,
             priority: probe("priority", &|ty| has_variants(ty, &Priority::ALL.map(Priority::name)))?,
             first_out: probe("first_out", &|ty| *ty == Type::BOOL)?,
+            signal_fault: probe("signal_fault", &|ty| *ty == Type::BOOL),
         })
+    }
+
+    fn has_signal_fault(&self, wires: &dyn Wires) -> bool {
+        self.signal_fault.as_ref().is_some_and(|probe| probe.is_true(wires))
+    }
+
+    /// All that makes a line in the history when it changes.
+    fn condition(&self, wires: &dyn Wires) -> Condition {
+        let state = self.state(wires);
+        let is_active = matches!(state, AlarmState::Unacknowledged | AlarmState::Acknowledged);
+        Condition { state, is_signal_fault: is_active && self.has_signal_fault(wires) }
     }
 
     pub fn state(&self, wires: &dyn Wires) -> AlarmState {
@@ -114,7 +134,7 @@ impl Alarm {
         let (scan, text) = (engine.scans() - 1, |probe: &Probe| probe.read(engine).value.as_text().unwrap_or_default());
         AlarmEvent {
             scan,
-            time: engine.program().period.times(scan),
+            time: engine.time_at(scan),
             path: self.path.clone(),
             state: self.state(engine),
             priority: Priority::ALL
@@ -122,7 +142,11 @@ impl Alarm {
                 .copied()
                 .unwrap_or(Priority::High),
             tag: text(&self.tag),
-            message: text(&self.message),
+            message: format!(
+                "{}{}",
+                if self.has_signal_fault(engine) { "Signal fault: " } else { "" },
+                text(&self.message)
+            ),
             is_first_out: self.first_out.is_true(engine),
         }
     }
@@ -135,7 +159,8 @@ fn has_variants(ty: &Type, names: &[&str]) -> bool {
 
 impl AlarmLog {
     pub fn new(program: &Arc<Program>) -> Self {
-        let alarms = Alarm::all_in(program).into_iter().map(|alarm| (alarm, AlarmState::Normal)).collect();
+        let normal = Condition { state: AlarmState::Normal, is_signal_fault: false };
+        let alarms = Alarm::all_in(program).into_iter().map(|alarm| (alarm, normal)).collect();
         Self { program: program.clone(), alarms, events: VecDeque::new() }
     }
 
@@ -149,7 +174,7 @@ impl AlarmLog {
         self.events.drain(..self.events.len().saturating_sub(limits::ALARM_EVENTS));
         let before = self.events.len();
         for (alarm, last) in &mut self.alarms {
-            if std::mem::replace(last, alarm.state(engine)) != *last {
+            if std::mem::replace(last, alarm.condition(engine)) != *last {
                 self.events.push_back(alarm.read(engine));
             }
         }
@@ -160,7 +185,7 @@ impl AlarmLog {
     pub fn discard_after(&mut self, engine: &Engine) {
         self.follow(engine.program());
         self.events.truncate(self.events.partition_point(|event| event.scan < engine.scans()));
-        self.alarms.iter_mut().for_each(|(alarm, last)| *last = alarm.state(engine));
+        self.alarms.iter_mut().for_each(|(alarm, last)| *last = alarm.condition(engine));
     }
 
     /// Across an edit an alarm keeps its last state, by its path.

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::Version;
-use crate::circuit::{NodeId, Op, Sample, Signal, System};
-use crate::compile::{Dataflow, Member, Program, Unit, Wires};
+use super::{Retained, Version};
+use crate::circuit::{NodeId, Op, Purpose, Signal, Wire};
+use crate::compile::{Member, Program, Unit, Variable, Wires};
 use crate::engine::Engine;
 use crate::value::{Bits, Bounds, Name, Part};
 
@@ -15,6 +15,8 @@ use crate::value::{Bits, Bounds, Name, Part};
 pub struct Edit {
     pub version: Version,
     pub renames: Vec<Rename>,
+    /// The stored values of the retained signals that the edit brings in, or gives another type.
+    pub restored: Retained,
 }
 
 /// What has a new name keeps its state.
@@ -27,33 +29,39 @@ pub struct Rename {
     pub to: String,
 }
 
-/// An engine for `program` that goes on from `old`, with the state, inputs and forces that still have a place.
-pub fn carry_over(old: &Engine, program: Arc<Program>, renames: &[Rename]) -> Engine {
-    let mut matching = Matching { renames, signals: Vec::new(), boxes: Vec::new() };
-    matching.units(Placed { unit: &old.program().top, base: 0 }, Placed { unit: &program.top, base: 0 });
-    let mut new = Engine::new(program.clone(), old.seed());
-    new.continue_from(old.scans());
+/// An engine for `program` that goes on from `old`, with the state, inputs and forces that still have a place. Of the
+/// retained variables that had none, those that `stored` knows start from there; it gives the values that they took.
+pub fn carry_over(old: &Engine, program: Arc<Program>, renames: &[Rename], stored: &Retained) -> (Engine, Retained) {
+    let matching = Matching::new(old.program(), &program, renames);
+    let mut transfer = Transfer {
+        old,
+        new: Engine::new(program.clone(), old.seed()),
+        was: matching.earlier_nodes(),
+        filled: FxHashSet::default(),
+    };
+    transfer.new.continue_from(old);
+    transfer.inputs();
+    for (before, after) in &matching.boxes {
+        transfer.registers(*before, *after);
+        transfer.queue(*before, *after);
+    }
+    let Transfer { mut new, filled, was, .. } = transfer;
 
-    let mut was = vec![None; program.dataflow.len()];
-    matching.signals.iter().for_each(|(old, new)| was[*new as usize] = Some(*old));
-    let is_input = |program: &Program, node| matches!(program.dataflow.node(node).op, Op::Input { .. });
-    let pairs = (0..).zip(&was).filter_map(|(node, before)| Some((node, (*before)?)));
-    for (node, before) in pairs.filter(|(new, was)| is_input(&program, *new) && is_input(old.program(), *was)) {
-        new.store(node, old.stored(before));
-    }
-    for (before, after) in matching.boxes {
-        match after.unit.block() {
-            Some(_) => carry_feedback(old, before, &mut new, after, &was),
-            None => carry_primitive(old, before, &mut new, after, &was),
-        }
-    }
+    let is_carried = |node: &NodeId| filled.contains(node) || was[*node as usize].is_some();
+    let restored = stored.for_program(&program, |variable: &Variable| !variable.nodes.iter().any(is_carried));
+    restored.restore(&mut new);
 
     let becomes: FxHashMap<_, _> =
         matching.signals.into_iter().filter(|(node, _)| old.overrides().contains_key(node)).collect();
     let (nodes, imposed): (Vec<_>, Vec<_>) =
         old.overrides().iter().filter_map(|(node, imposed)| Some((*becomes.get(node)?, *imposed))).unzip();
     new.impose(&nodes, |position, place| *place = imposed[position]);
-    new
+    (new, restored)
+}
+
+/// For each node of `new`, the node of the same signal in `old`.
+pub fn earlier_nodes(old: &Program, new: &Program, renames: &[Rename]) -> Vec<Option<NodeId>> {
+    Matching::new(old, new, renames).earlier_nodes()
 }
 
 /// One instance of a unit.
@@ -68,10 +76,24 @@ struct Matching<'a> {
     renames: &'a [Rename],
     /// A box's name comes after its pins, and so has the last word on a node that they share.
     signals: Vec<(NodeId, NodeId)>,
+    /// Those that may have state.
     boxes: Vec<(Placed<'a>, Placed<'a>)>,
+    new_size: usize,
 }
 
 impl<'a> Matching<'a> {
+    fn new(old: &'a Program, new: &'a Program, renames: &'a [Rename]) -> Self {
+        let mut matching = Self { renames, signals: Vec::new(), boxes: Vec::new(), new_size: new.dataflow.len() };
+        matching.units(Placed { unit: &old.top, base: 0 }, Placed { unit: &new.top, base: 0 });
+        matching
+    }
+
+    fn earlier_nodes(&self) -> Vec<Option<NodeId>> {
+        let mut was = vec![None; self.new_size];
+        self.signals.iter().for_each(|(old, new)| was[*new as usize] = Some(*old));
+        was
+    }
+
     fn old_name(&self, block: Option<&Name>, name: &Name) -> Name {
         let is_it = |rename: &&Rename| {
             Name::new(&rename.to) == *name && rename.block.as_deref().map(Name::new).as_ref() == block
@@ -80,7 +102,7 @@ impl<'a> Matching<'a> {
     }
 
     fn units(&mut self, old: Placed<'a>, new: Placed<'a>) {
-        if new.registers().next().is_some() {
+        if new.unit.block().is_some() || (!new.unit.circuit.registers.is_empty() && has_same_pins(old.unit, new.unit)) {
             self.boxes.push((old, new));
         }
         for member in new.unit.members.iter() {
@@ -96,6 +118,9 @@ impl<'a> Matching<'a> {
                     let earlier = Placed { unit: &earlier.unit, base: old.base + earlier.offset };
                     self.units(earlier, Placed { unit: &instance.unit, base: new.base + instance.offset });
                 }
+            }
+            if let (Some(from), Some(to)) = (&before.schedule, &member.schedule) {
+                self.signals.push((old.base + from.origin, new.base + to.origin));
             }
             if let (Some(from), Some(to)) = (&before.signal, &member.signal)
                 && before.is_command() == member.is_command()
@@ -127,6 +152,14 @@ impl<'a> Matching<'a> {
     }
 }
 
+/// Whether a built-in block works in the same types as before.
+fn has_same_pins(old: &Unit, new: &Unit) -> bool {
+    new.members.iter().all(|pin| {
+        let earlier = old.members.get(&pin.name).and_then(|pin| pin.signal.as_ref());
+        earlier.zip(pin.signal.as_ref()).is_none_or(|(earlier, now)| earlier.ty == now.ty)
+    })
+}
+
 /// The position in `old` of the box with the same indices as an element of `new`.
 fn same_element(old: &Member, new: &Member, element: usize) -> Option<usize> {
     let mut indices = old.dimensions.iter().zip(Bounds::indices(&new.dimensions, element));
@@ -135,81 +168,73 @@ fn same_element(old: &Member, new: &Member, element: usize) -> Option<usize> {
     position.filter(|_| old.dimensions.len() == new.dimensions.len())
 }
 
-/// What a register is for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Purpose {
-    /// `prev` of a signal, with this initial value.
-    Delays(NodeId, Bits),
-    DelaysConstant(Bits, Bits),
-    /// It keeps a named wire while EN is FALSE.
-    Holds(NodeId),
+/// Moving state from one engine to the next.
+struct Transfer<'a> {
+    old: &'a Engine,
+    new: Engine,
+    /// For each new node, the old node of the same signal.
+    was: Vec<Option<NodeId>>,
+    /// The new registers that have been given a value.
+    filled: FxHashSet<NodeId>,
+}
+
+impl Transfer<'_> {
+    /// With them go the registers that count as signals: those of `every`.
+    fn inputs(&mut self) {
+        let program = self.new.program().clone();
+        for (node, before) in (0..).zip(&self.was).filter_map(|(node, before)| Some((node, (*before)?))) {
+            if let (Op::Input { .. }, Op::Input { .. }) | (Op::Prev { .. }, Op::Prev { .. }) =
+                (self.old.program().dataflow.node(before).op, program.dataflow.node(node).op)
+            {
+                self.new.store(node, self.old.stored(before));
+            }
+        }
+    }
+
+    /// Each register goes on from the one that had its purpose. A new `prev x` starts from the last value of x.
+    fn registers(&mut self, before: Placed, after: Placed) {
+        let (old, program) = (self.old, self.new.program().clone());
+        let earlier: FxHashMap<_, _> = before.registers(old.program()).map(|(id, key)| (key, id)).collect();
+        for (register, (purpose, initial)) in after.registers(&program) {
+            let was = |node: NodeId| self.was[node as usize];
+            let (purpose, signal) = match purpose {
+                Purpose::Delays(Wire::Node(repr, node)) => {
+                    (was(node).map(|it| Purpose::Delays(Wire::Node(repr, it))), was(node))
+                }
+                Purpose::Holds(node) => (was(node).map(Purpose::Holds), was(node)),
+                Purpose::Moment(_) if after.unit.block().is_some() => continue,
+                own => (Some(own), None),
+            };
+            let same = purpose.and_then(|purpose| earlier.get(&(purpose, initial)));
+            if let Some(sample) = same.map(|same| old.stored(*same)).or_else(|| signal.map(|node| old.sample(node))) {
+                self.new.store(register, sample);
+                self.filled.insert(register);
+            }
+        }
+    }
+
+    /// Commands go on waiting for a slow box, as long as the same kinds of wire reach it.
+    fn queue(&mut self, before: Placed, after: Placed) {
+        let program = self.new.program().clone();
+        let (old_flow, flow) = (&self.old.program().dataflow, &program.dataflow);
+        let (Some(from), Some(to)) = (old_flow.queues.get(&before.base), flow.queues.get(&after.base)) else { return };
+        if from.iter().map(|id| old_flow.node(*id).repr).eq(to.iter().map(|id| flow.node(*id).repr)) {
+            from.iter().zip(to).for_each(|(from, to)| self.new.store(*to, self.old.stored(*from)));
+        }
+    }
 }
 
 impl Placed<'_> {
-    fn registers(self) -> impl Iterator<Item = NodeId> {
-        let own = self.unit.circuit.nodes.iter();
-        own.filter(|own| matches!(own.node.op, Op::Prev { .. })).map(move |own| self.base + own.id)
-    }
-
-    fn purposes(self, flow: &Dataflow) -> impl Iterator<Item = (Purpose, NodeId)> {
-        let fed: FxHashMap<_, _> = self.unit.circuit.links.iter().map(|(pin, source)| (*source, *pin)).collect();
-        self.registers().filter_map(move |register| {
-            let Op::Prev { source, initial } = flow.node(register).op else { return None };
-            let remembered = flow.remembered(register)?;
-            let purpose = match (fed.get(&(source - self.base)), flow.node(remembered).op) {
-                (Some(wire), _) if source != remembered => Purpose::Holds(self.base + wire),
-                (_, Op::Constant(bits)) => Purpose::DelaysConstant(bits, initial),
-                _ => Purpose::Delays(remembered, initial),
+    /// Each with its purpose, in the nodes of the whole graph, and its initial value.
+    fn registers(self, program: &Program) -> impl Iterator<Item = (NodeId, (Purpose, Bits))> {
+        self.unit.circuit.registers.iter().filter_map(move |(id, purpose)| {
+            let Op::Prev { initial, .. } = program.dataflow.node(self.base + id).op else { return None };
+            let purpose = match *purpose {
+                Purpose::Delays(wire) => Purpose::Delays(wire.shifted(self.base)),
+                Purpose::Holds(node) => Purpose::Holds(self.base + node),
+                own => own,
             };
-            Some((purpose, register))
+            Some((self.base + id, (purpose, initial)))
         })
     }
-}
-
-/// Each `prev x` in a macro goes on from the one that was there or, if it is new, from the last value of x.
-fn carry_feedback(old: &Engine, before: Placed, new: &mut Engine, after: Placed, was: &[Option<NodeId>]) {
-    let program = new.program().clone();
-    let registers: FxHashMap<_, _> = before.purposes(&old.program().dataflow).collect();
-    for (purpose, register) in after.purposes(&program.dataflow) {
-        let earlier = match purpose {
-            Purpose::Delays(node, initial) => was[node as usize].map(|node| Purpose::Delays(node, initial)),
-            Purpose::Holds(node) => was[node as usize].map(Purpose::Holds),
-            Purpose::DelaysConstant(..) => Some(purpose),
-        };
-        match earlier.map(|earlier| (earlier, registers.get(&earlier))) {
-            Some((_, Some(same))) => new.store(register, old.stored(*same)),
-            Some((Purpose::Delays(node, _) | Purpose::Holds(node), None)) => new.store(register, old.sample(node)),
-            _ => {}
-        }
-    }
-}
-
-/// A built-in block makes its registers in a fixed order. If it has an EN, those that hold its outputs come last.
-fn carry_primitive(old: &Engine, before: Placed, new: &mut Engine, after: Placed, was: &[Option<NodeId>]) {
-    let program = new.program().clone();
-    let flow = &program.dataflow;
-    let is_unchanged = |pin: &Member| {
-        let earlier = before.unit.members.get(&pin.name).and_then(|pin| pin.signal.as_ref());
-        earlier.zip(pin.signal.as_ref()).is_none_or(|(earlier, now)| earlier.ty == now.ty)
-    };
-    if !after.unit.members.iter().all(is_unchanged) {
-        return;
-    }
-    let clock_jump =
-        program.period.times(old.scans()).bits().wrapping_sub(old.program().period.times(old.scans()).bits());
-    let mut earlier = before.registers();
-    for register in after.registers() {
-        let Op::Prev { source, .. } = flow.node(register).op else { continue };
-        let held = || was[source as usize].map(|output| old.sample(output));
-        if let Some(sample) = earlier.next().map(|same| old.stored(same)).or_else(held) {
-            let jump = if holds_a_moment(flow, register) { clock_jump } else { 0 };
-            new.store(register, Sample { bits: sample.bits.wrapping_add(jump), ..sample });
-        }
-    }
-}
-
-/// A timer remembers when it started. A new period moves the clock, and that moment has to move with it.
-fn holds_a_moment(flow: &Dataflow, register: NodeId) -> bool {
-    let is_clock = |node| flow.node(node).op == Op::System(System::Clock);
-    flow.remembered(register).is_some_and(|stored| flow.operands(stored).any(is_clock))
 }

@@ -8,6 +8,7 @@ use super::{Action, Edit, Retained, Version, scan_with};
 use crate::compile::Program;
 use crate::engine::{Engine, Snapshot};
 use crate::limits;
+use crate::value::Duration;
 
 /// About how many operations lie between two snapshots, and so the most that a seek costs.
 const WORK_BETWEEN_SNAPSHOTS: usize = 12_000_000;
@@ -126,6 +127,24 @@ impl History {
         self.edition_at(scan).template.program()
     }
 
+    /// About how many operations a scan took.
+    pub fn cost_at(&self, scan: u64) -> usize {
+        self.edition_at(scan).template.cost()
+    }
+
+    /// The simulated time in a scan.
+    pub fn time_at(&self, scan: u64) -> Duration {
+        self.edition_at(scan).template.time_at(scan)
+    }
+
+    /// The edit that came just before a scan.
+    pub fn edit_in(&self, scan: u64) -> Option<&Edit> {
+        match self.events.get(self.events.partition_point(|(at, _)| *at < scan))? {
+            (at, Event::Edit(edit)) if *at == scan => Some(edit),
+            _ => None,
+        }
+    }
+
     /// The first scan that ran the same program as `scan`, with no edit in between.
     pub fn last_edit(&self, scan: u64) -> u64 {
         self.edition_at(scan).first
@@ -146,8 +165,9 @@ impl History {
 
     /// An engine that has just run `scan`, or the nearest scan that the history has.
     pub fn engine_at(&self, scan: u64) -> Engine {
+        let scan = scan.clamp(self.oldest(), self.present());
         let mut engine = Engine::clone(&self.edition_at(scan).template);
-        engine.continue_from(0);
+        engine.restore(self.snapshot_before(scan));
         self.seek(&mut engine, scan);
         engine
     }
@@ -156,8 +176,9 @@ impl History {
     pub fn seek(&self, engine: &mut Engine, scan: u64) {
         let scan = scan.clamp(self.oldest(), self.present());
         let snapshot = self.snapshot_before(scan);
-        if !(snapshot.scans() + 1..=scan + 1).contains(&engine.scans()) {
-            let template = &self.edition_at(scan).template;
+        let template = &self.edition_at(scan).template;
+        let is_on_its_way = (snapshot.scans()..=scan + 1).contains(&engine.scans());
+        if !is_on_its_way || !Arc::ptr_eq(engine.program(), template.program()) {
             if !engine.shares_plan_with(template) {
                 engine.clone_from(template);
             }
@@ -189,6 +210,19 @@ impl History {
         self.note(Event::Edit(Arc::new(edit)));
         self.editions.push_back(Edition { first: self.scans, template: Arc::new(engine.clone()) });
         self.take_snapshot(engine);
+    }
+
+    /// The run as it was before `scan`, with the engine that is about to run it. `scan` has to be after the oldest,
+    /// or 0.
+    pub(super) fn before(&self, scan: u64) -> (Self, Engine) {
+        let mut earlier = self.clone();
+        if scan > self.oldest() {
+            let engine = earlier.discard_after(scan - 1);
+            return (earlier, engine);
+        }
+        let mut engine = Engine::clone(&self.editions[0].template);
+        engine.restore(&self.snapshots[0]);
+        (Self::new(&engine, Retained::default(), self.bounds), engine)
     }
 
     /// Makes `scan` the present, and gives the engine that has just run it.

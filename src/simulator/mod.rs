@@ -18,10 +18,10 @@ pub mod why;
 
 pub use action::{Action, scan_with};
 pub use alarms::{Alarm, AlarmEvent, AlarmLog, AlarmState, Priority};
-pub use edit::{Edit, Rename, carry_over};
+pub use edit::{Edit, Rename, carry_over, earlier_nodes};
 pub use history::{Event, History};
 pub use queue::OperatorQueue;
-pub use retained::Retained;
+pub use retained::{Entry as RetainedEntry, Retained};
 pub use scenario::Scenario;
 pub use session::Session;
 pub use trend::Trend;

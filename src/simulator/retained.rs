@@ -1,129 +1,148 @@
-//! The values of the signals that a diagram declares with `retain`.
+//! The values that a diagram keeps from one run to the next with `retain`.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::Action;
-use crate::circuit::{NodeId, Op, Sample};
-use crate::compile::{Dataflow, Program, Unit, Wires};
+use crate::circuit::Sample;
+use crate::compile::{Program, Variable, VariableKind, Wires};
 use crate::engine::Engine;
-use crate::syntax::ast::Verb;
-use crate::value::{Bounds, Name, NameMap, Type, Value};
+use crate::value::{Bits, Name, NameMap, Number, Scalar, Type, Value};
 
 /// By path. Each scalar or string has an entry of its own, so an array that grows keeps what it had.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Retained(BTreeMap<String, Entry>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Entry {
+pub struct Entry {
     #[serde(rename = "type")]
-    ty: String,
+    pub ty: String,
     /// A literal of the diagram language.
-    value: String,
-}
-
-/// A retained scalar or string of a program.
-struct Declared {
-    path: String,
-    ty: Type,
-    nodes: Vec<NodeId>,
+    pub value: String,
+    #[serde(default, rename = "bad", skip_serializing_if = "std::ops::Not::not")]
+    pub is_bad: bool,
 }
 
 impl Retained {
     /// The values after the engine's last scan. An input counts as it was set, whatever it is forced to.
     pub fn of(engine: &Engine) -> Self {
-        let flow = &engine.program().dataflow;
-        let leaf = |node: &NodeId| match flow.node(*node).op {
-            Op::Input { .. } => engine.stored(*node).bits,
-            _ => engine.sample(*node).bits,
+        let entry = |variable: &Variable| {
+            let sample = |node: &_| match variable.kind {
+                VariableKind::Wire => engine.sample(*node),
+                VariableKind::Stored | VariableKind::Moment => engine.stored(*node),
+            };
+            let samples: Vec<_> = variable.nodes.iter().map(sample).collect();
+            let leaves = samples.iter().map(|sample| sample.bits.wrapping_sub(zero_of(variable, engine))).collect();
+            let value = Value { ty: variable.ty.clone(), leaves };
+            let is_bad = samples.iter().any(|sample| sample.is_bad);
+            (variable.path.clone(), Entry { ty: value.ty.to_string(), value: value.to_string(), is_bad })
         };
-        let entry = |Declared { path, ty, nodes }| {
-            let value = Value { ty, leaves: nodes.iter().map(leaf).collect() };
-            (path, Entry { ty: value.ty.to_string(), value: value.to_string() })
-        };
-        Self(declared(engine.program()).into_iter().map(entry).collect())
+        engine.program().state().retained.iter().map(entry).collect()
     }
 
-    #[cfg(test)]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// Takes the newer values, and keeps those that `newer` does not know.
-    pub fn update(&mut self, newer: Self) {
-        let replaced: NameMap<()> = newer.0.keys().map(|path| (Name::new(path), ())).collect();
-        self.0.retain(|path, _| !replaced.contains_key(&Name::new(path)));
-        self.0.extend(newer.0);
+    pub fn entries(&self) -> impl Iterator<Item = (&String, &Entry)> {
+        self.0.iter()
     }
 
-    /// An engine that is ready for scan 0, as if each retained signal had had its value in the scan before.
-    pub fn start(&self, program: Arc<Program>, seed: u64) -> Engine {
-        let mut engine = Engine::new(program.clone(), seed);
-        let (flow, mut kept) = (&program.dataflow, FxHashMap::default());
-        for (Declared { nodes, .. }, value) in self.fitting(&program) {
-            kept.extend(nodes.iter().map(|node| origin(flow, *node)).zip(value.leaves));
-        }
-        // A constant is shared with wires that are not retained.
-        kept.retain(|node, _| !matches!(flow.node(*node).op, Op::Constant(_)));
-        for (id, node) in flow.nodes().filter(|(_, node)| !kept.is_empty() && node.op.is_state()) {
-            let remembered = if let Op::Prev { source, .. } = node.op { kept.get(&origin(flow, source)) } else { None };
-            if let Some(bits) = remembered.or(kept.get(&id)) {
-                engine.store(id, Sample::good(*bits));
+    /// Takes the newer values, and keeps those that `newer` does not know. A value of another type is set aside, in
+    /// case its signal is given that type again.
+    pub fn update(&mut self, newer: Self) {
+        let mut spellings: Option<NameMap<String>> = None;
+        for (path, entry) in newer.0 {
+            let old = self.0.remove(&path).or_else(|| {
+                let all = || self.0.keys().map(|path| (Name::new(path), path.clone())).collect();
+                let spelling = spellings.get_or_insert_with(all).get(&Name::new(&path))?;
+                self.0.remove(spelling)
+            });
+            if let Some(old) = old.filter(|old| old.ty != entry.ty) {
+                self.0.remove(&aside(&path, &entry.ty));
+                self.0.insert(aside(&path, &old.ty), old);
             }
+            self.0.insert(path, entry);
         }
+    }
+
+    /// Those of its entries that `earlier` does not have as they are.
+    pub fn changes_since(&self, earlier: &Self) -> Self {
+        let changed = self.0.iter().filter(|(path, entry)| earlier.0.get(*path) != Some(entry));
+        changed.map(|(path, entry)| (path.clone(), entry.clone())).collect()
+    }
+
+    /// Whether the two have different values for one path.
+    pub fn conflicts_with(&self, other: &Self) -> bool {
+        self.0.iter().any(|(path, entry)| other.0.get(path).is_some_and(|theirs| theirs != entry))
+    }
+
+    /// An engine that is ready for scan 0, and goes on where the run that left these values stopped.
+    pub fn start(&self, program: Arc<Program>, seed: u64) -> Engine {
+        let mut engine = Engine::new(program, seed);
+        self.restore(&mut engine);
         engine
     }
 
-    /// The values of the retained inputs, as the actions that would set them.
-    pub fn as_settings(&self, program: &Program) -> Vec<Action> {
-        let set =
-            |(Declared { path, .. }, value)| Action::new(Verb::Set, program.target(&path).ok()?, Some(value)).ok();
-        self.fitting(program).into_iter().filter_map(set).collect()
+    /// Sets the state that the engine's next scan will find.
+    pub fn restore(&self, engine: &mut Engine) {
+        let program = engine.program().clone();
+        for (variable, value, is_bad) in self.fitting(&program) {
+            for (leaf, register) in &variable.registers {
+                let bits = value.leaves[*leaf].wrapping_add(zero_of(variable, engine));
+                engine.store(*register, Sample { bits, is_bad });
+            }
+        }
+    }
+
+    /// Only what it has for those of a program's variables that are `wanted`, in their present types.
+    pub fn for_program(&self, program: &Program, wanted: impl Fn(&Variable) -> bool) -> Self {
+        let entry = |(variable, value, is_bad): (&Variable, Value, bool)| {
+            (variable.path.clone(), Entry { ty: value.ty.to_string(), value: value.to_string(), is_bad })
+        };
+        self.fitting(program).filter(|(variable, ..)| wanted(variable)).map(entry).collect()
     }
 
     /// A value fits if it can be read as the signal's present type, so that widening a counter does not lose it.
-    fn fitting(&self, program: &Program) -> Vec<(Declared, Value)> {
+    fn fitting<'a>(&'a self, program: &'a Program) -> impl Iterator<Item = (&'a Variable, Value, bool)> {
         let entries: NameMap<_> = self.0.iter().map(|(path, entry)| (Name::new(path), entry)).collect();
-        let with_value = |declared: Declared| {
-            let value = program.value(&entries.get(&Name::new(&declared.path))?.value, &declared.ty).ok()?;
-            Some((declared, value))
-        };
-        declared(program).into_iter().filter_map(with_value).collect()
+        let variables = if self.is_empty() { &[] } else { &program.state().retained[..] };
+        variables.iter().filter_map(move |variable| {
+            let latest = *entries.get(&Name::new(&variable.path))?;
+            let ty = variable.ty.to_string();
+            let set_aside = (latest.ty != ty).then(|| entries.get(&Name::new(&aside(&variable.path, &ty))).copied());
+            let set_aside = set_aside.flatten();
+            // If the other type could take the value, the run went on from it, and the latest value is the better.
+            let went_on =
+                |old: &Entry| Scalar::named(&latest.ty).is_some_and(|ty| old.read(&ty.into(), program).is_some());
+            let mut candidates = [set_aside.filter(|old| !went_on(old)), Some(latest), set_aside].into_iter().flatten();
+            candidates.find_map(|entry| Some((variable, entry.read(&variable.ty, program)?, entry.is_bad)))
+        })
     }
 }
 
-/// The node that computes a value, past pins, named wires and the gates of EN.
-pub(super) fn origin(flow: &Dataflow, node: NodeId) -> NodeId {
-    let mut node = flow.driver(node);
-    while flow.node(node).op == Op::Gate {
-        node = flow.driver(flow.operand(node, 2));
+impl FromIterator<(String, Entry)> for Retained {
+    fn from_iter<I: IntoIterator<Item = (String, Entry)>>(entries: I) -> Self {
+        Self(entries.into_iter().collect())
     }
-    node
 }
 
-fn declared(program: &Program) -> Vec<Declared> {
-    let mut found = Vec::new();
-    collect(&program.top, 0, "", &mut found);
-    found
+impl Entry {
+    fn read(&self, ty: &Type, program: &Program) -> Option<Value> {
+        program.value(&self.value, ty).ok().or_else(|| {
+            let whole = self.value.parse::<f64>().ok().filter(|real| real.fract() == 0.0)?;
+            let scalar = ty.as_scalar().filter(|scalar| scalar.is_integer())?;
+            Some(Value::scalar(scalar, scalar.accept(Number::Integer(whole as i128))?))
+        })
+    }
 }
 
-fn collect(unit: &Unit, base: NodeId, prefix: &str, found: &mut Vec<Declared>) {
-    for member in unit.members.iter() {
-        if let Some(signal) =
-            member.signal.as_ref().filter(|_| member.statement.as_ref().is_some_and(|s| s.is_retained))
-        {
-            found.extend(signal.ty.atoms().into_iter().map(|atom| Declared {
-                path: format!("{prefix}{}{}", member.name, atom.suffix),
-                nodes: signal.wires[atom.leaves()].iter().filter_map(|wire| wire.shifted(base).node()).collect(),
-                ty: atom.ty,
-            }));
-        }
-        for (element, instance) in member.instances.iter().enumerate().filter(|(_, each)| each.unit.block().is_some()) {
-            let prefix = format!("{prefix}{}{}.", member.name, Bounds::suffix(&member.dimensions, element));
-            collect(&instance.unit, base + instance.offset, &prefix, found);
-        }
-    }
+/// A reading of the clock is kept as a time from the next scan, since each run has a clock of its own.
+fn zero_of(variable: &Variable, engine: &Engine) -> Bits {
+    if variable.kind == VariableKind::Moment { engine.time_at(engine.scans()).bits() } else { 0 }
+}
+
+fn aside(path: &str, ty: &str) -> String {
+    format!("{path}: {ty}")
 }

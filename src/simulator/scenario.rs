@@ -50,7 +50,7 @@ impl Scenario {
             let due = take_due(&mut to_come, session.present() + 1);
             let actions = actions(due).cloned().collect();
             match edit(due) {
-                Some(edit) => session.edit_with(edit.version.compile()?, edit.renames.clone(), actions),
+                Some(edit) => session.edit_from(&edit.restored, edit.version.compile()?, edit.renames.clone(), actions),
                 None => session.scan_with(actions),
             }
         }
@@ -67,7 +67,7 @@ impl Player<'_> {
     pub fn scan(&mut self) -> Result<(), Report> {
         let due = take_due(&mut self.to_come, self.engine.scans());
         if let Some(edit) = edit(due) {
-            self.engine = carry_over(&self.engine, edit.version.compile()?, &edit.renames);
+            self.engine = carry_over(&self.engine, edit.version.compile()?, &edit.renames, &edit.restored).0;
         }
         scan_with(&mut self.engine, actions(due));
         Ok(())

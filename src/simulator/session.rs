@@ -21,6 +21,8 @@ pub struct Session {
     /// The trends that the panel declares.
     pens: Trends,
     alarms: AlarmLog,
+    /// The last known retained values, those of signals that the program does not have now included.
+    stored: Retained,
     is_replay: bool,
 }
 
@@ -39,7 +41,7 @@ impl Session {
         bounds: Bounds,
     ) -> Self {
         let mut live = retained.start(program, seed);
-        let mut history = History::new(&live, retained, bounds);
+        let mut history = History::new(&live, retained.for_program(live.program(), |_| true), bounds);
         history.scan(&mut live, actions);
         let (mut alarms, mut pens) = (AlarmLog::new(live.program()), Trends::default());
         pens.match_panel(&live);
@@ -52,6 +54,7 @@ impl Session {
             alarms,
             queue: OperatorQueue::default(),
             trends: Trends::default(),
+            stored: retained,
             is_replay: false,
         }
     }
@@ -153,13 +156,22 @@ impl Session {
         self.seek(self.present());
     }
 
-    /// Starts the present program again from scan 0. Retained values stay, as on a PLC, and so do the trends' signals.
+    /// Starts the present program again from scan 0. Retained values stay, as on a PLC.
     pub fn restart(&mut self, seed: u64) {
-        let mut retained = self.history.start().retained.clone();
+        let mut retained = std::mem::take(&mut self.stored);
         retained.update(Retained::of(&self.live));
-        let fresh = Self::new(self.live.program().clone(), seed, retained);
-        *self = Self { trends: std::mem::take(&mut self.trends), is_replay: self.is_replay, ..fresh };
+        let is_replay = self.is_replay;
+        self.replace_with(Self { is_replay, ..Self::new(self.live.program().clone(), seed, retained) });
+    }
+
+    /// Gives way to a session that has just started, and hands it the trends' signals.
+    pub fn replace_with(&mut self, fresh: Self) {
+        *self = Self { trends: std::mem::take(&mut self.trends), ..fresh };
         self.trends.restart(&self.live);
+    }
+
+    pub fn is_replay(&self) -> bool {
+        self.is_replay
     }
 
     #[cfg(test)]
@@ -171,10 +183,24 @@ impl Session {
     /// for that scan, and bypass the queue.
     pub fn edit_with(&mut self, program: Arc<Program>, renames: Vec<Rename>, actions: Vec<Action>) {
         self.discard_future();
+        self.stored.update(Retained::of(&self.live));
+        let stored = self.stored.clone();
+        self.edit_from(&stored, program, renames, actions);
+    }
+
+    /// The same, with the values from which new retained signals start.
+    pub(super) fn edit_from(
+        &mut self,
+        stored: &Retained,
+        program: Arc<Program>,
+        renames: Vec<Rename>,
+        actions: Vec<Action>,
+    ) {
         self.queue.aim_at(&program);
         let version = Version::of(&program);
-        self.live = carry_over(&self.live, program, &renames);
-        self.history.edit(&self.live, Edit { version, renames });
+        let (engine, restored) = carry_over(&self.live, program, &renames, stored);
+        self.live = engine;
+        self.history.edit(&self.live, Edit { version, renames, restored });
         self.scan_with(actions);
         self.pens.match_panel(&self.live);
     }

@@ -3,11 +3,14 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use path_clean::clean;
+
 use crate::compile::{self, Options, Program, library};
-use crate::syntax::{FileId, Report, Source};
+use crate::syntax::{FileId, Report, Source, Sources};
 use crate::value::Duration;
 
-/// All that it takes to compile a program again, with no file at hand.
+/// All that it takes to compile a program again, with no file at hand. Files go by their names from the main file's
+/// folder, which say nothing of the machine.
 #[derive(Clone, Debug)]
 pub struct Version {
     pub main: Source,
@@ -19,37 +22,56 @@ pub struct Version {
 
 impl Version {
     pub fn of(program: &Program) -> Self {
-        let (sources, built_in) = (&program.workspace.sources, library::libraries());
+        Self::of_sources(&program.workspace.sources, program.name().as_str(), program.period)
+    }
+
+    pub fn of_sources(sources: &Sources, top: &str, period: Duration) -> Self {
+        let built_in = library::libraries();
         let used = sources.iter().filter(|(file, source)| *file != FileId::MAIN && !built_in.contains(source));
-        let used = used.map(|(_, source)| source.clone()).collect();
-        Self { main: sources.main().clone(), used, top: program.name().as_str().to_owned(), period: program.period }
+        let folder = Path::new(&sources.main().name).parent().unwrap_or(Path::new(""));
+        let renamed = |source: &Source| match source.path {
+            Some(_) => Source { name: relative(Path::new(&source.name), folder), path: None, ..source.clone() },
+            None => source.clone(),
+        };
+        let used = used.map(|(_, source)| renamed(source)).collect();
+        Self { main: renamed(sources.main()), used, top: top.to_owned(), period }
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
         [&self.main].into_iter().chain(&self.used)
     }
 
+    /// Whether both have the same texts, whatever their files are called and however their lines end.
+    pub fn has_texts_of(&self, other: &Self) -> bool {
+        let lines = |source: &Source| source.text.trim_start_matches('\u{feff}').trim_end().replace("\r\n", "\n");
+        self.sources().map(lines).eq(other.sources().map(lines))
+    }
+
     pub fn compile(&self) -> Result<Arc<Program>, Report> {
-        let named =
-            |name: &Path| self.sources().find(|source| tidied(Path::new(&source.name)) == tidied(name)).cloned();
+        let named = |name: &Path| self.sources().find(|source| clean(&source.name) == clean(name));
+        let by_full_path = |path: &Path| {
+            let ending = |source: &&Source| below_any_parent(Path::new(&source.name));
+            let fitting = self.used.iter().filter(|source| path.is_absolute() && clean(path).ends_with(ending(source)));
+            fitting.max_by_key(|source| ending(source).components().count())
+        };
         let find = |user: &Source, file_name: &str| {
             let beside = named(&Path::new(&user.name).with_file_name(file_name));
-            Ok(beside.or_else(|| named(Path::new(&library::library(file_name)?.name))))
+            let changed_library = || named(Path::new(&library::library(file_name)?.name));
+            Ok(beside.or_else(|| by_full_path(Path::new(file_name))).or_else(changed_library).cloned())
         };
         let options = Options { top: Some(self.top.clone()), period: Some(self.period), dialect: None };
         compile::compile(self.main.clone(), &find, &options).map(Arc::new)
     }
 }
 
-/// Without `.` and `..`, since two files may reach a third by different ways.
-fn tidied(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if tidy.file_name().is_some() => _ = tidy.pop(),
-            other => tidy.push(other),
-        }
-    }
-    tidy
+/// The way from `folder` to `file`, with `/` between its parts.
+fn relative(file: &Path, folder: &Path) -> String {
+    let [file, folder] = [file, &folder.join(".")].map(|path| clean(std::path::absolute(path).unwrap_or_default()));
+    let shared = file.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| "..".into());
+    up.chain(file.iter().skip(shared).map(|part| part.to_string_lossy())).collect::<Vec<_>>().join("/")
+}
+
+fn below_any_parent(path: &Path) -> PathBuf {
+    path.components().skip_while(|part| *part == Component::ParentDir).collect()
 }

@@ -190,6 +190,7 @@ impl App {
             ui.ctx().request_repaint();
         }
         self.keeper.interrupted.take_if(|_| self.dialog.is_none());
+        self.run.orphan.take_if(|_| self.dialog.is_none());
     }
 
     /// The past cannot be edited, and is drawn as it was.

@@ -130,7 +130,7 @@ fn run_control(ui: &mut Ui, run: &Run, commands: &mut Vec<Command>) {
 fn timeline(ui: &mut Ui, run: &Run, commands: &mut Vec<Command>) {
     let (session, mut scan) = (&run.session, run.session.viewed());
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        let seconds = run.engine().program().period.times(scan).as_seconds();
+        let seconds = run.session.history().time_at(scan).as_seconds();
         ui.label(
             RichText::new(format!("scan {scan:<7} {:>2}:{:05.2}", seconds as u64 / 60, seconds % 60.0)).monospace(),
         );

@@ -20,6 +20,12 @@ pub enum Command {
     Open(PathBuf),
     /// A diagram, even if it has errors.
     OpenToEdit(PathBuf),
+    /// A recording whose sources differ from the open diagram's.
+    Replay(PathBuf, crate::exchange::recording::Replay),
+    /// Answers the offer of retained values from before a rename.
+    SettleOrphan {
+        takes_values: bool,
+    },
     New,
     Reload,
     AskExport(Export),

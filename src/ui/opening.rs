@@ -1,7 +1,6 @@
 //! Opening a document, and keeping the run and the views in step with it as it changes.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use eframe::egui::Context;
 
@@ -17,7 +16,8 @@ use super::run::Run;
 use super::settings::Tab;
 use crate::compile::{Options, library};
 use crate::editing::{Document, Edit};
-use crate::exchange::{files, open, recording, stimulus};
+use crate::exchange::recording::{self, Replay};
+use crate::exchange::{files, open, stimulus};
 use crate::simulator::Scenario;
 use crate::syntax::{FileId, Report, parse_file};
 
@@ -30,6 +30,9 @@ impl App {
         first_grid_cell(&program.panel).into_iter().for_each(|cell| self.inspect(cell));
         program.workspace.sources.main().path.iter().for_each(|path| self.settings.remember(path));
         self.keeper.start_over();
+        if let Some(orphan) = &self.run.orphan {
+            self.dialog.get_or_insert_with(|| Dialog::Question(Question::orphan(orphan)));
+        }
         let draft = self.run.document.draft();
         self.views.editor.is_on = is_editing || draft.outcome.is_err();
         if draft.workspace.is_none() {
@@ -93,7 +96,7 @@ impl App {
         self.greet_diagram(context, is_editing);
     }
 
-    pub(super) fn replay(&mut self, context: &Context, file: &Path) -> Done {
+    pub(super) fn replay(&mut self, context: &Context, file: &Path, choice: Option<Replay>) -> Done {
         let (name, text) = (file.display().to_string(), files::read_text(file).map_err(Report::message)?);
         let scenario = if recording::is_recording(&text) {
             let recording = recording::read(&name, &text).map_err(Report::message)?;
@@ -104,9 +107,14 @@ impl App {
                 }
                 self.open(context, Path::new(&built_in))?;
             }
-            recording.scenario(&self.run.session.present_engine().program().workspace, &self.run.document.options)?
+            let workspace = &self.run.own_program().workspace;
+            if choice.is_none() && recording.differs_from(workspace) {
+                self.dialog = Some(Dialog::Question(Question::replay(file, &self.run.document)));
+                return Ok(());
+            }
+            recording.scenario(workspace, &self.run.document.options, choice)?
         } else {
-            let program = Arc::clone(self.run.session.present_engine().program());
+            let program = self.run.own_program();
             let actions =
                 stimulus::read(&text, &program).map_err(|cause| Report::message(format!("{name}:{cause}")))?;
             Scenario { seed: self.run.fixed_seed.unwrap_or(0), ..Scenario::of_actions(program, actions) }

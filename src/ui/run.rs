@@ -7,7 +7,7 @@ use super::pace::{Pace, Speed};
 use crate::compile::{Options, Program};
 use crate::editing::Document;
 use crate::engine::Engine;
-use crate::exchange::retained::Store;
+use crate::exchange::retained::{Orphan, Store};
 use crate::modbus::Server;
 use crate::simulator::{Breakpoint, Retained, Session};
 use crate::syntax::Report;
@@ -24,6 +24,8 @@ pub struct Run {
     pub stopped_by: Option<String>,
     /// What the user should know about the store of retained values.
     pub store_message: Option<String>,
+    /// Retained values that may be this diagram's, from before it was moved or renamed.
+    pub orphan: Option<Orphan>,
     pub keeps_values: bool,
     /// The seed that every start takes, if the user chose one.
     pub fixed_seed: Option<u64>,
@@ -54,6 +56,7 @@ impl Run {
             breakpoints: Vec::new(),
             stopped_by: None,
             store_message: None,
+            orphan: None,
             keeps_values,
             fixed_seed,
             is_running: true,
@@ -136,10 +139,37 @@ impl Run {
         self.session.seek(scan);
     }
 
+    /// After a replay it goes back to the document's own program and retained values.
     pub fn restart(&mut self) {
-        self.session.restart(seed(self.fixed_seed));
+        if self.session.is_replay() {
+            self.session.replace_with(self.new_session(self.own_program()));
+        } else {
+            self.session.restart(seed(self.fixed_seed));
+        }
         (self.pace, self.stopped_by) = (Pace::default(), None);
         self.arm_breakpoints();
+    }
+
+    /// The document's, and not that of a recording which brought its own.
+    pub fn own_program(&self) -> Arc<Program> {
+        self.document.draft().outcome.clone().unwrap_or_else(|_| self.session.present_engine().program().clone())
+    }
+
+    fn new_session(&self, program: Arc<Program>) -> Session {
+        let retained = self.store.as_ref().map_or_else(Retained::default, |(_, store)| store.values().clone());
+        Session::new(program, seed(self.fixed_seed), retained)
+    }
+
+    /// Starts again from the values of the orphan, or gives them up.
+    pub fn settle_orphan(&mut self, takes_values: bool) -> Result<(), String> {
+        if let Some(orphan) = self.orphan.take().filter(|_| takes_values) {
+            let (program, values) =
+                (self.session.present_engine().program(), Store::open(&orphan.store)?.values().clone());
+            self.session.replace_with(Session::new(program.clone(), seed(self.fixed_seed), values));
+            self.arm_breakpoints();
+        }
+        self.save_retained();
+        Ok(())
     }
 
     /// Takes over a finished replay, paused at its end.
@@ -160,8 +190,8 @@ impl Run {
         self.save_retained();
         self.open_store(&program);
         if !std::mem::replace(&mut self.has_started, true) {
-            let retained = self.store.as_ref().map_or_else(Retained::default, |(_, store)| store.values().clone());
-            self.session = Session::new(program, seed(self.fixed_seed), retained);
+            self.orphan = self.store.as_ref().and_then(|(_, store)| store.orphan_for(&program));
+            self.session = self.new_session(program);
         } else if has_changed {
             self.session.return_to_present();
             self.session.edit_with(program, renames, Vec::new());
@@ -175,12 +205,15 @@ impl Run {
         let place = Store::place_of(program).filter(|_| self.keeps_values);
         if let Some(place) = place.filter(|place| self.store.as_ref().is_none_or(|(old, _)| old != place)) {
             let (store, message) = Store::open_or_set_aside(&place);
-            (self.store, self.store_message) = (Some((place, store)), message);
+            (self.store, self.store_message) = (Some((place, store.owned_by(program))), message);
         }
     }
 
+    /// Nothing is stored until the user has chosen about an orphan, so that the offer comes again.
     pub fn save_retained(&mut self) {
-        if let Some(Err(cause)) = self.store.as_mut().and_then(|(_, store)| Some(store.save(self.session.retained()?)))
+        if self.orphan.is_none()
+            && let Some(Err(cause)) =
+                self.store.as_mut().and_then(|(_, store)| Some(store.save(self.session.retained()?)))
         {
             self.store_message = Some(cause);
         }

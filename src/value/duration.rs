@@ -1,6 +1,7 @@
 //! The TIME type.
 
 use std::fmt;
+use std::ops::{Add, Sub};
 use std::str::FromStr;
 
 use super::Bits;
@@ -53,6 +54,23 @@ impl Duration {
     /// How many scans of `period` it takes for this much time to pass.
     pub fn in_scans(self, period: Self) -> u64 {
         (self.0.max(0) as u64).div_ceil(period.0 as u64)
+    }
+}
+
+/// Times wrap, as they do on a wire.
+impl Add for Duration {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0.wrapping_add(other.0))
+    }
+}
+
+impl Sub for Duration {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.wrapping_sub(other.0))
     }
 }
 

@@ -73,6 +73,11 @@ impl Scalar {
         Self::TABLE.iter().map(|row| row.0)
     }
 
+    /// The type to show a leaf as, when nothing but its representation is known.
+    pub fn plain(repr: Repr) -> Self {
+        Self::all().find(|scalar| scalar.repr() == repr).unwrap_or(Self::Lint)
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         Self::all().find(|scalar| scalar.name().eq_ignore_ascii_case(name))
     }

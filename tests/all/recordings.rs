@@ -35,9 +35,27 @@ fn a_recording_brings_its_seed_period_length_and_retained_values() {
 }
 
 #[test]
-fn an_edit_is_replayed_from_the_sources_in_the_recording() {
-    let trace = fbdsim(&folder(), "run counter.fbd --inputs edited.jsonl").ok();
-    assert_eq!(trace, "scan,total,shown\n0,40,40\n1,41,41\n2,41,41\n3,,82\n");
+fn a_recording_whose_sources_differ_from_the_file_needs_a_choice() {
+    let (folder, run) = (folder(), "run counter.fbd --inputs edited.jsonl");
+    let ran = fbdsim(&folder, run);
+    assert!(ran.code == 1 && ran.out.is_empty() && ran.err.contains("--replay recorded"), "{ran:?}");
+    let as_recorded = "scan,total,shown\n0,40,40\n1,41,41\n2,41,41\n3,,82\n";
+    assert_eq!(fbdsim(&folder, &format!("{run} --replay recorded")).ok(), as_recorded);
+    assert_eq!(fbdsim(&folder, &format!("{run} --replay file --watch total --rows last")).ok(), "scan,total\n3,41\n");
+
+    let header = std::fs::read_to_string(folder.path("edited.jsonl")).unwrap();
+    let header: serde_json::Value = serde_json::from_str(header.lines().next().unwrap()).unwrap();
+    std::fs::write(folder.path("counter.fbd"), header["sources"][0]["text"].as_str().unwrap()).unwrap();
+    assert_eq!(fbdsim(&folder, run).ok(), as_recorded);
+}
+
+#[test]
+fn the_largest_store_that_is_written_is_read_again() {
+    let folder =
+        Folder::with(&[("d.fbd", "diagram D {\n retain in a: INT[700000]\n}"), ("in.csv", "scan,a[699999]\n0,5\n")]);
+    let run = "run d.fbd --retained s.json --scans 1 --watch a[699999]";
+    fbdsim(&folder, &format!("{run} --inputs in.csv")).ok();
+    assert_eq!(fbdsim(&folder, run).ok(), "scan,a[699999]\n0,5\n");
 }
 
 #[test]
@@ -49,13 +67,14 @@ fn a_recording_that_an_editor_has_saved_gives_the_same() {
 #[test]
 fn a_faulty_recording_is_refused_with_its_line_and_the_cause() {
     for (from, to, message) in [
-        ("\"version\":1", "\"version\":2", "run.jsonl:1: it is of version 2"),
+        ("\"version\":1", "\"version\":99", "run.jsonl:1: it is of version 99"),
         ("fbdsim recording", "other", "run.jsonl:1: its `format` is not"),
         ("T#20ms", "T#0s", "run.jsonl:1: the period has to be longer than 0"),
         ("\"value\":\"2\"", "\"value\":\"TRUE\"", "run.jsonl:2: for `step`"),
         ("\"send\"", "\"set\"", "run.jsonl:3: `add` is a command"),
         ("\"force\"", "\"shove\"", "run.jsonl:4: unknown variant `shove`"),
         ("\"scan\":5", "\"scan\":2", "run.jsonl:7: scan 2 comes after scan 4"),
+        ("\"scans\":7", "\"scans\":7,\"events\":7", "run.jsonl is cut short: it has 6 of its 7 events"),
         ("true}", "tr", "run.jsonl:6: EOF"),
     ] {
         let ran = replay(&RECORDING.replacen(from, to, 1));

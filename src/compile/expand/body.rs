@@ -14,7 +14,7 @@ use crate::compile::unit::{Instance, Member, Members, Origin, Unit};
 use crate::compile::workspace::declared_twice;
 use crate::compile::{Callee, Definition};
 use crate::primitives;
-use crate::syntax::Diagnostic;
+
 use crate::syntax::ast::{Call, Expr, Role, Statement};
 use crate::value::{Bounds, Duration, Kind, Name, Type, Value};
 
@@ -91,7 +91,9 @@ pub(super) fn build(
     }
     let Body { members, locals, owners, is_sound, .. } = body;
     let (origin, circuit) = (Origin::Macro(definition.clone()), Arc::new(builder.finish()));
+    let is_slow = |it: &Member| it.schedule.is_some() || it.instances.iter().any(|inner| inner.unit.has_slow_box);
     is_sound.then(|| Unit {
+        has_slow_box: members.iter().any(is_slow),
         name: block.name.name.clone(),
         origin,
         members,
@@ -150,6 +152,7 @@ impl<'a> Body<'a, '_> {
             signal: None,
             default: None,
             instances,
+            schedule: None,
         });
         let preference = Preference::None;
         self.drafts.push(Draft { statement, stated: None, call: None, preference, is_broken: false, is_direct: false });
@@ -226,17 +229,23 @@ impl<'a> Body<'a, '_> {
             }
             Callee::Macro(definition) => Wiring::of_macro(definition, call)?,
         };
-        let mut period = self.task.period;
-        if let Some(every) = &statement.every {
-            let asked = positive_time(Scope { members: &Members::default(), ..self.scope() }, every)?;
-            period = Duration::from_micros(period.as_micros().saturating_mul(asked.in_scans(period) as i64));
-            if period != asked {
-                let message = format!("{asked} is not a multiple of the period, so this runs every {period}");
-                self.expander.faults.add(Diagnostic::warning(every.span, message));
-            }
-        }
+        let period = statement.every.as_ref().map_or(Ok(self.task.period), |every| self.period_of(every))?;
         let is_gated = self.task.is_gated || wiring.enable.is_some() || period != self.task.period;
         Ok(BoxCall { callee, wiring, task: Task { period, is_gated } })
+    }
+
+    fn period_of(&self, every: &Expr) -> Outcome<Duration> {
+        let asked = positive_time(Scope { members: &Members::default(), ..self.scope() }, every)?;
+        let outer = self.task.period;
+        if asked < outer {
+            let message = format!("this cannot run every {asked}, because what holds it runs only every {outer}");
+            return fail_with_hint(every.span, message, "shorten the period, or lengthen this time");
+        }
+        if outer != self.expander.scan_period && asked.as_micros() % outer.as_micros() != 0 {
+            let message = format!("inside a box that runs every {outer}, this has to be a multiple of that");
+            return fail(every.span, message);
+        }
+        Ok(asked)
     }
 
     /// The unit of one box, or `None` if its types are still open and `must_settle` is not set.
@@ -285,11 +294,7 @@ impl<'a> Body<'a, '_> {
         let outputs: Option<Vec<_>> =
             instances.iter().map(|each| Some(each.unit.sole_output()?.signal.as_ref()?.shifted(each.offset))).collect();
         let Some(ty) = ty.filter(|_| outputs.is_some()) else {
-            if statement.role == Role::Output
-                || statement.ty.is_some()
-                || statement.is_retained
-                || statement.address.is_some()
-            {
+            if statement.role == Role::Output || statement.ty.is_some() || statement.address.is_some() {
                 let message = format!(
                     "`{}` has no one value, since its block does not have just one output",
                     statement.name.name

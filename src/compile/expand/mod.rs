@@ -30,6 +30,8 @@ pub struct Expander<'a> {
     /// Nodes in all units so far, so that many large ones are refused as one huge one is.
     own_nodes: usize,
     effort: Effort,
+    /// That of the whole diagram.
+    scan_period: Duration,
 }
 
 /// When a unit runs.
@@ -63,6 +65,7 @@ impl<'a> Expander<'a> {
             open: Vec::new(),
             own_nodes: 0,
             effort: Effort::default(),
+            scan_period: DEFAULT_PERIOD,
         }
     }
 
@@ -70,7 +73,8 @@ impl<'a> Expander<'a> {
         let arguments = Arguments::defaults(self.workspace, definition)?;
         let scope = Scope { locals: &arguments.locals, ..Scope::of_file(self.workspace, definition.file) };
         let stated = definition.block.period.as_ref().map(|period| positive_time(scope, period)).transpose()?;
-        let task = Task { period: period.or(stated).unwrap_or(DEFAULT_PERIOD), is_gated: false };
+        self.scan_period = period.or(stated).unwrap_or(DEFAULT_PERIOD);
+        let task = Task { period: self.scan_period, is_gated: false };
         self.macro_unit(definition, arguments, task, definition.block.name.span)
     }
 

@@ -100,13 +100,26 @@ impl Use<'_> {
             };
         }
         match &declared.default {
-            Some(default) => self.inside.constant(default, Some(&ty)),
+            Some(default) => self.default(default, &ty),
             None => fail_with_hint(
                 self.wiring.span,
                 format!("{} needs its parameter `{name}`", self.block.name.name),
                 format!("add `{name}: ...` with a constant of type {ty}"),
             ),
         }
+    }
+
+    /// `pin else value` is the constant on that pin or, if it has a wire, the value.
+    fn default(&self, default: &Expr, ty: &Type) -> Outcome<Value> {
+        let of_pin =
+            default.as_read().and_then(|read| Some((read.fallback.as_ref()?, self.block.statement(&read.root.name)?)));
+        let Some((fallback, pin)) = of_pin else { return self.inside.constant(default, Some(ty)) };
+        let on_pin = match self.wired_inputs().find(|(each, _)| each.name.name == pin.name.name) {
+            Some((_, wire)) => self.caller.constant(wire, Some(ty)).ok(),
+            None if self.wiring.pins.is_empty() || pin.is_operable => None,
+            None => pin.value.as_ref().and_then(|value| self.inside.constant(value, Some(ty)).ok()),
+        };
+        on_pin.map_or_else(|| self.inside.constant(fallback, Some(ty)), Ok)
     }
 
     fn type_argument(

@@ -55,7 +55,7 @@ fn build(primitive: &'static Primitive, shape: &Shape, task: Task) -> Unit {
         let ty = shape.typing.of(pin.ty);
         let wires: Vec<_> = (ty.default_leaves().into_iter().zip(&mut leaves))
             .map(|(initial, wire)| {
-                let held = builder.hold(*wire, initial);
+                let held = builder.hold(*wire, initial, None);
                 builder.own(held, first_inner)
             })
             .collect();
@@ -78,6 +78,7 @@ fn build(primitive: &'static Primitive, shape: &Shape, task: Task) -> Unit {
         members,
         circuit: Arc::new(builder.finish()),
         period: task.period,
+        has_slow_box: false,
         locals: Definitions::default(),
         owners: Vec::new(),
     }

@@ -1,14 +1,14 @@
 //! Feeding the pins of a body's boxes, and its named wires.
 
 use super::body::{Body, BoxCall};
-use crate::circuit::{Builder, Comparison, Op, Signal, System, Wire};
+use crate::circuit::{Builder, Signal, Wire};
 use crate::compile::Callee;
 use crate::compile::expression::Lowering;
 use crate::compile::fault::{Fault, Outcome};
 use crate::compile::scope::Scope;
-use crate::compile::unit::Instance;
+use crate::compile::unit::{Instance, Schedule};
 use crate::syntax::ast::Role;
-use crate::value::{Bounds, Duration, Name, Repr, Type};
+use crate::value::{Bounds, Name, Type};
 
 /// So many elements show what the rest of an array will cost, so that one that is too large is refused early.
 const SAMPLE: usize = 64;
@@ -22,7 +22,8 @@ impl Body<'_, '_> {
                 member.dimensions.iter().fold(&signal.ty, |ty, _| ty.element().map_or(ty, |(_, inner)| inner));
             (element, signal.wires.chunks(element.leaf_count()).collect::<Vec<_>>())
         });
-        let outer_enable: Vec<_> = draft.call.iter().flat_map(|call| self.outer_enable(call, builder)).collect();
+        let period = draft.call.as_ref().map(|call| call.task.period).filter(|period| *period != self.task.period);
+        let mut schedule = period.map(|period| Box::new(Schedule::new(builder, period, self.task.period)));
 
         let count = Bounds::product(&member.dimensions);
         let mut after_first = [0; 3];
@@ -39,7 +40,7 @@ impl Body<'_, '_> {
             let mut lowering = Lowering { scope: Scope { indices: &indices, ..self.scope() }, builder };
             let instance = member.instances.get(element);
             if let (Some(call), Some(instance)) = (&draft.call, instance) {
-                wire_box(&mut lowering, call, instance, &outer_enable)?;
+                wire_box(&mut lowering, call, instance, schedule.as_deref_mut())?;
             }
             if let Some((ty, pins)) = &own_pins {
                 let source = match instance {
@@ -52,23 +53,19 @@ impl Body<'_, '_> {
                 feed_named_wire(builder, pins[element], &source, draft.statement.is_command);
             }
         }
-        Lowering { scope: self.scope(), builder }.check_size(0, 0, draft.statement.name.span)
-    }
-
-    /// What has to be TRUE for a box to run, apart from its own EN.
-    fn outer_enable(&self, call: &BoxCall, builder: &mut Builder) -> Vec<Wire> {
-        let tick = (call.task.period != self.task.period).then(|| tick(builder, call.task.period));
-        builder.enable().into_iter().chain(tick).collect()
+        Lowering { scope: self.scope(), builder }.check_size(0, 0, draft.statement.name.span)?;
+        drop(own_pins);
+        self.members.at_mut(position).schedule = schedule;
+        Ok(())
     }
 }
 
-fn tick(builder: &mut Builder, period: Duration) -> Wire {
-    let now = builder.system(System::Clock);
-    let phase = builder.op(Op::Mod, &[now, Wire::Constant(Repr::I64, period.bits())]);
-    builder.compare(phase, Comparison::Equal, phase.zero())
-}
-
-fn wire_box(lowering: &mut Lowering, call: &BoxCall, instance: &Instance, outer_enable: &[Wire]) -> Outcome<()> {
+fn wire_box(
+    lowering: &mut Lowering,
+    call: &BoxCall,
+    instance: &Instance,
+    schedule: Option<&mut Schedule>,
+) -> Outcome<()> {
     let pins = instance.unit.pins(Role::Input).filter_map(|pin| Some((pin.signal.as_ref()?, pin)));
     for (position, ((pin, member), wire)) in pins.zip(&call.wiring.pins).enumerate() {
         let declared = if let Callee::Primitive(primitive) = call.callee { primitive.pin(position) } else { None };
@@ -83,7 +80,11 @@ fn wire_box(lowering: &mut Lowering, call: &BoxCall, instance: &Instance, outer_
     }
     if call.task.is_gated {
         let own = call.wiring.enable.map(|enable| lowering.lower_as(enable, &Type::BOOL)).transpose()?;
-        let conditions: Vec<_> = outer_enable.iter().copied().chain(own.map(|own| own.wire())).collect();
+        let mut conditions: Vec<_> = lowering.builder.enable().into_iter().collect();
+        match schedule {
+            Some(schedule) => conditions.extend(schedule.conditions(lowering.builder, own.map(|own| own.wire()))),
+            None => conditions.extend(own.map(|own| own.wire())),
+        }
         let is_enabled = lowering.builder.and(&conditions);
         let pin = instance.unit.members.get(&Name::new("EN")).and_then(|pin| pin.signal.as_ref());
         lowering.builder.link(pin.ok_or(Fault::Secondary)?.wire().shifted(instance.offset), is_enabled);
@@ -97,7 +98,7 @@ fn feed_named_wire(builder: &mut Builder, pins: &[Wire], source: &Signal, is_com
     for (leaf, (pin, wire)) in pins.iter().zip(&source.wires).enumerate() {
         let fed = match builder.enable() {
             Some(enable) if is_command && leaf == 0 => builder.and(&[enable, *wire]),
-            _ => builder.hold(*wire, defaults[leaf]),
+            _ => builder.hold(*wire, defaults[leaf], Some(*pin)),
         };
         builder.link(*pin, fed);
     }

@@ -8,7 +8,7 @@ mod route;
 pub use call::{Preference, Shape, Wiring};
 pub use guess::Guess;
 
-use super::declarations::within_limits;
+use super::declarations::{Constant, within_limits};
 use super::fault::{Fault, Outcome, fail, fail_with_hint};
 use super::scope::{Scope, variant_of};
 use crate::circuit::{Builder, Signal, Wire};
@@ -70,7 +70,14 @@ pub fn check_size(nodes: usize, edges: usize, span: Span) -> Outcome<()> {
 
 impl Lowering<'_, '_> {
     pub fn lower_as(&mut self, expr: &Expr, ty: &Type) -> Outcome<Signal> {
-        let signal = self.lower(expr, Some(ty))?;
+        let mut signal = self.lower(expr, Some(ty))?;
+        if !signal.ty.widens_to(ty) {
+            match expr.as_name().and_then(|name| self.scope.hidden_constant(name)) {
+                Some(Constant::Typed(constant)) => signal = constant.clone(),
+                Some(Constant::Loose(number)) => signal = literal(*number, Some(ty), expr.span)?,
+                None => {}
+            }
+        }
         self.widen(signal, ty, expr.span).map_err(|fault| match (fault, expr.as_name()) {
             (Fault::New(error), Some(name)) if self.scope.hides_constant(name) => {
                 error.hint("a signal here hides the constant of the same name: letter case does not count").into()

@@ -70,6 +70,18 @@ fn a_running_timer_is_not_upset_by_a_new_period() {
 }
 
 #[test]
+fn the_clock_runs_on_across_a_new_period() {
+    let mut session = running();
+    let slow =
+        "period T#4ms\n runs = CTU(CU: not prev half) every T#20ms\n half: BOOL = MOVE(not prev half) every T#20ms";
+    session.edit(program(&PLANT.replace("period T#10ms", slow)));
+    assert_eq!(session.shows("CLOCK()"), "T#210ms");
+    session.run_to(41);
+    assert_eq!([session.shows("CLOCK()"), session.shows("half.EN")], ["T#290ms", "FALSE"]);
+    assert!(session.shows("runs.CV") != "0" && session.history().time_at(20).to_string() == "T#200ms");
+}
+
+#[test]
 fn what_is_renamed_keeps_its_state() {
     let rename = |block: Option<&str>, from: &str, to: &str| Rename {
         block: block.map(Into::into),

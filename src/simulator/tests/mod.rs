@@ -1,10 +1,12 @@
 //! Helpers for any test that runs a session.
 
 mod edits;
+mod explanations;
 mod properties;
 pub mod random;
 mod retained;
 mod rewind;
+mod stateful;
 mod trends;
 
 use std::sync::Arc;
@@ -52,25 +54,29 @@ fn comparable(program: &Program, samples: impl Iterator<Item = Sample>) -> Vec<S
         .collect()
 }
 
+/// One that is written like `set level = 5` or `bad sensor`.
+#[track_caller]
+fn action(program: &Program, step: &str) -> Action {
+    let (verb, rest) = step.split_once(' ').unwrap();
+    let verb = match verb {
+        "set" => Verb::Set,
+        "send" => Verb::Send,
+        "force" => Verb::Force,
+        "release" => Verb::Release,
+        "bad" => Verb::MarkBad,
+        "good" => Verb::MarkGood,
+        _ => panic!("{verb} is not a verb"),
+    };
+    let (path, value) = rest.split_once(" = ").unwrap_or((rest, ""));
+    let target = program.target(path).unwrap();
+    let value = target.operand_type(verb).unwrap().map(|ty| program.value(value, &ty).unwrap());
+    Action::new(verb, target, value).unwrap()
+}
+
 impl Session {
-    /// Queues an action that is written like `set level = 5` or `bad sensor`.
     #[track_caller]
     pub fn queue(&mut self, step: &str) {
-        let (verb, rest) = step.split_once(' ').unwrap();
-        let verb = match verb {
-            "set" => Verb::Set,
-            "send" => Verb::Send,
-            "force" => Verb::Force,
-            "release" => Verb::Release,
-            "bad" => Verb::MarkBad,
-            "good" => Verb::MarkGood,
-            _ => panic!("{verb} is not a verb"),
-        };
-        let (path, value) = rest.split_once(" = ").unwrap_or((rest, ""));
-        let program = self.engine().program();
-        let target = program.target(path).unwrap();
-        let value = target.operand_type(verb).unwrap().map(|ty| program.value(value, &ty).unwrap());
-        self.push(Action::new(verb, target, value).unwrap());
+        self.push(action(self.engine().program(), step));
     }
 
     /// Runs up to and including `scan`, which gets the action.

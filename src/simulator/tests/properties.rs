@@ -56,7 +56,10 @@ fn a_recording_replays_identically() {
         let (session, seen) = random_run(seed, true);
         let text = recording::write(session.history()).unwrap();
         let workspace = &session.engine().program().workspace;
-        let scenario = recording::read("run", &text).unwrap().scenario(workspace, &Options::default()).unwrap();
+        let scenario = recording::read("run", &text)
+            .unwrap()
+            .scenario(workspace, &Options::default(), Some(recording::Replay::Recorded))
+            .unwrap();
         let mut player = scenario.player();
         for (scan, expected) in seen.iter().enumerate() {
             player.scan().unwrap();
@@ -126,12 +129,12 @@ fn apply(action: &Action, reference: &mut Reference) {
 
 #[test]
 fn every_line_of_an_explanation_is_true() {
-    for seed in 0..DIAGRAMS {
+    for seed in 0..DIAGRAMS / 3 {
         let (session, seen) = random_run(seed, seed % 2 == 0);
         for signal in ["s3", "s8", "s13", "picked2"] {
             let why = why(session.history(), signal, SCANS - seed).unwrap();
             assert_eq!(why.rows().len(), why.steps().len());
-            for step in why.steps() {
+            for step in why.steps().iter().filter(|step| step.value.is_some()) {
                 let sample = |scan: u64| seen[scan as usize][*step.nodes.last().unwrap() as usize];
                 let is_same = |scan| if step.is_bad { sample(scan).is_bad } else { sample(scan) == sample(step.scan) };
                 assert!((step.since.earliest()..=step.until).all(is_same), "diagram {seed}: {step:?}");

@@ -64,7 +64,7 @@ pub fn diagram(seed: u64) -> String {
     TYPES.iter().for_each(|ty| _ = writeln!(writer.text, "    in many_{ty}: {ty}[{LANES}]"));
     writer.body(14);
     (0..3).for_each(|number| writer.array(number));
-    writer.text + "    kicks = CTU(CU: kick, R: load, PV: load.value)\n    out count = kicks.CV\n}\n"
+    writer.text + "    kicks = CTU(CU: kick, R: load, PV: load.value) every T#30ms\n    out count = kicks.CV\n}\n"
 }
 
 struct Writer {
@@ -127,7 +127,8 @@ impl Writer {
     fn call(&mut self, signal: usize, pattern: &str) -> String {
         let mut call = match (pattern.strip_suffix(')').filter(|open| !open.ends_with('(')), self.rng.u8(..8)) {
             (Some(open), 0) => format!("{open}, EN: {{BOOL}})"),
-            (Some(_), 1) => format!("{pattern} every T#{}0ms", self.rng.u8(2..5)),
+            // Inside a slow box only multiples of its period will do.
+            (Some(_), 1) => format!("{pattern} every MUL_TIME(PERIOD(), {})", self.rng.u8(2..5)),
             _ => pattern.to_owned(),
         };
         call = call.replace("{T}", &format!("{{{}}}", self.types[signal]));

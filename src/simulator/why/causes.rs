@@ -8,7 +8,7 @@ use super::past::Past;
 use crate::circuit::{NodeId, Op};
 use crate::compile::{Dataflow, Wires};
 use crate::engine::Engine;
-use crate::simulator::retained::origin;
+
 use crate::value::{Name, Repr};
 
 /// The registers inside one box that are followed in a row. No built-in block chains more.
@@ -28,6 +28,10 @@ impl Causes {
         let (mut causes, mut at) = (Self::default(), Lead { route: Vec::new(), ..effect.clone() });
         for _ in 0..INNER_JUMPS {
             let engine = past.at(at.scan);
+            if at.scan < effect.scan && engine.overrides().contains_key(&at.node) {
+                causes.trigger = Some(at);
+                break;
+            }
             let leads = frontier(&engine, behind(&engine, &at));
             let nodes: Vec<_> = leads.iter().map(|lead| lead.node).chain([at.node]).collect();
             let since = past.since(at.node, at.scan);
@@ -50,6 +54,26 @@ impl Causes {
         causes.without_repeats()
     }
 
+    pub fn all(&self) -> impl Iterator<Item = &Lead> {
+        self.trigger.iter().chain(&self.rivals).chain(&self.conditions)
+    }
+
+    /// The same, once it is known what the trigger really is.
+    pub fn led_by(self, past: &mut Past, trigger: Lead) -> Self {
+        let until = self.all().find(|it| (it.node, it.scan) == (trigger.node, trigger.scan)).map(|it| it.until);
+        let (rivals, mut conditions) = (self.rivals.clone(), Self { rivals: Vec::new(), ..self }.into_conditions(past));
+        (conditions.trigger, conditions.rivals) =
+            (Some(Lead { until: until.unwrap_or(trigger.until), ..trigger }), rivals);
+        conditions.without_repeats()
+    }
+
+    /// The same with no trigger. A register or the clock is no condition.
+    pub fn into_conditions(self, past: &mut Past) -> Self {
+        let leads = self.trigger.into_iter().filter(|lead| has_own_line(&past.at(lead.scan), lead.node));
+        let conditions = leads.chain(self.rivals).chain(self.conditions).collect();
+        Self { conditions, ..Self::default() }
+    }
+
     /// Files each of `leads`, which are in one scan. Gives the earlier point to go on from, if the trigger lies in the
     /// same box's memory.
     fn sort_out(
@@ -70,12 +94,20 @@ impl Causes {
                 self.trigger = Some(memory);
                 return None;
             } else if !is_waiting {
-                self.add_conditions(past, &engine, leads.into_iter().filter(|_| is_low));
+                let disables = |lead: &Lead| passes_gate(flow, lead) && !is_background(&engine, lead);
+                self.add_conditions(past, &engine, leads.into_iter().filter(|lead| is_low || disables(lead)));
                 return Some(memory.on_to(effect?, memory.bits).in_scan(since.earliest()));
             }
         }
 
         drop_background(&engine, &mut leads);
+        // If nothing changed with the effect, registers have kept it. Its cause lies in the scan in which it arose.
+        if let (Some(effect), Some(onset)) = (effect, since.scan())
+            && leads.iter().all(|lead| past.known(lead.node, lead.scan) != since)
+            && let Some(keeper) = leads.iter().find(|lead| flow.remembered(lead.node).is_some() && onset < lead.scan)
+        {
+            return Some(keeper.on_to(effect, keeper.bits).in_scan(onset));
+        }
         leads.sort_by_cached_key(|lead| {
             let changed = past.known(lead.node, lead.scan);
             let distance = match flow.remembered(lead.node) {
@@ -88,7 +120,7 @@ impl Causes {
         let mut leads = leads.into_iter();
         let trigger = leads.next()?;
         let changed = past.known(trigger.node, trigger.scan);
-        let is_held_low = is_low && effect.is_some_and(|node| flow.node(origin(flow, node)).op == Op::And);
+        let is_held_low = is_low && effect.is_some_and(|node| flow.node(flow.origin(node)).op == Op::And);
         let (rivals, conditions): (Vec<_>, Vec<_>) = leads.partition(|lead| {
             let is_as_recent = past.known(lead.node, lead.scan) == changed && (is_low || changed.scan().is_some());
             (is_held_low || is_as_recent) && flow.remembered(lead.node).is_none() && !is_constant(&engine, lead.node)
@@ -109,6 +141,11 @@ impl Causes {
         let scan = past.since(trigger.node, trigger.scan).scan().unwrap_or(trigger.scan) - 1;
         let (then, mut earlier) = (past.at(scan), trigger.on_to(source, trigger.bits).in_scan(scan));
         let flow = &then.program().dataflow;
+        if then.stored(trigger.node) != engine.sample(trigger.node) && !engine.sample(trigger.node).is_bad {
+            // It was set from outside.
+            self.trigger = Some(trigger.in_scan(scan + 1));
+            return None;
+        }
         while !has_own_line(&then, earlier.node) && flow.node(earlier.node).op == Op::Copy {
             earlier = earlier.on_to(flow.operand(earlier.node, 0), earlier.bits);
         }
@@ -146,7 +183,7 @@ impl Causes {
 fn is_memory_of(engine: &Engine, node: NodeId, effect: NodeId) -> bool {
     let flow = &engine.program().dataflow;
     let (then, now) = (engine.sample(node), engine.sample(effect));
-    matches!(flow.node(node).op, Op::Prev { source, .. } if origin(flow, source) == origin(flow, effect))
+    matches!(flow.node(node).op, Op::Prev { source, .. } if flow.origin(source) == flow.origin(effect))
         && (then == now || (then.is_bad && now.is_bad))
 }
 
@@ -168,14 +205,29 @@ pub fn is_constant(engine: &Engine, node: NodeId) -> bool {
 /// something is compared with always is.
 fn drop_background(engine: &Engine, leads: &mut Vec<Lead>) {
     let flow = &engine.program().dataflow;
-    let is_foreground = |lead: &Lead| match flow.node(lead.node).op {
-        Op::System(_) => has_own_line(engine, lead.node),
-        _ if is_constant(engine, lead.node) => has_own_line(engine, lead.node) && is_compared(flow, lead),
-        _ => true,
+    let is_foreground = |lead: &Lead| match is_constant(engine, lead.node) {
+        true => has_own_line(engine, lead.node) && is_compared(flow, lead),
+        false => !is_background(engine, lead),
     };
     if leads.iter().any(is_foreground) {
         leads.retain(is_foreground);
     }
+}
+
+/// Whether it is the clock or an earlier reading of it, with no name.
+fn is_background(engine: &Engine, lead: &Lead) -> bool {
+    let program = engine.program();
+    match program.dataflow.node(lead.node).op {
+        Op::System(_) => !has_own_line(engine, lead.node),
+        Op::Prev { .. } => program.state().is_moment(&program.top, lead.node),
+        _ => false,
+    }
+}
+
+/// Whether it was reached through the EN of a box.
+fn passes_gate(flow: &Dataflow, lead: &Lead) -> bool {
+    let next = lead.route.iter().skip(1).chain([&lead.node]);
+    lead.route.iter().zip(next).any(|(node, next)| flow.node(*node).op == Op::Gate && flow.operand(*node, 0) == *next)
 }
 
 fn is_compared(flow: &Dataflow, lead: &Lead) -> bool {

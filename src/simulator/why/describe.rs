@@ -3,11 +3,11 @@
 use super::causes::is_constant;
 use super::frontier::Lead;
 use super::past::Past;
-use super::{Kind, Step};
+use super::{Kind, Since, Step};
 use crate::circuit::{NodeId, Op, System};
-use crate::compile::{Access, Program, Wires};
+use crate::compile::{Access, Probe, Program, Reading, Wires};
 use crate::engine::Engine;
-use crate::simulator::{Action, History};
+use crate::simulator::Action;
 use crate::syntax::ast::Verb;
 use crate::value::{Scalar, Value};
 
@@ -17,7 +17,7 @@ pub fn step(past: &mut Past, lead: Lead) -> Step {
     let site = engine.program().top.site(lead.node);
     let block = site.places.last().map(|place| place.unit).filter(|unit| unit.block().is_none());
     Step {
-        kind: kind(past.history, &engine, lead.node, &path),
+        kind: kind(past, &engine, lead.node, &path),
         block: block.filter(|_| !is_constant(&engine, lead.node)).map(|unit| unit.name.clone()),
         is_bad: engine.sample(lead.node).is_bad,
         scan: lead.scan,
@@ -25,9 +25,39 @@ pub fn step(past: &mut Past, lead: Lead) -> Step {
         since: past.known(lead.node, lead.scan),
         nodes: lead.route.iter().copied().chain([lead.node]).collect(),
         causes: Vec::new(),
+        skipped: 0,
         folded: None,
         path,
-        value,
+        value: Some(value),
+    }
+}
+
+impl Step {
+    pub(super) fn of_expression(text: &str, probe: &Probe, engine: &Engine, since: Since) -> Self {
+        let (Reading { value, is_bad }, nodes) = (probe.read(engine), probe.sources().collect::<Vec<_>>());
+        let kind = if nodes.is_empty() { Kind::Constant } else { Kind::Wire };
+        Self { value: Some(value), is_bad, since, nodes, ..Self::bare(text.trim(), kind, engine.scans() - 1) }
+    }
+
+    pub(super) fn of_edit(scan: u64) -> Self {
+        Self::bare("the diagram", Kind::Edit(scan), scan)
+    }
+
+    fn bare(path: &str, kind: Kind, scan: u64) -> Self {
+        Self {
+            path: path.to_owned(),
+            block: None,
+            value: None,
+            is_bad: false,
+            scan,
+            until: scan,
+            since: Since::Scan(scan),
+            kind,
+            nodes: Vec::new(),
+            causes: Vec::new(),
+            skipped: 0,
+            folded: None,
+        }
     }
 }
 
@@ -40,7 +70,7 @@ fn name_and_value(engine: &Engine, lead: &Lead) -> (String, Value) {
         return (path, whole.map_or(Value { ty: atom.ty, leaves: vec![bits] }, |probe| probe.read(engine).value));
     }
     let node = program.dataflow.node(lead.node);
-    let plain = || Value::scalar(Scalar::all().find(|ty| ty.repr() == node.repr).unwrap_or(Scalar::Lint), bits);
+    let plain = || Value::scalar(Scalar::plain(node.repr), bits);
     match (node.op, program.dataflow.remembered(lead.node).and_then(named)) {
         (Op::System(System::Clock), _) => ("the time".into(), Value::scalar(Scalar::Time, bits)),
         (Op::System(System::Seed), _) => ("SEED".into(), Value::scalar(Scalar::Ulint, bits)),
@@ -50,28 +80,34 @@ fn name_and_value(engine: &Engine, lead: &Lead) -> (String, Value) {
     }
 }
 
-fn kind(history: &History, engine: &Engine, node: NodeId, path: &str) -> Kind {
+fn kind(past: &mut Past, engine: &Engine, node: NodeId, path: &str) -> Kind {
     let (program, scan) = (engine.program(), engine.scans() - 1);
     let imposed = engine.overrides().get(&node).copied().unwrap_or_default();
-    let last = |verb| last_action(history, scan, verb, node, path);
+    let mut last = |verbs: &[Verb], node| last_action(past, scan, verbs, node);
     match program.dataflow.node(node).op {
-        _ if imposed.is_bad => Kind::Mark(last(Verb::MarkBad)),
-        _ if imposed.forced.is_some() => Kind::Force(last(Verb::Force)),
+        _ if imposed.forced.is_some() => last(&[Verb::Force], node).ok().unwrap_or(Kind::Force(None)),
+        _ if imposed.is_bad => last(&[Verb::MarkBad], node).ok().unwrap_or(Kind::Mark(None)),
         _ if is_constant(engine, node) => Kind::Constant,
         Op::System(System::Seed) => Kind::Constant,
         Op::System(System::Clock) => Kind::Clock,
-        Op::Prev { .. } if scan == 0 => Kind::StartValue,
-        Op::Prev { .. } => Kind::Carried,
+        Op::Prev { .. } => match program.dataflow.remembered(node).map(|wire| last(&[Verb::Set], wire)) {
+            Some(Ok(set)) if is_writable(program, node) => set,
+            _ if scan == 0 => Kind::StartValue,
+            _ if scan > past.history.oldest() && past.history.edit_in(scan).is_some() => Kind::NewInEdit(scan),
+            _ => Kind::Carried,
+        },
         Op::Input { .. } if is_presence(program, node, path) => match engine.sample(node).bits {
             0 => Kind::NotSent,
             _ => Kind::Sent(scan),
         },
-        Op::Input { .. } => {
-            let never = if history.has_all_events() { Kind::StartValue } else { Kind::Carried };
-            last(Verb::Set).map(Kind::Set).or_else(|| last(Verb::Send).map(Kind::Sent)).unwrap_or(never)
-        }
+        Op::Input { .. } => last(&[Verb::Set, Verb::Send], node).unwrap_or_else(|unset| unset),
         _ => Kind::Wire,
     }
+}
+
+/// Whether a register holds a wire that can be set, and not an input.
+fn is_writable(program: &Program, register: NodeId) -> bool {
+    program.dataflow.remembered(register).is_some_and(|wire| !program.dataflow.node(wire).op.is_state())
 }
 
 /// Whether an input says that a command is there, as opposed to being a value.
@@ -80,13 +116,20 @@ fn is_presence(program: &Program, node: NodeId, path: &str) -> bool {
     command.is_ok_and(|command| command.access == Access::Command && command.nodes[0] == node)
 }
 
-fn last_action(history: &History, scan: u64, verb: Verb, node: NodeId, path: &str) -> Option<u64> {
-    let edit = history.last_edit(scan);
-    let reaches = |(at, action): &(u64, &Action)| match *at >= edit {
-        true => action.target().nodes.contains(&node),
-        false => {
-            path.strip_prefix(&action.target().path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '.']))
+/// The last such action on a signal, followed back through edits. With none, the error says where it began instead.
+fn last_action(past: &mut Past, mut scan: u64, verbs: &[Verb], mut node: NodeId) -> Result<Kind, Kind> {
+    let history = past.history;
+    loop {
+        let edit = history.last_edit(scan);
+        let reaches = |(_, it): &(u64, &Action)| verbs.contains(&it.verb()) && it.target().nodes.contains(&node);
+        if let Some((at, action)) = history.actions_in(edit..scan + 1).rev().find(reaches) {
+            return Ok(Kind::of_action(action.verb(), at));
         }
-    };
-    history.actions_in(0..scan + 1).rev().filter(|(_, action)| action.verb() == verb).find(reaches).map(|(at, _)| at)
+        if edit <= history.oldest() {
+            return Err(if edit == 0 && history.has_all_events() { Kind::StartValue } else { Kind::Carried });
+        }
+        let is_state = |scan, node| history.program_at(scan).dataflow.node(node).op.is_state();
+        let earlier = past.before_edit(node, edit).filter(|it| !is_state(edit, node) || is_state(edit - 1, *it));
+        (node, scan) = (earlier.ok_or(Kind::NewInEdit(edit))?, edit - 1);
+    }
 }

@@ -1,12 +1,19 @@
 //! Why a signal has its value: the chain of deciding inputs, back to what came from outside.
+//!
+//! The main chain leads to the event without which the value would be another, if running the past again finds one.
+//! Otherwise, and on side branches, it follows the input that changed when its effect did.
 
+mod alternative;
 mod causes;
+mod culprit;
 mod describe;
 mod frontier;
+mod guided;
 mod past;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod trail;
 
 use std::collections::VecDeque;
 
@@ -14,9 +21,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::History;
 use crate::circuit::{NodeId, Op};
-use crate::compile::{Reading, Understood};
+use crate::compile::Understood;
+use crate::syntax::ast::Verb;
 use crate::value::{Name, Value};
 use causes::Causes;
+use culprit::Inquiry;
 use frontier::Lead;
 use past::Past;
 
@@ -38,7 +47,8 @@ pub struct Step {
     pub path: String,
     /// The built-in block that computes it.
     pub block: Option<Name>,
-    pub value: Value,
+    /// An edit has none.
+    pub value: Option<Value>,
     pub is_bad: bool,
     /// The scan in which it is explained.
     pub scan: u64,
@@ -51,6 +61,8 @@ pub struct Step {
     pub nodes: Vec<NodeId>,
     /// Positions among the steps. The first is the trigger, and the others are conditions.
     pub causes: Vec<usize>,
+    /// How many signals between it and its effect are left out.
+    pub skipped: usize,
     folded: Option<Lead>,
 }
 
@@ -73,9 +85,15 @@ pub enum Kind {
     NotSent,
     Force(Option<u64>),
     Mark(Option<u64>),
+    Released(u64),
+    MarkedGood(u64),
+    /// The step is an edit.
+    Edit(u64),
+    /// State that an edit brought in, or started afresh.
+    NewInEdit(u64),
     Constant,
     StartValue,
-    /// From before an edit, the oldest scan, or the end of a very long search.
+    /// From before the oldest scan, or the end of a very long search.
     Carried,
     Clock,
 }
@@ -87,35 +105,51 @@ pub fn why(history: &History, text: &str, scan: u64) -> Understood<Why> {
     let (program, mut growth) = (history.program_at(scan), Growth::new(history));
     let probe = program.probe(text)?;
     let mut why = Why { steps: Vec::new() };
-    if let Ok(&[node]) = program.target(text).as_ref().map(|target| &target.nodes[..]) {
-        growth.add(&mut why, Lead::new(node, scan));
-        growth.grow(&mut why, 0);
-    } else {
-        let Reading { value, is_bad } = probe.read(&*growth.past.at(scan));
-        let since = growth.past.since_reading(scan, |engine| probe.samples(engine));
-        let nodes: Vec<_> = probe.sources().collect();
-        let kind = if nodes.is_empty() { Kind::Constant } else { Kind::Wire };
-        let causes = Causes::among(&mut growth.past, nodes.clone(), scan, since);
-        let (path, block, until, folded) = (text.trim().to_owned(), None, scan, None);
-        why.steps.push(Step {
-            path,
-            block,
-            value,
-            is_bad,
-            scan,
-            until,
-            since,
-            kind,
-            nodes,
-            causes: Vec::new(),
-            folded,
-        });
-        if let Some(trigger) = growth.attach(&mut why, 0, causes) {
-            growth.grow(&mut why, trigger);
+    let signal = match program.target(text).as_ref().map(|target| &target.nodes[..]) {
+        Ok(&[node]) => Some(Lead::new(node, scan)),
+        _ => None,
+    };
+    let (since, causes) = match &signal {
+        Some(lead) => {
+            growth.add(&mut why, lead.clone());
+            (growth.past.since(lead.node, scan), Causes::of(&mut growth.past, lead))
         }
+        None => {
+            let since = growth.past.since_reading(scan, |engine| probe.samples(engine));
+            why.steps.push(Step::of_expression(text, &probe, &growth.past.at(scan), since));
+            (since, Causes::among(&mut growth.past, probe.sources().collect(), scan, since))
+        }
+    };
+    let mut inquiry = Inquiry::new(history, text, &probe, scan, since);
+    let is_computed = why.steps[0].kind == Kind::Wire;
+    match is_computed.then(|| inquiry.culprit()).flatten() {
+        Some(culprit) => {
+            growth.follow(&mut why, &culprit, &probe, signal, causes);
+            growth.grow(&mut why, None);
+        }
+        None => {
+            let first = if signal.is_some() { Some(0) } else { growth.attach(&mut why, 0, causes) };
+            growth.grow(&mut why, first);
+        }
+    }
+    if is_computed {
+        inquiry.forces().iter().for_each(|(scan, force)| growth.mention(&mut why, *scan, force));
     }
     growth.finish(&mut why);
     Ok(why)
+}
+
+impl Kind {
+    fn of_action(verb: Verb, scan: u64) -> Self {
+        match verb {
+            Verb::Set => Self::Set(scan),
+            Verb::Send => Self::Sent(scan),
+            Verb::Force => Self::Force(Some(scan)),
+            Verb::Release => Self::Released(scan),
+            Verb::MarkBad => Self::Mark(Some(scan)),
+            Verb::MarkGood => Self::MarkedGood(scan),
+        }
+    }
 }
 
 impl Why {
@@ -126,7 +160,7 @@ impl Why {
     /// Explains a folded step too. The history has to be the one that was asked.
     pub fn expand(&mut self, history: &History, step: usize) {
         let mut growth = Growth::new(history);
-        growth.grow(self, step);
+        growth.grow(self, Some(step));
         growth.finish(self);
     }
 }
@@ -163,12 +197,13 @@ struct Growth<'a> {
     opened: FxHashSet<(NodeId, u64)>,
     /// For each node that has been opened: since when it had its value, and how many nodes had been met by then.
     met: FxHashMap<NodeId, (Since, usize)>,
+    revisited: FxHashSet<NodeId>,
 }
 
 impl<'a> Growth<'a> {
     fn new(history: &'a History) -> Self {
-        let (added, side_branches, opened, met) = Default::default();
-        Self { past: Past::new(history), added, side_branches, opened, met }
+        let (added, side_branches, opened, met, revisited) = Default::default();
+        Self { past: Past::new(history), added, side_branches, opened, met, revisited }
     }
 
     fn add(&mut self, why: &mut Why, lead: Lead) -> usize {
@@ -178,13 +213,12 @@ impl<'a> Growth<'a> {
         why.steps.len() - 1
     }
 
-    fn grow(&mut self, why: &mut Why, first: usize) {
-        let mut next = Some(first);
-        while let Some(step) = next.filter(|_| self.added.len() < MOST_STEPS) {
+    /// Follows the chain from a step, and then the side branches.
+    fn grow(&mut self, why: &mut Why, mut next: Option<usize>) {
+        while self.added.len() < MOST_STEPS {
+            let is_short = self.added.len() < SHORT;
+            let Some(step) = next.or_else(|| self.side_branches.pop_front().filter(|_| is_short)) else { break };
             next = self.open(why, step);
-            while next.is_none() && self.added.len() < SHORT && !self.side_branches.is_empty() {
-                next = self.side_branches.pop_front();
-            }
         }
     }
 
@@ -195,7 +229,7 @@ impl<'a> Growth<'a> {
         let history = self.past.history;
         let is_memory = |it: &Lead| matches!(history.program_at(it.scan).dataflow.node(it.node).op, Op::Prev { .. });
         let is_only_held = causes.as_ref().is_none_or(|causes| causes.trigger.as_ref().is_some_and(is_memory));
-        if is_only_held && let Some(earlier) = self.past.before_edits(&why.steps[step].path, &lead) {
+        if is_only_held && let Some(earlier) = self.past.before_edits(&lead) {
             // The numbers of the nodes that have been met mean others there.
             self.met.clear();
             causes.get_or_insert_default().trigger = Some(earlier);
@@ -210,7 +244,10 @@ impl<'a> Growth<'a> {
         let since = self.past.since(lead.node, lead.scan);
         let is_news = match self.met.get(&lead.node) {
             Some((before, _)) if *before == since => since == Since::Scan(lead.scan),
-            Some((_, count)) => *count < self.met.len(),
+            // A pulse that has ended is explained by its own start.
+            Some((_, count)) => {
+                *count < self.met.len() || (self.past.is_boolean(lead) && self.revisited.insert(lead.node))
+            }
             None => true,
         };
         let count = self.met.len() + usize::from(!self.met.contains_key(&lead.node));

@@ -10,7 +10,8 @@ use super::frontier::{Lead, deciders};
 use crate::circuit::{NodeId, Op, Sample};
 use crate::compile::Wires;
 use crate::engine::Engine;
-use crate::simulator::History;
+use crate::simulator::{History, earlier_nodes};
+use crate::value::Repr;
 
 /// The operations that one question may spend on finding its causes: more than an hour of a large diagram.
 const WORK_FOR_CAUSES: u64 = 100_000_000_000;
@@ -24,6 +25,8 @@ pub struct Past<'a> {
     pub history: &'a History,
     engines: VecDeque<Rc<Engine>>,
     sweeps: Vec<Sweep>,
+    /// By the scan of an edit.
+    earlier_nodes: FxHashMap<u64, Vec<Option<NodeId>>>,
     work_left: u64,
 }
 
@@ -38,7 +41,13 @@ struct Sweep {
 
 impl<'a> Past<'a> {
     pub fn new(history: &'a History) -> Self {
-        Self { history, engines: VecDeque::new(), sweeps: Vec::new(), work_left: WORK_FOR_CAUSES }
+        Self {
+            history,
+            engines: VecDeque::new(),
+            sweeps: Vec::new(),
+            earlier_nodes: FxHashMap::default(),
+            work_left: WORK_FOR_CAUSES,
+        }
     }
 
     pub fn at(&mut self, scan: u64) -> Rc<Engine> {
@@ -75,21 +84,31 @@ impl<'a> Past<'a> {
         self.known(node, scan)
     }
 
-    /// The signal of the same path before the edits across which it has kept its value, if there are any.
-    pub fn before_edits(&mut self, path: &str, lead: &Lead) -> Option<Lead> {
+    /// The same signal before the edits across which it has kept its value, if there are any.
+    pub fn before_edits(&mut self, lead: &Lead) -> Option<Lead> {
         let (value, mut earliest) = (self.at(lead.scan).sample(lead.node), (lead.node, lead.scan));
         loop {
             let edit = self.floor(earliest.1);
             if edit <= self.history.oldest() || self.since(earliest.0, earliest.1) != Since::AtLeast(edit) {
                 break;
             }
-            let before = self.at(edit - 1);
-            match before.program().target(path).as_ref().map(|target| &target.nodes[..]) {
-                Ok(&[node]) if before.sample(node) == value => earliest = (node, edit - 1),
+            match self.before_edit(earliest.0, edit) {
+                Some(node) if self.at(edit - 1).sample(node) == value => earliest = (node, edit - 1),
                 _ => break,
             }
         }
         (earliest.1 < lead.scan).then(|| Lead::new(earliest.0, earliest.1))
+    }
+
+    /// The node that a signal had before the edit in a scan, whatever it was called then.
+    pub fn before_edit(&mut self, node: NodeId, edit: u64) -> Option<NodeId> {
+        let (history, renames) = (self.history, &self.history.edit_in(edit)?.renames);
+        let find = || earlier_nodes(history.program_at(edit - 1), history.program_at(edit), renames);
+        self.earlier_nodes.entry(edit).or_insert_with(find)[node as usize]
+    }
+
+    pub fn is_boolean(&self, lead: &Lead) -> bool {
+        self.history.program_at(lead.scan).dataflow.node(lead.node).repr == Repr::Bool
     }
 
     /// Looks at `nodes` back to the time of another change.

@@ -123,19 +123,103 @@ fn an_expression_is_explained_by_the_signal_that_changed_it() {
     session.act_in(30, "set flow = 9");
     assert_eq!(
         told(&session, "permit and flow > 5")[..2],
-        ["In scan 30, permit and flow > 5 = TRUE since scan 20", "because flow = 9, set in scan 30"]
+        ["In scan 30, permit and flow > 5 = TRUE since scan 20", "because flow = 9, set in scan 20"]
     );
 }
 
 #[test]
-fn the_search_ends_at_an_edit_that_renamed_the_signal_and_says_so() {
+fn a_rename_hides_no_action() {
     let mut session = started();
     session.run_to(19);
     let rename = Rename { block: Some("Pump".into()), from: "wanted".into(), to: "asked".into() };
     session.edit_with(program(&PUMP.replace("wanted", "asked")), vec![rename], Vec::new());
     session.run_to(40);
-    let why = why(session.history(), "asked", 40).unwrap();
-    assert_eq!((why.steps()[0].since, why.steps()[1].kind), (Since::AtLeast(20), Kind::Carried), "{why}");
+    assert_eq!(cause(&session, "asked"), "because start = TRUE, sent in scan 10");
+
+    session.act_in(41, "set flow = 7");
+    let rename = Rename { block: Some("Pump".into()), from: "flow".into(), to: "rate".into() };
+    session.edit_with(program(&PUMP.replace("wanted", "asked").replace("flow", "rate")), vec![rename], Vec::new());
+    assert_eq!(told(&session, "rate"), ["In scan 42, rate = 7, set in scan 41"]);
+}
+
+/// The end of the main chain.
+fn cause(session: &Session, signal: &str) -> String {
+    let lines = told(session, signal);
+    lines.iter().rfind(|line| line.starts_with("because")).unwrap_or_else(|| panic!("{lines:#?}")).clone()
+}
+
+fn after(statements: &str, steps: &[(u64, &str)]) -> Session {
+    let mut session =
+        session(&format!("diagram D {{\n in x: INT\n in a: BOOL\n in on: BOOL = TRUE\n command go\n{statements}\n}}"));
+    steps.iter().for_each(|(scan, step)| session.act_in(*scan, step));
+    session.run_to(99);
+    session
+}
+
+#[test]
+fn an_edit_is_a_cause() {
+    let text = "diagram D {\n in x: INT\n out high = x > 80\n t = TON(high, T#50ms)\n out q = t.Q }";
+    let mut session = session(text);
+    session.act_in(5, "set x = 50");
+    session.run_to(19);
+    session.edit(program(&text.replace("80", "40")));
+    session.run_to(40);
+    assert_eq!(cause(&session, "q"), "because the diagram was edited in scan 20");
+
+    session.edit(program(&text.replace("INT", "DINT")));
+    assert_eq!(told(&session, "x"), ["In scan 41, x = 0, started afresh by the edit in scan 41"]);
+}
+
+#[test]
+fn timers_and_toggles_name_the_edge_that_counted() {
+    let ramp = [(10, "set x = 50"), (20, "set x = 90"), (50, "set x = 95")];
+    assert_eq!(cause(&after("t = TON(x > 80, T#100ms)", &ramp), "t.Q"), "because x = 90, set in scan 20");
+    let pulse = [(10, "set a = TRUE"), (30, "set a = FALSE")];
+    for (statement, signal, end) in [
+        ("t = TOF(a, T#100ms)", "t.Q", "a = FALSE, set in scan 30"),
+        ("t = TP(a, T#100ms)", "t.Q", "a = TRUE, set in scan 10"),
+        ("t = TOGGLE(a)", "t", "a = TRUE, set in scan 10"),
+        ("t = RS(a) every T#70ms", "t", "a = TRUE, set in scan 10"),
+    ] {
+        assert_eq!(cause(&after(statement, &pulse), signal), format!("because {end}"), "{statement}");
+    }
+}
+
+#[test]
+fn inputs_that_no_action_changed_are_explained_by_the_same_rules() {
+    let clocked = "n: INT = prev n + 1\n up = n > 10\n pulse = up and n < 31\n";
+    for (statement, signal, first) in [
+        ("t = TON(n > 80 or up, T#100ms)", "t.Q", "because up = TRUE in scans 10 to 20"),
+        ("t = TOF(pulse or a, T#100ms)", "t.Q", "because pulse = FALSE in scans 30 to 40"),
+        ("t = RS(pulse) every T#70ms", "t", "because pulse = TRUE in scans 10 to 14"),
+    ] {
+        let lines = told(&after(&format!("{clocked}{statement}"), &[]), signal);
+        assert_eq!(lines[1], first, "{lines:#?}");
+    }
+}
+
+#[test]
+fn a_force_that_was_released_is_still_named() {
+    let session = after("t = RS(go)", &[(10, "force t = TRUE"), (20, "release t")]);
+    assert_eq!(cause(&session, "t"), "because t (RS) = TRUE, forced in scan 10");
+    let session = after("c = CTU(go, PV: INT#9)", &[(10, "force c.CV = 7"), (20, "release c.CV"), (30, "send go")]);
+    assert_eq!(
+        told(&session, "c.CV")[1..3],
+        ["because go = TRUE, sent in scan 30", "    and c.CV (CTU) = 7, forced in scan 10"]
+    );
+}
+
+#[test]
+fn a_disabled_box_says_that_it_is() {
+    let lines = told(&after("m = MOVE(x, EN: on)", &[(5, "set x = 3"), (10, "set on = FALSE")]), "m");
+    assert_eq!(lines[1..], ["because x = 3, set in scan 5", "    and on = FALSE, set in scan 10"]);
+}
+
+#[test]
+fn a_forced_value_is_good_though_it_is_marked_bad() {
+    let session = after("", &[(5, "bad x"), (10, "force x = 3")]);
+    assert_eq!(told(&session, "x"), ["In scan 99, x = 3, forced in scan 10"]);
+    assert_eq!(session.shows("IS_BAD(x)"), "FALSE");
 }
 
 #[test]
@@ -163,5 +247,6 @@ fn a_deep_diagram_that_branches_at_every_box_gets_a_bounded_answer() {
     );
     session.act_in(2, "set a = TRUE");
     let lines = told(&session, "x[4999]");
-    assert!(lines.len() < 500 && lines.iter().any(|line| line.ends_with("and so on")));
+    assert!(lines.len() < 500 && lines.iter().any(|line| line.contains("more signals")));
+    assert_eq!(cause(&session, "x[4999]"), "because a = TRUE, set in scan 2");
 }

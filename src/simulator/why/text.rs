@@ -60,7 +60,7 @@ impl fmt::Display for Why {
             let (step, indent) = (&self.steps[step], " ".repeat(8 * depth));
             let goes_on = if rank == 0 && step.is_folded() { ", and so on" } else { "" };
             let word = if rank == 0 { "because" } else { "    and" };
-            write!(out, "{indent}{word} {}{goes_on}", step.sentence(self.steps[0].scan))?;
+            write!(out, "{indent}{word}{} {}{goes_on}", step.gap(), step.sentence(self.steps[0].scan))?;
             if rank == MOST_CONDITIONS && rest > 0 {
                 write!(out, ", and {rest} more")?;
             }
@@ -71,8 +71,15 @@ impl fmt::Display for Why {
 }
 
 impl Step {
+    /// What follows "because" if signals are left out before it.
+    pub fn gap(&self) -> String {
+        if self.skipped == 0 { String::new() } else { format!(", through {} more signals,", self.skipped) }
+    }
+
     fn sentence(&self, asked: u64) -> String {
-        let mut value = self.value.to_string();
+        let Some(mut value) = self.value.as_ref().map(ToString::to_string) else {
+            return format!("{}{}", self.path, self.remark(asked));
+        };
         if let Some((cut, _)) = value.char_indices().nth(LONGEST_VALUE) {
             value.replace_range(cut.., "...");
         }
@@ -92,6 +99,10 @@ impl Step {
             Kind::NotSent => format!(", not sent {}", self.stretch(asked)),
             Kind::Force(scan) => format!(", forced{}", when(scan)),
             Kind::Mark(scan) => format!(", marked bad{}", when(scan)),
+            Kind::Released(scan) => format!("{bad}, released in scan {scan}"),
+            Kind::MarkedGood(scan) => format!("{bad}, marked good in scan {scan}"),
+            Kind::Edit(scan) => format!(" was edited in scan {scan}"),
+            Kind::NewInEdit(scan) => format!("{bad}, started afresh by the edit in scan {scan}"),
             Kind::Constant => ", a constant".to_owned(),
             Kind::StartValue => ", its start value".to_owned(),
             Kind::Carried => format!("{bad}, from before scan {}, where the search ends", self.scan),

@@ -6,6 +6,8 @@ use eframe::egui::{Label, Ui};
 
 use super::path::PathField;
 use crate::editing::Document;
+use crate::exchange::recording::Replay;
+use crate::exchange::retained::Orphan;
 use crate::ui::command::Command;
 
 pub struct Question {
@@ -49,6 +51,24 @@ impl Question {
             text,
             answers: vec![("Recover them", Command::Recover), ("Discard them", Command::DiscardFound)],
         }
+    }
+
+    pub fn orphan(orphan: &Orphan) -> Self {
+        let text = format!("This diagram has no retained values yet, and those of {} fit it.", orphan.description);
+        let answers = vec![
+            ("Use those values", Command::SettleOrphan { takes_values: true }),
+            ("Start afresh", Command::SettleOrphan { takes_values: false }),
+        ];
+        Self { title: "Moved or renamed?", text, answers }
+    }
+
+    pub fn replay(recording: &Path, document: &Document) -> Self {
+        let text = format!("{} holds sources that differ from {}.", recording.display(), document.main().name);
+        let answers = vec![
+            ("Replay it as recorded", Command::Replay(recording.to_owned(), Replay::Recorded)),
+            ("Try its actions on my diagram", Command::Replay(recording.to_owned(), Replay::File)),
+        ];
+        Self { title: "Which diagram?", text, answers }
     }
 
     pub fn show(&self, ui: &mut Ui, commands: &mut Vec<Command>) {

@@ -108,7 +108,7 @@ fn rows(ui: &mut Ui, answer: &Answer, session: &Session, commands: &mut Vec<Comm
                 (_, 0) => "because".to_owned(),
                 _ => "    and".to_owned(),
             };
-            ui.label(RichText::new(lead_in).monospace().weak());
+            ui.label(RichText::new(lead_in + &step.gap()).monospace().weak());
             if link(ui, RichText::new(&step.path).monospace())
                 .on_hover_text("Show it on the diagram, in the scan that it tells of")
                 .clicked()
@@ -119,7 +119,9 @@ fn rows(ui: &mut Ui, answer: &Answer, session: &Session, commands: &mut Vec<Comm
                 commands.extend(step.nodes.last().map(|node| Command::Reveal(*node)).filter(|_| is_in_this_run(step)));
             }
             step.block.iter().for_each(|block| _ = ui.weak(block.as_str()));
-            ui.label(value_text(ui, &step.value, step.is_bad));
+            if let Some(value) = &step.value {
+                ui.label(value_text(ui, value, step.is_bad));
+            }
             ui.label(step.remark(steps[0].scan).trim_start_matches([',', ' ']));
             if step.is_folded() && link(ui, RichText::new("why?")).clicked() {
                 opened = Some(row.step);

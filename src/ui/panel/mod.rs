@@ -226,7 +226,7 @@ impl Frame<'_> {
     /// It follows simulated time, so a paused window stays still.
     fn blink_opacity(&self, props: Props) -> f32 {
         let engine = self.view.engine;
-        let is_dark = || (engine.program().period.times(engine.scans()).as_seconds() / BLINK_SECONDS) as u64 % 2 == 1;
+        let is_dark = || (engine.time_at(engine.scans()).as_seconds() / BLINK_SECONDS) as u64 % 2 == 1;
         if props.flag(Property::Blink) == Some(true) && is_dark() { 0.2 } else { 1.0 }
     }
 

@@ -1,0 +1,110 @@
+//! The main chain of an explanation, when it is known which event made the difference.
+
+use super::alternative::differs;
+use super::causes::Causes;
+use super::culprit::Culprit;
+use super::frontier::{Lead, has_own_line};
+use super::trail::trail;
+use super::{Growth, Kind, Step, Why, describe};
+use crate::compile::Probe;
+use crate::simulator::{Action, Event};
+
+/// Of a longer chain, the middle is left out.
+const LONGEST_CHAIN: usize = 80;
+
+impl Growth<'_> {
+    /// `causes` are those of the first step, as its own operands suggest them. It is `signal`, or else an expression.
+    pub(super) fn follow(
+        &mut self,
+        why: &mut Why,
+        culprit: &Culprit,
+        probe: &Probe,
+        signal: Option<Lead>,
+        causes: Causes,
+    ) {
+        match &culprit.run.event {
+            Event::Action(action) => {
+                let lines = self.lines_to(action, culprit, probe, signal);
+                self.follow_lines(why, lines, causes, Kind::of_action(action.verb(), culprit.run.at));
+            }
+            Event::Edit(_) => self.follow_to_edit(why, culprit, causes),
+        }
+    }
+
+    fn lines_to(&mut self, action: &Action, culprit: &Culprit, probe: &Probe, signal: Option<Lead>) -> Vec<Lead> {
+        let (history, scan) = (self.past.history, culprit.scan);
+        if let Some(signal) = signal {
+            let mut lines = trail(history, &culprit.run, action, signal.clone().in_scan(scan));
+            lines.pop_if(|last| (last.node, last.scan) == (signal.node, signal.scan));
+            return lines;
+        }
+        let (real, other) = (self.past.at(scan), culprit.run.history.engine_at(scan));
+        let Some(source) = probe.sources().find(|node| differs(*node, &real, &other)) else { return Vec::new() };
+        let mut lines = trail(history, &culprit.run, action, Lead::new(source, scan));
+        if has_own_line(&real, source) && (lines[0].node, lines[0].scan) != (source, scan) {
+            lines.insert(0, Lead::new(source, scan));
+        }
+        lines
+    }
+
+    fn follow_lines(&mut self, why: &mut Why, mut lines: Vec<Lead>, first_causes: Causes, end: Kind) {
+        let (gap, skipped) = (LONGEST_CHAIN / 2, lines.len().saturating_sub(LONGEST_CHAIN));
+        if skipped > 0 {
+            lines.drain(gap..gap + skipped);
+        }
+        let (mut step, mut causes, count) = (0, Some(first_causes), lines.len());
+        for (position, line) in lines.into_iter().enumerate() {
+            let led = causes.take().unwrap_or_default().led_by(&mut self.past, line.clone());
+            step = self.explain(why, step, led);
+            why.steps[step].skipped = if position == gap { skipped } else { 0 };
+            causes = (position + 1 < count).then(|| Causes::of(&mut self.past, &line));
+        }
+        (why.steps[step].kind, why.steps[step].folded) = (end, None);
+    }
+
+    /// The programs differ, so only signals can be compared. The chain goes through those that the edit changed.
+    fn follow_to_edit(&mut self, why: &mut Why, culprit: &Culprit, mut causes: Causes) {
+        let (history, edit) = (self.past.history, culprit.run.at);
+        let (mut step, mut met) = (0, vec![why.steps[0].path.clone()]);
+        while met.len() < LONGEST_CHAIN {
+            let is_changed = |lead: &&Lead| {
+                let program = history.program_at(lead.scan);
+                let path = program.top.site(lead.node).signal().map(|(path, ..)| path);
+                let path = path.filter(|path| lead.scan >= edit && !met.contains(path));
+                path.is_some_and(|path| {
+                    program.probe(&path).is_ok_and(|probe| culprit.run.changes(history, &path, &probe, lead.scan))
+                })
+            };
+            let Some(line) = causes.all().find(is_changed).cloned() else { break };
+            let led = causes.led_by(&mut self.past, line.clone());
+            step = self.explain(why, step, led);
+            met.push(why.steps[step].path.clone());
+            causes = if why.steps[step].is_folded() { Causes::of(&mut self.past, &line) } else { Causes::default() };
+        }
+        let conditions = causes.into_conditions(&mut self.past);
+        self.attach(why, step, conditions);
+        let position = why.steps.len();
+        why.steps.push(Step::of_edit(edit));
+        why.steps[step].causes.insert(0, position);
+        why.steps[step].folded = None;
+    }
+
+    /// Gives the trigger's step.
+    fn explain(&mut self, why: &mut Why, step: usize, causes: Causes) -> usize {
+        if let Some(lead) = why.steps[step].folded.take() {
+            self.opened.insert((lead.node, lead.scan));
+        }
+        self.attach(why, step, causes).unwrap_or(step)
+    }
+
+    /// Adds a force to the causes of the first step, unless the explanation has it already.
+    pub(super) fn mention(&mut self, why: &mut Why, scan: u64, force: &Action) {
+        let kind = Kind::Force(Some(scan));
+        if why.steps.iter().all(|step| step.kind != kind) && !why.steps[0].causes.is_empty() {
+            let step = Step { kind, ..describe::step(&mut self.past, Lead::new(force.target().nodes[0], scan)) };
+            let position = why.steps.len();
+            why.steps.push(step);
+            why.steps[0].causes.insert(1, position);
+        }
+    }
+}
