@@ -55,6 +55,50 @@ fn cost_of_history(Workload(_, text, size): Workload) {
     eprintln!("{:.2} times a bare scan", ratio(|| session.scan(), || bare.scan()));
 }
 
+/// A division beside the irregular blocks: its divisor, the signal that is marked bad, and what is kept of the result.
+#[derive(Clone, Copy)]
+struct BadValue {
+    name: &'static str,
+    divisor: &'static str,
+    marked: Option<&'static str>,
+    kept: &'static str,
+}
+
+const GUARDED: BadValue = BadValue { name: "guarded", divisor: "0", marked: None, kept: "SEL(d = 0, quotient, 0)" };
+
+const BAD_VALUES: [BadValue; 6] = [
+    GUARDED,
+    BadValue { name: "now and then", divisor: "n0 mod 2", ..GUARDED },
+    BadValue { name: "stored", kept: "quotient", ..GUARDED },
+    BadValue { name: "marked input", divisor: "1", marked: Some("offset"), ..GUARDED },
+    BadValue { name: "marked wire", divisor: "1", marked: Some("kept"), ..GUARDED },
+    BadValue { name: "all bad", divisor: "1", marked: Some("lcg"), ..GUARDED },
+];
+
+impl fmt::Display for BadValue {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name)
+    }
+}
+
+/// A scan of 2,500 irregular blocks with a bad value, over one with none. The result is the line that it prints.
+#[divan::bench(args = BAD_VALUES, sample_count = 1, sample_size = 1)]
+fn cost_of_a_bad_value(BadValue { divisor, marked, kept, .. }: BadValue) {
+    let with_divisor = |divisor: &str| {
+        let division = format!(
+            "in offset: INT\n d: INT = offset + {divisor}\n quotient = n1 / d\n kept = {kept}
+            out sum: INT = prev sum + kept\n"
+        );
+        engine(&tangle(2500).replacen('{', &format!("{{ {division}"), 1))
+    };
+    let (mut bad, mut good) = (with_divisor(divisor), with_divisor("1"));
+    if let Some(path) = marked {
+        let nodes = bad.program().target(path).expect("the diagram has this signal").nodes;
+        bad.impose(&nodes, |_, imposed| imposed.is_bad = true);
+    }
+    eprintln!("{:.2} times a plain scan", ratio(|| bad.scan(), || good.scan()));
+}
+
 /// The median over many turns, each long enough to hold its share of snapshots.
 pub fn ratio(mut measured: impl FnMut(), mut baseline: impl FnMut()) -> f64 {
     let time = |scan: &mut dyn FnMut()| {

@@ -8,6 +8,21 @@ pub type Computed = Result<Bits, Bits>;
 
 /// Operations that have no operands, and those about quality, are the caller's.
 pub fn compute(node: Node, count: usize, operand: impl Fn(usize) -> Bits) -> Computed {
+    result(node, count, operand).map(|bits| with_standard_nan(node.repr, bits))
+}
+
+/// Gives every NaN the same bits. Its sign and payload are otherwise up to the processor, and would show wherever
+/// samples are compared or sent out.
+#[inline]
+pub fn with_standard_nan(repr: Repr, bits: Bits) -> Bits {
+    match repr {
+        Repr::F32 if f32::from_bits(bits as u32).is_nan() => 0x7fc0_0000,
+        Repr::F64 if f64::from_bits(bits).is_nan() => 0x7ff8_0000_0000_0000,
+        _ => bits,
+    }
+}
+
+fn result(node: Node, count: usize, operand: impl Fn(usize) -> Bits) -> Computed {
     let repr = node.repr;
     Ok(match node.op {
         Op::Select | Op::Gate => operand(1 + operand(0) as usize),
@@ -38,7 +53,7 @@ fn arithmetic(Node { op, repr }: Node, left: Bits, right: Bits) -> Computed {
         (Op::Min, a, b) => Ok(if b < a { right } else { left }),
         (Op::Max, a, b) => Ok(if b > a { right } else { left }),
         (Op::Div | Op::Mod, _, divisor) if divisor.as_f64() == 0.0 => Err(0),
-        (Op::Power, a, b) => finite(repr, a.as_f64().powf(b.as_f64())),
+        (Op::Power, a, b) => finite(repr, libm::pow(a.as_f64(), b.as_f64())),
         (_, Number::Integer(a), Number::Integer(b)) => Ok(repr.wrap(match op {
             Op::Add => a + b,
             Op::Sub => a - b,
@@ -52,25 +67,26 @@ fn arithmetic(Node { op, repr }: Node, left: Bits, right: Bits) -> Computed {
             (Op::Sub, a, b) => a - b,
             (Op::Mul, a, b) => a * b,
             (Op::Div, a, b) => a / b,
-            (_, a, b) => a % b,
+            (_, a, b) => libm::fmod(a, b),
         })),
     }
 }
 
+/// Not by the system's maths library, whose last digit differs from one machine to another.
 fn apply(function: Math, x: f64) -> f64 {
     match function {
-        Math::Sqrt => x.sqrt(),
-        Math::Ln => x.ln(),
-        Math::Log => x.log10(),
-        Math::Exp => x.exp(),
-        Math::Sin => x.sin(),
-        Math::Cos => x.cos(),
-        Math::Tan => x.tan(),
-        Math::Asin => x.asin(),
-        Math::Acos => x.acos(),
-        Math::Atan => x.atan(),
-        Math::Trunc => x.trunc(),
-        Math::Floor => x.floor(),
+        Math::Sqrt => libm::sqrt(x),
+        Math::Ln => libm::log(x),
+        Math::Log => libm::log10(x),
+        Math::Exp => libm::exp(x),
+        Math::Sin => libm::sin(x),
+        Math::Cos => libm::cos(x),
+        Math::Tan => libm::tan(x),
+        Math::Asin => libm::asin(x),
+        Math::Acos => libm::acos(x),
+        Math::Atan => libm::atan(x),
+        Math::Trunc => libm::trunc(x),
+        Math::Floor => libm::floor(x),
     }
 }
 
@@ -115,5 +131,47 @@ fn convert(number: Number, to: Repr) -> Computed {
             let nearest = to.wrap(rounded.clamp(*range.start(), *range.end()));
             if range.contains(&rounded) { Ok(nearest) } else { Err(nearest) }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lreal(op: Op, operands: &[f64]) -> Computed {
+        compute(Node { op, repr: Repr::F64 }, operands.len(), |n| operands[n].to_bits())
+    }
+
+    /// Recordings rest on these, so a new version of `libm` that changes one changes how they replay.
+    #[test]
+    fn maths_functions_give_the_same_bits_on_every_machine() {
+        let cases = [
+            (Math::Sqrt, 2.0, 0x3ff6_a09e_667f_3bcd),
+            (Math::Ln, 10.0, 0x4002_6bb1_bbb5_5516),
+            (Math::Log, 2.0, 0x3fd3_4413_509f_79ff),
+            (Math::Exp, 1.0, 0x4005_bf0a_8b14_576a),
+            (Math::Sin, 1.0, 0x3fea_ed54_8f09_0cee),
+            (Math::Sin, 1e22, 0xbfeb_453a_b76b_f397),
+            (Math::Cos, 1.0, 0x3fe1_4a28_0fb5_068c),
+            (Math::Tan, 1.0, 0x3ff8_eb24_5cbe_e3a6),
+            (Math::Asin, 0.5, 0x3fe0_c152_382d_7366),
+            (Math::Acos, 0.5, 0x3ff0_c152_382d_7366),
+            (Math::Atan, 2.0, 0x3ff1_b6e1_92eb_be44),
+        ];
+        assert_eq!(cases.map(|(function, x, _)| lreal(Op::Math(function), &[x])), cases.map(|(.., bits)| Ok(bits)));
+        assert_eq!(lreal(Op::Power, &[2.5, 3.7]), Ok(0x403d_ac93_f32d_18dd));
+        assert_eq!(lreal(Op::Mod, &[-1e10, 0.3]), Ok(0xbfb9_999f_cf0e_a444));
+    }
+
+    #[test]
+    fn there_is_only_one_nan() {
+        let odd = f64::from_bits(0xfff8_0000_0000_1234);
+        for nan in [lreal(Op::Sub, &[f64::INFINITY; 2]), lreal(Op::Neg, &[f64::NAN]), lreal(Op::Add, &[1.0, odd])] {
+            assert_eq!(nan, Ok(0x7ff8_0000_0000_0000));
+        }
+        assert_eq!(
+            compute(Node { op: Op::Convert(Repr::F64), repr: Repr::F32 }, 1, |_| odd.to_bits()),
+            Ok(0x7fc0_0000)
+        );
     }
 }

@@ -9,6 +9,7 @@ mod evaluate;
 
 pub use builder::{Builder, Circuit, Purpose, Signal, Wire};
 pub use deciding::{Deciding, Sample, deciding, step};
+pub use evaluate::with_standard_nan;
 
 use crate::value::{Bits, Repr};
 

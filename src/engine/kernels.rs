@@ -1,12 +1,12 @@
 //! A tight loop for each common operation and representation.
 
-use super::loops::{binary, copy, fold, pick, select, try_binary, try_unary, unary};
+use super::loops::{OnFailure, binary, copy, fold, pick, select, try_binary, try_unary, unary};
 use super::operands::Operands;
 use crate::circuit::{Comparison, Node, Op, Shift};
 use crate::value::Repr;
 
-/// Takes the memory below the results, and the results. It ignores quality, and gives up if an operation fails.
-pub type Kernel = fn(&Operands, &[u8], &mut [u8]) -> bool;
+/// Takes the memory below the results, and the results. It ignores quality, and leaves out an operation that fails.
+pub type Kernel = fn(&Operands, &[u8], &mut [u8], OnFailure);
 
 /// Evaluates `$body` with `$T` as a Rust type for a representation. Where only its `size` matters few loops are needed.
 macro_rules! with {
@@ -40,9 +40,15 @@ macro_rules! with {
 }
 
 macro_rules! kernel {
+    (fallible $shape:ident $(::<$T:ty>)? ($($operation:expr)?)) => {
+        (|operands, below, results, on_failure| {
+            $shape$(::<$T>)?(operands, below, bytemuck::cast_slice_mut(results), on_failure $(, $operation)?)
+        }) as Kernel
+    };
     ($shape:ident $(::<$T:ty>)? ($($operation:expr)?)) => {
-        (|operands, below, results| $shape$(::<$T>)?(operands, below, bytemuck::cast_slice_mut(results) $(, $operation)?))
-            as Kernel
+        (|operands, below, results, _| {
+            $shape$(::<$T>)?(operands, below, bytemuck::cast_slice_mut(results) $(, $operation)?)
+        }) as Kernel
     };
 }
 
@@ -75,10 +81,7 @@ pub fn with_lanes(Node { op, repr }: Node) -> Option<Kernel> {
         Op::Convert(from) if from.is_real() => return None,
         Op::Convert(from) if repr == Repr::Bool => with!(size from, T => kernel!(unary(|a: T| u8::from(a != 0)))),
         Op::Convert(from) => with!(integer from, T => with!(real or size repr, R => kernel!(unary(|a: T| a as R)))),
-        Op::IsBad(_) => |_, _, results| {
-            results.fill(0);
-            true
-        },
+        Op::IsBad(_) => |_, _, results, _| results.fill(0),
         _ => return None,
     })
 }
@@ -95,13 +98,17 @@ fn compare(comparison: Comparison, of: Repr) -> Kernel {
 fn without_lanes(Node { op, repr }: Node) -> Option<Kernel> {
     Some(match op {
         Op::Copy => with!(size repr, T => kernel!(copy::<T>())),
-        Op::Pick => with!(size repr, T => kernel!(pick::<T>())),
-        Op::MarkBad => with!(size repr, T => kernel!(try_binary(|a: T, marks: u8| (marks == 0).then_some(a)))),
-        Op::Div if repr.is_real() => with!(real repr, T => kernel!(try_binary(|a: T, b: T| (b != 0.0).then(|| a / b)))),
-        Op::Div => with!(integer repr, T => kernel!(try_binary(T::checked_div))),
-        Op::Mod if !repr.is_real() => with!(integer repr, T => kernel!(try_binary(T::checked_rem))),
+        Op::Pick => with!(size repr, T => kernel!(fallible pick::<T>())),
+        Op::MarkBad => {
+            with!(size repr, T => kernel!(fallible try_binary(|a: T, marks: u8| (marks == 0).then_some(a))))
+        }
+        Op::Div if repr.is_real() => {
+            with!(real repr, T => kernel!(fallible try_binary(|a: T, b: T| (b != 0.0).then(|| a / b))))
+        }
+        Op::Div => with!(integer repr, T => kernel!(fallible try_binary(T::checked_div))),
+        Op::Mod if !repr.is_real() => with!(integer repr, T => kernel!(fallible try_binary(T::checked_rem))),
         Op::Convert(Repr::F64) if repr == Repr::F32 => {
-            kernel!(try_unary(|a: f64| Some(a as f32).filter(|narrow| narrow.is_finite())))
+            kernel!(fallible try_unary(|a: f64| Some(a as f32).filter(|narrow| narrow.is_finite())))
         }
         _ => return None,
     })

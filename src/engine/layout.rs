@@ -90,14 +90,18 @@ impl<'a> Layout<'a> {
             let operands = group.iter().flat_map(|value| self.operations.operands(*value));
             let slots = operands.map(|operand| self.slots[*operand as usize]).collect();
             let output = self.place(group);
-            return self.batches.push(Batch::new(node, output, group.len(), Operands::Scattered(slots)));
+            return self.push(node, output, group.len(), Operands::Scattered(slots));
         };
         let padded = group.len().next_multiple_of(LANES);
         let runs = columns.into_iter().map(|column| self.line_up(column, padded)).collect();
         self.memory.align();
         let output = self.place(group);
         self.memory.allocate(node.repr, padded - group.len());
-        self.batches.push(Batch::new(node, output, group.len(), Operands::Lanes(runs)));
+        self.push(node, output, group.len(), Operands::Lanes(runs));
+    }
+
+    fn push(&mut self, node: Node, output: Slot, count: usize, operands: Operands) {
+        self.batches.push(Batch::new(self.batches.last(), node, output, count, operands));
     }
 
     /// The operands of a group, if it pays to run it as vector lanes.
@@ -136,7 +140,7 @@ impl<'a> Layout<'a> {
                 self.memory.write(to, repr, self.memory.read(*from, repr));
             }
         } else {
-            self.batches.push(Batch::new(Node { op: Op::Copy, repr }, start, slots.len(), copy));
+            self.push(Node { op: Op::Copy, repr }, start, slots.len(), copy);
         }
         self.lined_up.insert(slots, start);
         Run::new(start, is_repeated)
@@ -161,7 +165,7 @@ impl<'a> Layout<'a> {
             let is_next = |a: &Slot, b: &Slot| *b == a + repr.bytes() as Slot;
             for piece in pieces(sources.chunk_by(is_next).map(<[_]>::len)) {
                 let operands = Operands::of_copy(&sources[piece.clone()], repr);
-                self.batches.push(Batch::new(Node { op: Op::Copy, repr }, alike[piece.start].1, piece.len(), operands));
+                self.push(Node { op: Op::Copy, repr }, alike[piece.start].1, piece.len(), operands);
             }
         }
         stored..stored + self.state_bytes

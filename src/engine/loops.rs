@@ -5,6 +5,9 @@ use bytemuck::{Pod, cast_slice, from_bytes};
 use super::memory::Slot;
 use super::operands::{LANES, Operands, Patched, Run};
 
+/// Is told the lane of each operation that has no result.
+pub type OnFailure<'a> = &'a mut dyn FnMut(usize);
+
 /// Calls `fill` with the first lane and the results of each vector. Mark it `#[inline(always)]`, so that it is
 /// compiled into both versions of the loop.
 fn vectors<R>(below: &[u8], results: &mut [R], fill: impl Fn(&[u8], usize, &mut [R; LANES])) {
@@ -53,7 +56,7 @@ fn scattered(operands: &Operands) -> &[Slot] {
     if let Operands::Scattered(slots) = operands { slots } else { unreachable!("this kernel has no such loop") }
 }
 
-pub fn copy<T: Pod>(operands: &Operands, below: &[u8], results: &mut [T]) -> bool {
+pub fn copy<T: Pod>(operands: &Operands, below: &[u8], results: &mut [T]) {
     match operands {
         Operands::Same(slot) => results.fill(at(below, *slot)),
         Operands::Patched(patched) => {
@@ -64,14 +67,14 @@ pub fn copy<T: Pod>(operands: &Operands, below: &[u8], results: &mut [T]) -> boo
         }
         _ => results.iter_mut().zip(scattered(operands)).for_each(|(result, slot)| *result = at(below, *slot)),
     }
-    true
 }
 
-pub fn unary<A: Pod, R: Pod>(operands: &Operands, below: &[u8], results: &mut [R], operation: impl Fn(A) -> R) -> bool {
-    let Operands::Lanes(runs) = operands else { return try_unary(operands, below, results, |a| Some(operation(a))) };
+pub fn unary<A: Pod, R: Pod>(operands: &Operands, below: &[u8], results: &mut [R], operation: impl Fn(A) -> R) {
+    let Operands::Lanes(runs) = operands else {
+        return try_unary(operands, below, results, |_| (), |a| Some(operation(a)));
+    };
     let a = runs[0];
     each_lane!(below, results, |results, n, a| operation(a[n]));
-    true
 }
 
 pub fn binary<A: Pod, B: Pod, R: Pod>(
@@ -79,22 +82,16 @@ pub fn binary<A: Pod, B: Pod, R: Pod>(
     below: &[u8],
     results: &mut [R],
     operation: impl Fn(A, B) -> R,
-) -> bool {
+) {
     let Operands::Lanes(runs) = operands else {
-        return try_binary(operands, below, results, |a, b| Some(operation(a, b)));
+        return try_binary(operands, below, results, |_| (), |a, b| Some(operation(a, b)));
     };
     let (a, b) = (runs[0], runs[1]);
     each_lane!(below, results, |results, n, a, b| operation(a[n], b[n]));
-    true
 }
 
 /// An operation on two or more operands, from the left.
-pub fn fold<T: Pod>(
-    operands: &Operands,
-    below: &[u8],
-    results: &mut [T],
-    operation: impl Fn(T, T) -> T + Copy,
-) -> bool {
+pub fn fold<T: Pod>(operands: &Operands, below: &[u8], results: &mut [T], operation: impl Fn(T, T) -> T + Copy) {
     match operands {
         Operands::Scattered(slots) if slots.len() > 2 * results.len() => {
             for (slots, result) in slots.chunks_exact(slots.len() / results.len()).zip(results) {
@@ -103,13 +100,12 @@ pub fn fold<T: Pod>(
         }
         _ => {
             binary(operands, below, results, operation);
-            let Operands::Lanes(runs) = operands else { return true };
+            let Operands::Lanes(runs) = operands else { return };
             for next in runs[2..].iter().copied() {
                 each_lane!(below, results, |results, n, next| operation(results[n], next[n]));
             }
         }
     }
-    true
 }
 
 #[inline(always)]
@@ -117,7 +113,7 @@ fn choose<T>(condition: u8, no: T, yes: T) -> T {
     std::hint::select_unpredictable(condition != 0, yes, no)
 }
 
-pub fn select<T: Pod>(operands: &Operands, below: &[u8], results: &mut [T]) -> bool {
+pub fn select<T: Pod>(operands: &Operands, below: &[u8], results: &mut [T]) {
     if let Operands::Lanes(runs) = operands {
         let (condition, no, yes) = (runs[0], runs[1], runs[2]);
         each_lane!(below, results, |results, n, condition, no, yes| choose(condition[n], no[n], yes[n]));
@@ -126,33 +122,44 @@ pub fn select<T: Pod>(operands: &Operands, below: &[u8], results: &mut [T]) -> b
             *result = choose(at(below, *condition), at(below, *no), at(below, *yes));
         }
     }
-    true
 }
 
-pub fn pick<T: Pod>(operands: &Operands, below: &[u8], results: &mut [T]) -> bool {
+pub fn pick<T: Pod>(operands: &Operands, below: &[u8], results: &mut [T], on_failure: OnFailure) {
     let slots = scattered(operands);
-    slots.chunks_exact(slots.len() / results.len()).zip(results).all(|(slots, result)| {
-        let chosen = usize::try_from(at::<i64>(below, slots[0])).ok().and_then(|position| slots[1..].get(position));
-        chosen.map(|slot| *result = at(below, *slot)).is_some()
-    })
+    let chosen = slots.chunks_exact(slots.len() / results.len()).map(|slots| {
+        let position = usize::try_from(at::<i64>(below, slots[0])).ok()?;
+        Some(at(below, *slots[1..].get(position)?))
+    });
+    store(results, chosen, on_failure);
 }
 
 pub fn try_unary<A: Pod, R>(
     operands: &Operands,
     below: &[u8],
     results: &mut [R],
+    on_failure: impl FnMut(usize),
     operation: impl Fn(A) -> Option<R>,
-) -> bool {
-    let mut all = results.iter_mut().zip(scattered(operands));
-    all.all(|(result, a)| operation(at(below, *a)).map(|value| *result = value).is_some())
+) {
+    store(results, scattered(operands).iter().map(|a| operation(at(below, *a))), on_failure);
 }
 
 pub fn try_binary<A: Pod, B: Pod, R>(
     operands: &Operands,
     below: &[u8],
     results: &mut [R],
+    on_failure: impl FnMut(usize),
     operation: impl Fn(A, B) -> Option<R>,
-) -> bool {
-    let mut all = results.iter_mut().zip(scattered(operands).as_chunks().0);
-    all.all(|(result, [a, b])| operation(at(below, *a), at(below, *b)).map(|value| *result = value).is_some())
+) {
+    let pairs = scattered(operands).as_chunks().0.iter();
+    store(results, pairs.map(|[a, b]| operation(at(below, *a), at(below, *b))), on_failure);
+}
+
+#[inline(always)]
+fn store<R>(results: &mut [R], values: impl Iterator<Item = Option<R>>, mut on_failure: impl FnMut(usize)) {
+    for (lane, (result, value)) in results.iter_mut().zip(values).enumerate() {
+        match value {
+            Some(value) => *result = value,
+            None => on_failure(lane),
+        }
+    }
 }

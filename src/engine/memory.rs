@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use crate::circuit::Sample;
-use crate::value::Repr;
+use super::quality::Quality;
+use crate::circuit::{Sample, with_standard_nan};
+use crate::value::{Bits, Repr};
 
 /// The offset of a value's first byte. It is a multiple of the value's size.
 pub type Slot = u32;
@@ -21,10 +22,7 @@ unsafe impl bytemuck::Pod for Line {}
 #[derive(Clone, Default)]
 pub struct Memory {
     values: Vec<Line>,
-    /// Laid out like the values, so that the same copy moves either. The first byte of a bad value is 1.
-    quality: Vec<Line>,
-    /// While this is not set every value is good, and a scan spends nothing on quality.
-    may_have_bad: bool,
+    pub quality: Quality,
     used: usize,
 }
 
@@ -45,7 +43,6 @@ impl Memory {
     pub fn extend_to(&mut self, end: usize) {
         self.used = self.used.max(end);
         self.values.resize(self.used.div_ceil(size_of::<Line>()), Line::default());
-        self.quality.resize(self.values.len(), Line::default());
     }
 
     pub fn bytes_mut(&mut self) -> &mut [u8] {
@@ -56,16 +53,13 @@ impl Memory {
         bytemuck::cast_slice(&self.values)
     }
 
-    pub fn quality_mut(&mut self) -> &mut [u8] {
-        bytemuck::cast_slice_mut(&mut self.quality)
+    pub fn bytes_and_quality(&mut self) -> (&mut [u8], &mut Quality) {
+        (bytemuck::cast_slice_mut(&mut self.values), &mut self.quality)
     }
 
-    fn quality(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.quality)
-    }
-
-    pub fn is_bad(&self, slot: Slot) -> bool {
-        self.may_have_bad && self.quality()[slot as usize] != 0
+    /// Of a BOOL.
+    pub fn is_true(&self, slot: Slot) -> bool {
+        self.bytes()[slot as usize] != 0
     }
 
     pub fn read(&self, slot: Slot, repr: Repr) -> Sample {
@@ -79,10 +73,16 @@ impl Memory {
             4 => u32::from_ne_bytes(at(bytes)).into(),
             _ => u64::from_ne_bytes(at(bytes)),
         };
-        Sample { bits: repr.wrap(raw.into()), is_bad: self.is_bad(slot) }
+        Sample { bits: with_standard_nan(repr, repr.wrap(raw.into())), is_bad: self.quality.is_bad(slot) }
     }
 
+    /// For anything but the operation whose result it is.
     pub fn write(&mut self, slot: Slot, repr: Repr, Sample { bits, is_bad }: Sample) {
+        self.write_bits(slot, repr, bits);
+        self.quality.overrule(slot, is_bad);
+    }
+
+    pub fn write_bits(&mut self, slot: Slot, repr: Repr, bits: Bits) {
         let bytes = &mut self.bytes_mut()[slot as usize..];
         match repr.bytes() {
             1 => bytes[0] = bits as u8,
@@ -90,49 +90,26 @@ impl Memory {
             4 => bytes[..4].copy_from_slice(&(bits as u32).to_ne_bytes()),
             _ => bytes[..8].copy_from_slice(&bits.to_ne_bytes()),
         }
-        self.may_have_bad |= is_bad;
-        if self.may_have_bad {
-            self.quality_mut()[slot as usize] = is_bad.into();
-        }
     }
 
     pub fn copy(&mut self, from: Range<Slot>, to: Slot) {
         self.bytes_mut().copy_within(wide(&from), to as usize);
-        if self.may_have_bad {
-            self.quality_mut().copy_within(wide(&from), to as usize);
-        }
-    }
-
-    pub fn may_have_bad(&self) -> bool {
-        self.may_have_bad
-    }
-
-    pub fn has_bad(&self, slots: Range<Slot>) -> bool {
-        // Without an early exit this compiles to vector instructions.
-        self.quality()[wide(&slots)].iter().fold(0, |any, is_bad| any | is_bad) != 0
-    }
-
-    pub fn mark_good(&mut self, slots: Range<Slot>) {
-        self.quality_mut()[wide(&slots)].fill(0);
-    }
-
-    /// Goes back to ignoring quality once nothing is bad.
-    pub fn settle_quality(&mut self) {
-        self.may_have_bad = self.may_have_bad && self.has_bad(0..self.used as Slot);
+        self.quality.copy(from, to);
     }
 
     /// The bytes of some slots, and the offsets among them of the values that are bad.
     pub fn save(&self, slots: Range<Slot>) -> (Box<[u8]>, Box<[Slot]>) {
-        let searched = if self.may_have_bad { slots.clone() } else { 0..0 };
-        let bad = searched.filter(|slot| self.is_bad(*slot)).map(|slot| slot - slots.start).collect();
+        let searched = if self.quality.has_bad() { slots.clone() } else { 0..0 };
+        let bad = searched.filter(|slot| self.quality.is_bad(*slot)).map(|slot| slot - slots.start).collect();
         (self.bytes()[wide(&slots)].into(), bad)
     }
 
     pub fn load(&mut self, start: Slot, bytes: &[u8], bad: &[Slot]) {
         self.bytes_mut()[start as usize..][..bytes.len()].copy_from_slice(bytes);
-        self.mark_good(start..start + bytes.len() as Slot);
-        bad.iter().for_each(|offset| self.quality_mut()[(start + offset) as usize] = 1);
-        self.may_have_bad |= !bad.is_empty();
+        if self.quality.has_bad() {
+            (start..start + bytes.len() as Slot).for_each(|slot| self.quality.overrule(slot, false));
+        }
+        bad.iter().for_each(|offset| self.quality.overrule(start + offset, true));
     }
 }
 

@@ -11,6 +11,7 @@ mod native;
 mod operands;
 mod operations;
 mod plan;
+mod quality;
 #[cfg(any(test, feature = "internals"))]
 pub mod reference;
 mod schedule;
@@ -116,7 +117,6 @@ impl Engine {
             memory.write(*slot, *repr, imposed.applied_to(memory.read(*slot, *repr)));
         }
         plan.run(done..plan.batches.len(), memory);
-        memory.settle_quality();
         self.scans += 1;
     }
 

@@ -31,7 +31,7 @@ pub struct Patched {
     /// These lanes are copied from the slots from `start` on.
     pub lanes: Range<usize>,
     pub start: Slot,
-    /// Then each of these lanes is copied from its own slot.
+    /// Then each of these lanes is copied from its own slot. They are in order.
     pub patches: Box<[(u32, Slot)]>,
 }
 
@@ -44,6 +44,15 @@ impl Run {
     #[inline(always)]
     pub fn slot(self, offset: usize) -> usize {
         self.start as usize + (offset & self.mask as usize)
+    }
+}
+
+impl Patched {
+    pub fn slot(&self, lane: usize, repr: Repr) -> Slot {
+        match self.patches.binary_search_by_key(&(lane as u32), |(lane, _)| *lane) {
+            Ok(patch) => self.patches[patch].1,
+            Err(_) => self.start + ((lane - self.lanes.start) * repr.bytes()) as Slot,
+        }
     }
 }
 

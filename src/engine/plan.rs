@@ -12,6 +12,7 @@ use super::layout::Layout;
 use super::memory::{Memory, Slot};
 use super::native::Native;
 use super::operations::{Operations, ValueId};
+use super::quality::{Quality, Wiring};
 use super::schedule::{self, Families};
 use crate::circuit::{NodeId, Op};
 use crate::compile::{Dataflow, Program};
@@ -61,16 +62,24 @@ impl Plan {
             is_owner.push(it.is_owned && !it.is_on_demand && it.node_id == id);
         }
         let [clock, seed] = [Operations::CLOCK, Operations::SEED].map(|value: ValueId| slots[value as usize]);
-        let (native, cost) = (Native::new(&batches, memory.bytes_mut().len()), batches.iter().map(Batch::cost).sum());
+        let bytes = memory.bytes_mut().len();
+        let results = batches.iter().map(Batch::results).collect();
+        let wiring = Wiring::new(bytes, results, || batches.iter().flat_map(Batch::reads));
+        memory.quality = Quality::new(wiring, batches.iter().map(|batch| batch.count).sum());
+        let (native, cost) = (Native::new(&batches, bytes), batches.iter().map(Batch::cost).sum());
         (Self { batches, native, latched: 0, stored, clock, seed, separate, cost, places, is_owner }, memory)
     }
 
     pub fn run(&self, Range { start: mut next, end }: Range<usize>, memory: &mut Memory) {
         while next < end {
-            next += self.native.run(next, end - next, memory).unwrap_or_else(|| {
+            let count = self.native.run(next, end - next, memory).unwrap_or_else(|| {
                 self.batches[next].run(memory);
                 1
             });
+            if memory.quality.has_stale() {
+                refresh(&self.batches[next..next + count], memory);
+            }
+            next += count;
         }
     }
 
@@ -90,6 +99,20 @@ impl Plan {
 
     pub fn has_own_slot(&self, node: NodeId) -> bool {
         self.is_owner[node as usize]
+    }
+}
+
+/// Brings the stale operations of some batches that have just run up to date, in order, as each may make later ones
+/// stale. No native operation's value depends on quality, so this can wait for the end of a stretch.
+#[inline(never)]
+fn refresh(mut batches: &[Batch], memory: &mut Memory) {
+    let mut rest = batches[0].operations().start..batches[batches.len() - 1].operations().end;
+    while let Some(operation) = memory.quality.first_stale(rest.clone()) {
+        while batches[0].operations().end <= operation {
+            batches = &batches[1..];
+        }
+        batches[0].refresh(operation, memory);
+        rest.start = operation + 1;
     }
 }
 

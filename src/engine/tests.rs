@@ -51,7 +51,11 @@ fn program(expressions: &[String], ty: Scalar, count: usize) -> Arc<Program> {
             }
         }
     }
-    let compiled = compile(Source::new("d.fbd", &(text + "}")), &|_, _| Ok(None), &Options::default());
+    compiled(&(text + "}"))
+}
+
+fn compiled(text: &str) -> Arc<Program> {
+    let compiled = compile(Source::new("d.fbd", text), &|_, _| Ok(None), &Options::default());
     Arc::new(compiled.unwrap_or_else(|report| panic!("{report}")))
 }
 
@@ -71,9 +75,7 @@ fn value(repr: Repr, is_tame: bool, random: &mut fastrand::Rng) -> Bits {
 
 fn assert_agree(engine: &Engine, reference: &Reference, context: &str) {
     for (id, node) in engine.program().dataflow.nodes() {
-        // Which NaN an operation gives is up to the processor.
-        let plain = |it: Sample| (Some(it.bits).filter(|bits| !node.repr.number(*bits).as_f64().is_nan()), it.is_bad);
-        assert_eq!(plain(engine.sample(id)), plain(reference.samples[id as usize]), "{context}: {node:?}");
+        assert_eq!(engine.sample(id), reference.samples[id as usize], "{context}: {node:?}");
     }
 }
 
@@ -105,19 +107,108 @@ fn compare(program: &Arc<Program>, random: &mut fastrand::Rng, context: &str) {
 fn every_operation_agrees_with_the_reference() {
     let mut random = fastrand::Rng::with_seed(1);
     for ty in Scalar::all() {
-        for count in [3, 70] {
+        for count in [3, 5, 70] {
             compare(&program(&expressions(ty), ty, count), &mut random, &format!("{count} of {ty:?}"));
         }
     }
 }
 
-/// One bad value hands a scan to the kernels, so native code is seen only where nothing fails.
-#[test]
-fn native_code_agrees_with_the_reference() {
-    let mut random = fastrand::Rng::with_seed(2);
-    for ty in Scalar::all() {
-        let can_fail = |it: &str| ["/ B", "mod", "MUX", "MARK", "REAL_TO"].iter().any(|word| it.contains(word));
-        let sure: Vec<_> = expressions(ty).into_iter().filter(|it| !can_fail(it)).collect();
-        compare(&program(&sure, ty, 5), &mut random, &format!("{ty:?}"));
+/// Irregular logic with feedback, in which divisions and indices fail now and then.
+fn tangle(random: &mut fastrand::Rng) -> Arc<Program> {
+    const BOXES: usize = 150;
+    let mut text = "diagram D {\nin b0: BOOL\nin b1: BOOL\nin n0: INT\nin n1: INT\nin row[40]: INT\n".to_owned();
+    for n in 2..BOXES {
+        let mut wire = |kind| match random.u8(..8) {
+            0 => format!("prev {kind}{}", random.usize(..BOXES)),
+            _ => format!("{kind}{}", random.usize(..n)),
+        };
+        let [a, b, c, x, y] = ["b", "b", "b", "n", "n"].map(&mut wire);
+        let bits =
+            [format!("AND({a}, not {b})"), format!("OR({a}, {b}, {c})"), format!("{x} < {y}"), format!("IS_BAD({x})")];
+        let numbers = [
+            format!("SEL({a}, {x}, {y})"),
+            format!("SEL({y} = 0, {x} / {y}, 1)"),
+            format!("({x} + {y}) mod 3"),
+            format!("MUX({x}, {y}, 1, lane[{}])", n % 40),
+            format!("SUBSTITUTE(ABS({x}), 2)"),
+            format!("MARK_BAD({x}, {a} and {b})"),
+        ];
+        let [bit, number] = [&bits[..], &numbers].map(|calls| &calls[random.usize(..calls.len())]);
+        writeln!(text, "out b{n}: BOOL = {bit}\nout n{n}: INT = {number}").unwrap();
     }
+    compiled(&(text + "out lane[i < 40]: INT = SEL(b1, prev lane[wrap i - 1], row[i] + 6 / row[wrap i + 1])\n}"))
+}
+
+/// The engine carries quality from scan to scan, so this changes little at a time, and in every way that there is.
+#[test]
+fn quality_agrees_with_the_reference_as_it_comes_and_goes() {
+    for seed in 0..20 {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let program = tangle(random);
+        let flow = &program.dataflow;
+        let (mut engine, mut reference) = (Engine::new(program.clone(), 0), Reference::new(&program, 0));
+        let mut earlier = (engine.snapshot(), reference.stored.clone());
+        for scan in 0..200 {
+            for (id, node) in flow.nodes().filter(|(_, node)| node.op.is_state()) {
+                if random.u8(..20) == 0 {
+                    let sample = Sample { bits: node.repr.wrap(random.i128(0..3)), is_bad: random.u8(..9) == 0 };
+                    engine.store(id, sample);
+                    reference.stored[id as usize] = sample;
+                }
+            }
+            let node = random.u32(..flow.len() as NodeId);
+            match random.u8(..20) {
+                0 => engine.impose(&[node], |_, imposed| imposed.is_bad = true),
+                1 => engine.impose(&[node], |_, imposed| imposed.forced = Some(1)),
+                2 => {
+                    let all: Vec<_> = engine.overrides().keys().copied().collect();
+                    engine.impose(&all, |_, imposed| *imposed = Override::default());
+                }
+                3 => earlier = (engine.snapshot(), reference.stored.clone()),
+                4 => {
+                    engine.restore(&earlier.0);
+                    reference.stored.clone_from(&earlier.1);
+                }
+                _ => {}
+            }
+            reference.overrides.clone_from(engine.overrides());
+            engine.scan();
+            reference.scan();
+            assert_agree(&engine, &reference, &format!("seed {seed}, scan {scan}"));
+        }
+    }
+}
+
+#[test]
+fn quality_costs_nothing_once_it_has_settled() {
+    let program = compiled("diagram D { in d: INT\n out q = 6 / d\n out sum: INT = prev sum + q }");
+    let [d, sum] = ["d", "sum"].map(|path| program.target(path).unwrap().nodes[0]);
+    let mut engine = Engine::new(program, 0);
+    engine.scan();
+    engine.store(d, Sample::good(2));
+    (0..3).for_each(|_| engine.scan());
+    assert_eq!(engine.sample(sum), Sample { bits: 9, is_bad: true });
+    assert!(!engine.memory.quality.has_stale());
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn native_code_runs_whether_values_are_good_bad_or_forced() {
+    let program = compiled(
+        "diagram D { in d: INT = 2\n q = 6 / d\n twice = q + q\n less = twice - 1\n out y = less * 3\n out old = prev y }",
+    );
+    let [d, twice, y] = ["d", "twice", "y"].map(|path| program.target(path).unwrap().nodes[0]);
+    let mut engine = Engine::new(program, 0);
+    let assert_scan = |engine: &mut Engine, value: i64, is_bad| {
+        let before = super::native::BATCHES_RUN.get();
+        engine.scan();
+        assert_eq!(engine.sample(y), Sample { bits: value as Bits, is_bad });
+        // All but the division.
+        assert_eq!(super::native::BATCHES_RUN.get() - before, engine.plan.batches.len() - 1);
+    };
+    assert_scan(&mut engine, 15, false);
+    engine.store(d, Sample::good(0));
+    assert_scan(&mut engine, -3, true);
+    engine.impose(&[twice], |_, imposed| imposed.forced = Some(8));
+    assert_scan(&mut engine, 21, false);
 }

@@ -35,7 +35,7 @@ pub struct Assembler {
     /// The slots that SI and DX point at. They follow the results, so that recent ones take a one-byte offset.
     windows: [Option<Slot>; 2],
     /// The slot whose value is in the low bytes of AX.
-    held: Option<Slot>,
+    held: Option<(Slot, Repr)>,
 }
 
 impl Assembler {
@@ -47,17 +47,43 @@ impl Assembler {
         &self.code
     }
 
-    /// Adds an `extern "sysv64" fn(memory: *mut u8)` that runs `batches`.
-    pub fn function(&mut self, batches: &[Batch]) {
+    /// Adds code that runs `batches`. For each it gives the offset of an `extern "sysv64" fn(memory: *mut u8)` that runs
+    /// that batch and all after it.
+    pub fn function(&mut self, batches: &[Batch]) -> Vec<usize> {
         (self.windows, self.held) = ([None; 2], None);
+        let mut starts = Vec::with_capacity(batches.len());
         for batch in batches {
+            starts.push((self.code.len(), self.windows, self.held));
             let Operands::Scattered(slots) = &batch.operands else { unreachable!("only these suit native code") };
-            for (lane, operands) in slots.chunks(batch.arity()).enumerate() {
+            for (lane, operands) in slots.chunks(batch.arity).enumerate() {
                 self.move_windows_to(batch.result(lane));
                 self.operation(batch.node, operands, batch.result(lane));
             }
         }
         self.emit(&[0xc3]); // ret
+        starts.into_iter().map(|(start, windows, held)| self.entry(start, windows, held)).collect()
+    }
+
+    /// A way in to the code at `start`, which first gives the registers what that code takes them to hold.
+    fn entry(&mut self, start: usize, windows: [Option<Slot>; 2], held: Option<(Slot, Repr)>) -> usize {
+        if windows == [None; 2] && held.is_none() {
+            return start;
+        }
+        let entry = self.code.len();
+        for (register, window) in [SI, DX].into_iter().zip(windows) {
+            if let Some(centre) = window {
+                self.emit(&[WIDE, 0x8d, 0x80 | register << 3 | DI]); // lea register, [rdi + centre]
+                self.emit(&centre.to_le_bytes());
+            }
+        }
+        self.windows = windows;
+        if let Some((slot, repr)) = held {
+            self.load(AX, repr, slot, false);
+        }
+        let back = start as i32 - (self.code.len() + 5) as i32;
+        self.emit(&[0xe9]); // jmp
+        self.emit(&back.to_le_bytes());
+        entry
     }
 
     fn operation(&mut self, Node { op, repr }: Node, operands: &[Slot], result: Slot) {
@@ -91,7 +117,7 @@ impl Assembler {
             }
         }
         self.sized(STORE, repr, result);
-        self.held = Some(result);
+        self.held = Some((result, repr));
     }
 
     fn combine(&mut self, op: Op, repr: Repr, operand: Slot) {
@@ -156,7 +182,7 @@ impl Assembler {
 
     /// Into AX, for an instruction that looks at no more than the value's own bytes.
     fn load_bits(&mut self, repr: Repr, slot: Slot) {
-        if self.held != Some(slot) {
+        if self.held != Some((slot, repr)) {
             self.load(AX, repr, slot, false);
         }
     }
