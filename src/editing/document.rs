@@ -31,6 +31,8 @@ pub struct Document {
     pub(super) sources: Vec<Source>,
     /// For each of those, its text when it was last read or saved.
     pub(super) saved: Vec<Arc<str>>,
+    /// The folder that relative names start from, for as long as the process is still there.
+    pub(super) working_folder: Option<PathBuf>,
     draft: Draft,
     /// Whether text has been typed since the draft was compiled.
     is_stale: bool,
@@ -79,14 +81,27 @@ impl Document {
         Self::of(None, vec![NEW_DIAGRAM.into()], vec![Source::new("untitled.fbd", NEW_DIAGRAM)], Options::default())
     }
 
-    /// That of a new diagram.
+    /// What runs in place of a diagram that has not compiled yet.
     pub fn empty_program() -> Arc<Program> {
         Self::new().draft.outcome.expect("a new diagram compiles")
     }
 
     pub(super) fn of(file: Option<PathBuf>, saved: Vec<Arc<str>>, sources: Vec<Source>, options: Options) -> Self {
         let (draft, (done, undone, renames)) = (Draft::of(&sources, &options), Default::default());
-        Self { file, options, sources, saved, draft, is_stale: false, done, undone, renames, revision: 0 }
+        let working_folder = std::env::current_dir().ok();
+        Self {
+            file,
+            options,
+            sources,
+            saved,
+            working_folder,
+            draft,
+            is_stale: false,
+            done,
+            undone,
+            renames,
+            revision: 0,
+        }
     }
 
     pub fn main(&self) -> &Source {
@@ -163,11 +178,7 @@ impl Document {
     pub fn set_text(&mut self, file: &Source, text: &str) -> Result<(), Refusal> {
         let source = adopt(&mut self.sources, &mut self.saved, file)?;
         let old = &*self.sources[source].text;
-        let same = |pairs: &mut dyn Iterator<Item = (char, char)>| {
-            pairs.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum::<usize>()
-        };
-        let start = same(&mut old.chars().zip(text.chars()));
-        let tail = same(&mut old[start..].chars().rev().zip(text[start..].chars().rev()));
+        let (start, tail) = common_ends(old, text);
         let splice = Splice { source, range: start..old.len() - tail, text: text[start..text.len() - tail].to_owned() };
         if splice.range.is_empty() && splice.text.is_empty() {
             return Ok(());
@@ -183,9 +194,34 @@ impl Document {
         Ok(())
     }
 
-    /// The same for a text whose lines end as an editor's do, and not as the file's may.
+    /// The same for a text whose lines end in a line feed alone. The lines that were not typed keep their own ends.
     pub fn set_typed_text(&mut self, file: &Source, text: &str) -> Result<(), Refusal> {
-        self.set_text(file, &with_line_ends_of(self.text_of(file), text))
+        let old = self.text_of(file);
+        let shown = old.replace("\r\n", "\n");
+        let (start, tail) = common_ends(&shown, text);
+        let in_old = |offset: usize| {
+            old.match_indices("\r\n").fold(offset, |offset, (line_end, _)| offset + usize::from(line_end < offset))
+        };
+        let typed = with_line_ends_of(old, &text[start..text.len() - tail]);
+        self.set_text(file, &[&old[..in_old(start)], &typed, &old[in_old(shown.len() - tail)..]].concat())
+    }
+
+    /// Gives some files, by their positions, new texts that mean the same. Undo takes that back with the last edit.
+    pub(super) fn extend_last_step(&mut self, texts: Vec<(usize, String)>, renames: Vec<Rename>) {
+        let changed = texts.into_iter().filter(|(source, text)| *self.sources[*source].text != **text);
+        let splices = changed.map(|(source, text)| Splice { source, range: 0..self.sources[source].text.len(), text });
+        let step = Step { splices: splices.collect(), renames, is_open: false };
+        if step.splices.is_empty() {
+            return;
+        }
+        let (mut undo, earlier) = (step.apply(&mut self.sources), self.done.pop().unwrap_or_default());
+        undo.splices.extend(earlier.splices);
+        undo.renames.extend(earlier.renames);
+        self.record(&step, undo);
+    }
+
+    pub(super) fn forget_steps(&mut self) {
+        (self.done, self.undone) = Default::default();
     }
 
     fn record(&mut self, step: &Step, undo: Step) {
@@ -252,6 +288,15 @@ impl Step {
     }
 }
 
+/// How many bytes two texts share at their start, and how many of the rest at their end.
+fn common_ends(old: &str, new: &str) -> (usize, usize) {
+    let same = |pairs: &mut dyn Iterator<Item = (char, char)>| {
+        pairs.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum::<usize>()
+    };
+    let start = same(&mut old.chars().zip(new.chars()));
+    (start, same(&mut old[start..].chars().rev().zip(new[start..].chars().rev())))
+}
+
 /// The position of a file among those that are being edited. It is added if it is not there.
 fn adopt(sources: &mut Vec<Source>, saved: &mut Vec<Arc<str>>, file: &Source) -> Result<usize, Refusal> {
     if let Some(position) = sources.iter().position(|source| source.is_same_file(file)) {
@@ -268,6 +313,6 @@ fn adopt(sources: &mut Vec<Source>, saved: &mut Vec<Arc<str>>, file: &Source) ->
     Ok(sources.len() - 1)
 }
 
-fn with_line_ends_of(file: &str, text: &str) -> String {
+pub(super) fn with_line_ends_of(file: &str, text: &str) -> String {
     text.replace("\r\n", "\n").replace('\n', line_ending(file))
 }

@@ -2,8 +2,10 @@
 //! nothing of egui.
 
 mod boxes;
+mod bundle;
 mod catalogue;
 mod clipboard;
+mod disk;
 mod document;
 mod draft;
 mod extract;

@@ -1,20 +1,38 @@
-//! Keeping a document and the disk in step, so that neither overwrites the other unasked.
+//! Saving a document, so that the file that is named holds all of its changes and nothing is overwritten unasked.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use super::Document;
-use crate::compile::library;
+use super::bundle::Bundle;
+use super::{Document, Draft};
+use crate::compile::{Program, library};
 use crate::exchange::{files, open};
-use crate::syntax::{Report, Source};
+use crate::simulator::Rename;
+use crate::syntax::Source;
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SaveFault {
-    /// It is new, built in or translated, so it has no file of its own yet.
+    #[error("the diagram is new, built in or translated, so it has no file of its own yet")]
     NeedsName,
-    /// The file with this name has changed on disk as well.
+    #[error("{0} has changed on disk as well")]
     Conflict(String),
-    Failed(String),
+    #[error("{} does not end in .fbd", .0.display())]
+    WrongExtension(PathBuf),
+    #[error("{used} has to go into the saved file, which takes a text that can be read; first mend {error}")]
+    Unreadable { used: String, error: String },
+    #[error("nothing was saved, because the diagram would not be the same with {used} in its file: {difference}")]
+    Altered { used: String, difference: String },
+    #[error("{0}")]
+    Unwritable(String),
+}
+
+/// The main file as it is to be saved.
+struct Saved {
+    text: String,
+    renames: Vec<Rename>,
+    /// The used files that have become part of it.
+    brought_in: Vec<Source>,
+    /// Whether its earlier texts would use other files than they did, or none.
+    has_left_files_behind: bool,
 }
 
 impl Document {
@@ -22,7 +40,7 @@ impl Document {
         (0..self.sources.len()).any(|position| self.is_changed(position))
     }
 
-    fn is_changed(&self, position: usize) -> bool {
+    pub(super) fn is_changed(&self, position: usize) -> bool {
         self.sources[position].text != self.saved[position]
     }
 
@@ -32,108 +50,142 @@ impl Document {
 
     /// The changed files that come with fbdsim or are translations, and so can be saved only as copies.
     pub fn copies(&self) -> impl Iterator<Item = &Source> {
-        let changed =
-            self.sources.iter().enumerate().filter(|(position, _)| self.is_changed(*position) && self.file.is_some());
-        changed.map(|(_, source)| source).filter(|source| source.path.is_none() || source.is_translated)
+        self.changed().filter(|source| self.file.is_some() && (source.path.is_none() || source.is_translated))
     }
 
-    /// Writes each changed file atomically.
+    fn changed(&self) -> impl Iterator<Item = &Source> {
+        self.sources.iter().zip(&self.saved).filter(|(source, saved)| source.text != **saved).map(|(source, _)| source)
+    }
+
+    /// Writes each changed file atomically. A changed built-in library becomes part of the main file.
     pub fn save(&mut self) -> Result<(), SaveFault> {
-        let main = self.main().path.clone().filter(|_| !self.needs_name()).ok_or(SaveFault::NeedsName)?;
-        self.save_to(&main, false)
+        self.find_files_again();
+        if self.needs_name() {
+            return Err(SaveFault::NeedsName);
+        }
+        self.save_to(None)
     }
 
+    /// Every changed file becomes part of the new one, and so does any that would not be found from there.
     pub fn save_as(&mut self, path: &Path) -> Result<(), SaveFault> {
         if !open::has_extension(path, "fbd") {
-            return Err(SaveFault::Failed(format!("{} does not end in .fbd", path.display())));
+            return Err(SaveFault::WrongExtension(path.to_owned()));
         }
-        self.save_to(path, true)
+        self.find_files_again();
+        self.save_to(Some(path))
     }
 
-    fn save_to(&mut self, main: &Path, is_new_name: bool) -> Result<(), SaveFault> {
-        let mut writes = Vec::from_iter(is_new_name.then(|| (0, main.to_owned())));
-        for position in (usize::from(is_new_name)..self.sources.len()).filter(|position| self.is_changed(*position)) {
-            let source = &self.sources[position];
-            if self.newer_on_disk(position).is_some() {
-                return Err(SaveFault::Conflict(source.name.clone()));
-            }
-            writes.push((position, source.path.clone().map_or_else(|| place_of_copy(source, main), Ok)?));
+    fn save_to(&mut self, named: Option<&Path>) -> Result<(), SaveFault> {
+        self.compile();
+        let mut main = named.map_or_else(|| self.main().clone(), |path| source_at(path, &self.main().text));
+        let is_copy = !main.is_same_file(self.main());
+        let Saved { text, renames, brought_in, has_left_files_behind } = self.bundled(&main, is_copy)?;
+        let is_brought_in = |source: &Source| brought_in.iter().any(|used| used.is_same_file(source));
+
+        let (in_place, given_up): (Vec<_>, Vec<_>) =
+            (1..self.sources.len()).filter(|position| self.is_changed(*position)).partition(|position| {
+                self.sources[*position].path.is_some() && !(is_copy && is_brought_in(&self.sources[*position]))
+            });
+        let writes_main = named.is_some() || *text != *self.saved[0];
+        let mut replaced = in_place.iter().copied().chain((writes_main && named.is_none()).then_some(0));
+        if let Some(position) = replaced.find(|position| self.newer_on_disk(*position).is_some()) {
+            return Err(SaveFault::Conflict(self.sources[position].name.clone()));
         }
         // Used files come first, so that a saved diagram never lacks them.
-        for (position, path) in writes.into_iter().rev() {
-            let source = &mut self.sources[position];
-            if position > 0 && source.path.is_none() {
-                let folder = path.parent().unwrap_or(&path);
-                std::fs::create_dir_all(folder)
-                    .map_err(|cause| SaveFault::Failed(format!("cannot make {}: {cause}", folder.display())))?;
-            }
-            files::write(&path, &*source.text).map_err(SaveFault::Failed)?;
-            if source.path.is_none() || (position == 0 && is_new_name) {
-                *source =
-                    Source { path: path.canonicalize().ok(), ..Source::new(path.display().to_string(), &source.text) };
-            }
-            self.saved[position] = source.text.clone();
+        for position in in_place {
+            write(&self.sources[position], &self.sources[position].text)?;
+            self.saved[position] = self.sources[position].text.clone();
         }
-        if is_new_name {
-            self.file = Some(main.to_owned());
+        if writes_main {
+            write(&main, &text)?;
+        }
+
+        if let Some(path) = named {
+            main = source_at(path, &main.text);
+            self.file = Some(path.to_owned());
+        }
+        self.sources[0] = main;
+        let reverted = given_up.into_iter().map(|position| (position, self.saved[position].to_string()));
+        self.extend_last_step(reverted.chain([(0, text)]).collect(), renames);
+        self.saved[0] = self.main().text.clone();
+        if has_left_files_behind {
+            self.forget_steps();
         }
         self.compile();
         Ok(())
     }
 
-    /// Takes in what has changed on disk, as a step that can be undone. Gives the name of a file that has been changed
-    /// here too, which is left as it is.
-    pub fn refresh(&mut self) -> Option<String> {
-        let conflict = (0..self.sources.len())
-            .find(|position| self.is_changed(*position) && self.newer_on_disk(*position).is_some());
-        let conflict = conflict.map(|position| self.sources[position].name.clone());
-        self.accept_disk(|is_changed| if is_changed { None } else { Some(true) });
-        conflict
-    }
+    fn bundled(&self, main: &Source, is_copy: bool) -> Result<Saved, SaveFault> {
+        let (draft, options) = (self.draft(), &self.options);
+        let mut bundle = Bundle::new(draft.sources(), options);
+        let is_changed = |source: &Source| self.changed().any(|changed| changed.is_same_file(source));
+        bundle.add(|source| match source.path {
+            None => is_changed(source),
+            Some(_) => is_copy && (is_changed(source) || stands_in_for_library(source) || source.is_same_file(main)),
+        });
+        let is_replaced = |(_, source): (_, &Source)| is_copy && source.is_same_file(main);
+        let lost = bundle.out_of_reach(main, options);
+        let has_left_files_behind = !lost.is_empty() || draft.sources().iter().any(is_replaced);
 
-    /// Ends every conflict. What loses is still there to undo to, or on disk until the next save.
-    pub fn resolve(&mut self, takes_disk: bool) {
-        self.accept_disk(|_| Some(takes_disk));
-    }
-
-    /// `takes_text` says, by whether a file has been changed here, whether the disk's text replaces ours.
-    fn accept_disk(&mut self, takes_text: impl Fn(bool) -> Option<bool>) {
-        for position in 0..self.sources.len() {
-            let Some((text, takes_text)) = self.newer_on_disk(position).zip(takes_text(self.is_changed(position)))
-            else {
-                continue;
+        let Some(workspace) = &draft.workspace else {
+            // The error may hide a `use`, so a changed library counts even if none leads to it.
+            let changed = self.copies().filter(|source| !source.is_same_file(self.main()));
+            let lost = lost.iter().filter_map(|file| draft.sources().get(*file));
+            return match bundle.used_sources().chain(lost).chain(changed).next() {
+                Some(used) => Err(SaveFault::Unreadable { used: used.name.clone(), error: first_error(draft) }),
+                None => Ok(self.as_it_is()),
             };
-            if takes_text {
-                _ = self.set_text(&self.sources[position].clone(), &text);
-            }
-            self.saved[position] = text;
-        }
-        self.compile();
-    }
-
-    /// A file that has gone, or cannot be read, is no reason to drop what is open.
-    fn newer_on_disk(&self, position: usize) -> Option<Arc<str>> {
-        let path = self.sources[position].path.as_ref()?;
-        let text = match self.file.as_ref().filter(|_| self.sources[position].is_translated) {
-            Some(file) => open::source(file, &self.options).ok()?.text,
-            None => files::read_text(path).ok()?.into(),
         };
-        (text != self.saved[position]).then_some(text)
+        bundle.complete(workspace, main, options);
+        let brought_in: Vec<_> = bundle.used_sources().cloned().collect();
+        let Some(first) = brought_in.first() else { return Ok(self.as_it_is()) };
+        let (text, renames) = bundle.text(workspace);
+
+        let mut sources = self.sources.clone();
+        sources[0] = Source { text: text.as_str().into(), ..main.clone() };
+        let after = Draft::of(&sources, options);
+        let difference = match (&draft.outcome, &after.outcome) {
+            (Ok(before), Ok(after)) if !has_same_logic(before, after) => "its logic would differ".to_owned(),
+            (Ok(_), Err(_)) => first_error(&after),
+            _ if after.workspace.is_none() => first_error(&after),
+            _ => return Ok(Saved { text, renames, brought_in, has_left_files_behind }),
+        };
+        Err(SaveFault::Altered { used: first.name.clone(), difference })
     }
 
-    /// Why the main file cannot be read now, if it cannot.
-    pub fn disk_fault(&self) -> Option<Report> {
-        open::source(self.file.as_ref()?, &self.options).err()
+    fn as_it_is(&self) -> Saved {
+        let (renames, brought_in) = Default::default();
+        Saved { text: self.main().text.to_string(), renames, brought_in, has_left_files_behind: false }
     }
 }
 
-/// Beside the diagram, where `use` looks first.
-fn place_of_copy(library: &Source, main: &Path) -> Result<PathBuf, SaveFault> {
-    let path = main.with_file_name(format!("{}.fbd", library::library_name(library)));
-    match path.exists() {
-        true => {
-            Err(SaveFault::Failed(format!("{} is there already; save the diagram in another folder", path.display())))
-        }
-        false => Ok(path),
+fn source_at(path: &Path, text: &str) -> Source {
+    let place = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    Source { path: Some(place), ..Source::new(path.display().to_string(), text) }
+}
+
+fn write(source: &Source, text: &str) -> Result<(), SaveFault> {
+    let path = source.path.as_ref().ok_or(SaveFault::NeedsName)?;
+    files::write(path, text).map_err(|cause| SaveFault::Unwritable(cause.to_string()))
+}
+
+/// Without such a file a diagram still runs, and nothing shows that it has fallen back on the built-in one.
+fn stands_in_for_library(source: &Source) -> bool {
+    let is_at = |library: &Source| Path::new(&source.name).with_extension("").ends_with(library::library_name(library));
+    library::libraries().iter().any(is_at)
+}
+
+fn has_same_logic(before: &Program, after: &Program) -> bool {
+    let (old, new) = (&before.dataflow, &after.dataflow);
+    before.period == after.period
+        && old.nodes().eq(new.nodes())
+        && old.nodes().all(|(id, _)| old.operands(id).eq(new.operands(id)))
+}
+
+fn first_error(draft: &Draft) -> String {
+    let Some(error) = draft.errors().iter().find(|error| error.is_error()) else { return String::new() };
+    match draft.sources().get(error.span.file) {
+        Some(source) => format!("{}:{}: {error}", source.name, source.line_of(error.span.start)),
+        None => error.to_string(),
     }
 }

@@ -256,6 +256,7 @@ pub struct Test {
     pub name: String,
     pub seed: Option<Expr>,
     pub steps: Vec<TestStep>,
+    pub span: Span,
 }
 
 #[derive(Debug)]

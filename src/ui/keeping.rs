@@ -39,7 +39,11 @@ impl Keeper {
     fn keep(&mut self, document: &Document) -> Result<(), String> {
         let is_new = self.kept.replace(document.revision()) != Some(document.revision());
         match &self.folder {
-            _ if !self.is_at_stake(document) => self.slot.take().into_iter().for_each(Slot::discard),
+            _ if !self.is_at_stake(document) => {
+                if let Some(slot) = self.slot.take() {
+                    slot.discard();
+                }
+            }
             Some(folder) if is_new => {
                 let slot = self.slot.take().map_or_else(|| Slot::new(folder), Ok)?;
                 self.slot.insert(slot).keep(document)?;
@@ -61,12 +65,16 @@ impl Keeper {
     /// The found copy becomes this window's own, so that there is one at every moment.
     pub fn recover(&mut self) -> Option<Document> {
         let (slot, document) = self.found.take()?;
-        self.slot.replace(slot).into_iter().for_each(Slot::discard);
+        if let Some(former) = self.slot.replace(slot) {
+            former.discard();
+        }
         Some(document)
     }
 
     pub fn discard_found(&mut self) {
-        self.found.take().into_iter().for_each(|(slot, _)| slot.discard());
+        if let Some((slot, _)) = self.found.take() {
+            slot.discard();
+        }
     }
 }
 
@@ -99,14 +107,16 @@ impl App {
         let document = &mut self.run.document;
         match if let Some(path) = path { document.save_as(path) } else { document.save() } {
             Ok(()) => {
-                document.main().path.iter().for_each(|path| self.settings.remember(path));
+                if let Some(path) = &document.main().path {
+                    self.settings.remember(path);
+                }
                 self.follow_document(context);
                 self.notice = Some(format!("Saved {}", self.run.document.main().name));
                 return self.go_on(context);
             }
             Err(SaveFault::NeedsName) => self.dialog = Some(Dialog::SaveAs(SaveAs::new(document))),
             Err(SaveFault::Conflict(file)) => self.dialog = Some(Dialog::Question(Question::conflict(&file))),
-            Err(SaveFault::Failed(cause)) => return Err(Report::message(cause)),
+            Err(fault) => return Err(Report::message(fault.to_string())),
         }
         Ok(())
     }

@@ -1,3 +1,4 @@
+mod bundling;
 mod edits;
 mod random;
 mod saving;

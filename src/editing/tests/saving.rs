@@ -38,14 +38,28 @@ fn a_file_that_has_changed_on_disk_too_is_not_overwritten_unasked() {
 }
 
 #[test]
-fn a_changed_library_is_saved_as_a_copy_that_the_diagram_then_uses() {
-    let (folder, mut desk) = (tempfile::tempdir().unwrap(), Desk::open("tank").inside("transfer"));
-    desk.apply(Edit::Note { position: None, text: "Mine".into(), at: Point::default() });
-    assert_eq!((desk.document.save(), desk.document.copies().count()), (Err(SaveFault::NeedsName), 1));
-    desk.document.save_as(&folder.path().join("tank.fbd")).unwrap();
+fn typing_leaves_the_ends_of_other_lines_alone() {
+    let mut desk = Desk::of("diagram D {\r\nin a: BOOL\nin b: BOOL\r\n}\n");
+    let main = desk.document.main().clone();
+    desk.document.set_typed_text(&main, "diagram D {\nin a: BOOL\nin b: BOOL\nin c: INT\n}\n").unwrap();
+    assert_eq!(desk.text(), "diagram D {\r\nin a: BOOL\nin b: BOOL\r\nin c: INT\r\n}\n");
+}
 
-    let reopened = Desk::open(folder.path().join("tank.fbd")).inside("transfer");
-    assert_eq!(reopened.document.draft().subject(&reopened.view).unwrap().sheet().notes[0].text, "Mine");
+#[cfg(unix)]
+#[test]
+fn a_link_that_now_leads_elsewhere_is_followed() {
+    let folder = tempfile::tempdir().unwrap();
+    let link = folder.path().join("current");
+    let publish = |version: &str| {
+        fs::create_dir(folder.path().join(version)).unwrap();
+        fs::write(folder.path().join(version).join("d.fbd"), format!("diagram {version} {{}}")).unwrap();
+        _ = fs::remove_file(&link);
+        std::os::unix::fs::symlink(version, &link).unwrap();
+    };
+    publish("Old");
+    let mut desk = Desk::open(link.join("d.fbd"));
+    publish("New");
+    assert_eq!((desk.document.refresh(), desk.text()), (None, "diagram New {}"));
 }
 
 #[test]

@@ -8,9 +8,10 @@ const STEPS: [&str; 10] = ["set", "send", "force", "release", "mark", "wait", "e
 impl Parser<'_> {
     /// What follows the keyword `test`.
     pub(super) fn test(&mut self) -> Parsed<Test> {
+        let keyword = self.last().span;
         let name = self.string("the test's name, in quotes")?;
         let seed = self.eat_inline("seed").then(|| self.expression()).transpose()?;
-        Ok(Test { name, seed, steps: self.test_steps()? })
+        Ok(Test { name, seed, steps: self.test_steps()?, span: self.since(keyword) })
     }
 
     fn test_steps(&mut self) -> Parsed<Vec<TestStep>> {

@@ -109,7 +109,7 @@ impl SaveAs {
             let copies = self.copies.join(" and ");
             ui.add(
                 Label::new(format!(
-                    "The original of {copies} stays as it is. Your copy is saved in the folder that you choose."
+                    "The original of {copies} stays as it is. Your changes go into the file that you name."
                 ))
                 .wrap(),
             );
