@@ -18,6 +18,7 @@ use super::panel::{OperatorPanel, PanelEvent, PanelView};
 use super::reload::FileWatch;
 use super::run::Run;
 use super::settings::{Settings, Tab};
+use super::typing::LettersInOrder;
 use super::{bars, theme};
 use crate::simulator::Session;
 use crate::syntax::Report;
@@ -83,6 +84,7 @@ pub struct Views {
 impl App {
     pub fn new(context: &Context, storage: Option<&dyn Storage>, launch: Launch) -> Self {
         theme::install(context);
+        context.add_plugin(LettersInOrder::default());
         let keeper = Keeper::new(launch.recovery);
         let mut app = Self {
             run: launch.run,
@@ -120,7 +122,7 @@ impl App {
         self.run.advance(now, |engine| self.views.canvas.observe(engine));
         self.run.publish();
         self.collect_jobs();
-        if self.files.is_reload_due(context) {
+        if self.files.is_reload_due() {
             self.apply(context, Command::Reload);
         }
         if self.compile_at.take_if(|at| *at <= now).is_some() && self.run.document.is_stale() {
@@ -131,8 +133,11 @@ impl App {
             Some(at) => context.request_repaint_after_secs((at - now) as f32),
             None => self.keep_copy(),
         }
-        if context.input(|input| input.viewport().close_requested()) && self.asks_first(&Command::Quit) {
-            context.send_viewport_cmd(ViewportCommand::CancelClose);
+        if context.input(|input| input.viewport().close_requested()) {
+            self.finish_typing(context, true);
+            if self.asks_first(&Command::Quit) {
+                context.send_viewport_cmd(ViewportCommand::CancelClose);
+            }
         }
         if now - self.retained_saved_at >= SAVE_RETAINED_SECONDS {
             self.retained_saved_at = now;
@@ -154,6 +159,7 @@ impl App {
 
     pub fn show(&mut self, ui: &mut Ui) {
         let mut commands = self.typed_and_dropped(ui);
+        self.finish_typing(ui.ctx(), !commands.is_empty());
         let run = &self.run;
         if !self.is_panel_only {
             Panel::top("menus").show(ui, |ui| bars::top(ui, run, &self.settings, &mut commands));
@@ -257,7 +263,9 @@ impl App {
                 .size_range(90.0..=ui.available_height() - 120.0);
             pane.show(ui, |ui| {
                 inspector.show(ui, &self.run, tab, work.is_some(), self.problem.as_ref(), commands);
-                work.iter().filter(|_| tab == Tab::Properties).for_each(|work| editor.properties(ui, work, commands));
+                if let Some(work) = work.as_ref().filter(|_| tab == Tab::Properties) {
+                    editor.properties(ui, work);
+                }
             });
         }
         Panel::top("location").show(ui, |ui| {

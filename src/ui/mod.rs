@@ -24,6 +24,7 @@ mod settings;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod typing;
 
 pub use app::{App, Launch};
 use eframe::egui::{IconData, ViewportBuilder};

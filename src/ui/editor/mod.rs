@@ -9,7 +9,7 @@ mod prompt;
 mod properties;
 mod source;
 
-use eframe::egui::{Align, Button, Label, Layout, Pos2, RichText, Ui};
+use eframe::egui::{Align, Button, Context, Label, Layout, Pos2, RichText, Ui};
 
 use super::command::Command;
 use super::run::Run;
@@ -110,10 +110,10 @@ impl Editor {
     /// Takes note of how an edit went. A prompt stays open on a refusal, so that what was typed can be mended.
     pub fn conclude(&mut self, edit: &Edit, outcome: Result<Vec<Name>, Refusal>) {
         self.refusal = outcome.as_ref().err().cloned();
+        self.form.conclude(outcome.is_ok());
         let Ok(made) = outcome else { return };
         let place = self.palette.take().map(|palette| palette.place).or(self.menu.take().map(|(_, place)| place));
         self.prompt = None;
-        self.form.forget();
         match (edit, &made[..]) {
             (Edit::AddTerminal { .. }, [name]) => {
                 self.prompt = place.map(|place| Prompt::new(Question::Rename(name.clone()), name.as_str(), place));
@@ -125,6 +125,12 @@ impl Editor {
         if !made.is_empty() {
             self.selection = Selection::of(made);
         }
+    }
+
+    /// The edit that has been typed into a property or a prompt, once the user has left it.
+    pub fn finish_typing(&mut self, context: &Context, is_interrupted: bool) -> Option<Command> {
+        let answer = || self.prompt.as_mut()?.finish_typing(context, is_interrupted).map(Command::Edit);
+        self.form.finish_typing(context, is_interrupted).or_else(answer)
     }
 
     /// Drops from the selection what an undo, or a step to another macro, has left behind.

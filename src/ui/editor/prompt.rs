@@ -2,11 +2,12 @@
 
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::text_edit::TextEditState;
-use eframe::egui::{Id, Key, Popup, PopupCloseBehavior, TextEdit, Ui};
+use eframe::egui::{Context, Id, Key, Popup, PopupCloseBehavior, Rect, TextEdit, Ui};
 
 use super::{Editor, Place};
 use crate::editing::{Edit, Pin};
 use crate::ui::command::Command;
+use crate::ui::typing::is_pressed_outside;
 use crate::value::Name;
 
 pub enum Question {
@@ -20,6 +21,12 @@ pub struct Prompt {
     question: Question,
     line: Line,
     place: Place,
+    /// Where it was last drawn.
+    area: Rect,
+    /// The text that it began with, or that was last refused.
+    tried: String,
+    /// Whether the click that is under way has submitted its text. If it is still open then, that was refused.
+    outlasts_click: bool,
 }
 
 /// A field that keeps the focus for as long as it is shown.
@@ -58,7 +65,18 @@ impl Line {
 
 impl Prompt {
     pub fn new(question: Question, text: &str, place: Place) -> Self {
-        Self { question, line: Line { text: text.to_owned(), selected_from: Some(0) }, place }
+        let line = Line { text: text.to_owned(), selected_from: Some(0) };
+        Self { question, line, place, area: Rect::NOTHING, tried: text.to_owned(), outlasts_click: false }
+    }
+
+    /// A click elsewhere counts as Enter, if something new has been typed.
+    pub fn finish_typing(&mut self, context: &Context, is_interrupted: bool) -> Option<Edit> {
+        let is_clicked_away = is_pressed_outside(context, self.area);
+        let is_finished = (is_interrupted || is_clicked_away) && self.line.text != self.tried;
+        if is_clicked_away {
+            self.outlasts_click = is_finished;
+        }
+        is_finished.then(|| self.submit())
     }
 
     fn show(&mut self, ui: &mut Ui) -> Option<Edit> {
@@ -69,13 +87,20 @@ impl Prompt {
             Question::MacroName(_) => "The macro's name",
         };
         ui.weak(format!("{label}:"));
-        let text = self.line.show(ui, label).then(|| self.line.text.clone())?;
-        Some(match &self.question {
+        let is_entered = self.line.show(ui, label);
+        self.area = ui.min_rect();
+        is_entered.then(|| self.submit())
+    }
+
+    fn submit(&mut self) -> Edit {
+        let text = self.line.text.clone();
+        self.tried.clone_from(&text);
+        match &self.question {
             Question::Rename(from) => Edit::Rename { from: from.clone(), to: text },
             Question::Feed(pin) => Edit::Feed { to: pin.clone(), text },
             Question::Comment(position) => Edit::Note { position: *position, text, at: self.place.at },
             Question::MacroName(statements) => Edit::MakeMacro { statements: statements.clone(), name: text },
-        })
+        }
     }
 }
 
@@ -89,6 +114,7 @@ impl Editor {
         if let Some(prompt) = &mut self.prompt {
             let shown = popup("prompt", prompt.place).open_bool(&mut is_open).show(|ui| prompt.show(ui));
             commands.extend(shown.and_then(|shown| shown.inner).map(Command::Edit));
+            is_open |= prompt.outlasts_click && !ui.input(|input| input.key_pressed(Key::Escape));
         } else if let Some(palette) = &mut self.palette {
             let place = palette.place;
             let shown =

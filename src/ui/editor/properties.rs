@@ -1,18 +1,31 @@
 //! The form for what is selected: a statement, a widget, or else the macro itself.
 
-use eframe::egui::{Grid, Id, ScrollArea, TextEdit, TextStyle, Ui};
+use eframe::egui::{Context, Grid, Id, Key, ScrollArea, TextEdit, TextStyle, Ui};
+use rustc_hash::FxHashMap;
 
 use super::{Editor, Selection, Work};
 use crate::editing::{Edit, Field, Subject, WidgetPath, element_at, properties};
 use crate::syntax::ast::{Role, Statement};
 use crate::ui::command::Command;
+use crate::ui::typing::OpenField;
 
 /// Of a label and its field.
 const COLUMN_WIDTH: f32 = 310.0;
 
-/// What is being typed. After a refusal it stays, to be mended.
 #[derive(Default)]
-pub struct Form(Option<(Id, String)>);
+pub struct Form {
+    /// What has been typed into each row and not taken. After a refusal it stays, to be mended.
+    texts: FxHashMap<Id, String>,
+    typing: Option<Typing>,
+    /// The row whose text is being carried out.
+    submitted: Option<Id>,
+}
+
+struct Typing {
+    field: OpenField,
+    row: Id,
+    command: Command,
+}
 
 struct Row<'a> {
     label: &'a str,
@@ -22,13 +35,29 @@ struct Row<'a> {
 }
 
 impl Form {
-    pub fn forget(&mut self) {
-        self.0 = None;
+    /// The edit that has been typed, once the user has left its field. Escape takes it back.
+    pub fn finish_typing(&mut self, context: &Context, is_interrupted: bool) -> Option<Command> {
+        let Typing { row, command, .. } = self.typing.take_if(|it| is_interrupted || it.field.is_left(context))?;
+        if context.input(|input| input.key_pressed(Key::Escape)) {
+            self.texts.remove(&row);
+            return None;
+        }
+        self.submitted = Some(row);
+        Some(command)
     }
 
-    fn field(&mut self, ui: &mut Ui, id: Id, row: &Row) -> Option<Command> {
-        let typed = self.0.as_ref().filter(|(each, _)| *each == id);
-        let mut text = typed.map_or(row.text, |(_, text)| text).to_owned();
+    /// After any edit.
+    pub fn conclude(&mut self, is_accepted: bool) {
+        if let Some(row) = self.submitted.take().filter(|_| is_accepted) {
+            self.texts.remove(&row);
+        }
+    }
+
+    /// `owner` tells apart the things that can be selected.
+    fn field(&mut self, ui: &mut Ui, owner: Id, row: &Row) {
+        // The field stays the same when its owner is renamed, so that the click which ends the renaming reaches it.
+        let (id, key) = (Id::unique(("property", row.label)), owner.with((row.label, row.text)));
+        let mut text = self.texts.get(&key).map_or(row.text, String::as_str).to_owned();
         ui.label(format!("{}:", row.label)).on_hover_text(row.hint);
         // A field of one line would run the lines of a longer text together.
         let field = if row.text.contains('\n') {
@@ -40,15 +69,23 @@ impl Form {
             .add_sized([COLUMN_WIDTH - 100.0, ui.spacing().interact_size.y], field.id(id).font(TextStyle::Monospace))
             .on_hover_text(row.hint);
         ui.ctx().accesskit_node_builder(id, |node| node.set_label(row.label));
-        if field.changed() {
-            self.0 = Some((id, text.clone()));
+        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        if !field.changed() && !is_entered {
+            return;
         }
-        (field.lost_focus() && text != row.text).then(|| (row.command)(text))
+        if text == row.text {
+            self.texts.remove(&key);
+            self.typing = None;
+        } else {
+            self.texts.insert(key, text.clone());
+            self.typing = Some(Typing { field: OpenField::of(&field), row: key, command: (row.command)(text) });
+            ui.ctx().request_repaint();
+        }
     }
 }
 
 impl Editor {
-    pub fn properties(&mut self, ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
+    pub fn properties(&mut self, ui: &mut Ui, work: &Work) {
         let wired = if let Selection::Wire(pin) = &self.selection { Some(&pin.statement) } else { None };
         let (title, rows) = match (&self.selection, work.subject()) {
             (_, None) => ("Mend the error in the source first.".into(), Vec::new()),
@@ -67,14 +104,14 @@ impl Editor {
                 }
             }
         };
+        let owner = Id::unique((&self.block, format!("{:?}", self.selection)));
         ScrollArea::both().auto_shrink(false).show(ui, |ui| {
             ui.weak(&title);
             let columns = ((ui.available_width() / COLUMN_WIDTH) as usize).max(1);
             Grid::new("properties").spacing([8.0, 3.0]).show(ui, |ui| {
                 for line in rows.chunks(columns) {
                     for row in line {
-                        let id = Id::unique(("property", format!("{:?}", self.selection), row.label));
-                        commands.extend(self.form.field(ui, id, row));
+                        self.form.field(ui, owner, row);
                     }
                     ui.end_row();
                 }

@@ -1,29 +1,42 @@
 //! Buttons, switches and entry fields.
 
 use eframe::egui::{
-    Align, Align2, Color32, FontId, Id, Key, Popup, Rect, Role, Sense, Stroke, TextEdit, Tooltip, Ui, UiBuilder, Vec2,
-    WidgetInfo, pos2, vec2,
+    Align, Align2, Color32, Context, FontId, Id, Key, Popup, Rect, Role, Sense, Stroke, TextEdit, Tooltip, Ui,
+    UiBuilder, Vec2, WidgetInfo, pos2, vec2,
 };
 
 use super::arrange::{CONTROL_HEIGHT, TEXT_SIZE, text_size};
 use super::brush::Lettering;
 use super::displays::{field_width, label_width, labelled_field};
 use super::props::Props;
-use super::{Drawn, Frame, PanelEvent};
+use super::{Drawn, Frame, OperatorPanel, PanelEvent};
 use crate::compile::Target;
 use crate::compile::panel::{Property, WidgetKind};
 use crate::exchange::stimulus::typed_value;
 use crate::simulator::Action;
 use crate::syntax::ast::Verb;
 use crate::ui::theme::Palette;
+use crate::ui::typing::OpenField;
 use crate::value::{Kind, Scalar, Type, Value};
 
 const TRACK: Vec2 = vec2(36.0, 20.0);
 
 /// The text in the entry field that has the focus.
 pub struct Typing {
-    field: Id,
+    field: OpenField,
     text: String,
+    has_changed: bool,
+    /// None until something has been typed, and while that is not a value that the entry takes.
+    action: Option<Action>,
+}
+
+impl OperatorPanel {
+    /// What has been typed into an entry, once the user has left it.
+    pub fn finish_typing(&mut self, context: &Context, is_interrupted: bool) -> Option<Action> {
+        let typing = self.typing.take_if(|typing| is_interrupted || typing.field.is_left(context))?;
+        context.memory_mut(|memory| memory.surrender_focus(typing.field.id));
+        typing.action.filter(|_| !context.input(|input| input.key_pressed(Key::Escape)))
+    }
 }
 
 pub fn size(ui: &Ui, props: Props) -> Vec2 {
@@ -89,7 +102,8 @@ impl Frame<'_> {
             Popup::menu(&response).show(|ui| {
                 for (variant, bits) in enumeration.variants.iter().zip(0..) {
                     if ui.selectable_label(value.leaves[0] == bits, variant.as_str()).clicked() {
-                        self.events.extend(set(input, Value { ty: input.ty.clone(), leaves: vec![bits] }));
+                        let chosen = set(input, Value { ty: input.ty.clone(), leaves: vec![bits] });
+                        self.events.extend(chosen.map(PanelEvent::Act));
                     }
                 }
             });
@@ -98,8 +112,9 @@ impl Frame<'_> {
 
     fn text_field(&mut self, drawn: &Drawn, input: &Target, [field, inner]: [Rect; 2], shown: String) {
         let (id, brush) = (drawn.context.id.with("text"), drawn.brush);
-        let mut text =
-            self.panel.typing.take_if(|typing| typing.field == id).map_or_else(|| shown.clone(), |typing| typing.text);
+        let typing = self.panel.typing.take_if(|typing| typing.field.id == id);
+        let was_typing = typing.is_some();
+        let (mut text, had_changed) = typing.map_or((shown, false), |typing| (typing.text, typing.has_changed));
         let across = if let Kind::String(_) = input.ty.kind() { Align::Min } else { Align::Max };
         let editor = TextEdit::singleline(&mut text)
             .id(id)
@@ -115,7 +130,8 @@ impl Frame<'_> {
             select_all(self.ui, id, &text);
         }
 
-        let entered = (text != shown).then(|| self.entered_value(drawn.props, input, &text));
+        let has_changed = had_changed || response.changed();
+        let entered = has_changed.then(|| self.entered_value(drawn.props, input, &text));
         if response.has_focus() {
             let is_refused = matches!(entered, Some(Err(_)));
             brush.rect(
@@ -127,16 +143,21 @@ impl Frame<'_> {
         }
         let [is_entered, is_cancelled] =
             [Key::Enter, Key::Escape].map(|key| self.ui.input(|input| input.key_pressed(key)));
-        match entered {
-            Some(Ok(value)) if response.lost_focus() && !is_cancelled => self.events.extend(set(input, value)),
+        match &entered {
             Some(Err(_)) if response.lost_focus() && is_entered => response.request_focus(),
             Some(Err(cause)) if response.has_focus() && !text.is_empty() => {
                 _ = Tooltip::for_widget(&response).show(|ui| ui.label(cause))
             }
             _ => {}
         }
+        let action = entered.and_then(Result::ok).and_then(|value| set(input, value));
         if response.has_focus() {
-            self.panel.typing = Some(Typing { field: id, text });
+            let field = OpenField { id, area: brush.on_screen(field) };
+            // An entry that is drawn later may not have noticed yet that it has lost the focus to this one.
+            let former = self.panel.typing.replace(Typing { field, text, has_changed, action });
+            self.events.extend(former.and_then(|former| former.action).map(PanelEvent::Act));
+        } else if (was_typing || response.changed()) && !is_cancelled {
+            self.events.extend(action.map(PanelEvent::Act));
         }
     }
 
@@ -157,8 +178,8 @@ impl Frame<'_> {
     }
 }
 
-fn set(input: &Target, value: Value) -> Option<PanelEvent> {
-    Action::new(Verb::Set, input.clone(), Some(value)).ok().map(PanelEvent::Act)
+fn set(input: &Target, value: Value) -> Option<Action> {
+    Action::new(Verb::Set, input.clone(), Some(value)).ok()
 }
 
 fn select_all(ui: &Ui, field: Id, text: &str) {

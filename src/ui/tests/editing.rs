@@ -8,18 +8,18 @@ use crate::exchange::open;
 use crate::ui::editor::Pane;
 
 impl Window {
-    fn editing(text: &str) -> Self {
+    pub(super) fn editing(text: &str) -> Self {
         let mut window = Self::of(text);
         window.shortcut(Key::E);
         window
     }
 
-    fn text(&self) -> &str {
+    pub(super) fn text(&self) -> &str {
         &self.app().run.document.main().text
     }
 
     #[track_caller]
-    fn centre(&self, label: &str) -> Pos2 {
+    pub(super) fn centre(&self, label: &str) -> Pos2 {
         self.harness.get_by_label(label).rect().center()
     }
 
@@ -28,7 +28,7 @@ impl Window {
         self.frames(2);
     }
 
-    fn press(&mut self, pos: Pos2, button: PointerButton) {
+    pub(super) fn press(&mut self, pos: Pos2, button: PointerButton) {
         self.point_at(pos);
         self.queue_click(pos, button);
         self.frames(3);
@@ -64,7 +64,7 @@ impl Window {
     }
 
     #[track_caller]
-    fn choose(&mut self, label: &str, entry: &str) {
+    pub(super) fn choose(&mut self, label: &str, entry: &str) {
         self.press(self.centre(label), PointerButton::Secondary);
         self.harness.get_by_label_contains(entry).click();
         self.frames(4);

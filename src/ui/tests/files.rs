@@ -89,3 +89,33 @@ fn a_change_on_disk_keeps_the_state_and_a_broken_one_changes_nothing() {
     window.frames(2);
     assert!(window.shows("Starts: 1") && !window.shows("RZ"));
 }
+
+#[test]
+fn reloading_goes_on_when_the_folder_or_one_above_it_is_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().to_owned();
+    let write = |top: &str, label: &str| {
+        fs::create_dir_all(root.join(top).join("pump")).unwrap();
+        fs::write(root.join(top).join("pump/main.fbd"), PUMP.replace("Motor", label)).unwrap();
+    };
+    write("work", "Motor");
+    let mut window = Window::open(&root.join("work/pump/main.fbd"), folder, false);
+    window.click("Start");
+    let mut await_label = |label: &str| window.until(|window| window.shows(label));
+
+    write("new", "Swapped");
+    fs::rename(root.join("work"), root.join("old")).unwrap();
+    fs::rename(root.join("new"), root.join("work")).unwrap();
+    await_label("Swapped: on");
+    write("work", "Edited");
+    await_label("Edited: on");
+
+    for gone in ["work/pump", "work"] {
+        fs::remove_dir_all(root.join(gone)).unwrap();
+        await_label("cannot read");
+        write("work", "Back");
+        await_label("Back: on");
+        write("work", "Again");
+        await_label("Again: on");
+    }
+}

@@ -4,6 +4,7 @@ mod debugging;
 mod editing;
 mod files;
 mod operating;
+mod typing;
 
 use std::path::{Path, PathBuf};
 
