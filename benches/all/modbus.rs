@@ -19,7 +19,8 @@ fn boiler_under_polling() {
     let (_, address) = server.addresses().next().expect("it has one listener");
 
     let clients: Vec<_> = (0..CLIENTS).map(|_| thread::spawn(move || poll(address))).collect();
-    let kept = run_in_real_time(&mut session, &mut server, (SECONDS / period.as_seconds()) as u64);
+    let (_never, stop) = std::sync::mpsc::channel();
+    let kept = run_in_real_time(&mut session, &mut server, (SECONDS / period.as_seconds()) as u64, &stop, |_| ());
     drop(server);
     let answers: Vec<_> = clients.into_iter().map(|client| client.join().unwrap().expect("it connects")).collect();
     eprintln!(

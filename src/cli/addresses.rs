@@ -1,9 +1,9 @@
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Done, Failure, Loading, show};
+use super::{Done, Failure, Loading, show, terminal};
 use crate::compile::Program;
 use crate::exchange::files;
 use crate::modbus::{Map, assign};
@@ -32,19 +32,21 @@ impl Addresses {
         let offer = Diagnostic::warning(Span::NOWHERE, format!("these have no address: {}", names.join(", ")));
         let offer = (!names.is_empty()).then(|| offer.hint("--assign writes free ones into the file"));
         show(&program.workspace.report(map.problems.iter().cloned().chain(offer).collect()));
-        io::stdout().write_all(&map.to_csv().map_err(io::Error::from)?)?;
+        terminal::print(map.to_csv().map_err(io::Error::from)?)?;
         if map.problems.is_empty() { Ok(()) } else { Err(Failure::Shown) }
     }
 
     fn assign(&self, program: &Program) -> Done {
         let source = program.workspace.sources.main();
-        // An imported project is compiled from text that is not what its file holds.
-        if source.path.is_none() || files::read_text(&self.file)? != *source.text {
+        if source.path.is_none() || source.is_translated {
             return Err(
                 format!("--assign needs a .fbd file to write to, and {} is not one", self.file.display()).into()
             );
         }
         let assignments = assign::missing(program, &Map::of(program));
-        Ok(files::write(&self.file, assign::written_into(&source.text, &assignments))?)
+        if !assignments.is_empty() {
+            files::write(&self.file, assign::written_into(&source.text, &assignments))?;
+        }
+        Ok(())
     }
 }

@@ -1,10 +1,9 @@
-use std::io;
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Done;
 use super::inputs::Inputs;
+use super::{Done, terminal};
 use crate::exchange::alarms::AlarmCsv;
 use crate::simulator::AlarmLog;
 
@@ -24,10 +23,13 @@ impl Alarms {
     pub fn run(self) -> Done {
         let (scenario, _) = self.inputs.scenario(&self.file)?;
         let (mut player, mut log) = (scenario.player(), AlarmLog::new(&scenario.program));
-        let mut out = AlarmCsv::new(io::stdout().lock())?;
+        let mut out = AlarmCsv::new(terminal::results())?;
         for _ in 0..self.scans.unwrap_or_else(|| scenario.scans()) {
             player.scan()?;
             log.extend(&player.engine).try_for_each(|event| out.row(event))?;
+            if out.out().is_closed() {
+                break;
+            }
         }
         Ok(out.finish()?)
     }

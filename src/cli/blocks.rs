@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use clap::{Args, ValueEnum};
 
-use super::Done;
+use super::{Done, terminal};
 use crate::exchange::reference::{self, Entry};
 use crate::syntax::{Diagnostic, Span};
 
@@ -24,7 +24,7 @@ enum Page {
 
 impl Blocks {
     pub fn run(self) -> Done {
-        let out = &mut io::stdout().lock();
+        let out = &mut terminal::results();
         match (self.name, self.page) {
             (Some(name), _) => {
                 let entries = reference::entries();

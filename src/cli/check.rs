@@ -1,9 +1,9 @@
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
 
+use super::terminal::say;
 use super::{Done, Failure, Loading, files_in, show};
 use crate::compile::Program;
 use crate::compile::script::Script;
@@ -29,7 +29,7 @@ impl Check {
             show(&report);
             is_sound &= !report.has_errors();
             if !report.has_errors() {
-                writeln!(io::stdout(), "{}: ok", file.display())?;
+                say(format_args!("{}: ok", file.display()))?;
             }
         }
         if is_sound { Ok(()) } else { Err(Failure::Shown) }
@@ -41,7 +41,7 @@ pub struct Checked {
     pub tests: Vec<(Arc<Program>, Script)>,
 }
 
-/// Compiles each block of a file that can stand alone, or just the one that `--top` names, and their tests.
+/// Compiles each block of a file, or just the one that `--top` names, and their tests.
 pub fn check(file: &Path, loading: &Loading) -> Checked {
     let blocks = open::workspace(file, &loading.options()).and_then(|workspace| {
         let has_outside_tests = workspace.has_tests_outside_blocks();
@@ -75,6 +75,11 @@ pub fn check(file: &Path, loading: &Loading) -> Checked {
         }
     }
     tests.reverse();
+    for block in workspace.dependent_blocks().filter(|_| loading.top.is_none()) {
+        if diagnostics.len() < limits::ERRORS && !diagnostics.iter().any(|each| each.is_final) {
+            diagnostics.extend(workspace.errors_in(&block));
+        }
+    }
     // A fault in a macro shows in each block that uses it.
     let placeless = |diagnostic: &Diagnostic| (diagnostic.span == Span::NOWHERE).then(|| diagnostic.message.clone());
     diagnostics.sort_by_key(|diagnostic| (diagnostic.span, placeless(diagnostic)));

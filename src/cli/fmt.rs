@@ -1,8 +1,8 @@
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::terminal::say;
 use super::{Done, Failure, files_in, show};
 use crate::exchange::{files, open};
 use crate::syntax::{Report, Source, Sources, format, parse_file};
@@ -26,7 +26,7 @@ impl Fmt {
                 Ok(false) => {}
                 Ok(true) => {
                     is_sound &= !self.check;
-                    writeln!(io::stdout(), "{}: {}", file.display(), if self.check { "not tidy" } else { "tidied" })?;
+                    say(format_args!("{}: {}", file.display(), if self.check { "not tidy" } else { "tidied" }))?;
                 }
                 Err(report) => {
                     is_sound = false;

@@ -1,12 +1,13 @@
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Done, outputs, show};
+use super::{Done, show, terminal};
 use crate::compile::library::Dialect;
 use crate::compile::{self, Options};
+use crate::exchange::kind::Kind;
 use crate::exchange::open;
+use crate::exchange::outputs::Outputs;
 
 /// Translate a PLCopen XML project to the diagram language
 #[derive(Args)]
@@ -36,8 +37,11 @@ impl Import {
         }
         // A translation with errors is saved too, since it can be mended as text.
         match &self.output {
-            Some(output) => outputs::write_diagram(output, &source.text, &self.project)?,
-            None => io::stdout().write_all(source.text.as_bytes())?,
+            Some(path) => {
+                let output = Outputs::default().reading([&self.project]).claim(path, Kind::Diagram)?;
+                terminal::note_backup(path, output.write(&*source.text)?);
+            }
+            None => terminal::print(&*source.text)?,
         }
         show(&compile::compile(source, &open::beside, &options)?.report());
         Ok(())

@@ -22,22 +22,18 @@ const TIME_BEFORE_BAR: Duration = Duration::from_secs(1);
 pub struct Inputs {
     /// A stimulus (CSV) to apply, or a recording to replay
     #[arg(long, value_name = "FILE")]
-    inputs: Option<PathBuf>,
+    pub inputs: Option<PathBuf>,
     /// What to replay a recording on, if it holds sources that differ from the file
     #[arg(long, value_enum, value_name = "WHICH", requires = "inputs")]
     replay: Option<recording::Replay>,
     /// Start from the retained values in this file, which `run` then updates unless it replays a recording
     #[arg(long, value_name = "FILE")]
-    retained: Option<PathBuf>,
+    pub retained: Option<PathBuf>,
     #[command(flatten)]
     loading: Loading,
 }
 
 impl Inputs {
-    pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
-        self.inputs.iter().chain(&self.retained).map(PathBuf::as_path)
-    }
-
     /// Flags override what a recording says.
     pub(super) fn scenario(&self, file: &Path) -> Result<(Scenario, Option<Store>), Failure> {
         let mut scenario = match &self.inputs {

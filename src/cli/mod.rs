@@ -6,18 +6,20 @@ mod blocks;
 mod check;
 mod exam;
 mod fmt;
+mod hand_in;
 mod import;
 mod inputs;
-mod outputs;
+mod keeper;
 mod render;
 mod run;
 mod serve;
 mod sokoban;
+mod terminal;
 mod test;
 mod why;
 mod window;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -25,9 +27,12 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::compile::library::Dialect;
 use crate::compile::{Options, Program};
+use crate::exchange::files::FileError;
 use crate::exchange::open;
+use crate::exchange::outputs::OutputError;
 use crate::syntax::{Diagnostic, Report, Span};
 use crate::value::{Duration, nearest};
+use terminal::show;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -98,7 +103,7 @@ enum Failure {
 type Done = Result<(), Failure>;
 
 pub fn main() -> ExitCode {
-    let arguments = Arguments::try_parse().unwrap_or_else(|error| blame_the_command(error).exit());
+    let arguments = Arguments::try_parse().unwrap_or_else(|error| exit_with(&blame_the_command(error)));
     let done = match arguments.command {
         None => arguments.window.run(),
         Some(Command::Check(check)) => check.run(),
@@ -117,12 +122,20 @@ pub fn main() -> ExitCode {
     };
     match done {
         Ok(()) => return ExitCode::SUCCESS,
-        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
         Err(Failure::Output(error)) => show(&Report::message(format!("cannot write the output: {error}"))),
         Err(Failure::Report(report)) => show(&report),
         Err(Failure::Shown) => {}
     }
     ExitCode::FAILURE
+}
+
+/// The error repeats the argument at fault, which may be a file's name with control characters in it.
+fn exit_with(error: &clap::Error) -> ! {
+    if error.use_stderr() && std::env::args_os().any(|it| it.to_string_lossy().contains(char::is_control)) {
+        terminal::note(error.render().to_string().trim_end());
+        std::process::exit(error.exit_code());
+    }
+    error.exit()
 }
 
 /// A mistyped command is taken for the window's FILE, and then whatever follows it gets the blame.
@@ -141,19 +154,12 @@ fn blame_the_command(error: clap::Error) -> clap::Error {
 fn completions(shell: clap_complete::Shell) -> Done {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "fbdsim", &mut script);
-    Ok(io::stdout().write_all(&script)?)
+    Ok(terminal::print(script)?)
 }
 
 fn period(text: &str) -> Result<Duration, String> {
     text.parse()
         .and_then(|period| if period > Duration::ZERO { Ok(period) } else { Err("it has to be longer than 0".into()) })
-}
-
-fn show(report: &Report) {
-    if !report.diagnostics.is_empty() {
-        // If standard error is closed there is nowhere left to complain.
-        _ = writeln!(anstream::stderr(), "{}\n", report.styled());
-    }
 }
 
 /// Each of `paths`, or for a folder every `.fbd` file below it.
@@ -215,6 +221,18 @@ impl From<Box<Diagnostic>> for Failure {
             diagnostics: vec![Diagnostic { span: Span::NOWHERE, ..*diagnostic }],
             ..Report::default()
         })
+    }
+}
+
+impl From<FileError> for Failure {
+    fn from(error: FileError) -> Self {
+        Self::Report(Report::message(error))
+    }
+}
+
+impl From<OutputError> for Failure {
+    fn from(error: OutputError) -> Self {
+        Self::Report(Report::message(error))
     }
 }
 

@@ -1,13 +1,14 @@
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
 
-use super::{Done, outputs};
+use super::{Done, terminal};
 use crate::compile::{Options, Program, Unit, Workspace};
 use crate::drawing::{Sheet, svg};
-use crate::exchange::{files, open};
+use crate::exchange::kind::Kind;
+use crate::exchange::open;
+use crate::exchange::outputs::Outputs;
 use crate::syntax::{Diagnostic, FileId, Report, Span};
 use crate::value::Name;
 
@@ -30,13 +31,14 @@ impl Render {
         if let Some(output) = self.output.as_ref().filter(is_mislabelled) {
             return Err(format!("the picture is SVG, so it is not saved as {}; use .svg", output.display()).into());
         }
-        outputs::check_place(self.output.as_deref(), [&*self.file])?;
         let workspace = open::workspace(&self.file, &Options { top: self.block.clone(), ..Options::default() })?;
+        let mut outputs = Outputs::default().reading_sources(&workspace.sources);
+        let output = outputs.claim_if(self.output.as_deref(), Kind::Picture)?;
         let unit = find(&workspace, self.block.as_deref())?;
         let picture = svg::picture(&Sheet::of(&unit, &workspace))?;
-        match &self.output {
-            Some(path) => Ok(files::write(path, picture)?),
-            None => Ok(io::stdout().write_all(&picture)?),
+        match output {
+            Some(output) => Ok(output.write(picture).map(drop)?),
+            None => Ok(terminal::print(picture)?),
         }
     }
 }

@@ -1,13 +1,15 @@
-use std::fs::File;
-use std::io::{self, BufWriter};
-use std::path::{Path, PathBuf};
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
 use super::inputs::{Inputs, Progress};
-use super::{Done, outputs};
+use super::{Done, terminal};
 use crate::compile::Program;
 use crate::engine::Engine;
+use crate::exchange::files::FileError;
+use crate::exchange::kind::Kind;
+use crate::exchange::outputs::{Output, Outputs};
 use crate::exchange::trace::{Columns, CsvTrace, Row};
 use crate::exchange::vcd::VcdTrace;
 use crate::simulator::Retained;
@@ -36,39 +38,53 @@ pub struct Run {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Rows {
     All,
-    /// Scan 0, and each scan in which a watched value changed
+    /// Scan 0, and each scan in which a watched value or its quality changed
     Changes,
     Last,
 }
 
 impl Run {
     pub fn run(self) -> Done {
-        outputs::check_place(self.vcd.as_deref(), self.inputs.files().chain([&*self.file]))?;
         let (scenario, store) = self.inputs.scenario(&self.file)?;
         let scans = self.scans.unwrap_or_else(|| scenario.scans());
         let mut columns = Columns::new(&scenario.program, self.watch.as_deref())?;
-        let mut dump = self.vcd.as_deref().map(|path| Dump::new(path, &scenario.program, &columns)).transpose()?;
-        let mut table = CsvTrace::new(io::stdout().lock(), &columns)?;
+        let store = store.filter(|_| scans > 0 && scenario.recorded_scans.is_none());
+
+        let mut outputs = Outputs::default().reading_sources(&scenario.program.workspace.sources);
+        outputs = outputs.reading([&self.file]).reading(&self.inputs.inputs);
+        match &self.inputs.retained {
+            Some(path) if store.is_some() => outputs.claim_store(path)?,
+            only_read => outputs = outputs.reading(only_read),
+        }
+        let vcd = outputs.claim_if(self.vcd.as_deref(), Kind::Vcd)?;
+        let mut dump = vcd.map(|output| Dump::new(output, &scenario.program, &columns)).transpose()?;
+        let mut table = CsvTrace::new(terminal::results(), &columns)?;
 
         let (mut player, mut progress) = (scenario.player(), Progress::new(scans, self.rows != Rows::Last));
         let (mut row, mut before) = (Row::default(), Row::default());
         for scan in 0..scans {
+            let is_read = !table.out().is_closed();
+            if !is_read && dump.is_none() && store.is_none() {
+                break;
+            }
             player.scan()?;
             progress.note(&player.engine);
-            let may_print = self.rows != Rows::Last || scan + 1 == scans;
+            let may_print = is_read && (self.rows != Rows::Last || scan + 1 == scans);
             if may_print || dump.is_some() {
                 std::mem::swap(&mut row, &mut before);
                 columns.read(&player.engine, &mut row);
-                dump.iter_mut().try_for_each(|dump| dump.row(&player.engine, &row))?;
+                if let Some(dump) = &mut dump {
+                    dump.row(&player.engine, &row)?;
+                }
             }
-            if may_print && (self.rows != Rows::Changes || scan == 0 || !row.has_values_of(&before)) {
+            if may_print && (self.rows != Rows::Changes || scan == 0 || !row.looks_like(&before, &columns)) {
                 table.row(scan, &columns, &row)?;
             }
         }
         drop(progress);
 
         dump.map(Dump::finish).transpose()?;
-        if let Some(mut store) = store.filter(|_| scans > 0 && scenario.recorded_scans.is_none()) {
+        if let Some(mut store) = store {
             store.save(Retained::of(&player.engine))?;
         }
         Ok(table.finish()?)
@@ -76,26 +92,22 @@ impl Run {
 }
 
 /// A VCD file, whose errors name it.
-struct Dump<'a> {
-    path: &'a Path,
-    trace: VcdTrace<BufWriter<File>>,
+struct Dump {
+    output: Output,
+    trace: VcdTrace<BufWriter<Box<dyn Write>>>,
 }
 
-impl<'a> Dump<'a> {
-    fn new(path: &'a Path, program: &Program, columns: &Columns) -> Result<Self, String> {
-        let trace = File::create(path).and_then(|file| VcdTrace::new(BufWriter::new(file), program, columns, 0));
-        Ok(Self { path, trace: naming(path, trace)? })
+impl Dump {
+    fn new(output: Output, program: &Program, columns: &Columns) -> Result<Self, FileError> {
+        let trace = output.open().and_then(|file| VcdTrace::new(BufWriter::new(file), program, columns, 0));
+        Ok(Self { trace: trace.map_err(|cause| output.fault(cause))?, output })
     }
 
-    fn row(&mut self, engine: &Engine, row: &Row) -> Result<(), String> {
-        naming(self.path, self.trace.row(engine, row))
+    fn row(&mut self, engine: &Engine, row: &Row) -> Result<(), FileError> {
+        self.trace.row(engine, row).map_err(|cause| self.output.fault(cause))
     }
 
-    fn finish(self) -> Result<(), String> {
-        naming(self.path, self.trace.finish())
+    fn finish(self) -> Result<(), FileError> {
+        self.trace.finish().map_err(|cause| self.output.fault(cause))
     }
-}
-
-fn naming<T>(path: &Path, written: io::Result<T>) -> Result<T, String> {
-    written.map_err(|cause| format!("cannot write {}: {cause}", path.display()))
 }

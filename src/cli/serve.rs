@@ -1,12 +1,17 @@
-use std::io::{self, Write};
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use clap::Args;
 
-use super::{Done, Failure, Loading, outputs, show};
-use crate::exchange::{files, recording};
+use super::keeper::Keeper;
+use super::terminal::say;
+use super::{Done, Failure, Loading, show};
+use crate::compile::Program;
+use crate::exchange::kind::Kind;
+use crate::exchange::outputs::{Output, Outputs};
+use crate::exchange::recording;
+use crate::exchange::retained::Store;
 use crate::modbus::{Server, Side, run_in_real_time};
 use crate::simulator::{Retained, Session};
 use crate::syntax::{Diagnostic, Report, Span};
@@ -22,9 +27,12 @@ pub struct Serve {
     /// Stop after this many scans [default: run until interrupted]
     #[arg(long, value_name = "N")]
     scans: Option<u64>,
-    /// At the end, write a recording that replays all that clients wrote
-    #[arg(long, value_name = "FILE", requires = "scans")]
+    /// At the end, or on Ctrl-C or SIGTERM, write a recording that replays all that clients wrote
+    #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Keep the retained values in this file [default: where the window keeps this diagram's]
+    #[arg(long, value_name = "FILE")]
+    retained: Option<PathBuf>,
     #[command(flatten)]
     loading: Loading,
 }
@@ -42,18 +50,51 @@ pub struct Bus {
 
 impl Serve {
     pub fn run(self) -> Done {
-        outputs::check_place(self.record.as_deref(), [&*self.file])?;
         let program = Arc::new(self.loading.program(&self.file)?);
-        let mut session = Session::new(program, self.loading.seed.unwrap_or(0), Retained::default());
+        let mut outputs = Outputs::default().reading_sources(&program.workspace.sources);
+        let record = outputs.claim_if(self.record.as_deref(), Kind::Recording)?;
+        let store = self.store(&program, &mut outputs)?;
+        let retained = store.as_ref().map_or_else(Retained::default, |store| store.values().clone());
+        let mut session = Session::new(program, self.loading.seed.unwrap_or(0), retained);
+
+        let (interrupt, stop) = mpsc::channel();
+        ctrlc::set_handler(move || _ = interrupt.send(())).map_err(|cause| format!("cannot catch Ctrl-C: {cause}"))?;
         let Some(mut server) = self.bus.start(&session)? else { return Ok(()) };
+        let mut keeper = store.map(Keeper::start);
         let scans = self.scans.map_or(u64::MAX, |scans| scans.saturating_sub(1));
-        let kept = run_in_real_time(&mut session, &mut server, scans);
-        if let Some(path) = &self.record {
-            files::write(path, recording::write(session.history())?)?;
-        }
+        let kept = run_in_real_time(&mut session, &mut server, scans, &stop, |session| {
+            if let Some(keeper) = &mut keeper {
+                keeper.after_scan(session.engine());
+            }
+        });
+
+        // Each is saved even if the other cannot be.
+        let stored = keeper.map_or(Ok(()), |keeper| keeper.finish(session.engine()));
+        let recorded = record.map_or(Ok(()), |output| save_recording(&session, &output));
+        stored.and(recorded)?;
         let (scans, missed, worst) = (kept.scans + 1, kept.missed, kept.worst_delay);
-        Ok(writeln!(io::stdout(), "{scans} scans, {missed} missed, longest delay {worst:.1?}")?)
+        Ok(say(format_args!("{scans} scans, {missed} missed, longest delay {worst:.1?}"))?)
     }
+
+    /// None if the diagram retains nothing and no file was named.
+    fn store(&self, program: &Program, outputs: &mut Outputs) -> Result<Option<Store>, Failure> {
+        let retains =
+            || !program.find_members(|_, member| member.statement.as_ref().is_some_and(|it| it.is_retained)).is_empty();
+        let path = match &self.retained {
+            Some(path) => path.clone(),
+            None if !retains() => return Ok(None),
+            None => Store::place_of(program).ok_or_else(|| {
+                "this user has no data folder for the retained values; name a file with --retained".to_owned()
+            })?,
+        };
+        let store = Store::open(&path)?;
+        outputs.claim_store(&path)?;
+        Ok(Some(store))
+    }
+}
+
+fn save_recording(session: &Session, output: &Output) -> Done {
+    Ok(output.write(recording::write(session.history())?).map(drop)?)
 }
 
 impl Bus {
@@ -67,10 +108,9 @@ impl Bus {
         let mut server = Server::start(session, &asked)?;
         // Whoever reads the lines below may write at once.
         server.publish(session, true);
-        show(&server.report());
         for (side, address) in server.addresses() {
             show(&Report { diagnostics: exposure(address).into_iter().collect(), ..Report::default() });
-            writeln!(io::stdout(), "{} listening on {address}", side.name())?;
+            say(format_args!("{} listening on {address}", side.name()))?;
         }
         Ok(Some(server))
     }
@@ -82,9 +122,13 @@ fn exposure(address: SocketAddr) -> Option<Diagnostic> {
 }
 
 fn socket_address(text: &str) -> Result<SocketAddr, String> {
-    let port = text.strip_prefix("localhost:").unwrap_or(text).parse::<u16>();
-    let address = port.map(|port| (Ipv4Addr::LOCALHOST, port).into()).or_else(|_| text.parse());
-    address.map_err(|_| "write a port such as 5020, or an IP address and a port such as 127.0.0.1:5020".into())
+    if let Ok(port) = text.parse::<u16>() {
+        return Ok((Ipv4Addr::LOCALHOST, port).into());
+    }
+    let advice = "write a port such as 5020, or an address and a port such as 127.0.0.1:5020";
+    // Many Modbus clients know only IPv4.
+    let found = text.to_socket_addrs().map_err(|cause| format!("{cause}; {advice}"))?.min_by_key(SocketAddr::is_ipv6);
+    found.ok_or_else(|| advice.into())
 }
 
 #[cfg(test)]

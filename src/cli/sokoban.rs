@@ -3,8 +3,12 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::window::Window;
-use super::{Done, outputs};
-use crate::exchange::{files, levels};
+use super::{Done, terminal};
+use crate::exchange::files::{self, FileError};
+use crate::exchange::kind::Kind;
+use crate::exchange::levels;
+use crate::exchange::outputs::Outputs;
+use crate::limits;
 
 /// Play Sokoban, or make a diagram that holds every level of a level file
 #[derive(Args)]
@@ -23,9 +27,12 @@ pub struct Sokoban {
 
 impl Sokoban {
     pub fn run(self) -> Done {
-        let Some(output) = &self.output else { return self.window.run() };
+        let Some(path) = &self.output else { return self.window.run() };
         let file = &self.window.file;
-        let diagram = levels::diagram(file, &files::read_text(file)?)?;
-        Ok(outputs::write_diagram(output, &diagram, file)?)
+        let output = Outputs::default().reading([file]).claim(path, Kind::Diagram)?;
+        let read = files::read(file, limits::FILE_BYTES)?;
+        read.check_levels(&file.display().to_string()).map_err(FileError::from)?;
+        terminal::note_backup(path, output.write(levels::diagram(file, &read.text)?)?);
+        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,12 +7,16 @@ use rayon::prelude::*;
 
 use super::check::{Checked, check};
 use super::exam::Exam;
-use super::{Done, Failure, Loading, files_in, files_of_kinds, outputs, show};
+use super::hand_in::HandIn;
+use super::terminal::say;
+use super::{Done, Failure, Loading, files_in, show};
 use crate::compile::Program;
 use crate::compile::script::Script;
 use crate::engine::Engine;
-use crate::exchange::trace::as_text;
-use crate::exchange::{files, junit, recording};
+use crate::exchange::kind::Kind;
+use crate::exchange::outputs::{Outputs, claim_folder};
+use crate::exchange::table::{self, as_text};
+use crate::exchange::{junit, recording};
 use crate::simulator::{Scenario, testing};
 use crate::syntax::Report;
 
@@ -57,25 +61,38 @@ type Results = Vec<(String, Vec<Outcome>)>;
 impl Test {
     pub fn run(self) -> Done {
         let exam = self.tests.as_deref().map(Exam::read).transpose()?;
-        let paths = match &exam {
-            Some(exam) => exam.others_among(files_of_kinds(&self.files, &["fbd", "xml"])?),
-            None => files_in(&self.files)?,
+        let Some(exam) = exam else {
+            let files = files_in(&self.files)?;
+            return self.report_on(&files, Outputs::default(), |file| self.test_file(file));
         };
-        for report in [&self.junit, &self.csv] {
-            outputs::check_place(report.as_deref(), paths.iter().chain(&self.tests).map(PathBuf::as_path))?;
-        }
-        let outcomes =
-            |file: &Path| exam.as_ref().map_or_else(|| self.test_file(file), |exam| self.mark_file(file, exam));
-        let mut results: Results = paths.par_iter().map(|file| (file.display().to_string(), outcomes(file))).collect();
+        let hand_ins = HandIn::all_in(&self.files, exam.sources.main())?;
+        self.report_on(&hand_ins, Outputs::default().reading_sources(&exam.sources), |it| self.mark(it, &exam))
+    }
+
+    fn report_on<F: AsRef<Path> + Sync>(
+        &self,
+        files: &[F],
+        outputs: Outputs,
+        outcomes: impl Fn(&F) -> Vec<Outcome> + Sync,
+    ) -> Done {
+        let mut outputs = outputs.reading(files);
         if let Some(folder) = &self.recordings {
-            save_recordings(folder, &mut results)?;
+            claim_folder(folder)?;
         }
-        if let Some(path) = &self.junit {
+        let junit = outputs.claim_if(self.junit.as_deref(), Kind::Junit)?;
+        let csv = outputs.claim_if(self.csv.as_deref(), Kind::Marks)?;
+
+        let mut results: Results =
+            files.par_iter().map(|it| (it.as_ref().display().to_string(), outcomes(it))).collect();
+        if let Some(folder) = &self.recordings {
+            save_recordings(folder, &mut results, &mut outputs);
+        }
+        if let Some(output) = junit {
             let suites: Vec<_> = results.iter().map(|(file, outcomes)| suite(file, outcomes)).collect();
-            files::write(path, junit::document(&suites)?)?;
+            output.write(junit::document(&suites)?)?;
         }
-        if let Some(path) = &self.csv {
-            files::write(path, table(&results)?)?;
+        if let Some(output) = csv {
+            output.write(table(&results)?)?;
         }
         print(&results)
     }
@@ -93,8 +110,8 @@ impl Test {
     }
 
     /// A broken file fails every test, so that all files have the same rows.
-    fn mark_file(&self, file: &Path, exam: &Exam) -> Vec<Outcome> {
-        let program = match self.loading.program(file) {
+    fn mark(&self, hand_in: &HandIn, exam: &Exam) -> Vec<Outcome> {
+        let program = match exam.program(hand_in, self.loading.options()) {
             Ok(program) => Arc::new(program),
             Err(report) => return exam.names().map(|name| Outcome::unrun(name, report.clone())).collect(),
         };
@@ -135,22 +152,26 @@ impl Outcome {
 }
 
 fn print(results: &Results) -> Done {
-    let (mut out, mut passed, mut failed) = (io::stdout(), 0, 0);
+    let (mut passed, mut failed) = (0, 0);
     for (file, outcomes) in results {
         let mut shown = None;
         for outcome in outcomes {
-            writeln!(out, "{} {file}: {}", if outcome.failure.is_some() { "FAIL" } else { "ok  " }, outcome.name)?;
+            say(format_args!("{} {file}: {}", if outcome.failure.is_some() { "FAIL" } else { "ok  " }, outcome.name))?;
             // A file's own errors fail each test, and are shown once.
-            outcome.failure.iter().filter(|it| shown.replace(&it.diagnostics) != Some(&it.diagnostics)).for_each(show);
+            if let Some(report) = &outcome.failure
+                && shown.replace(&report.diagnostics) != Some(&report.diagnostics)
+            {
+                show(report);
+            }
             match (&outcome.saved_as, &outcome.recording) {
-                (Some(path), _) => writeln!(out, "     recorded in {}", path.display())?,
-                (_, Some(Err(cause))) => writeln!(out, "     not recorded: {cause}")?,
+                (Some(path), _) => say(format_args!("     recorded in {}", path.display()))?,
+                (_, Some(Err(cause))) => say(format_args!("     not recorded: {cause}"))?,
                 _ => {}
             }
             *if outcome.failure.is_some() { &mut failed } else { &mut passed } += 1;
         }
     }
-    writeln!(out, "{passed} passed, {failed} failed")?;
+    say(format_args!("{passed} passed, {failed} failed"))?;
     match (passed, failed) {
         (0, 0) => Err("there are no tests here; write one as `test \"name\" { ... }` inside a block".to_owned().into()),
         (_, 0) => Ok(()),
@@ -158,19 +179,20 @@ fn print(results: &Results) -> Done {
     }
 }
 
-fn save_recordings(folder: &Path, results: &mut Results) -> Result<(), String> {
-    std::fs::create_dir_all(folder).map_err(|cause| format!("cannot make the folder {}: {cause}", folder.display()))?;
+/// A recording that cannot be saved costs none of the other results.
+fn save_recordings(folder: &Path, results: &mut Results, outputs: &mut Outputs) {
     let mut count = 0;
     for (file, outcomes) in results {
         for outcome in outcomes {
             let Some(Ok(text)) = &outcome.recording else { continue };
             count += 1;
             let path = folder.join(format!("{count}-{}-{}.jsonl", name_part(file), name_part(&outcome.name)));
-            files::write(&path, text)?;
-            outcome.saved_as = Some(path);
+            match outputs.claim(&path, Kind::Recording).and_then(|output| Ok(output.write(text)?)) {
+                Ok(_) => outcome.saved_as = Some(path),
+                Err(cause) => outcome.recording = Some(Err(cause.to_string())),
+            }
         }
     }
-    Ok(())
 }
 
 /// The end of the text, with only such characters as are safe in a file name.
@@ -181,7 +203,7 @@ fn name_part(text: &str) -> String {
 }
 
 fn table(results: &Results) -> io::Result<Vec<u8>> {
-    let mut table = csv::Writer::from_writer(Vec::new());
+    let mut table = table::writer(Vec::new());
     table.write_record(["file", "test", "result", "scan", "message", "recording"])?;
     for (file, outcome) in results.iter().flat_map(|(file, outcomes)| outcomes.iter().map(move |each| (file, each))) {
         let result = match (&outcome.failure, outcome.scan) {
@@ -200,7 +222,11 @@ fn table(results: &Results) -> io::Result<Vec<u8>> {
 fn suite<'a>(file: &'a str, outcomes: &'a [Outcome]) -> junit::Suite<'a> {
     let case = |outcome: &'a Outcome| junit::Case {
         name: &outcome.name,
-        failure: outcome.failure.as_ref().map(|report| (outcome.message().to_owned(), report.to_string())),
+        fault: outcome.failure.as_ref().map(|report| junit::Fault {
+            is_error: outcome.scan.is_none(),
+            message: outcome.message().to_owned(),
+            report: report.to_string(),
+        }),
     };
     junit::Suite { name: file, cases: outcomes.iter().map(case).collect() }
 }

@@ -1,13 +1,13 @@
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
 
 use super::inputs::{Inputs, Progress};
-use super::{Done, Failure};
+use super::{Done, Failure, terminal};
 use crate::limits;
 use crate::simulator::why::why;
 use crate::simulator::{Event, Scenario, Session, Watch};
+use crate::syntax::printable_lines;
 
 /// Explain a signal's value, back to the action, force or constant that caused it
 #[derive(Args)]
@@ -34,7 +34,8 @@ impl Why {
             Some(scan) => run_to(&scenario, scan, |_| false)?,
             None => self.run_to_first_change(&scenario)?,
         };
-        Ok(write!(io::stdout(), "{}", why(session.history(), &self.signal, session.present())?)?)
+        let answer = why(session.history(), &self.signal, session.present())?;
+        Ok(terminal::print(printable_lines(&answer.to_string()))?)
     }
 
     fn run_to_first_change(&self, scenario: &Scenario) -> Result<Session, Failure> {
@@ -47,7 +48,7 @@ impl Why {
             has_changed
         })?;
         if !has_changed && first.is_some() {
-            _ = writeln!(io::stderr(), "`{}` does not change up to scan {}.", self.signal, session.present());
+            terminal::note(format_args!("`{}` does not change up to scan {}.", self.signal, session.present()));
         }
         Ok(session)
     }

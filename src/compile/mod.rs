@@ -21,6 +21,8 @@ mod scope;
 pub mod script;
 mod site;
 mod state;
+mod terms;
+mod trial;
 mod unit;
 mod unused;
 mod walk;
@@ -34,9 +36,11 @@ pub use pins::{InputPin, Pins};
 pub use probe::{Access, Probe, Reading, Target, Understood, Wires};
 pub use site::Place;
 pub use state::{StateTable, Variable, VariableKind};
+pub use terms::Terms;
 pub use unit::{Instance, Member, Origin, Unit};
 pub use workspace::{Callee, Definition, FindFile, Workspace};
 
+use crate::syntax::ast::Block;
 use crate::syntax::{Diagnostic, FileId, Report, Source, Span};
 use crate::value::{Duration, Name};
 use expand::Expander;
@@ -77,8 +81,16 @@ pub fn compile(main: Source, find_file: FindFile, options: &Options) -> Result<P
 
 impl Program {
     pub fn new(workspace: &Arc<Workspace>, top: &Definition, period: Option<Duration>) -> Result<Self, Report> {
+        Self::of_top(workspace, |expander| expander.top(top, period))
+    }
+
+    fn of_top(
+        workspace: &Arc<Workspace>,
+        top: impl FnOnce(&mut Expander) -> Outcome<Arc<Unit>>,
+    ) -> Result<Self, Report> {
         let mut faults = Faults::default();
-        let built = Self::build(workspace, top, period, &mut faults);
+        let unit = top(&mut Expander::new(workspace, &mut faults));
+        let built = unit.and_then(|unit| Self::build(workspace, unit, &mut faults));
         for pin in workspace.sources.iter().flat_map(|(file, _)| &workspace.tree(file).open_pins) {
             faults.add(Diagnostic::error(*pin, "this pin has no wire yet").hint("wire it, or give it a constant"));
         }
@@ -97,13 +109,7 @@ impl Program {
         }
     }
 
-    fn build(
-        workspace: &Arc<Workspace>,
-        top: &Definition,
-        period: Option<Duration>,
-        faults: &mut Faults,
-    ) -> Outcome<Self> {
-        let unit = Expander::new(workspace, faults).top(top, period)?;
+    fn build(workspace: &Arc<Workspace>, unit: Arc<Unit>, faults: &mut Faults) -> Outcome<Self> {
         let dataflow = Dataflow::expand(&unit, faults)?;
         let mut program = Self {
             workspace: workspace.clone(),
@@ -164,13 +170,23 @@ impl Workspace {
 
     /// The main file's blocks to check on their own: those that need no parameter, and any that claim to run alone.
     pub fn standalone_blocks(&self) -> impl Iterator<Item = Definition> {
-        let blocks = self.tree(FileId::MAIN).blocks.iter().filter(|block| {
-            block.is_diagram || !block.tests.is_empty() || block.parameters.iter().all(|each| each.has_default())
-        });
-        blocks.map(|block| Definition { file: FileId::MAIN, block: block.clone() })
+        self.main_blocks().filter(|definition| stands_alone(&definition.block))
+    }
+
+    /// The others, which [`Self::errors_in`] checks.
+    pub fn dependent_blocks(&self) -> impl Iterator<Item = Definition> {
+        self.main_blocks().filter(|definition| !stands_alone(&definition.block))
+    }
+
+    fn main_blocks(&self) -> impl Iterator<Item = Definition> {
+        self.tree(FileId::MAIN).blocks.iter().map(|block| Definition { file: FileId::MAIN, block: block.clone() })
     }
 
     pub fn has_tests_outside_blocks(&self) -> bool {
         !self.tree(FileId::MAIN).tests.is_empty()
     }
+}
+
+fn stands_alone(block: &Block) -> bool {
+    block.is_diagram || !block.tests.is_empty() || block.parameters.iter().all(|each| each.has_default())
 }

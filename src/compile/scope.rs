@@ -79,7 +79,7 @@ impl<'a> Scope<'a> {
         if let Some((_, index)) = self.indices.iter().rfind(|(index, _)| index == name) {
             return Ok(Meaning::Number(Number::Integer((*index).into())));
         }
-        if let Some(member) = self.members.get(name) {
+        if let Some(member) = self.members.get(name).filter(|_| !self.locals.constants.contains_key(name)) {
             return Ok(Meaning::Member(member));
         }
         let constant = match self.locals.constants.get(name) {

@@ -15,6 +15,8 @@ pub struct Script {
     pub name: String,
     pub seed: Option<u64>,
     pub steps: Vec<Step>,
+    /// Whether it marks a value bad or asks about quality, and so knows that it may meet bad values.
+    pub minds_quality: bool,
 }
 
 #[derive(Debug)]
@@ -59,6 +61,8 @@ pub enum Check {
 const COMPARISONS: [(&str, &str); 6] =
     [("EQ", ""), ("NE", "other than "), ("LT", "below "), ("LE", "at most "), ("GT", "above "), ("GE", "at least ")];
 
+const QUALITY_BLOCKS: [&str; 3] = ["IS_BAD", "MARK_BAD", "SUBSTITUTE"];
+
 impl Program {
     /// The tests in the top block and, if it is the main file's diagram, those outside any block.
     pub fn tests(&self) -> Vec<&Test> {
@@ -70,14 +74,18 @@ impl Program {
 
     /// `sources` holds the text of the test, which need not be one of the program's own.
     pub fn script(&self, test: &Test, sources: &Sources) -> Result<Script, Vec<Diagnostic>> {
+        self.script_in(self.scope(), test, sources)
+    }
+
+    pub(super) fn script_in(&self, scope: Scope, test: &Test, sources: &Sources) -> Result<Script, Vec<Diagnostic>> {
         let mut compiler = Compiler { program: self, sources, faults: Faults::default(), count: 0 };
-        let seed = test.seed.as_ref().map(|seed| self.scope().constant(seed, Some(&Scalar::Ulint.into())));
+        let seed = test.seed.as_ref().map(|seed| scope.constant(seed, Some(&Scalar::Ulint.into())));
         let seed = seed.and_then(|seed| compiler.faults.note(seed)).map(|seed| seed.leaves[0]);
-        let steps = compiler.steps(Scope { effort: Some(&Effort::default()), ..self.scope() }, &test.steps);
+        let steps = compiler.steps(Scope { effort: Some(&Effort::default()), ..scope }, &test.steps);
         if compiler.faults.has_errors() {
             Err(compiler.faults.finish())
         } else {
-            Ok(Script { name: test.name.clone(), seed, steps })
+            Ok(Script { name: test.name.clone(), seed, steps, minds_quality: minds_quality(&test.steps) })
         }
     }
 }
@@ -215,6 +223,21 @@ impl Compiler<'_> {
         let subjects = vec![(name, self.program.probe_in(scope, left, ty.as_ref())?)];
         Ok(Expectation { check, subjects, against: Some((words, self.program.probe_in(scope, right, ty.as_ref())?)) })
     }
+}
+
+fn minds_quality(steps: &[TestStep]) -> bool {
+    steps.iter().any(|step| match &step.kind {
+        TestStepKind::Act { verb, value, .. } => *verb == Verb::MarkBad || value.iter().any(is_about_quality),
+        TestStepKind::Expect { condition, .. } => is_about_quality(condition),
+        TestStepKind::If { condition, steps } => is_about_quality(condition) || minds_quality(steps),
+        TestStepKind::For { steps, .. } | TestStepKind::AtScan { steps, .. } => minds_quality(steps),
+        TestStepKind::Wait(_) => false,
+    })
+}
+
+fn is_about_quality(expr: &Expr) -> bool {
+    let calls = |block: &&str| expr.as_call().is_some_and(|call| call.callee.name.is(block));
+    QUALITY_BLOCKS.iter().any(calls) || expr.children().into_iter().any(is_about_quality)
 }
 
 fn count_of_scans(count: i128, span: Span) -> Outcome<u64> {

@@ -2,22 +2,26 @@
 
 use std::io::{self, Write};
 
-use super::trace::as_text;
+use super::table::{self, as_text};
 use crate::simulator::AlarmEvent;
 
 pub struct AlarmCsv<W: Write>(csv::Writer<W>);
 
 impl<W: Write> AlarmCsv<W> {
     pub fn new(out: W) -> io::Result<Self> {
-        let mut out = csv::Writer::from_writer(out);
+        let mut out = table::writer(out);
         out.write_record(["scan", "seconds", "alarm", "tag", "message", "priority", "state", "first_out"])?;
         Ok(Self(out))
     }
 
     pub fn row(&mut self, event: &AlarmEvent) -> io::Result<()> {
         let AlarmEvent { scan, time, path, state, priority, tag, message, is_first_out } = event;
-        let (tag, message, first_out) = (as_text(tag), as_text(message), u8::from(*is_first_out));
+        let (path, tag, message, first_out) = (as_text(path), as_text(tag), as_text(message), u8::from(*is_first_out));
         Ok(self.0.serialize((scan, time.as_seconds(), path, tag, message, priority.name(), state.name(), first_out))?)
+    }
+
+    pub fn out(&self) -> &W {
+        self.0.get_ref()
     }
 
     pub fn finish(mut self) -> io::Result<()> {

@@ -78,7 +78,7 @@ impl Script {
         let mut row = Row::default();
         self.outputs.read(&self.engine, &mut row);
         for column in &self.outputs.columns {
-            let Some(value) = row.value(column) else { continue };
+            let Some(value) = row.value(column).filter(|_| !row.is_bad(column)) else { continue };
             let is_known = self.expected.as_ref().is_some_and(|before| before.value(column).as_ref() == Some(&value));
             if is_known && (!is_end || column.suffix.contains('[')) {
                 continue;

@@ -2,17 +2,23 @@
 
 pub mod alarms;
 pub mod as_test;
+pub mod decoding;
 pub mod files;
 pub mod junit;
+pub mod kind;
 pub mod levels;
 pub mod open;
+pub mod outputs;
+pub mod pipe;
 pub mod plcopen;
 pub mod recording;
 pub mod reference;
+pub mod replacing;
 pub mod retained;
 #[cfg(test)]
 mod run_tests;
 pub mod stamp;
 pub mod stimulus;
+pub mod table;
 pub mod trace;
 pub mod vcd;

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::files::{read_text, read_text_up_to};
-use super::levels;
 use super::plcopen::{self, Goal};
+use super::{files, levels};
 use crate::compile::library::Dialect;
 use crate::compile::{self, Options, Program, Workspace, library};
 use crate::limits;
@@ -25,7 +24,7 @@ pub fn source(file: &Path, options: &Options) -> Result<Source, Report> {
     let found = match library::diagram(&name).filter(|_| !file.is_file() && !is_project_folder(file)) {
         Some(built_in) => Ok(built_in),
         None if file.exists() || file.extension().is_some() => {
-            read(file, Goal::Diagram(options.top.as_deref()), options.dialect).and_then(from_levels)
+            read(file, Goal::Diagram(options.top.as_deref()), options.dialect)
         }
         None => Err(error(format!("there is no file or built-in diagram called `{name}`"))
             .suggest(&name, library::diagrams().iter().map(library::diagram_name))
@@ -40,20 +39,19 @@ pub fn beside(user: &Source, file_name: &str) -> Result<Option<Source>, String> 
 }
 
 pub fn used(user: &Source, file_name: &str, dialect: Option<Dialect>) -> Result<Option<Source>, String> {
-    if user.path.is_none() || user.is_translated {
-        return Ok(None);
-    }
-    let path = Path::new(&user.name).parent().unwrap_or(Path::new("")).join(file_name);
-    path.exists().then(|| read(&path, Goal::Library, dialect).map_err(|error| error.to_string())).transpose()
+    let read = |path: PathBuf| read(&path, Goal::Library, dialect).map_err(|error| error.to_string());
+    place_of_used(user, file_name).map(read).transpose()
 }
 
-/// A Sokoban level file stands for the diagram that is made from it.
-fn from_levels(source: Source) -> Result<Source, Box<Diagnostic>> {
-    let path = Path::new(&source.name);
-    if !levels::is_level_file(path, &source.text) {
-        return Ok(source);
-    }
-    Ok(Source { text: levels::diagram(path, &source.text).map_err(error)?.into(), is_translated: true, ..source })
+/// The file that [`used`] would read.
+pub fn place_of_used(user: &Source, file_name: &str) -> Option<PathBuf> {
+    let path = Path::new(&user.name).parent().unwrap_or(Path::new("")).join(file_name);
+    (user.path.is_some() && !user.is_translated && path.exists()).then_some(path)
+}
+
+/// A project's folder stands for the project file in it.
+pub fn file_of(path: &Path) -> PathBuf {
+    Some(path.join("plc.xml")).filter(|project| project.is_file()).unwrap_or_else(|| path.to_owned())
 }
 
 /// Whether OpenPLC Editor or Beremiz saved this folder as one project.
@@ -70,24 +68,34 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 fn read(path: &Path, goal: Goal, dialect: Option<Dialect>) -> Result<Source, Box<Diagnostic>> {
-    let path = &Some(path.join("plc.xml")).filter(|project| project.is_file()).unwrap_or_else(|| path.to_owned());
+    let path = &file_of(path);
     let (name, found_at) =
         (path.display().to_string(), Some(path.canonicalize().unwrap_or_else(|_| PathBuf::from(path))));
-    if has_extension(path, "xml") {
-        let xml = read_text_up_to(path, limits::XML_BYTES).map_err(error)?;
-        let plcopen::Translation { text, notes } = plcopen::translate(&name, &xml, goal, dialect)?;
-        return Ok(Source { name, text: text.into(), path: found_at, is_translated: true, notes });
+    if is_openplc_4_folder(if path.ends_with("project.json") { path.parent().unwrap_or(path) } else { path }) {
+        return Err(in_openplc_4_format(&name));
     }
-    let is_theirs =
-        is_openplc_4_folder(if path.ends_with("project.json") { path.parent().unwrap_or(path) } else { path });
-    let text = if is_theirs { String::new() } else { read_text(path).map_err(error)? };
-    if is_theirs || is_openplc_4_pou(&text) {
-        let advice = "export the project from OpenPLC Editor as PLCopen XML, and open that file";
-        return Err(error(format!("{name} is in OpenPLC 4's own format, which fbdsim cannot read"))
-            .hint(advice)
-            .into());
-    }
-    Ok(Source { path: found_at, ..Source::new(name, &text) })
+    let is_project = has_extension(path, "xml");
+    let file = files::read(path, if is_project { limits::XML_BYTES } else { limits::FILE_BYTES }).map_err(error)?;
+    let source = if is_project {
+        let translation = plcopen::translate(&name, &file.text, goal, dialect);
+        let plcopen::Translation { text, notes } = translation.map_err(|error| file.blame(*error))?;
+        Source { name, text: text.into(), path: found_at, is_translated: true, notes }
+    } else if is_openplc_4_pou(&file.text) {
+        return Err(in_openplc_4_format(&name));
+    } else if matches!(goal, Goal::Diagram(_)) && levels::is_level_file(path, &file.text) {
+        file.check_levels(&name).map_err(error)?;
+        let text = levels::diagram(path, &file.text).map_err(error)?;
+        return Ok(Source { path: found_at, is_translated: true, ..Source::new(name, &text) });
+    } else {
+        Source { path: found_at, ..Source::new(name, &file.text) }
+    };
+    file.check_diagram(&source).map_err(error)?;
+    Ok(source)
+}
+
+fn in_openplc_4_format(name: &str) -> Box<Diagnostic> {
+    let advice = "export the project from OpenPLC Editor as PLCopen XML, and open that file";
+    error(format!("{name} is in OpenPLC 4's own format, which fbdsim cannot read")).hint(advice).into()
 }
 
 /// Its `.fbd` and `.ld` files are Structured Text declarations around a JSON body.
@@ -99,6 +107,6 @@ fn is_openplc_4_pou(text: &str) -> bool {
         && text.contains("\"nodes\"")
 }
 
-fn error(message: String) -> Diagnostic {
-    Diagnostic::error(Span::NOWHERE, message)
+fn error(message: impl ToString) -> Diagnostic {
+    Diagnostic::error(Span::NOWHERE, message.to_string())
 }

@@ -135,7 +135,7 @@ fn a_history_is_exported_with_gaps_where_an_edit_took_a_signal_away() {
     let (mut table, mut dump) = (Vec::new(), Vec::new());
     trace::write(session.history(), columns.clone(), &mut table).unwrap();
     vcd::write(session.history(), columns, &mut dump).unwrap();
-    assert_eq!(String::from_utf8(table).unwrap(), "scan,total,add\n0,0,0\n1,0,0\n2,5,1\n3,5,0\n4,5,\n");
+    assert_eq!(String::from_utf8(table).unwrap(), "scan,total,add\n0,0,0\n1,0,0\n2,5,1\n3,5,0\n4,#N/A,\n");
     let changes = "#20000\nb0000000000000101 !\n1\"\n#30000\n0\"\n#40000\nbxxxxxxxxxxxxxxxx !\nx\"\n#50000\n";
     assert!(String::from_utf8(dump).unwrap().ends_with(changes));
 }

@@ -11,15 +11,8 @@ use crate::value::{Duration, Kind, Number, Scalar, Type, Value};
 
 /// The actions, each with its scan, in order. An error starts with its line number.
 pub fn read(text: &str, program: &Program) -> Result<Vec<(u64, Action)>, String> {
-    let (delimiter, header, rows) = [b',', b';', b'\t']
-        .into_iter()
-        .filter_map(|delimiter| {
-            let mut rows = records(text, delimiter);
-            let header = rows.find(|row| clock_column(row).is_some())?;
-            Some((delimiter, header, rows))
-        })
-        .min_by_key(|(_, header, _)| line(header))
-        .ok_or("1: there is no header: no row has a `scan` or a `time` column")?;
+    let (delimiter, header, rows) =
+        from_header(text).ok_or("1: there is no header: no row has a `scan` or a `time` column")?;
     let rows: Vec<_> = rows.collect();
     let table =
         Table::new(program, &header, delimiter, &rows).map_err(|cause| format!("{}: {cause}", line(&header)))?;
@@ -35,6 +28,21 @@ pub fn read(text: &str, program: &Program) -> Result<Vec<(u64, Action)>, String>
     }
     actions.sort_by_key(|(scan, _)| *scan);
     Ok(actions)
+}
+
+/// The offset from which the text is a table. A title may stand above that.
+pub fn start_of_header(text: &str) -> Option<usize> {
+    Some(from_header(text)?.1.position()?.byte() as usize)
+}
+
+/// The delimiter, the header, and the rows below it.
+fn from_header(text: &str) -> Option<(u8, StringRecord, impl Iterator<Item = StringRecord>)> {
+    let with = |delimiter| {
+        let mut rows = records(text, delimiter);
+        let header = rows.find(|row| clock_column(row).is_some())?;
+        Some((delimiter, header, rows))
+    };
+    [b',', b';', b'\t'].into_iter().filter_map(with).min_by_key(|(_, header, _)| line(header))
 }
 
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {

@@ -1,9 +1,9 @@
 //! Watched signals as the columns of a table.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use super::table::{self, as_text};
 use crate::circuit::Sample;
 use crate::compile::{Probe, Program, Understood};
 use crate::engine::Engine;
@@ -11,6 +11,9 @@ use crate::simulator::{History, Watch};
 use crate::syntax::ast::Role;
 use crate::syntax::parse_expression_list;
 use crate::value::{Kind, Part, Type, Value};
+
+/// A value of bad quality. Spreadsheets and pandas read it as a missing value.
+const BAD: &str = "#N/A";
 
 /// What is watched: each expression, and a column for each scalar or string in it.
 #[derive(Clone, Debug, Default)]
@@ -88,10 +91,14 @@ impl Row {
         Some(Value { ty: column.ty.clone(), leaves })
     }
 
-    /// Whatever their quality.
-    pub fn has_values_of(&self, other: &Self) -> bool {
-        let bits = |sample: &Option<Sample>| sample.map(|sample| sample.bits);
-        self.0.iter().map(bits).eq(other.0.iter().map(bits))
+    pub fn is_bad(&self, column: &Part) -> bool {
+        self.samples(column).iter().flatten().any(|sample| sample.is_bad)
+    }
+
+    /// Whether a trace would show the two alike. It does not show the number behind a bad value.
+    pub fn looks_like(&self, other: &Self, columns: &Columns) -> bool {
+        let is_alike = |it: &Part| self.samples(it) == other.samples(it) || (self.is_bad(it) && other.is_bad(it));
+        self == other || columns.columns.iter().all(is_alike)
     }
 }
 
@@ -116,36 +123,31 @@ pub struct CsvTrace<W: Write>(csv::Writer<W>);
 
 impl<W: Write> CsvTrace<W> {
     pub fn new(out: W, columns: &Columns) -> io::Result<Self> {
-        let mut table = csv::Writer::from_writer(out);
+        let mut table = table::writer(out);
         let names = columns.columns.iter().map(|column| as_text(&column.suffix).into_owned());
-        table.write_record(["scan".to_owned()].into_iter().chain(names)).map_err(io_error)?;
+        table.write_record(["scan".to_owned()].into_iter().chain(names))?;
         Ok(Self(table))
     }
 
     pub fn row(&mut self, scan: u64, columns: &Columns, row: &Row) -> io::Result<()> {
-        let cell = |value: Value| match value.ty.kind() {
-            Kind::Scalar(_) => value.plain(),
-            _ => as_text(&value.plain()).into_owned(),
+        let cell = |column: &Part| match row.value(column) {
+            None => String::new(),
+            Some(_) if row.is_bad(column) => BAD.to_owned(),
+            Some(value) => match value.plain() {
+                number if matches!(value.ty.kind(), Kind::Scalar(_)) => number,
+                text if text == BAD => format!("'{text}"),
+                text => as_text(&text).into_owned(),
+            },
         };
-        let cells = columns.columns.iter().map(|column| row.value(column).map(cell).unwrap_or_default());
-        self.0.write_record([scan.to_string()].into_iter().chain(cells)).map_err(io_error)
+        let cells = columns.columns.iter().map(cell);
+        Ok(self.0.write_record([scan.to_string()].into_iter().chain(cells))?)
+    }
+
+    pub fn out(&self) -> &W {
+        self.0.get_ref()
     }
 
     pub fn finish(mut self) -> io::Result<()> {
         self.0.flush()
-    }
-}
-
-/// A cell that a spreadsheet will show and not run as a formula.
-pub fn as_text(cell: &str) -> Cow<'_, str> {
-    let could_run = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
-    if could_run { format!("'{cell}").into() } else { cell.into() }
-}
-
-/// Keeps the kind of the error, so that a closed pipe is still known as one.
-fn io_error(error: csv::Error) -> io::Error {
-    match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
     }
 }

@@ -40,7 +40,8 @@ impl<W: Write> VcdTrace<W> {
         writer.add_module(&as_name(program.name().as_str()))?;
         let declare = |column: &Part| {
             let (kind, width) = match Shape::of(&column.ty) {
-                Shape::Bits(width) if column.ty.as_scalar().is_some_and(Scalar::is_integer) => {
+                // Viewers show an `integer` with a sign.
+                Shape::Bits(width) if column.ty.as_scalar().is_some_and(|it| it.repr().is_signed()) => {
                     (VarType::Integer, width)
                 }
                 Shape::Bits(width) => (VarType::Wire, width),
@@ -60,8 +61,8 @@ impl<W: Write> VcdTrace<W> {
             self.writer.timestamp(self.time)?;
             for (code, column) in &self.variables {
                 if self.before.as_ref().is_none_or(|before| before.samples(column) != row.samples(column)) {
-                    let is_good = row.samples(column).iter().flatten().all(|sample| !sample.is_bad);
-                    change(&mut self.writer, *code, Shape::of(&column.ty), row.value(column).filter(|_| is_good))?;
+                    let value = row.value(column).filter(|_| !row.is_bad(column));
+                    change(&mut self.writer, *code, Shape::of(&column.ty), value)?;
                 }
             }
             self.before = Some(row.clone());

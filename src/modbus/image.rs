@@ -79,6 +79,10 @@ impl Exchange {
         self.latest.store(Arc::new((image, state)));
     }
 
+    pub fn has_writes(&self) -> bool {
+        !self.lock().writes.is_empty()
+    }
+
     /// The writes for the next scan: those up to and with the first command.
     pub fn take_writes(&self) -> Vec<Written> {
         let mut waiting = self.lock();
@@ -94,6 +98,7 @@ impl Exchange {
             return Err(ErrorKind::IllegalDataAddress);
         }
         let (image, state) = &**self.latest.load();
+        check_is_whole(&image.map)?;
         let status = [*state as u16, image.scans as u16, image.bad_signals as u16];
         let at = |place: usize| match image.map.cell(side, table, place) {
             Some(cell) => (image.values[cell.point] >> (16 * cell.words_after)) as u16,
@@ -106,6 +111,7 @@ impl Exchange {
     /// Takes all of a write or none of it.
     pub fn write(&self, side: Side, table: Table, first: usize, values: &[u16]) -> Result<(), ErrorKind> {
         let map = self.latest.load().0.map.clone();
+        check_is_whole(&map)?;
         let writes = decode(&map, side, table, first, values)?;
         let commands = writes.iter().filter(|write| write.is_command).count();
 
@@ -126,6 +132,11 @@ impl Exchange {
         }
         Ok(())
     }
+}
+
+/// An edit in the window can spoil the map, and serving the rest of it would pass for serving it all.
+fn check_is_whole(map: &Map) -> Result<(), ErrorKind> {
+    if map.problems.is_empty() { Ok(()) } else { Err(ErrorKind::SlaveDeviceFailure) }
 }
 
 fn decode(map: &Map, side: Side, table: Table, first: usize, values: &[u16]) -> Result<Vec<Written>, ErrorKind> {

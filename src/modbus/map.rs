@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::address::{Address, Side, Size, Table};
 use crate::compile::{Access, Program, Target, Wires};
-use crate::exchange::trace::as_text;
+use crate::exchange::table::{self, as_text};
 use crate::syntax::ast;
 use crate::syntax::{Diagnostic, Span};
 use crate::value::{Duration, Kind, Repr, Scalar, Type, Value};
@@ -12,7 +12,7 @@ use crate::value::{Duration, Kind, Repr, Scalar, Type, Value};
 #[derive(Default)]
 pub struct Map {
     pub points: Vec<Point>,
-    /// A warning for each signal that has an address and is left out.
+    /// An error for each signal that has an address and is left out. A map with any is not served.
     pub problems: Vec<Diagnostic>,
     cells: BTreeMap<(Side, Table, usize), Cell>,
 }
@@ -90,12 +90,12 @@ impl Map {
     }
 
     fn refuse(&mut self, span: Span, path: &str, address: &str, cause: &str) {
-        self.problems.push(Diagnostic::warning(span, format!("Modbus cannot reach `{path}` at {address}: {cause}")));
+        self.problems.push(Diagnostic::error(span, format!("Modbus cannot reach `{path}` at {address}: {cause}")));
     }
 
     /// A row for each point and each listener that has it.
     pub fn to_csv(&self) -> csv::Result<Vec<u8>> {
-        let mut out = csv::Writer::from_writer(Vec::new());
+        let mut out = table::writer(Vec::new());
         out.write_record(["listener", "table", "offset", "count", "address", "signal", "type", "access", "help"])?;
         for (&(side, table, place), cell) in &self.cells {
             let point = &self.points[cell.point];
@@ -106,8 +106,9 @@ impl Map {
                 Some(Writing::Set) => "read_write",
                 Some(Writing::Pulse | Writing::Send) => "command",
             };
-            let (address, path, ty) = (point.address.to_string(), &point.target.path, point.ty.to_string());
-            out.serialize((side.name(), table.name(), place, count, address, path, ty, access, as_text(&point.help)))?;
+            let (address, ty) = (point.address.to_string(), point.ty.to_string());
+            let [path, ty, help] = [&point.target.path, &ty, &point.help].map(|text| as_text(text));
+            out.serialize((side.name(), table.name(), place, count, address, path, ty, access, help))?;
         }
         out.into_inner().map_err(|error| error.into_error().into())
     }

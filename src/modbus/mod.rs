@@ -41,13 +41,16 @@ pub struct Server {
 
 impl Server {
     /// Writes are refused until [`Self::publish`] says that the session runs.
-    pub fn start(session: &Session, addresses: &[(Side, SocketAddr)]) -> Result<Self, String> {
+    pub fn start(session: &Session, addresses: &[(Side, SocketAddr)]) -> Result<Self, Report> {
         let engine = session.present_engine();
         let (program, map) = (engine.program().clone(), Arc::new(Map::of(engine.program())));
+        if !map.problems.is_empty() {
+            return Err(program.workspace.report(map.problems.clone()));
+        }
         let exchange = Arc::new(Exchange::new(Image::of(&map, engine)));
         let listen = |&(side, address): &(Side, SocketAddr)| {
             Listener::open(address, side, exchange.clone())
-                .map_err(|cause| format!("cannot listen on {address}: {cause}"))
+                .map_err(|cause| Report::message(format!("cannot listen on {address}: {cause}")))
         };
         let listeners = addresses.iter().map(listen).collect::<Result<_, _>>()?;
         let last_written = vec![engine.scans(); map.points.len()];
@@ -57,11 +60,6 @@ impl Server {
     /// With the ports that the system chose, where 0 was asked for.
     pub fn addresses(&self) -> impl Iterator<Item = (Side, SocketAddr)> {
         self.listeners.iter().map(|listener| (listener.side, listener.address))
-    }
-
-    /// The signals that have an address and cannot be reached.
-    pub fn report(&self) -> Report {
-        self.program.workspace.report(self.map.problems.clone())
     }
 
     /// Runs one scan, with what clients have written since the last.

@@ -1,6 +1,6 @@
 //! Scanning by the wall clock, with no window.
 
-use std::thread;
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use super::Server;
@@ -18,14 +18,22 @@ pub struct Punctuality {
     pub worst_delay: Duration,
 }
 
-/// Runs `scans` more scans, one in each period.
-pub fn run_in_real_time(session: &mut Session, server: &mut Server, scans: u64) -> Punctuality {
+/// Runs `scans` more scans, one in each period, or fewer if a message comes on `stop`. Its sender has to stay alive.
+pub fn run_in_real_time(
+    session: &mut Session,
+    server: &mut Server,
+    scans: u64,
+    stop: &Receiver<()>,
+    mut after_scan: impl FnMut(&Session),
+) -> Punctuality {
     let period = Duration::from_micros(session.engine().program().period.as_micros().unsigned_abs());
     let (mut due, mut kept) = (Instant::now(), Punctuality::default());
     server.publish(session, true);
     while kept.scans < scans {
         due += period;
-        thread::sleep(due.saturating_duration_since(Instant::now()));
+        if stop.recv_timeout(due.saturating_duration_since(Instant::now())).is_ok() {
+            break;
+        }
         server.scan(session);
         server.publish(session, true);
         let delay = due.elapsed();
@@ -35,6 +43,13 @@ pub fn run_in_real_time(session: &mut Session, server: &mut Server, scans: u64) 
         if delay > LONGEST_CATCH_UP {
             due = Instant::now();
         }
+        after_scan(session);
+    }
+    // A write that a client has been told was taken must not be lost. Pausing refuses any more.
+    server.publish(session, false);
+    while kept.scans < scans && server.exchange.has_writes() {
+        server.scan(session);
+        kept.scans += 1;
     }
     kept
 }

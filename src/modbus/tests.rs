@@ -293,6 +293,14 @@ fn garbled_slow_and_silent_clients_disturb_nobody() {
 }
 
 #[test]
+fn nothing_is_served_while_an_edit_has_spoiled_the_map() {
+    let mut rig = Rig::new();
+    rig.session.edit(program("diagram D {\n in a: INT at %MW0\n in b: INT at %MW0\n}"));
+    rig.scan(1);
+    assert_eq!([3, 6].map(|function| ask(&rig.supervisor, function, 1024, 1, &[])), [Err(4), Err(4)]);
+}
+
+#[test]
 fn what_cannot_be_mapped_is_reported_with_its_cause() {
     for (statement, cause) in [
         ("in b: BOOL at %QX0.1", "overlaps `a[1]` at %QX0.1"),

@@ -2,7 +2,7 @@
 
 use super::{Action, OperatorQueue, scan_with};
 use crate::compile::script::{Act, Check, Expectation, Script, Step, StepKind};
-use crate::compile::{Reading, Wires};
+use crate::compile::{Probe, Reading, Wires};
 use crate::engine::Engine;
 use crate::limits;
 use crate::syntax::ast::When;
@@ -20,7 +20,8 @@ pub struct Failure {
 
 /// `engine` has not scanned yet.
 pub fn run(script: &Script, engine: Engine) -> Result<(), Box<Failure>> {
-    let mut run = Run { engine, queue: OperatorQueue::default(), standing: Vec::new(), actions: Vec::new() };
+    let (queue, standing, actions) = Default::default();
+    let mut run = Run { engine, queue, standing, actions, takes_bad_values: script.minds_quality };
     let outcome = run.steps(&script.steps).and_then(|()| run.catch_up(Span::NOWHERE));
     outcome.map_err(|diagnostic| {
         Box::new(Failure { diagnostic: *diagnostic, scan: run.engine.scans().saturating_sub(1), actions: run.actions })
@@ -35,6 +36,8 @@ struct Run<'a> {
     /// What has to hold, or must not, after every scan until the test ends.
     standing: Vec<Watch<'a>>,
     actions: Vec<(u64, Action)>,
+    /// The number behind a bad value is only a stand-in, so it proves nothing to a test that does not know of it.
+    takes_bad_values: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -56,6 +59,9 @@ impl<'a> Run<'a> {
             StepKind::Expect(expectation, when) => self.expect(expectation, *when, *span),
             StepKind::If(condition, steps) => {
                 self.catch_up(*span)?;
+                if self.is_unusable(condition) {
+                    return Err(self.bad_value(*span, "this condition rests on a value of bad quality"));
+                }
                 if condition.is_true(&self.engine) { self.steps(steps) } else { Ok(()) }
             }
             StepKind::AtScan(scan, steps) => {
@@ -72,6 +78,9 @@ impl<'a> Run<'a> {
     }
 
     fn action(&self, act: &Act, span: Span) -> Result<Action, Box<Diagnostic>> {
+        if act.value.as_ref().is_some_and(|value| self.is_unusable(value)) {
+            return Err(self.bad_value(span, &format!("the value for `{}` is of bad quality", act.target.path)));
+        }
         let value = act.value.as_ref().map(|value| value.read(&self.engine).value);
         Ok(Action::new(act.verb, act.target.clone(), value).map_err(|cause| Diagnostic::error(span, cause))?)
     }
@@ -83,7 +92,7 @@ impl<'a> Run<'a> {
             When::Now => {}
             When::Within(scans) => {
                 let deadline = self.engine.scans() + scans;
-                while self.engine.scans() < deadline && !holds(expectation, &self.engine) {
+                while self.engine.scans() < deadline && self.outcome(expectation) != Some(true) {
                     self.scan(Vec::new(), span)?;
                 }
                 return self.check(watch).map_err(|late| late.hint("the time that `within` allows ran out").into());
@@ -119,13 +128,39 @@ impl<'a> Run<'a> {
     }
 
     fn check(&self, Watch { expectation, should_hold, span }: Watch) -> Verdict {
-        if holds(expectation, &self.engine) == should_hold {
-            return Ok(());
+        match self.outcome(expectation) {
+            Some(holds) if holds == should_hold => Ok(()),
+            Some(_) => Err(self.failure(span, &describe(expectation, should_hold, &self.engine)).into()),
+            None => {
+                let cause = format!("this rests on a value of bad quality: {}", both_sides(expectation, &self.engine));
+                Err(self.bad_value(span, cause.trim_end_matches(": ")))
+            }
         }
-        let scan = self.engine.scans() - 1;
-        let time = self.engine.program().period.times(scan);
-        let message = format!("scan {scan} ({time}): {}", describe(expectation, should_hold, &self.engine));
-        Err(Diagnostic::error(span, message).into())
+    }
+
+    /// Whether it holds, unless that rests on a bad value.
+    fn outcome(&self, expectation: &Expectation) -> Option<bool> {
+        let is_unknown = match &expectation.check {
+            Check::Holds(condition) => self.is_unusable(condition),
+            Check::Near(_) => {
+                self.is_unusable(&expectation.subjects[0].1)
+                    || expectation.against.as_ref().is_some_and(|(_, wanted)| self.is_unusable(wanted))
+            }
+        };
+        (!is_unknown).then(|| holds(expectation, &self.engine))
+    }
+
+    fn is_unusable(&self, probe: &Probe) -> bool {
+        !self.takes_bad_values && probe.samples(&self.engine).iter().any(|sample| sample.is_bad)
+    }
+
+    fn bad_value(&self, span: Span, message: &str) -> Box<Diagnostic> {
+        self.failure(span, message).hint("if it is meant to be bad, say so with `expect IS_BAD(...)`").into()
+    }
+
+    fn failure(&self, span: Span, message: &str) -> Diagnostic {
+        let scan = self.engine.scans().saturating_sub(1);
+        Diagnostic::error(span, format!("scan {scan} ({}): {message}", self.engine.program().period.times(scan)))
     }
 }
 
@@ -140,10 +175,26 @@ fn holds(expectation: &Expectation, wires: &dyn Wires) -> bool {
     }
 }
 
-fn describe(expectation: &Expectation, should_hold: bool, wires: &dyn Wires) -> String {
-    let show = |Reading { value, is_bad }| format!("{value}{}", if is_bad { " (bad)" } else { "" });
+fn show(Reading { value, is_bad }: Reading) -> String {
+    format!("{value}{}", if is_bad { " (bad)" } else { "" })
+}
+
+fn actual_values(expectation: &Expectation, wires: &dyn Wires) -> String {
     let actual = expectation.subjects.iter().map(|(name, probe)| format!("`{name}` is {}", show(probe.read(wires))));
-    let actual = actual.collect::<Vec<_>>().join(", ");
+    actual.collect::<Vec<_>>().join(", ")
+}
+
+/// Both sides of a comparison, since either may be the bad one.
+fn both_sides(expectation: &Expectation, wires: &dyn Wires) -> String {
+    let actual = actual_values(expectation, wires);
+    match &expectation.against {
+        Some((_, other)) => format!("{actual}, compared with {}", show(other.read(wires))),
+        None => actual,
+    }
+}
+
+fn describe(expectation: &Expectation, should_hold: bool, wires: &dyn Wires) -> String {
+    let actual = actual_values(expectation, wires);
     let not = if should_hold { "" } else { "never " };
     match (&expectation.against, &expectation.check) {
         (Some((_, wanted)), Check::Near(by)) => format!("{actual}, expected {not}{} +- {by}", show(wanted.read(wires))),

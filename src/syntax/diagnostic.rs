@@ -62,13 +62,27 @@ impl Diagnostic {
 
     fn render(&self, sources: &Sources, renderer: &Renderer) -> String {
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
-        let mut group = Group::with_title(level.primary_title(&self.message));
+        let mut group = Group::with_title(level.primary_title(printable_lines(&self.message)));
         if let Some(source) = sources.get(self.span.file) {
             group = group.element(snippet(source, self.span));
         }
-        let instance = self.instance.iter().map(|path| Level::NOTE.message(format!("in the instance `{path}`")));
-        renderer.render(&[group.elements(instance).elements(self.hint.iter().map(|hint| Level::HELP.message(hint)))])
+        let instance = self.instance.iter().map(|path| format!("in the instance `{}`", printable(path)));
+        let hint = self.hint.iter().map(|hint| Level::HELP.message(printable_lines(hint)));
+        renderer.render(&[group.elements(instance.map(|note| Level::NOTE.message(note))).elements(hint)])
     }
+}
+
+/// With each control character as an escape such as `\u{1b}`, which a terminal shows and does not obey.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::new();
+    for letter in text.chars() {
+        if letter.is_control() { shown.extend(letter.escape_debug()) } else { shown.push(letter) }
+    }
+    shown
+}
+
+pub fn printable_lines(text: &str) -> String {
+    text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
 }
 
 /// Only the lines of the span, and not much of those, since drawing takes time in proportion to the text.
@@ -82,7 +96,10 @@ fn snippet(source: &Source, span: Span) -> Snippet<'_, Annotation<'_>> {
     let from = text.ceil_char_boundary(line_start.clamp(start.saturating_sub(MOST_BYTES), start));
     let shown = &text[from..text.floor_char_boundary(line_end.min(end + MOST_BYTES))];
     let underlined = AnnotationKind::Primary.span(start - from..end - from);
-    Snippet::source(shown).line_start(source.line_of(span.start)).path(source.title()).annotation(underlined)
+    // The renderer replaces only the ASCII control characters. The stand-in for the others has as many bytes as they.
+    let shown = shown.replace(|letter: char| letter.is_control() && !letter.is_ascii(), "¿");
+    let title = printable(&source.title());
+    Snippet::source(shown).line_start(source.line_of(span.start)).path(title).annotation(underlined)
 }
 
 /// One line, for a fault in text that is in no file.

@@ -9,7 +9,7 @@ mod mentions;
 mod parser;
 mod source;
 
-pub use diagnostic::{Diagnostic, Report};
+pub use diagnostic::{Diagnostic, Report, printable, printable_lines};
 pub use format::{INDENT, format, line_ending};
 pub use highlight::{Highlight, highlights};
 pub use mentions::{Holder, Mention};

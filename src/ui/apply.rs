@@ -12,7 +12,6 @@ use super::settings::Tab;
 use crate::circuit::NodeId;
 use crate::compile::Options;
 use crate::editing::Document;
-use crate::exchange::files;
 use crate::simulator::Breakpoint;
 use crate::syntax::Report;
 
@@ -57,9 +56,8 @@ impl App {
             Command::New => self.edit_document(context, Document::new()),
             Command::Reload => self.reload(context)?,
             Command::Export(export, path) => {
-                let work = export.prepare(run, views.inspector.watched(run), views.navigator.instance());
-                let write = move || files::write(&path, work()?).map(|()| format!("Saved {}", path.display()));
-                self.export = Job::start(context, write);
+                let work = export.saving(path, run, views.inspector.watched(run), views.navigator.instance());
+                self.export = Job::start(context, work.map_err(Report::message)?);
             }
             Command::Quit => context.send_viewport_cmd(ViewportCommand::Close),
 

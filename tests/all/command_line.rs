@@ -1,7 +1,5 @@
 //! `check`, `test`, `run` and `blocks`, as a script sees them.
 
-use std::process::{Command, Stdio};
-
 use crate::support::{Folder, Ran};
 
 const TANK: &str = r#"diagram Tank {
@@ -44,16 +42,6 @@ fn the_exit_status_tells_success_from_a_fault_and_from_wrong_usage() {
         let ran = tank(arguments);
         assert!(ran.code == code && ran.err.contains(message), "{arguments:?}: {ran:?}");
     }
-}
-
-#[test]
-fn a_closed_pipe_ends_a_run_quietly() {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_fbdsim"));
-    command.args(["run", "traffic_light", "--scans", "1000000000000"]);
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    drop(child.stdout.take());
-    let done = child.wait_with_output().unwrap();
-    assert!(done.status.success() && done.stderr.is_empty(), "{done:?}");
 }
 
 #[test]
@@ -141,4 +129,60 @@ fn slips_on_the_command_line_get_directions() {
     let ran = folder.run(&["tset", "mine.fbd"]);
     assert!(ran.code == 2 && ran.err.contains("did you mean `test`?"), "{ran:?}");
     assert!(folder.run(&["blocks", "counter"]).err.contains("CTU"));
+}
+
+#[test]
+fn junit_counts_errors_apart_and_gives_each_test_a_name_of_its_own() {
+    let twice = "diagram D {\n out y = 1\n test \"t\" { expect y = 2 }\n test \"t\" { expect y = 1 }\n}";
+    let folder = Folder::with(&[("a.fbd", twice), ("b.fbd", "diagram {")]);
+    assert_eq!(folder.run_line("test a.fbd b.fbd --junit r.xml").code, 1);
+    let xml = folder.read("r.xml");
+    for part in [
+        r#"name="a.fbd" tests="2" failures="1" errors="0""#,
+        r#"name="b.fbd" tests="1" failures="0" errors="1""#,
+        r#"name="D: t">"#,
+        r#"name="D: t (2)"/>"#,
+        "<error message=",
+    ] {
+        assert!(xml.contains(part), "{part} is not in {xml}");
+    }
+}
+
+#[test]
+fn no_part_of_a_cell_is_a_formula_whatever_separates_the_cells() {
+    let text = "diagram D {\n /// a;=1+1;b\n in `x;=2;y`: INT at %MW0\n out s = \"a;=1+1;b\\t@c\\n-d;\\\"=e\"\n \
+                test \"a; =1+1;b\" { expect TRUE }\n}";
+    let folder = Folder::with(&[("d.fbd", text)]);
+    folder.run_line("test d.fbd --csv r.csv").ok();
+    let trace = folder.run_line("run d.fbd --scans 1").ok();
+    assert_eq!(trace, "scan,s\n0,\"a;'=1+1;b\t'@c\n'-d;'\"\"=e\"\n");
+    for table in [trace, folder.run_line("addresses d.fbd").ok(), folder.read("r.csv")] {
+        let mut cells = table.split([',', ';', '\t', '\n']).map(|cell| cell.trim_start_matches([' ', '"']));
+        assert!(table.contains("\"") && !cells.any(|cell| cell.starts_with(['=', '+', '-', '@'])), "{table}");
+    }
+}
+
+#[test]
+fn only_signed_values_are_integers_in_a_vcd_file() {
+    let folder = Folder::with(&[("d.fbd", "diagram D {\n out u = UINT#40000\n out s = INT#-1\n out w = WORD#1\n}")]);
+    folder.run_line("run d.fbd --scans 1 --vcd o.vcd").ok();
+    let declared = "$var wire 16 ! u $end\n$var integer 16 \" s $end\n$var wire 16 # w $end\n";
+    assert!(folder.read("o.vcd").contains(declared), "{}", folder.read("o.vcd"));
+}
+
+#[cfg(unix)]
+#[test]
+fn no_name_or_message_holds_a_control_character() {
+    let text = "diagram D {\n out s = \"\x1b[2J\u{9b}\"\n test \"a\x1b]0;\x07\\nok\" { expect s = \"\u{9b}\x08\" }\n}";
+    let folder = Folder::with(&[("\x1b[1m.fbd", text), ("bad\x07.fbd", "use \"\x1b\u{9b}\"\n")]);
+    let ran = folder.run_line("test \x1b[1m.fbd");
+    assert_eq!(ran.out, "FAIL \\u{1b}[1m.fbd: D: a\\u{1b}]0;\\u{7}\\nok\n0 passed, 1 failed\n");
+    for line in ["test .", "check .", "fmt --check .", "why \x1b[1m.fbd s --at 0", "check no\x07ne", "check --\x07"] {
+        // With colours forced, nothing on the way out strips what a name holds.
+        let ran = Ran::of(folder.command(line).env("CLICOLOR_FORCE", "1"));
+        let shown = ran.out + &ran.err;
+        let is_raw =
+            shown.contains(['\x07', '\x08', '\u{9b}']) || shown.contains("\x1b[2J") || shown.contains("\x1b[1m.fbd");
+        assert!(!shown.is_empty() && !is_raw, "{line}: {shown:?}");
+    }
 }

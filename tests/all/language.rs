@@ -62,3 +62,44 @@ fn a_file_reads_the_same_however_it_is_saved() {
         assert_eq!(Folder::with(&[("d.fbd", &text)]).run(&["run", "d.fbd", "--scans", "1"]).ok(), "scan,y,z\n0,3,0\n");
     }
 }
+
+fn check_macro(parameters: &str, body: &str) -> crate::support::Ran {
+    Folder::with(&[("m.fbd", &format!("block M({parameters}) {{\n{body}\n}}"))]).run_line("check m.fbd")
+}
+
+#[test]
+fn a_macro_with_a_parameter_that_has_no_default_is_checked() {
+    for (parameters, body, message) in [
+        ("N: INT", "out y = typo + N", "no signal or constant called `typo`"),
+        ("type T", "in x: T\nout y = NOPE(x)", "no block called `NOPE`"),
+        ("N: INT", "t = TON(INN: TRUE)\nout y = t.Q", "`INN`"),
+        ("N: INT", "in v: INT[N]\nout y: BOOL = v[0]", "expected BOOL, found INT"),
+        ("type T, N: INT", "in v: T[N]\nout y: BOOL = T#1s", "expected BOOL, found TIME"),
+        ("DELAY: TIME", "out a: BOOL = b\nb: BOOL = a", "loop"),
+        ("N: INT", "in v: INT[N - 1]\nout y: BOOL = v[0]", "expected BOOL, found INT"),
+        ("N: NOPE", "out y = 1", "no type called `NOPE`"),
+        ("N: INT", "out y = NOT(?)", "no wire yet"),
+    ] {
+        check_macro(parameters, body).fails_with(message);
+    }
+}
+
+#[test]
+fn what_is_right_for_some_parameters_is_no_error() {
+    for (parameters, body) in [
+        ("N: INT", "in v: INT[N]\nout y = v[500]"),
+        ("N: DINT", "in v: INT[N]\nout y = v[40000]"),
+        ("N: DINT", "in v: INT[N - 200]\nout y = v[40000]"),
+        ("N: INT", "in v: INT[N - 200]\nout y = v[0]"),
+        ("N: INT", "out y: INT[N] = [1, 2, 3, 4, 5]"),
+        ("LOW: INT, HIGH: INT", "in v: INT[LOW..HIGH]\nout y = v[HIGH]"),
+        ("LOW: INT, HIGH: INT", "in v: INT[HIGH - LOW]\nout y = v[0]"),
+        ("type T", "in x: T\nout y = x.level + 1"),
+        ("type T", "in x: T\nout y = x[1][2]"),
+        ("type T", "in x: T\nout y = SHL(x, 1)"),
+        ("type T, FIRST: T", "in x: T\nout y = x + FIRST"),
+        ("P: TIME", "out y = TOGGLE(TRUE) every P"),
+    ] {
+        assert_eq!(check_macro(parameters, body).ok(), "m.fbd: ok\n");
+    }
+}

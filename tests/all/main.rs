@@ -2,14 +2,17 @@
 
 mod allocation;
 mod command_line;
+mod encodings;
 mod language;
 mod limits;
 mod marking;
 mod modbus;
 mod operator;
 mod outputs;
+mod pipes;
 mod plcopen;
 mod process;
+mod quality;
 mod recordings;
 mod render;
 mod shipped;

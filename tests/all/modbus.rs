@@ -51,3 +51,48 @@ fn an_imported_project_keeps_its_addresses_and_its_outputs_can_be_written() {
         assert!(out.contains(row), "{out}");
     }
 }
+
+#[test]
+fn serve_refuses_a_map_that_it_cannot_serve_whole() {
+    for (second, cause) in [("in b: INT at %MW0", "overlaps `a`"), ("in b: TIME at %ML0", "no form on Modbus")] {
+        let folder = Folder::with(&[("d.fbd", &format!("diagram D {{\n in a: INT at %MW0\n {second}\n}}"))]);
+        let ran = folder.run_line("serve d.fbd --modbus 0 --scans 1");
+        ran.fails_with(cause);
+        assert_eq!(ran.out, "");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn serve_goes_on_from_its_retained_values() {
+    let folder = Folder::with(&[("d.fbd", "diagram D {\n period T#1ms\n retain out n: INT = prev n + 1\n}")]);
+    for store in ["", "--retained kept/n.json"] {
+        for _ in 0..2 {
+            folder.run_line(&format!("serve d.fbd --modbus 0 --scans 3 --record r.jsonl {store}")).ok();
+        }
+        assert_eq!(folder.run_line("run d.fbd --inputs r.jsonl").ok(), "scan,n\n0,4\n1,5\n2,6\n");
+    }
+    assert_eq!(folder.run_line("run d.fbd --scans 1 --retained kept/n.json").ok(), "scan,n\n0,7\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_server_saves_every_write_that_it_has_taken() {
+    use std::io::{BufRead, BufReader, Read, Write};
+    use std::process::{Command, Stdio};
+
+    for signal in ["-INT", "-TERM"] {
+        let text = "diagram D {\n period T#1h\n retain in a: INT at %MW0\n out y = a\n}";
+        let folder = Folder::with(&[("d.fbd", text)]);
+        let mut command = folder.command("serve d.fbd --modbus localhost:0 --record r.jsonl --retained s.json");
+        let mut server = command.stdout(Stdio::piped()).spawn().unwrap();
+        let listening = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let mut client = std::net::TcpStream::connect(listening.rsplit(' ').next().unwrap()).unwrap();
+        let (write_42, mut echo) = ([0, 1, 0, 0, 0, 6, 1, 6, 4, 0, 0, 42], [0; 12]);
+        client.write_all(&write_42).and_then(|()| client.read_exact(&mut echo)).unwrap();
+        Command::new("sh").args(["-c", &format!("kill {signal} {}", server.id())]).status().unwrap();
+        assert!(server.wait().unwrap().success());
+        assert_eq!(folder.run_line("run d.fbd --inputs r.jsonl").ok(), "scan,y\n0,0\n1,42\n");
+        assert_eq!(folder.run_line("run d.fbd --scans 1 --retained s.json").ok(), "scan,y\n0,42\n");
+    }
+}

@@ -28,8 +28,8 @@ fn replay(recording: &str) -> Ran {
 #[test]
 fn a_recording_brings_its_seed_period_length_and_retained_values() {
     let trace = fbdsim(&folder(), "run counter.fbd --inputs run.jsonl --watch total,IS_BAD(total) --rows changes").ok();
-    assert_eq!(trace, "scan,total,IS_BAD(total)\n0,40,0\n1,42,0\n3,9,0\n5,11,1\n");
-    assert_eq!(replay(RECORDING).ok(), "scan,total,lucky,now\n6,11,1,120\n");
+    assert_eq!(trace, "scan,total,IS_BAD(total)\n0,40,0\n1,42,0\n3,9,0\n5,#N/A,1\n");
+    assert_eq!(replay(RECORDING).ok(), "scan,total,lucky,now\n6,#N/A,1,120\n");
     let flags = "run counter.fbd --inputs run.jsonl --rows last --seed 1 --period 1s --scans 2";
     assert_eq!(fbdsim(&folder(), flags).ok(), "scan,total,lucky,now\n1,42,0,1000\n");
 }

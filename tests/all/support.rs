@@ -27,12 +27,39 @@ impl Folder {
         self.0.path().join(name)
     }
 
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Ran {
-        run_in(self.0.path(), arguments)
+        Ran::of(self.command("").args(arguments))
+    }
+
+    /// `line` has spaces between its arguments.
+    pub fn run_line(&self, line: &str) -> Ran {
+        Ran::of(&mut self.command(line))
+    }
+
+    /// The user's data folder is in here too, so that no test touches real retained values.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_fbdsim"));
+        command.args(line.split_whitespace()).current_dir(self.0.path());
+        command.env("HOME", self.path("home")).env("XDG_DATA_HOME", self.path("home"));
+        command
     }
 }
 
 impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let (done, text) = (command.output().unwrap(), |bytes| String::from_utf8(bytes).unwrap());
+        Self { code: done.status.code().unwrap(), out: text(done.stdout), err: text(done.stderr) }
+    }
+
+    #[track_caller]
+    pub fn fails_with(&self, message: &str) {
+        assert!(self.code == 1 && self.err.contains(message), "expected `{message}`: {self:?}");
+    }
+
     /// Standard output, if the command succeeded.
     #[track_caller]
     pub fn ok(self) -> String {
@@ -46,7 +73,5 @@ pub fn project() -> &'static Path {
 }
 
 pub fn run_in(folder: &Path, arguments: &[&str]) -> Ran {
-    let done = Command::new(env!("CARGO_BIN_EXE_fbdsim")).args(arguments).current_dir(folder).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran { code: done.status.code().unwrap(), out: text(done.stdout), err: text(done.stderr) }
+    Ran::of(Command::new(env!("CARGO_BIN_EXE_fbdsim")).args(arguments).current_dir(folder))
 }

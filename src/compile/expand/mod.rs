@@ -3,7 +3,9 @@
 mod body;
 mod infer;
 mod parameters;
+mod preamble;
 mod primitive;
+mod stand_in;
 mod wire;
 
 use std::sync::Arc;
@@ -19,6 +21,7 @@ use crate::syntax::ast::Expr;
 use crate::syntax::{Diagnostic, Span};
 use crate::value::{Duration, Name, Type, Value};
 use parameters::Arguments;
+pub use stand_in::StandIn;
 
 pub struct Expander<'a> {
     workspace: &'a Workspace,
@@ -70,7 +73,15 @@ impl<'a> Expander<'a> {
     }
 
     pub fn top(&mut self, definition: &Definition, period: Option<Duration>) -> Outcome<Arc<Unit>> {
-        let arguments = Arguments::defaults(self.workspace, definition)?;
+        self.top_with(definition, Arguments::defaults(self.workspace, definition)?, period)
+    }
+
+    fn top_with(
+        &mut self,
+        definition: &Definition,
+        arguments: Arguments,
+        period: Option<Duration>,
+    ) -> Outcome<Arc<Unit>> {
         let scope = Scope { locals: &arguments.locals, ..Scope::of_file(self.workspace, definition.file) };
         let stated = definition.block.period.as_ref().map(|period| positive_time(scope, period)).transpose()?;
         self.scan_period = period.or(stated).unwrap_or(DEFAULT_PERIOD);

@@ -1,11 +1,13 @@
 //! Taking a run, or a picture of a macro, out of the window.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use eframe::egui::Ui;
 
 use super::path::PathField;
 use crate::drawing::{Sheet, svg};
+use crate::exchange::kind::Kind;
+use crate::exchange::outputs::{OutputError, Outputs};
 use crate::exchange::trace::{self, Columns};
 use crate::exchange::{alarms, as_test, recording, vcd};
 use crate::ui::command::Command;
@@ -45,8 +47,37 @@ impl Export {
         self.facts().0
     }
 
-    /// The work of making the file, which can go to another thread.
-    pub fn prepare(
+    fn kind(self) -> Kind {
+        match self {
+            Self::Recording => Kind::Recording,
+            Self::Test => Kind::Diagram,
+            Self::Csv => Kind::Trace,
+            Self::Vcd => Kind::Vcd,
+            Self::Svg => Kind::Picture,
+            Self::Alarms => Kind::Alarms,
+        }
+    }
+
+    /// The work of making and saving the file, which can go to another thread. It gives a notice for the user.
+    pub fn saving(
+        self,
+        path: PathBuf,
+        run: &Run,
+        watched: Option<String>,
+        instance: &str,
+    ) -> Result<impl FnOnce() -> Result<String, String> + Send + use<>, OutputError> {
+        let outputs = Outputs::default().reading_sources(&run.engine().program().workspace.sources);
+        let output = outputs.reading(&run.document.main().path).claim(&path, self.kind())?;
+        let contents = self.contents(run, watched, instance);
+        Ok(move || {
+            Ok(match output.write(contents()?)? {
+                Some(backup) => format!("Saved {}; what it held is kept as {}", path.display(), backup.display()),
+                None => format!("Saved {}", path.display()),
+            })
+        })
+    }
+
+    fn contents(
         self,
         run: &Run,
         watched: Option<String>,

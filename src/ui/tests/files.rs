@@ -56,6 +56,22 @@ fn traces_tests_and_drawings_are_exported() {
 }
 
 #[test]
+fn an_export_replaces_neither_the_diagram_nor_a_file_of_another_kind() {
+    let mut window = Window::of(PUMP);
+    fs::write(window.path("in.csv"), "scan,start\n5,1\n").unwrap();
+    export(&mut window, Export::Csv, "in.csv");
+    assert_eq!(fs::read_to_string(window.path("in.csv.1.bak")).unwrap(), "scan,start\n5,1\n");
+
+    let context = window.harness.ctx.clone();
+    fs::write(window.path("notes.csv"), "mine").unwrap();
+    for (export, name, cause) in [(Export::Test, "main.fbd", "reads"), (Export::Csv, "notes.csv", "is not a trace")] {
+        let command = Command::Export(export, window.path(name));
+        window.harness.state_mut().apply(&context, command);
+        assert!(window.app().problem.as_ref().unwrap().to_string().contains(cause));
+    }
+}
+
+#[test]
 fn the_gallery_opens_a_built_in_diagram_and_a_recent_file() {
     let mut window = Window::of(PUMP);
     window.shortcut(Key::O);

@@ -1,0 +1,70 @@
+//! The kinds of file that fbdsim writes, and how each is known when it is found again.
+
+use quick_xml::events::Event;
+
+use super::stamp::without_mark;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Alarms,
+    Diagram,
+    Junit,
+    Marks,
+    Picture,
+    Recording,
+    Store,
+    Trace,
+    Vcd,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Alarms => "an alarm history",
+            Self::Diagram => "a diagram",
+            Self::Junit => "a JUnit report",
+            Self::Marks => "a table of test results",
+            Self::Picture => "an SVG picture",
+            Self::Recording => "a recording",
+            Self::Store => "a store of retained values",
+            Self::Trace => "a trace",
+            Self::Vcd => "a VCD file",
+        }
+    }
+
+    /// Whether a file that starts with this text may be of this kind.
+    pub fn could_start_with(self, text: &str) -> bool {
+        let text = without_mark(text).trim_start();
+        let has_format = |format: &str| text.starts_with('{') && text.contains(&format!("\"{format}\""));
+        match self {
+            Self::Alarms => text.starts_with("scan,seconds,alarm,"),
+            Self::Diagram => true,
+            Self::Junit => has_root(text, &["testsuites", "testsuite"]),
+            Self::Marks => text.starts_with("file,test,result,"),
+            Self::Picture => has_root(text, &["svg"]),
+            Self::Recording => has_format("fbdsim recording"),
+            Self::Store => has_format("fbdsim retained values") && !has_format("fbdsim recording"),
+            Self::Trace => text.split([',', '\r', '\n']).next() == Some("scan"),
+            Self::Vcd => ["$timescale", "$date", "$version", "$comment"].iter().any(|word| text.starts_with(word)),
+        }
+    }
+
+    /// People edit diagrams, and a trace cannot be told from a stimulus that someone typed.
+    pub fn needs_backup(self) -> bool {
+        matches!(self, Self::Diagram | Self::Trace)
+    }
+}
+
+fn has_root(xml: &str, names: &[&str]) -> bool {
+    let mut reader = quick_xml::Reader::from_str(xml);
+    while xml.starts_with('<') {
+        match reader.read_event() {
+            Ok(Event::Start(root) | Event::Empty(root)) => {
+                return names.iter().any(|name| root.local_name().as_ref() == name.as_bytes());
+            }
+            Ok(Event::Eof) | Err(_) => break,
+            Ok(_) => {}
+        }
+    }
+    false
+}
