@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Comparison, Node, NodeId, Op, Sample, System, step};
-use crate::value::{Bits, Part, Repr, Type, Value};
+use crate::value::{Bits, Kind, Part, Repr, Type, Value};
 
 /// The circuit of one block. The circuits inside it are shared, not copied, until the diagram is expanded.
 #[derive(Debug, Default)]
@@ -35,10 +35,40 @@ pub enum Purpose {
     Delays(Wire),
     /// It keeps the output at this node while EN is FALSE.
     Holds(NodeId),
+    /// What the wire at this node was last set to from outside.
+    Setting(NodeId),
+    /// Whether it has been.
+    IsSet(NodeId),
     /// A built-in block's own memory. Stores of retained values hold the name, so it must not change.
     Memory(&'static str),
     /// The same for a reading of the clock, which has to move when the clock starts afresh.
     Moment(&'static str),
+}
+
+impl Purpose {
+    /// The node that it is about, if any.
+    pub fn subject(self) -> Option<NodeId> {
+        match self {
+            Self::Delays(wire) => wire.node(),
+            Self::Holds(node) | Self::Setting(node) | Self::IsSet(node) => Some(node),
+            Self::Memory(_) | Self::Moment(_) => None,
+        }
+    }
+
+    /// The same purpose for another node.
+    pub fn about(self, node: NodeId) -> Self {
+        match self {
+            Self::Delays(Wire::Node(repr, _)) => Self::Delays(Wire::Node(repr, node)),
+            Self::Holds(_) => Self::Holds(node),
+            Self::Setting(_) => Self::Setting(node),
+            Self::IsSet(_) => Self::IsSet(node),
+            other => other,
+        }
+    }
+
+    pub fn shifted(self, base: NodeId) -> Self {
+        self.subject().map_or(self, |node| self.about(base + node))
+    }
 }
 
 #[derive(Debug)]
@@ -146,6 +176,8 @@ pub struct Builder {
     circuit: Circuit,
     constants: FxHashMap<(Repr, Bits), NodeId>,
     delays: FxHashMap<(Wire, Bits), Wire>,
+    /// For each wire that is held, whether it has been set, and to what.
+    settings: FxHashMap<Wire, [Wire; 2]>,
     enable: Option<Wire>,
 }
 
@@ -328,11 +360,51 @@ impl Builder {
     pub fn prev(&mut self, wire: Wire, initial: Bits) -> Wire {
         self.delays.get(&(wire, initial)).copied().unwrap_or_else(|| {
             let register = self.register(Purpose::Delays(wire), wire.repr(), initial);
-            let old = register.old;
+            let mut old = register.old;
             self.store(register, wire);
+            if let Some([is_set, setting]) = self.settings.get(&wire).copied() {
+                old = self.select(is_set, old, setting);
+            }
             self.delays.insert((wire, initial), old);
             old
         })
+    }
+
+    /// Once `wire` has been set from outside, `prev` reads that value of it in every scan.
+    pub fn keep_settings(&mut self, wire: Wire) {
+        let node = self.node_of(wire);
+        let kept =
+            [(Purpose::IsSet(node), Repr::Bool), (Purpose::Setting(node), wire.repr())].map(|(purpose, repr)| {
+                let register = self.register(purpose, repr, 0);
+                let old = register.old;
+                self.store(register, old);
+                old
+            });
+        self.settings.insert(wire, kept);
+    }
+
+    /// `signal` in a type that it widens to.
+    pub fn widen(&mut self, signal: &Signal, to: &Type) -> Signal {
+        let mut wide = Signal::new(to.clone(), []);
+        match (signal.ty.kind(), to.kind()) {
+            _ if signal.ty == *to => wide.wires.clone_from(&signal.wires),
+            (_, Kind::Scalar(scalar)) => wide.wires.push(self.convert(signal.wire(), scalar.repr())),
+            (Kind::String(_), _) => {
+                wide.wires.clone_from(&signal.wires);
+                wide.wires.resize(to.leaf_count(), Wire::Constant(Repr::U64, 0));
+            }
+            (Kind::Array(_, from), Kind::Array(_, to)) => {
+                for wires in signal.wires.chunks(from.leaf_count()) {
+                    wide.wires.extend(self.widen(&Signal::new(Type::clone(from), wires.iter().copied()), to).wires);
+                }
+            }
+            _ => {
+                for (from, to) in signal.ty.parts().iter().zip(to.parts()) {
+                    wide.wires.extend(self.widen(&signal.part(from), &to.ty).wires);
+                }
+            }
+        }
+        wide
     }
 
     /// TRUE in the scan in which `wire` turns TRUE.

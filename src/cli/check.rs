@@ -66,8 +66,14 @@ pub fn check(file: &Path, loading: &Loading) -> Checked {
             Ok(program) => {
                 diagnostics.extend(program.warnings.iter().cloned());
                 for test in program.tests().into_iter().rev() {
-                    match program.script(test, &workspace.sources) {
-                        Ok(script) => tests.push((program.clone(), script)),
+                    let at_its_period = match program.other_period(test) {
+                        Some(period) => Program::new(&workspace, block, Some(period)).map(Arc::new),
+                        None => Ok(program.clone()),
+                    };
+                    let script =
+                        |program: Arc<Program>| Ok((program.clone(), program.script(test, &workspace.sources)?));
+                    match at_its_period.map_err(|report| report.diagnostics).and_then(script) {
+                        Ok(test) => tests.push(test),
                         Err(errors) => diagnostics.extend(errors),
                     }
                 }

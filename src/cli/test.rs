@@ -12,12 +12,12 @@ use super::terminal::say;
 use super::{Done, Failure, Loading, files_in, show};
 use crate::compile::Program;
 use crate::compile::script::Script;
-use crate::engine::Engine;
+
 use crate::exchange::kind::Kind;
 use crate::exchange::outputs::{Outputs, claim_folder};
 use crate::exchange::table::{self, as_text};
 use crate::exchange::{junit, recording};
-use crate::simulator::{Scenario, testing};
+use crate::simulator::{Retained, Scenario, testing};
 use crate::syntax::Report;
 
 /// How much of a file's path, and of a test's name, goes into the name of a recording.
@@ -127,13 +127,18 @@ impl Test {
     /// `report` has the sources that a failure would point into.
     fn run_script(&self, program: &Arc<Program>, script: &Script, report: Report) -> Outcome {
         let seed = script.seed.or(self.loading.seed).unwrap_or(0);
-        let Err(failure) = testing::run(script, Engine::new(program.clone(), seed)) else {
+        let retained: Retained = script.retained.iter().cloned().collect();
+        let Err(failure) = testing::run(script, retained.start(program.clone(), seed)) else {
             return Outcome { failure: None, ..Outcome::unrun(&script.name, report) };
         };
         let testing::Failure { diagnostic, scan, actions } = *failure;
         let recording = self.recordings.is_some().then(|| {
-            let run =
-                Scenario { seed, recorded_scans: Some(scan + 1), ..Scenario::of_actions(program.clone(), actions) };
+            let run = Scenario {
+                seed,
+                retained,
+                recorded_scans: Some(scan + 1),
+                ..Scenario::of_actions(program.clone(), actions)
+            };
             recording::write(run.session().map_err(|report| report.to_string())?.history())
         });
         let report = Report { diagnostics: vec![diagnostic], ..report };

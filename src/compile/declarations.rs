@@ -64,9 +64,9 @@ impl Scope<'_> {
         let kind = match body {
             TypeBody::Alias(ty) => return self.resolve_type(ty),
             TypeBody::Enum(variants) => {
-                check_names(name, variants.iter())?;
-                let variants = variants.iter().map(|variant| variant.name.clone()).collect();
-                Kind::Enum(Arc::new(Enumeration { name: name.name.clone(), variants }))
+                check_names(name, variants.iter().map(|(variant, _)| variant))?;
+                let values = variants.iter().map(|(variant, number)| (variant.name.clone(), number.map(i64::from)));
+                Kind::Enum(Arc::new(Enumeration::new(name.name.clone(), values)))
             }
             TypeBody::Struct(fields) => {
                 check_names(name, fields.iter().map(|field| &field.name))?;

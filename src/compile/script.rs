@@ -4,16 +4,18 @@ use super::effort::Effort;
 use super::expression::Guess;
 use super::fault::{Faults, Outcome, fail};
 use super::scope::Scope;
-use super::{Probe, Program, Target};
+use super::{Probe, Program, Reading, Target};
 use crate::limits;
-use crate::syntax::ast::{Expr, Length, Test, TestStep, TestStepKind, Verb, When};
+use crate::syntax::ast::{Expr, Length, StartValue, Test, TestStep, TestStepKind, Verb, When};
 use crate::syntax::{Diagnostic, FileId, Sources, Span};
-use crate::value::{Bounds, Duration, Scalar, Type};
+use crate::value::{Bounds, Duration, Name, NameMap, Scalar, Type};
 
 #[derive(Debug)]
 pub struct Script {
     pub name: String,
     pub seed: Option<u64>,
+    /// The retained values that it starts from: each one's path, and what it reads.
+    pub retained: Vec<(String, Reading)>,
     pub steps: Vec<Step>,
     /// Whether it marks a value bad or asks about quality, and so knows that it may meet bad values.
     pub minds_quality: bool,
@@ -72,6 +74,12 @@ impl Program {
         self.top.block().into_iter().flat_map(|block| &block.tests).chain(outside).collect()
     }
 
+    /// The period that a test states, if that is not this program's.
+    pub fn other_period(&self, test: &Test) -> Option<Duration> {
+        let stated = self.scope().constant(test.period.as_ref()?, Some(&Type::TIME)).ok()?;
+        Some(Duration::from_bits(stated.leaves[0])).filter(|period| *period != self.period && *period > Duration::ZERO)
+    }
+
     /// `sources` holds the text of the test, which need not be one of the program's own.
     pub fn script(&self, test: &Test, sources: &Sources) -> Result<Script, Vec<Diagnostic>> {
         self.script_in(self.scope(), test, sources)
@@ -81,11 +89,17 @@ impl Program {
         let mut compiler = Compiler { program: self, sources, faults: Faults::default(), count: 0 };
         let seed = test.seed.as_ref().map(|seed| scope.constant(seed, Some(&Scalar::Ulint.into())));
         let seed = seed.and_then(|seed| compiler.faults.note(seed)).map(|seed| seed.leaves[0]);
+        if let Some(period) = &test.period {
+            let outcome = compiler.check_period(scope, period);
+            compiler.faults.note(outcome);
+        }
+        let retained = compiler.start_values(&test.retained);
         let steps = compiler.steps(Scope { effort: Some(&Effort::default()), ..scope }, &test.steps);
         if compiler.faults.has_errors() {
             Err(compiler.faults.finish())
         } else {
-            Ok(Script { name: test.name.clone(), seed, steps, minds_quality: minds_quality(&test.steps) })
+            let minds_quality = minds_quality(&test.steps) || test.retained.iter().any(|value| value.is_bad);
+            Ok(Script { name: test.name.clone(), seed, retained, steps, minds_quality })
         }
     }
 }
@@ -98,6 +112,27 @@ struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
+    fn check_period(&self, scope: Scope, stated: &Expr) -> Outcome<()> {
+        match Duration::from_bits(scope.constant(stated, Some(&Type::TIME))?.leaves[0]) {
+            period if period == self.program.period => Ok(()),
+            period => fail(stated.span, format!("this test needs a period of {period}, not {}", self.program.period)),
+        }
+    }
+
+    fn start_values(&mut self, stated: &[StartValue]) -> Vec<(String, Reading)> {
+        let variables = if stated.is_empty() { &[] } else { &self.program.state().retained[..] };
+        let types: NameMap<_> = variables.iter().map(|variable| (Name::new(&variable.path), &variable.ty)).collect();
+        let read = |StartValue { path, value, is_bad, span }: &StartValue| -> Outcome<_> {
+            let unknown = || Diagnostic::error(*span, format!("nothing is retained under the path \"{path}\""));
+            let ty =
+                types.get(&Name::new(path)).ok_or_else(|| unknown().suggest(path, types.keys().map(Name::as_str)))?;
+            let read = self.program.value(self.sources.text(value.span), ty);
+            let value = read.map_err(|error| Diagnostic { span: value.span, ..*error })?;
+            Ok((path.clone(), Reading { value, is_bad: *is_bad }))
+        };
+        let outcomes: Vec<_> = stated.iter().map(read).collect();
+        outcomes.into_iter().filter_map(|outcome| self.faults.note(outcome)).collect()
+    }
     fn steps(&mut self, scope: Scope, steps: &[TestStep]) -> Vec<Step> {
         let mut compiled = Vec::new();
         for step in steps {

@@ -50,7 +50,7 @@ impl Terms {
         };
         let built_in = |file| exam.workspace.sources.get(file).is_some_and(|source| source.path.is_none());
         let files =
-            || [(FileId::MAIN, exam.locals)].into_iter().chain(exam.workspace.definitions_by_file(FileId::MAIN));
+            || [(FileId::MAIN, exam.locals)].into_iter().chain(exam.workspace.visible_definitions(FileId::MAIN));
         for of_libraries in [false, true] {
             let layer = || files().filter(|(file, _)| (*file != FileId::MAIN && built_in(*file)) == of_libraries);
             for (name, constant) in layer().flat_map(|(_, definitions)| &definitions.constants) {

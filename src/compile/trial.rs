@@ -44,7 +44,7 @@ impl Workspace {
     fn stand_ins(&self, definition: &Definition) -> impl Iterator<Item = StandIn> {
         let scalars = [Scalar::Real, Scalar::Dint, Scalar::Bool, Scalar::Dword, Scalar::Time].map(Type::of);
         let wider = [Kind::String(8).into(), Type::of(Scalar::Int).array(Bounds::from_zero(2))];
-        let declared = self.visible_definitions(definition.file).flat_map(|it| it.types.values().cloned());
+        let declared = self.visible_definitions(definition.file).flat_map(|(_, it)| it.types.values().cloned());
         let declared = declared.filter(|ty| matches!(ty.kind(), Kind::Enum(_) | Kind::Struct(..))).take(MOST_DECLARED);
         let numbers = (0..).flat_map(|round| NUMBERS.map(|(first, step)| (first + 10 * round, step)));
         let types = scalars.into_iter().chain(wider).chain(declared);

@@ -134,6 +134,10 @@ impl Member {
         self.statement.as_ref().is_some_and(|statement| statement.is_retained)
     }
 
+    pub fn retains_only_value(&self) -> bool {
+        self.statement.as_ref().is_some_and(|statement| statement.retains_only_value)
+    }
+
     pub fn is_operable(&self) -> bool {
         self.statement.as_ref().is_some_and(|statement| statement.is_operable)
     }

@@ -157,10 +157,6 @@ impl Workspace {
     pub(super) fn visible_definitions(&self, from: FileId) -> impl Iterator<Item = (FileId, &Definitions)> {
         self.visible(from).map(|(file, module)| (file, &module.definitions))
     }
-
-    pub(super) fn definitions_by_file(&self, from: FileId) -> impl Iterator<Item = (FileId, &Definitions)> {
-        self.visible(from).map(|(file, module)| (file, &module.definitions))
-    }
 }
 
 struct Loader<'a> {

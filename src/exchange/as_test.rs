@@ -8,8 +8,7 @@ use crate::value::quote;
 
 /// A `test` to put in the diagram's file. It repeats each action in its scan. Before each, and at the end, it expects
 /// the outputs that have changed.
-///
-/// A test has no retained values, so the expectations come from running its own steps afresh.
+
 pub fn write(history: &History, name: &str) -> Result<String, String> {
     if !history.has_all_events() || history.present() >= limits::TEST_SCANS {
         return Err("this run is too long to be a test".into());
@@ -18,17 +17,14 @@ pub fn write(history: &History, name: &str) -> Result<String, String> {
         return Err("a test cannot edit its diagram, as this run did; restart, or save it as a recording".into());
     }
     let (start, program) = (history.start(), history.program_at(history.present()));
-    let set = |(path, entry): (&String, &crate::simulator::RetainedEntry)| {
-        let target = program.target(path).ok()?;
-        let value = program.value(&entry.value, &target.ty).ok()?;
-        Action::new(crate::syntax::ast::Verb::Set, target, Some(value)).ok()
-    };
-    let settings: Vec<_> = start.retained.entries().filter_map(set).collect();
-    let actions: Vec<_> = settings.iter().map(|action| (0, action)).chain(history.actions()).collect();
+    let actions: Vec<_> = history.actions().collect();
+    let retained = start.retained.entries().map(|(path, entry)| {
+        format!("retained {} = {}{}", quote(path), entry.value, if entry.is_bad { " bad" } else { "" })
+    });
 
     let outputs = Columns::new(program, None).map_err(|error| error.to_string())?;
-    let mut script =
-        Script { engine: Engine::new(program.clone(), start.seed), outputs, expected: None, steps: vec![] };
+    let engine = start.retained.start(program.clone(), start.seed);
+    let mut script = Script { engine, outputs, expected: None, steps: retained.collect() };
     for together in actions.chunk_by(|a, b| a.0 == b.0) {
         script.settle_before(together[0].0, false);
         script.act(together.iter().map(|(_, action)| *action));
@@ -37,9 +33,10 @@ pub fn write(history: &History, name: &str) -> Result<String, String> {
     if script.steps.len() > limits::REPEATED_ITEMS {
         return Err(format!("the test would have more than {} steps, which is the limit", limits::REPEATED_ITEMS));
     }
-    let heading = format!("// A run of {} with a period of {}.", program.name(), program.period);
+    let heading =
+        format!("// A run of {}.\ntest {} seed {} period {}", program.name(), quote(name), start.seed, program.period);
     let body: String = script.steps.iter().map(|step| format!("    {step}\n")).collect();
-    Ok(format!("{heading}\ntest {} seed {} {{\n{body}}}\n", quote(name), start.seed))
+    Ok(format!("{heading} {{\n{body}}}\n"))
 }
 
 struct Script {

@@ -138,8 +138,9 @@ impl Contents {
         if !path.exists() {
             return Ok(Self::default());
         }
-        let text = files::read_text_up_to(path, limits::STORE_BYTES)?;
-        STAMP.read(stamp::without_mark(&text)).map_err(|cause| format!("cannot use {}: {cause}", path.display()))
+        let file = files::read(path, limits::STORE_BYTES)?;
+        file.check_data(&path.display().to_string()).map_err(|cause| cause.to_string())?;
+        STAMP.read(stamp::without_mark(&file.text)).map_err(|cause| format!("cannot use {}: {cause}", path.display()))
     }
 
     fn write(self, path: &Path) -> Result<(), String> {

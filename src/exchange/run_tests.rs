@@ -7,7 +7,7 @@ use super::retained::Store;
 use super::trace::Columns;
 use super::{as_test, open, recording, trace, vcd};
 use crate::compile::{Options, Program, Workspace};
-use crate::engine::Engine;
+
 use crate::simulator::tests::random::{self, Operator};
 use crate::simulator::tests::{forgetful_session, program, session};
 use crate::simulator::{Retained, Session, testing};
@@ -143,7 +143,8 @@ fn a_history_is_exported_with_gaps_where_an_edit_took_a_signal_away() {
 fn passes(diagram: &str, test: &str) -> bool {
     let program = program(&format!("{diagram}\n{test}"));
     let script = program.script(program.tests()[0], &program.workspace.sources).unwrap();
-    testing::run(&script, Engine::new(program.clone(), script.seed.unwrap())).is_ok()
+    let retained: Retained = script.retained.iter().cloned().collect();
+    testing::run(&script, retained.start(program.clone(), script.seed.unwrap())).is_ok()
 }
 
 #[test]
@@ -151,7 +152,10 @@ fn a_run_becomes_a_test_that_passes_until_the_logic_changes() {
     let mut session = Session::new(program(COUNTER), 0, counted().retained().unwrap());
     session.act_in(4, "send add");
     let test = as_test::write(session.history(), "a \"run\"").unwrap();
-    assert!(test.contains("at scan 0 { set step = 5 }") && test.contains("expect total = 5"), "{test}");
+    assert!(
+        test.contains("period T#10ms {\n    retained \"step\" = 5") && test.contains("expect total = 10"),
+        "{test}"
+    );
     assert!(passes(COUNTER, &test) && !passes(&COUNTER.replace("+ SEL", "- SEL"), &test));
     session.edit(program(COUNTER));
     assert!(as_test::write(session.history(), "edited").unwrap_err().contains("cannot edit"));

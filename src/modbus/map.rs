@@ -162,7 +162,10 @@ fn elements(program: &Program, whole: Target) -> Vec<Target> {
 /// The size of address that a value needs, if Modbus can carry it.
 pub fn size_of(ty: &Type) -> Option<Size> {
     match ty.kind() {
-        Kind::Enum(_) => Some(Size::Word),
+        Kind::Enum(enumeration) => {
+            let fit = |repr: Repr| enumeration.numbers.iter().all(|number| repr.range().contains(&(*number).into()));
+            (fit(Repr::I16) || fit(Repr::U16)).then_some(Size::Word)
+        }
         Kind::Scalar(scalar) if *scalar != Scalar::Time => Some(match scalar.repr().width() {
             1 => Size::Bit,
             8 | 16 => Size::Word,
@@ -177,13 +180,18 @@ impl Point {
     /// The number that goes on the wire, and whether it is bad. A command reads as 0.
     pub fn read(&self, wires: &dyn Wires) -> (u64, bool) {
         let sample = wires.sample(self.target.nodes[0]);
-        (if self.target.access == Access::Command { 0 } else { sample.bits }, sample.is_bad)
+        let number = match self.ty.kind() {
+            _ if self.target.access == Access::Command => 0,
+            Kind::Enum(enumeration) => enumeration.numbers[sample.bits as usize] as u64,
+            _ => sample.bits,
+        };
+        (number, sample.is_bad)
     }
 
     /// The value for a number off the wire, unless its type cannot hold that.
     pub fn value_of(&self, number: u64) -> Option<Value> {
         let bits = match self.ty.kind() {
-            Kind::Enum(enumeration) => (number < enumeration.variants.len() as u64).then_some(number)?,
+            Kind::Enum(enumeration) => enumeration.numbers.iter().position(|it| *it as u16 == number as u16)? as u64,
             Kind::Scalar(scalar) => match scalar.repr() {
                 Repr::I8 => i8::try_from(number as i16).ok()? as u64,
                 Repr::U8 => u8::try_from(number).ok()?.into(),

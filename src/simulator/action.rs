@@ -44,7 +44,9 @@ impl Action {
             Verb::Set if self.target.access == Access::Stored => {
                 let program = engine.program().clone();
                 for (node, bits) in nodes.iter().zip(leaves) {
-                    program.state().delays_of(*node).for_each(|register| engine.store(register, Sample::good(*bits)));
+                    for (register, bits) in program.state().writes_for(*node, *bits) {
+                        engine.store(register, Sample::good(bits));
+                    }
                 }
             }
             Verb::Set => nodes.iter().zip(leaves).for_each(|(node, bits)| engine.store(*node, Sample::good(*bits))),

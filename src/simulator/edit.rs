@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Retained, Version};
-use crate::circuit::{NodeId, Op, Purpose, Signal, Wire};
+use crate::circuit::{NodeId, Op, Purpose, Signal};
 use crate::compile::{Member, Program, Unit, Variable, Wires};
 use crate::engine::Engine;
 use crate::value::{Bits, Bounds, Name, Part};
@@ -196,14 +196,11 @@ impl Transfer<'_> {
         let (old, program) = (self.old, self.new.program().clone());
         let earlier: FxHashMap<_, _> = before.registers(old.program()).map(|(id, key)| (key, id)).collect();
         for (register, (purpose, initial)) in after.registers(&program) {
-            let was = |node: NodeId| self.was[node as usize];
-            let (purpose, signal) = match purpose {
-                Purpose::Delays(Wire::Node(repr, node)) => {
-                    (was(node).map(|it| Purpose::Delays(Wire::Node(repr, it))), was(node))
-                }
-                Purpose::Holds(node) => (was(node).map(Purpose::Holds), was(node)),
-                Purpose::Moment(_) if after.unit.block().is_some() => continue,
-                own => (Some(own), None),
+            let (purpose, signal) = match (purpose, purpose.subject().map(|node| self.was[node as usize])) {
+                (Purpose::Moment(_), _) if after.unit.block().is_some() => continue,
+                (Purpose::Delays(_) | Purpose::Holds(_), Some(was)) => (was.map(|node| purpose.about(node)), was),
+                (_, Some(was)) => (was.map(|node| purpose.about(node)), None),
+                (_, None) => (Some(purpose), None),
             };
             let same = purpose.and_then(|purpose| earlier.get(&(purpose, initial)));
             if let Some(sample) = same.map(|same| old.stored(*same)).or_else(|| signal.map(|node| old.sample(node))) {
@@ -229,12 +226,7 @@ impl Placed<'_> {
     fn registers(self, program: &Program) -> impl Iterator<Item = (NodeId, (Purpose, Bits))> {
         self.unit.circuit.registers.iter().filter_map(move |(id, purpose)| {
             let Op::Prev { initial, .. } = program.dataflow.node(self.base + id).op else { return None };
-            let purpose = match *purpose {
-                Purpose::Delays(wire) => Purpose::Delays(wire.shifted(self.base)),
-                Purpose::Holds(node) => Purpose::Holds(self.base + node),
-                own => own,
-            };
-            Some((self.base + id, (purpose, initial)))
+            Some((self.base + id, (purpose.shifted(self.base), initial)))
         })
     }
 }

@@ -21,7 +21,7 @@ pub use alarms::{Alarm, AlarmEvent, AlarmLog, AlarmState, Priority};
 pub use edit::{Edit, Rename, carry_over, earlier_nodes};
 pub use history::{Event, History};
 pub use queue::OperatorQueue;
-pub use retained::{Entry as RetainedEntry, Retained};
+pub use retained::Retained;
 pub use scenario::Scenario;
 pub use session::Session;
 pub use trend::Trend;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::circuit::Sample;
-use crate::compile::{Program, Variable, VariableKind, Wires};
+use crate::compile::{Program, Reading, Variable, VariableKind, Wires};
 use crate::engine::Engine;
 use crate::value::{Bits, Name, NameMap, Number, Scalar, Type, Value};
 
@@ -36,7 +36,7 @@ impl Retained {
             let leaves = samples.iter().map(|sample| sample.bits.wrapping_sub(zero_of(variable, engine))).collect();
             let value = Value { ty: variable.ty.clone(), leaves };
             let is_bad = samples.iter().any(|sample| sample.is_bad);
-            (variable.path.clone(), Entry { ty: value.ty.to_string(), value: value.to_string(), is_bad })
+            (variable.path.clone(), Reading { value, is_bad })
         };
         engine.program().state().retained.iter().map(entry).collect()
     }
@@ -70,7 +70,7 @@ impl Retained {
     /// Those of its entries that `earlier` does not have as they are.
     pub fn changes_since(&self, earlier: &Self) -> Self {
         let changed = self.0.iter().filter(|(path, entry)| earlier.0.get(*path) != Some(entry));
-        changed.map(|(path, entry)| (path.clone(), entry.clone())).collect()
+        Self(changed.map(|(path, entry)| (path.clone(), entry.clone())).collect())
     }
 
     /// Whether the two have different values for one path.
@@ -98,9 +98,8 @@ impl Retained {
 
     /// Only what it has for those of a program's variables that are `wanted`, in their present types.
     pub fn for_program(&self, program: &Program, wanted: impl Fn(&Variable) -> bool) -> Self {
-        let entry = |(variable, value, is_bad): (&Variable, Value, bool)| {
-            (variable.path.clone(), Entry { ty: value.ty.to_string(), value: value.to_string(), is_bad })
-        };
+        let entry =
+            |(variable, value, is_bad): (&Variable, Value, bool)| (variable.path.clone(), Reading { value, is_bad });
         self.fitting(program).filter(|(variable, ..)| wanted(variable)).map(entry).collect()
     }
 
@@ -122,9 +121,10 @@ impl Retained {
     }
 }
 
-impl FromIterator<(String, Entry)> for Retained {
-    fn from_iter<I: IntoIterator<Item = (String, Entry)>>(entries: I) -> Self {
-        Self(entries.into_iter().collect())
+impl FromIterator<(String, Reading)> for Retained {
+    fn from_iter<I: IntoIterator<Item = (String, Reading)>>(values: I) -> Self {
+        let entry = |Reading { value, is_bad }| Entry { ty: value.ty.to_string(), value: value.to_string(), is_bad };
+        Self(values.into_iter().map(|(path, reading)| (path, entry(reading))).collect())
     }
 }
 

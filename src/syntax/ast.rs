@@ -40,7 +40,8 @@ pub enum Declaration {
 #[derive(Debug)]
 pub enum TypeBody {
     Alias(TypeExpr),
-    Enum(Vec<Ident>),
+    /// Each value, and its number if that is stated.
+    Enum(Vec<(Ident, Option<i32>)>),
     Struct(Vec<TypedName>),
 }
 
@@ -104,6 +105,8 @@ pub struct Statement {
     pub role: Role,
     pub is_command: bool,
     pub is_retained: bool,
+    /// With `retain value`, the state that the value comes from is not retained.
+    pub retains_only_value: bool,
     /// With no wire, this input of a macro is left to the operator.
     pub is_operable: bool,
     pub name: Ident,
@@ -133,6 +136,8 @@ pub struct Address {
     pub timeout: Option<Expr>,
     /// Whether the value that `prev` will read of this wire can be replaced from outside, as a PLC's variable can.
     pub is_writable: bool,
+    /// Whether it is replaced again in every later scan, as an input that the program also writes is.
+    pub is_held: bool,
     pub span: Span,
 }
 
@@ -255,7 +260,18 @@ pub struct Symbol {
 pub struct Test {
     pub name: String,
     pub seed: Option<Expr>,
+    pub period: Option<Expr>,
+    pub retained: Vec<StartValue>,
     pub steps: Vec<TestStep>,
+    pub span: Span,
+}
+
+/// `retained "timer.#start" = T#-2s`: an entry of a store of retained values, from which a test starts.
+#[derive(Debug)]
+pub struct StartValue {
+    pub path: String,
+    pub value: Expr,
+    pub is_bad: bool,
     pub span: Span,
 }
 

@@ -33,6 +33,21 @@ pub enum Kind {
 pub struct Enumeration {
     pub name: Name,
     pub variants: Vec<Name>,
+    /// What each goes by outside the diagram, as on a field bus. A leaf holds its position.
+    pub numbers: Vec<i64>,
+}
+
+impl Enumeration {
+    /// A value with no number takes the one after that of the value before it.
+    pub fn new(name: Name, values: impl IntoIterator<Item = (Name, Option<i64>)>) -> Self {
+        let mut enumeration = Self { name, variants: Vec::new(), numbers: Vec::new() };
+        for (variant, number) in values {
+            let next = enumeration.numbers.last().map_or(0, |last| last.wrapping_add(1));
+            enumeration.variants.push(variant);
+            enumeration.numbers.push(number.unwrap_or(next));
+        }
+        enumeration
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

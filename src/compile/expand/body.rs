@@ -314,13 +314,17 @@ impl<'a> Body<'a, '_> {
         let can_be_absent = statement.is_command && self.task.is_gated;
         let is_direct = !outputs.is_empty()
             && !can_be_absent
-            && outputs.iter().all(|output| output.ty.clone().nested(dimensions) == ty);
+            && outputs.iter().all(|output| output.ty.clone().nested(dimensions) == ty)
+            && !(self.task.is_gated && outputs[0].ty.innermost().default_leaves() != ty.innermost().default_leaves());
         let signal = if is_direct {
             Signal::new(ty, outputs.into_iter().flat_map(|output| output.wires))
         } else {
             Lowering { scope: self.scope(), builder }.check_size(ty.leaf_count(), 0, statement.name.span)?;
             builder.pins(&ty)
         };
+        if statement.address.as_ref().is_some_and(|address| address.is_held) {
+            signal.wires.iter().for_each(|wire| builder.keep_settings(*wire));
+        }
         let member = self.members.at_mut(position);
         (member.signal, member.instances, self.drafts[position].is_direct) = (Some(signal), instances, is_direct);
         Ok(())

@@ -15,7 +15,7 @@ use crate::circuit::{Builder, Signal, Wire};
 use crate::limits;
 use crate::syntax::ast::{Argument, Expr, ExprKind, Ident};
 use crate::syntax::{Diagnostic, Span};
-use crate::value::{Bounds, Kind, Name, Number, Repr, Scalar, Type, Value};
+use crate::value::{Bounds, Kind, Name, Number, Scalar, Type, Value};
 
 pub struct Lowering<'a, 'b> {
     pub scope: Scope<'a>,
@@ -172,26 +172,7 @@ impl Lowering<'_, '_> {
             return Err(mismatch(&signal.ty, to, span).into());
         }
         self.scope.spend(to.leaf_count(), span)?;
-        let mut wide = Signal::new(to.clone(), []);
-        match (signal.ty.kind(), to.kind()) {
-            (_, Kind::Scalar(scalar)) => wide.wires.push(self.builder.convert(signal.wire(), scalar.repr())),
-            (Kind::String(_), _) => {
-                wide.wires = signal.wires;
-                wide.wires.resize(to.leaf_count(), Wire::Constant(Repr::U64, 0));
-            }
-            (Kind::Array(_, from), Kind::Array(_, to)) => {
-                for wires in signal.wires.chunks(from.leaf_count()) {
-                    wide.wires
-                        .extend(self.widen(Signal::new(Type::clone(from), wires.iter().copied()), to, span)?.wires);
-                }
-            }
-            _ => {
-                for (from, to) in signal.ty.parts().iter().zip(to.parts()) {
-                    wide.wires.extend(self.widen(signal.part(from), &to.ty, span)?.wires);
-                }
-            }
-        }
-        Ok(wide)
+        Ok(self.builder.widen(&signal, to))
     }
 }
 

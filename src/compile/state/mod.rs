@@ -2,13 +2,11 @@
 
 mod retained;
 
-use std::sync::OnceLock;
-
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Dataflow, Unit};
 use crate::circuit::{NodeId, Purpose};
-use crate::value::Type;
+use crate::value::{Bits, Type};
 
 #[derive(Debug)]
 pub struct StateTable {
@@ -16,7 +14,9 @@ pub struct StateTable {
     pub retained: Vec<Variable>,
     /// Each wire that is read through `prev`, and a register that does so, in order.
     delays: Vec<(NodeId, NodeId)>,
-    moments: OnceLock<FxHashSet<NodeId>>,
+    /// The registers of the wires that keep what they are set to.
+    settings: FxHashMap<Purpose, NodeId>,
+    moments: FxHashSet<NodeId>,
 }
 
 /// One number or string of state.
@@ -46,30 +46,35 @@ impl StateTable {
     pub fn new(top: &Unit, flow: &Dataflow) -> Self {
         let mut delays: Vec<_> = flow.nodes().filter_map(|(id, _)| Some((flow.remembered(id)?, id))).collect();
         delays.sort_unstable();
-        Self { retained: retained::variables(top, flow, &delays), delays, moments: OnceLock::new() }
+        let (retained, (settings, moments)) = (retained::variables(top, flow, &delays), Default::default());
+        let mut table = Self { retained, delays, settings, moments };
+        table.add_registers(top, 0);
+        table
     }
 
-    /// The registers from which `prev` reads a wire.
-    pub fn delays_of(&self, wire: NodeId) -> impl Iterator<Item = NodeId> {
-        paired_with(&self.delays, wire)
+    fn add_registers(&mut self, unit: &Unit, base: NodeId) {
+        for (id, purpose) in &unit.circuit.registers {
+            match purpose {
+                Purpose::Moment(_) => _ = self.moments.insert(base + id),
+                Purpose::Setting(_) | Purpose::IsSet(_) => _ = self.settings.insert(purpose.shifted(base), base + id),
+                _ => {}
+            }
+        }
+        for instance in unit.members.iter().flat_map(|member| &member.instances) {
+            self.add_registers(&instance.unit, base + instance.offset);
+        }
+    }
+
+    /// What to store where, to set a `writable` wire.
+    pub fn writes_for(&self, wire: NodeId, bits: Bits) -> impl Iterator<Item = (NodeId, Bits)> {
+        let kept = [(Purpose::Setting(wire), bits), (Purpose::IsSet(wire), 1)].into_iter();
+        let kept = kept.filter_map(|(purpose, bits)| Some((*self.settings.get(&purpose)?, bits)));
+        paired_with(&self.delays, wire).map(move |register| (register, bits)).chain(kept)
     }
 
     /// Whether a register holds a reading of the clock.
-    pub fn is_moment(&self, top: &Unit, register: NodeId) -> bool {
-        let find = || {
-            let mut found = FxHashSet::default();
-            add_moments(top, 0, &mut found);
-            found
-        };
-        self.moments.get_or_init(find).contains(&register)
-    }
-}
-
-fn add_moments(unit: &Unit, base: NodeId, found: &mut FxHashSet<NodeId>) {
-    let moments = unit.circuit.registers.iter().filter(|(_, purpose)| matches!(purpose, Purpose::Moment(_)));
-    found.extend(moments.map(|(id, _)| base + id));
-    for instance in unit.members.iter().flat_map(|member| &member.instances) {
-        add_moments(&instance.unit, base + instance.offset, found);
+    pub fn is_moment(&self, register: NodeId) -> bool {
+        self.moments.contains(&register)
     }
 }
 

@@ -54,6 +54,8 @@ impl Search<'_> {
         for member in placed.unit.members.iter() {
             if member.is_retained() {
                 self.signal(placed, member);
+            }
+            if member.is_retained() && !member.retains_only_value() {
                 (0..member.instances.len()).for_each(|element| self.whole_box(placed, member, element));
                 self.sources(placed, member);
             }
@@ -69,10 +71,12 @@ impl Search<'_> {
         let all: Vec<_> = member.nodes(placed.base).collect();
         for atom in signal.ty.atoms() {
             let (nodes, mut registers) = (all[atom.leaves()].to_vec(), Vec::new());
-            for (leaf, source) in nodes.iter().map(|node| self.source(*node)).enumerate() {
+            // A variable of an imported program is a copy, and says nothing about the box that it was copied from.
+            let source_of = |node: NodeId| if member.retains_only_value() { node } else { self.source(node) };
+            for (leaf, source) in nodes.iter().map(|node| source_of(*node)).enumerate() {
                 // A constant is shared with wires that are not retained.
                 if !matches!(flow.node(source).op, Op::Constant(_)) {
-                    let holds_it = |id: &NodeId| flow.remembered(*id).is_some_and(|wire| self.source(wire) == source);
+                    let holds_it = |id: &NodeId| flow.remembered(*id).is_some_and(|wire| source_of(wire) == source);
                     let holders = paired_with(&self.by_origin, flow.origin(source)).filter(holds_it);
                     let own = flow.node(source).op.is_state().then_some(source);
                     registers.extend(holders.chain(own).map(|id| (leaf, id)));
@@ -167,6 +171,7 @@ impl Search<'_> {
             Purpose::Delays(Wire::Node(_, node)) => named("prev", node),
             Purpose::Delays(Wire::Constant(repr, bits)) => (format!("prev {repr:?} {bits}"), plain, 0),
             Purpose::Holds(node) => named("held", node),
+            Purpose::Setting(_) | Purpose::IsSet(_) => return,
             Purpose::Memory(name) => (format!("#{name}"), plain, 0),
             // The schedules in a macro go by the names of their boxes.
             Purpose::Moment(_) if placed.unit.block().is_some() => return,

@@ -135,7 +135,9 @@ impl<'a> Types<'a> {
             TypeRef::Struct(fields) if fields.is_empty() => return Err(format!("the empty structure `{name}`")),
             TypeRef::Enum(variants) => {
                 let listed: Vec<_> = variants.iter().map(Name::to_string).collect();
-                let ty = Kind::Enum(Arc::new(Enumeration { name: name.clone(), variants: variants.clone() })).into();
+                let ty =
+                    Kind::Enum(Arc::new(Enumeration::new(name.clone(), variants.iter().map(|it| (it.clone(), None)))))
+                        .into();
                 Declared { written: format!("enum {{ {} }}", listed.join(", ")), ..Declared::plain(ty) }
             }
             TypeRef::Struct(fields) => self.structure(&name, fields, locals)?,

@@ -219,7 +219,7 @@ fn is_background(engine: &Engine, lead: &Lead) -> bool {
     let program = engine.program();
     match program.dataflow.node(lead.node).op {
         Op::System(_) => !has_own_line(engine, lead.node),
-        Op::Prev { .. } => program.state().is_moment(&program.top, lead.node),
+        Op::Prev { .. } => program.state().is_moment(lead.node),
         _ => false,
     }
 }

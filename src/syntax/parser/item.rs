@@ -121,6 +121,7 @@ impl Parser<'_> {
     fn statement(&mut self) -> Parsed<Statement> {
         let (doc, first) = (self.doc(), self.peek());
         let is_retained = self.eat_keyword("retain");
+        let retains_only_value = is_retained && self.eat_keyword("value");
         let is_operable = self.eat_keyword("operator");
         let is_input = self.eat_keyword("in");
         let is_output = !is_input && self.eat_keyword("out");
@@ -160,6 +161,7 @@ impl Parser<'_> {
             role,
             is_command,
             is_retained,
+            retains_only_value,
             is_operable,
             name,
             repeats,
@@ -184,7 +186,14 @@ impl Parser<'_> {
         // A primary, so that the `=` of a default that follows is not read as a comparison.
         let timeout = self.eat_inline("timeout").then(|| self.primary()).transpose()?;
         let is_writable = self.eat_inline("writable");
-        Ok(Some(Address { text: self.text_of(token).to_ascii_uppercase(), timeout, is_writable, span: token.span }))
+        let is_held = is_writable && self.eat_inline("held");
+        Ok(Some(Address {
+            text: self.text_of(token).to_ascii_uppercase(),
+            timeout,
+            is_writable,
+            is_held,
+            span: token.span,
+        }))
     }
 
     fn initialiser(&mut self) -> Parsed<Option<Expr>> {
@@ -236,7 +245,8 @@ impl Parser<'_> {
         }
         self.advance();
         if is_enum {
-            self.list("}", |parser| parser.name("a name")).map(TypeBody::Enum)
+            let value = |it: &mut Self| Ok((it.name("a name")?, it.eat("=").then(|| it.small_integer()).transpose()?));
+            self.list("}", value).map(TypeBody::Enum)
         } else {
             self.list("}", Self::typed_name).map(TypeBody::Struct)
         }

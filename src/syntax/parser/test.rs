@@ -1,7 +1,7 @@
 //! Diagram tests.
 
 use super::{Parsed, Parser};
-use crate::syntax::ast::{Expr, ExprKind, Length, Test, TestStep, TestStepKind, Verb, When};
+use crate::syntax::ast::{Expr, ExprKind, Length, StartValue, Test, TestStep, TestStepKind, Verb, When};
 
 const STEPS: [&str; 10] = ["set", "send", "force", "release", "mark", "wait", "expect", "for", "if", "at"];
 
@@ -11,7 +11,25 @@ impl Parser<'_> {
         let keyword = self.last().span;
         let name = self.string("the test's name, in quotes")?;
         let seed = self.eat_inline("seed").then(|| self.expression()).transpose()?;
-        Ok(Test { name, seed, steps: self.test_steps()?, span: self.since(keyword) })
+        let period = self.eat_inline("period").then(|| self.expression()).transpose()?;
+        let (mut retained, mut steps) = (Vec::new(), Vec::new());
+        self.body(|parser| {
+            let first = parser.peek().span;
+            if steps.is_empty() && parser.is("retained") {
+                retained.push(parser.start_value()?);
+            } else {
+                steps.push(TestStep { kind: parser.test_step()?, span: parser.since(first) });
+            }
+            Ok(())
+        })?;
+        Ok(Test { name, seed, period, retained, steps, span: self.since(keyword) })
+    }
+
+    fn start_value(&mut self) -> Parsed<StartValue> {
+        let first = self.advance().span;
+        let path = self.string("the path of a retained value, in quotes")?;
+        self.expect("=")?;
+        Ok(StartValue { path, value: self.expression()?, is_bad: self.eat_inline("bad"), span: self.since(first) })
     }
 
     fn test_steps(&mut self) -> Parsed<Vec<TestStep>> {

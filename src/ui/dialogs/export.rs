@@ -69,11 +69,12 @@ impl Export {
         let outputs = Outputs::default().reading_sources(&run.engine().program().workspace.sources);
         let output = outputs.reading(&run.document.main().path).claim(&path, self.kind())?;
         let contents = self.contents(run, watched, instance);
+        let embeds_sources = self == Self::Recording && recording::embeds_sources(run.session.history());
+        let caution = if embeds_sources { ", with the diagram's sources in it, since the run has edits" } else { "" };
         Ok(move || {
-            Ok(match output.write(contents()?)? {
-                Some(backup) => format!("Saved {}; what it held is kept as {}", path.display(), backup.display()),
-                None => format!("Saved {}", path.display()),
-            })
+            let kept =
+                output.write(contents()?)?.map(|backup| format!("; what it held is kept as {}", backup.display()));
+            Ok(format!("Saved {}{caution}{}", path.display(), kept.unwrap_or_default()))
         })
     }
 
