@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use crate::compile::{self, Options, Program};
 use crate::engine::Engine;
-use crate::exchange::open;
-use crate::exchange::stimulus::typed_value;
+use crate::fbd::syntax::ast::Verb;
+use crate::formats::open;
+use crate::formats::stimulus::typed_value;
+use crate::model;
 use crate::simulator::{Action, OperatorQueue, scan_with};
-use crate::syntax::Source;
-use crate::syntax::ast::Verb;
+use crate::source::Source;
 use crate::value::Type;
 
 /// A diagram that is being run. It reads no clock: time passes only in [`Self::scan`].
@@ -22,7 +23,7 @@ pub struct Simulator {
 
 /// What a signal held at the end of a scan. It displays as a literal of the diagram language.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Reading(compile::Reading);
+pub struct Reading(model::Reading);
 
 /// What went wrong, with the place and the cause, as the command line would show it.
 #[derive(Clone, Debug)]

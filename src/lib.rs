@@ -24,15 +24,17 @@ mod drawing;
 mod editing;
 mod embedding;
 mod engine;
-mod exchange;
+mod fbd;
+mod formats;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod fuzzing;
 mod limits;
-mod modbus;
+mod link;
+mod model;
 mod primitives;
 mod simulator;
-mod syntax;
+mod source;
 #[cfg(feature = "gui")]
 mod ui;
 mod value;
@@ -51,13 +53,13 @@ pub mod internals {
     pub use crate::editing::{Document, Edit, Pin, View};
     pub use crate::engine::Engine;
     pub use crate::engine::reference::Reference;
-    pub use crate::exchange::open;
-    pub use crate::modbus::{Server, Side, run_in_real_time};
+    pub use crate::fbd::syntax::ast::Verb;
+    pub use crate::formats::open;
+    pub use crate::link::{Server, Side, run_in_real_time};
     pub use crate::simulator::Action;
     pub use crate::simulator::why::why;
     pub use crate::simulator::{Retained, Session};
-    pub use crate::syntax::Source;
-    pub use crate::syntax::ast::Verb;
+    pub use crate::source::Source;
     #[cfg(feature = "gui")]
     pub use crate::ui::{App, Launch, Run};
     pub use crate::value::Name;

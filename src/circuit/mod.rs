@@ -4,10 +4,12 @@
 //! operation, and none for any block.
 
 mod builder;
+mod dataflow;
 mod deciding;
 mod evaluate;
 
 pub use builder::{Builder, Circuit, Purpose, Signal, Wire};
+pub use dataflow::Dataflow;
 pub use deciding::{Deciding, Sample, deciding, step};
 pub use evaluate::with_standard_nan;
 

@@ -5,9 +5,9 @@ use clap::Args;
 
 use super::{Done, Failure, Loading, show, terminal};
 use crate::compile::Program;
-use crate::exchange::files;
-use crate::modbus::{Map, assign};
-use crate::syntax::{Diagnostic, Span};
+use crate::formats::files;
+use crate::link::{Map, assign};
+use crate::source::{Diagnostic, Span};
 
 /// Print a diagram's Modbus map as CSV, and report addresses that cannot be mapped
 #[derive(Args)]

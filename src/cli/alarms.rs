@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::inputs::Inputs;
 use super::{Done, terminal};
-use crate::exchange::alarms::AlarmCsv;
+use crate::formats::alarms::AlarmCsv;
 use crate::simulator::AlarmLog;
 
 /// Run a diagram with no window, and print its alarm history as CSV

@@ -3,8 +3,8 @@ use std::io::{self, Write};
 use clap::{Args, ValueEnum};
 
 use super::{Done, terminal};
-use crate::exchange::reference::{self, Entry};
-use crate::syntax::{Diagnostic, Span};
+use crate::formats::reference::{self, Entry};
+use crate::source::{Diagnostic, Span};
 
 /// List the blocks, or explain one
 #[derive(Args)]

@@ -6,10 +6,10 @@ use clap::Args;
 use super::terminal::say;
 use super::{Done, Failure, Loading, files_in, show};
 use crate::compile::Program;
-use crate::compile::script::Script;
-use crate::exchange::open;
+use crate::fbd::script::Script;
+use crate::formats::open;
 use crate::limits;
-use crate::syntax::{Diagnostic, Report, Span};
+use crate::source::{Diagnostic, Report, Span};
 
 /// List the errors and warnings in diagrams and libraries
 #[derive(Args)]

@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use super::hand_in::HandIn;
-use crate::compile::script::Script;
-use crate::compile::{Options, Program, Terms};
-use crate::exchange::open;
-use crate::syntax::ast::Test;
-use crate::syntax::{Diagnostic, Report, Source, Sources, parse_file};
+use crate::compile::{Options, Program};
+use crate::fbd::Terms;
+use crate::fbd::script::Script;
+use crate::fbd::syntax::ast::Test;
+use crate::fbd::syntax::parse_file;
+use crate::formats::open;
+use crate::source::{Diagnostic, Report, Source, Sources};
 
 pub struct Exam {
     /// Its own file, and all that it uses.

@@ -4,8 +4,9 @@ use clap::Args;
 
 use super::terminal::say;
 use super::{Done, Failure, files_in, show};
-use crate::exchange::{files, open};
-use crate::syntax::{Report, Source, Sources, format, parse_file};
+use crate::fbd::syntax::{format, parse_file};
+use crate::formats::{files, open};
+use crate::source::{Report, Source, Sources};
 
 /// Tidy the white space in .fbd files
 #[derive(Args)]

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::{Failure, files_of_kinds};
 use crate::compile::{self, Options, Program, library};
-use crate::exchange::outputs::is_same_file;
-use crate::exchange::replacing::entry_of;
-use crate::exchange::{files, open};
+use crate::fbd::syntax::parse_file;
+use crate::formats::outputs::is_same_file;
+use crate::formats::replacing::entry_of;
+use crate::formats::{files, open};
 use crate::limits;
-use crate::syntax::{FileId, Report, Source, Sources, parse_file};
+use crate::source::{FileId, Report, Source, Sources};
 
 pub struct HandIn {
     path: PathBuf,

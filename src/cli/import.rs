@@ -5,9 +5,9 @@ use clap::Args;
 use super::{Done, show, terminal};
 use crate::compile::library::Dialect;
 use crate::compile::{self, Options};
-use crate::exchange::kind::Kind;
-use crate::exchange::open;
-use crate::exchange::outputs::Outputs;
+use crate::formats::kind::Kind;
+use crate::formats::open;
+use crate::formats::outputs::Outputs;
 
 /// Translate a PLCopen XML project to the diagram language
 #[derive(Args)]

@@ -10,8 +10,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{Failure, Loading, show};
 use crate::engine::Engine;
-use crate::exchange::retained::Store;
-use crate::exchange::{files, open, recording, stimulus};
+use crate::formats::retained::Store;
+use crate::formats::{files, open, recording, stimulus};
 use crate::simulator::Scenario;
 
 /// About how many operations pass between two looks at the clock.

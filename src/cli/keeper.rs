@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::{Done, show};
 use crate::engine::Engine;
-use crate::exchange::retained::Store;
+use crate::formats::retained::Store;
 use crate::simulator::Retained;
-use crate::syntax::Report;
+use crate::source::Report;
 
 const BETWEEN_SAVES: Duration = Duration::from_secs(1);
 

@@ -27,10 +27,10 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::compile::library::Dialect;
 use crate::compile::{Options, Program};
-use crate::exchange::files::FileError;
-use crate::exchange::open;
-use crate::exchange::outputs::OutputError;
-use crate::syntax::{Diagnostic, Report, Span};
+use crate::formats::files::FileError;
+use crate::formats::open;
+use crate::formats::outputs::OutputError;
+use crate::source::{Diagnostic, Report, Span};
 use crate::value::{Duration, nearest};
 use terminal::show;
 

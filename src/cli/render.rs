@@ -4,12 +4,14 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::{Done, terminal};
-use crate::compile::{Options, Program, Unit, Workspace};
+use crate::compile::{Options, Program};
 use crate::drawing::{Sheet, svg};
-use crate::exchange::kind::Kind;
-use crate::exchange::open;
-use crate::exchange::outputs::Outputs;
-use crate::syntax::{Diagnostic, FileId, Report, Span};
+use crate::fbd::Workspace;
+use crate::formats::kind::Kind;
+use crate::formats::open;
+use crate::formats::outputs::Outputs;
+use crate::model::Unit;
+use crate::source::{Diagnostic, FileId, Report, Span};
 use crate::value::Name;
 
 /// Draw a diagram or a macro as SVG

@@ -7,11 +7,11 @@ use super::inputs::{Inputs, Progress};
 use super::{Done, terminal};
 use crate::compile::Program;
 use crate::engine::Engine;
-use crate::exchange::files::FileError;
-use crate::exchange::kind::Kind;
-use crate::exchange::outputs::{Output, Outputs};
-use crate::exchange::trace::{Columns, CsvTrace, Row};
-use crate::exchange::vcd::VcdTrace;
+use crate::formats::files::FileError;
+use crate::formats::kind::Kind;
+use crate::formats::outputs::{Output, Outputs};
+use crate::formats::trace::{Columns, CsvTrace, Row};
+use crate::formats::vcd::VcdTrace;
 use crate::simulator::Retained;
 
 /// Run a diagram with no window, and print a trace as CSV

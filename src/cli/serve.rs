@@ -8,13 +8,13 @@ use super::keeper::Keeper;
 use super::terminal::say;
 use super::{Done, Failure, Loading, show};
 use crate::compile::Program;
-use crate::exchange::kind::Kind;
-use crate::exchange::outputs::{Output, Outputs};
-use crate::exchange::recording;
-use crate::exchange::retained::Store;
-use crate::modbus::{Server, Side, run_in_real_time};
+use crate::formats::kind::Kind;
+use crate::formats::outputs::{Output, Outputs};
+use crate::formats::recording;
+use crate::formats::retained::Store;
+use crate::link::{Server, Side, run_in_real_time};
 use crate::simulator::{Retained, Session};
-use crate::syntax::{Diagnostic, Report, Span};
+use crate::source::{Diagnostic, Report, Span};
 
 /// Run a diagram in real time with no window, as a Modbus TCP server
 #[derive(Args)]

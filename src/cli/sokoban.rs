@@ -4,10 +4,10 @@ use clap::Args;
 
 use super::window::Window;
 use super::{Done, terminal};
-use crate::exchange::files::{self, FileError};
-use crate::exchange::kind::Kind;
-use crate::exchange::levels;
-use crate::exchange::outputs::Outputs;
+use crate::formats::files::{self, FileError};
+use crate::formats::kind::Kind;
+use crate::formats::levels;
+use crate::formats::outputs::Outputs;
 use crate::limits;
 
 /// Play Sokoban, or make a diagram that holds every level of a level file

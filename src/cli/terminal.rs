@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Stdout, Write};
 use std::path::Path;
 
-use crate::exchange::pipe::Pipe;
-use crate::syntax::{Report, printable, printable_lines};
+use crate::formats::pipe::Pipe;
+use crate::source::{Report, printable, printable_lines};
 
 /// One line on standard output.
 pub fn say(line: impl Display) -> io::Result<()> {

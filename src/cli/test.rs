@@ -11,14 +11,13 @@ use super::hand_in::HandIn;
 use super::terminal::say;
 use super::{Done, Failure, Loading, files_in, show};
 use crate::compile::Program;
-use crate::compile::script::Script;
-
-use crate::exchange::kind::Kind;
-use crate::exchange::outputs::{Outputs, claim_folder};
-use crate::exchange::table::{self, as_text};
-use crate::exchange::{junit, recording};
+use crate::fbd::script::Script;
+use crate::formats::kind::Kind;
+use crate::formats::outputs::{Outputs, claim_folder};
+use crate::formats::table::{self, as_text};
+use crate::formats::{junit, recording};
 use crate::simulator::{Retained, Scenario, testing};
-use crate::syntax::Report;
+use crate::source::Report;
 
 /// How much of a file's path, and of a test's name, goes into the name of a recording.
 const LONGEST_PART_OF_NAME: usize = 80;

@@ -7,7 +7,7 @@ use super::{Done, Failure, terminal};
 use crate::limits;
 use crate::simulator::why::why;
 use crate::simulator::{Event, Scenario, Session, Watch};
-use crate::syntax::printable_lines;
+use crate::source::printable_lines;
 
 /// Explain a signal's value, back to the action, force or constant that caused it
 #[derive(Args)]

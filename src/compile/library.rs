@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 
 use include_dir::{Dir, File, include_dir};
 
-use crate::syntax::{FileId, Source, parse_file};
+use crate::fbd::syntax::parse_file;
+use crate::source::{FileId, Source};
 use crate::value::{Name, NameMap};
 
 static BLOCKS: Dir = include_dir!("$CARGO_MANIFEST_DIR/blocks");

@@ -3,52 +3,21 @@
 //! Each block is compiled once for each set of parameters, into a [`Unit`]. Expansion then copies the units' circuits
 //! into one petgraph graph, where a signal's path is only a sum of offsets.
 
-mod command_queues;
-mod dataflow;
-mod declarations;
-mod effort;
-mod expand;
-mod expression;
-mod families;
-mod fault;
-mod inside;
 pub mod library;
-pub mod panel;
-mod pins;
-mod probe;
-mod schedule;
-mod scope;
-pub mod script;
-mod site;
-mod state;
-mod terms;
-mod trial;
-mod unit;
-mod unused;
-mod walk;
-mod workspace;
 
 use std::sync::{Arc, OnceLock};
 
-pub use dataflow::Dataflow;
-pub use families::Family;
-pub use pins::{InputPin, Pins};
-pub use probe::{Access, Probe, Reading, Target, Understood, Wires};
-pub use site::Place;
-pub use state::{StateTable, Variable, VariableKind};
-pub use terms::Terms;
-pub use unit::{Instance, Member, Origin, Unit};
-pub use workspace::{Callee, Definition, FindFile, Workspace};
-
-use crate::syntax::ast::Block;
-use crate::syntax::{Diagnostic, FileId, Report, Source, Span};
+use crate::circuit::Dataflow;
+use crate::fbd::expand::Expander;
+use crate::fbd::panel::{self, Widget};
+use crate::fbd::syntax::ast::Block;
+use crate::fbd::{Definition, FindFile, Workspace};
+use crate::model::{StateTable, Unit};
+use crate::source::{Diagnostic, Fault, Faults, FileId, Outcome, Report, Source, Span};
 use crate::value::{Duration, Name};
-use expand::Expander;
-use fault::{Fault, Faults, Outcome};
-use panel::Widget;
 
 /// The period of a diagram that states none.
-const DEFAULT_PERIOD: Duration = Duration::from_millis(10);
+pub const DEFAULT_PERIOD: Duration = Duration::from_millis(10);
 
 /// A diagram that is ready to run.
 #[derive(Debug)]
@@ -84,7 +53,7 @@ impl Program {
         Self::of_top(workspace, |expander| expander.top(top, period))
     }
 
-    fn of_top(
+    pub fn of_top(
         workspace: &Arc<Workspace>,
         top: impl FnOnce(&mut Expander) -> Outcome<Arc<Unit>>,
     ) -> Result<Self, Report> {

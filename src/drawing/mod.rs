@@ -20,7 +20,8 @@ pub use note::Note;
 pub use part::{Feed, Index, Inlet, Link, Outlet, Part, PartKind, PinId};
 pub use text::{TextSize, elide};
 
-use crate::compile::{Definition, Origin, Unit, Workspace};
+use crate::fbd::{Definition, Workspace};
+use crate::model::{Origin, Unit};
 
 /// With more parts than this, speed comes before polish, and long wires give way to connectors.
 const LARGE: usize = 150;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::part::{LABEL_LETTERS, value_letters};
 use super::text::{source_line, wrap};
 use super::{Feed, Index, Inlet, Link, Outlet, Part, PartKind, PinId, Point, elide};
-use crate::compile::{Callee, Definition, InputPin, Member, Pins, Unit, Workspace};
-use crate::syntax::Span;
-use crate::syntax::ast::{Expr, Read, Role, Statement, Step};
+use crate::fbd::syntax::ast::{Expr, Read, Role, Statement, Step};
+use crate::fbd::{Callee, Definition, InputPin, Pins, Workspace};
+use crate::model::{Member, Unit};
+use crate::source::Span;
 use crate::value::{Name, NameMap, Type};
 
 const NAME_LETTERS: usize = 40;

@@ -4,7 +4,7 @@ use super::TextSize::Normal;
 use super::marks::{Anchor, Ink, Mark};
 use super::text::wrap;
 use super::{Area, Point};
-use crate::syntax::ast;
+use crate::fbd::syntax::ast;
 
 const LETTERS: usize = 48;
 const MOST_LINES: usize = 12;

@@ -4,7 +4,7 @@
 
 use super::TextSize::{Normal, Small};
 use super::{Area, Point, elide};
-use crate::syntax::Span;
+use crate::source::Span;
 use crate::value::{Bounds, Kind, Name, Scalar, Type};
 
 /// The most letters in a label beside a pin.

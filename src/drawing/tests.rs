@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::*;
 use crate::compile::{Program, library};
-use crate::syntax::Source;
+use crate::source::Source;
 
 fn workspace(source: Source) -> Arc<Workspace> {
     Workspace::load(source, &|_, _| Ok(None)).unwrap()

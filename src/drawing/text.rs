@@ -2,8 +2,8 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::compile::Workspace;
-use crate::syntax::Span;
+use crate::fbd::Workspace;
+use crate::source::Span;
 
 /// The width of a letter, as a share of the font's size.
 const ADVANCE: f32 = 0.605;

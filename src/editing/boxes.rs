@@ -5,11 +5,12 @@ use std::sync::Arc;
 use super::patch::{Patch, indented, unindented};
 use super::subject::typed_name;
 use super::{Pin, Refusal, Subject};
-use crate::compile::Callee;
 use crate::drawing::Point;
+use crate::fbd::Callee;
+use crate::fbd::syntax::Holder;
+use crate::fbd::syntax::ast::{Repeat, Role, Statement};
 use crate::simulator::Rename;
-use crate::syntax::ast::{Repeat, Role, Statement};
-use crate::syntax::{Holder, Span};
+use crate::source::Span;
 use crate::value::{Name, quote};
 
 /// A new gate has this many inputs.

@@ -2,7 +2,7 @@
 
 use super::{Edit, Subject, Terminal};
 use crate::drawing::Point;
-use crate::exchange::reference::{self, Entry};
+use crate::formats::reference::{self, Entry};
 use crate::value::Name;
 
 pub struct Offer {

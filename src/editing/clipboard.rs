@@ -2,10 +2,10 @@
 
 use super::patch::{Patch, rewritten, unindented};
 use super::{Refusal, Subject};
-use crate::compile::Workspace;
 use crate::drawing::Point;
-use crate::syntax::ast::Role;
-use crate::syntax::{FileId, Source};
+use crate::fbd::Workspace;
+use crate::fbd::syntax::ast::Role;
+use crate::source::{FileId, Source};
 use crate::value::Name;
 
 /// How far below one another pasted boxes go that bring no position.

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Document;
-use crate::exchange::{files, open};
-use crate::syntax::Report;
+use crate::formats::{files, open};
+use crate::source::Report;
 
 impl Document {
     /// Takes in what has changed on disk, as a step that can be undone. Gives the name of a file that has been changed

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use super::patch::Patch;
 use super::{Draft, Edit, Refusal, View};
 use crate::compile::{Options, Program, library};
-use crate::exchange::open;
+use crate::fbd::syntax::line_ending;
+use crate::formats::open;
 use crate::simulator::Rename;
-use crate::syntax::{Report, Source, line_ending};
+use crate::source::{Report, Source};
 use crate::value::Name;
 
 const NEW_DIAGRAM: &str = "format 1

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::patch::Guard;
 use super::{Refusal, Subject, View};
-use crate::compile::{Options, Origin, Program, Workspace, library};
-use crate::exchange::open;
-use crate::syntax::{Diagnostic, FileId, Report, Source, Sources};
+use crate::compile::{Options, Program, library};
+use crate::fbd::Workspace;
+use crate::formats::open;
+use crate::model::Origin;
+use crate::source::{Diagnostic, FileId, Report, Source, Sources};
 
 pub struct Draft {
     /// None if the text does not parse.

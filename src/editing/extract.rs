@@ -4,8 +4,9 @@ use super::patch::{Patch, indented, rewritten, unindented};
 use super::subject::typed_name;
 use super::{Refusal, Subject};
 use crate::drawing::Point;
-use crate::syntax::ast::{Parameter, Read, Role, Statement, Step};
-use crate::syntax::{Holder, INDENT, Mention, Span};
+use crate::fbd::syntax::ast::{Parameter, Read, Role, Statement, Step};
+use crate::fbd::syntax::{Holder, INDENT, Mention};
+use crate::source::Span;
 use crate::value::{Kind, Name, Type};
 
 /// A signal that crosses the border: a statement's own value, or one pin of its boxes.

@@ -2,7 +2,7 @@
 
 use super::patch::{Patch, indented};
 use crate::drawing::Point;
-use crate::syntax::INDENT;
+use crate::fbd::syntax::INDENT;
 use crate::value::{Name, quote};
 
 impl Patch<'_> {

@@ -2,9 +2,10 @@
 
 use super::patch::Patch;
 use super::{Refusal, Subject};
-use crate::compile::panel::{COMMON, Property, WIDGETS, automatic};
-use crate::syntax::ast::{Argument, Element};
-use crate::syntax::{Span, format};
+use crate::fbd::panel::{COMMON, Property, WIDGETS, automatic};
+use crate::fbd::syntax::ast::{Argument, Element};
+use crate::fbd::syntax::format;
+use crate::source::Span;
 
 /// The position of a widget among its container's children, from the panel inwards. It outlasts edits elsewhere.
 pub type WidgetPath = Vec<usize>;

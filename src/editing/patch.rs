@@ -1,9 +1,10 @@
 //! The ranges that one edit replaces, and how lines and arguments are put in and taken out without disturbing others.
 
 use super::Subject;
+use crate::fbd::syntax::INDENT;
+use crate::fbd::syntax::ast::Argument;
 use crate::simulator::Rename;
-use crate::syntax::ast::Argument;
-use crate::syntax::{INDENT, Span};
+use crate::source::Span;
 use crate::value::Name;
 
 pub struct Patch<'a> {

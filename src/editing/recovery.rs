@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Document;
 use crate::compile::Options;
-use crate::exchange::files;
-use crate::exchange::stamp::Stamp;
-use crate::syntax::Source;
+use crate::formats::files;
+use crate::formats::stamp::Stamp;
+use crate::source::Source;
 
 const STAMP: Stamp = Stamp { format: "fbdsim unsaved work", version: 1 };
 

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::Subject;
-use crate::compile::{Callee, Workspace};
-use crate::syntax::ast::{Block, Call, Ident, Statement, Step, Test};
-use crate::syntax::{FileId, Mention, Span};
+use crate::fbd::syntax::Mention;
+use crate::fbd::syntax::ast::{Block, Call, Ident, Statement, Step, Test};
+use crate::fbd::{Callee, Workspace};
+use crate::source::{FileId, Span};
 
 /// A path that reaches one of the subject's statements, or that ends at one of its instances.
 pub struct Reference<'a> {

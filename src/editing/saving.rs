@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::bundle::Bundle;
 use super::{Document, Draft};
 use crate::compile::{Program, library};
-use crate::exchange::{files, open};
+use crate::formats::{files, open};
 use crate::simulator::Rename;
-use crate::syntax::Source;
+use crate::source::Source;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SaveFault {

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::Refusal;
-use crate::compile::{Definition, Pins, Unit, Workspace};
 use crate::drawing::Sheet;
-use crate::syntax::Span;
-use crate::syntax::ast::{Block, Statement};
+use crate::fbd::syntax::ast::{Block, Statement};
+use crate::fbd::{Definition, Pins, Workspace};
+use crate::model::Unit;
+use crate::source::Span;
 use crate::value::Name;
 
 /// The macro in view, as it last compiled.

@@ -2,8 +2,8 @@
 
 use super::patch::Patch;
 use super::{Pin, Refusal, Subject};
-use crate::syntax::Span;
-use crate::syntax::ast::{Expr, Role, Statement};
+use crate::fbd::syntax::ast::{Expr, Role, Statement};
+use crate::source::Span;
 use crate::value::Name;
 
 /// Each way to write a wire. One that would close a loop compiles only with `prev`.

@@ -24,7 +24,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::circuit::{NodeId, Sample, System, step};
-use crate::compile::{Program, Wires};
+use crate::compile::Program;
+use crate::model::Wires;
 use crate::value::{Bits, Duration, Repr};
 use memory::{Memory, Slot};
 use plan::{Place, Plan};

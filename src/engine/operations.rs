@@ -6,8 +6,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::circuit::{Node, NodeId, Op, Sample, System, step};
-use crate::compile::Dataflow;
+use crate::circuit::{Dataflow, Node, NodeId, Op, Sample, System, step};
 use crate::value::{Bits, Repr};
 
 /// A position in [`Operations::values`].

@@ -14,8 +14,8 @@ use super::native::Native;
 use super::operations::{Operations, ValueId};
 use super::quality::{Quality, Wiring};
 use super::schedule::{self, Families};
-use crate::circuit::{NodeId, Op};
-use crate::compile::{Dataflow, Program};
+use crate::circuit::{Dataflow, NodeId, Op};
+use crate::compile::Program;
 
 pub struct Plan {
     pub batches: Vec<Batch>,

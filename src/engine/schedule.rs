@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::operations::{Operations, ValueId};
 use crate::circuit::NodeId;
-use crate::compile::{Family, Program};
+use crate::compile::Program;
+use crate::model::Family;
 
 /// From this many alike, running them as vector lanes pays.
 pub const FEWEST_LANES: usize = 16;

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::reference::Reference;
 use super::{Engine, Override};
 use crate::circuit::{NodeId, Op, Sample};
-use crate::compile::{Options, Program, Wires, compile};
-use crate::syntax::Source;
+use crate::compile::{Options, Program, compile};
+use crate::model::Wires;
+use crate::source::Source;
 use crate::value::{Bits, Repr, Scalar};
 
 fn expressions(ty: Scalar) -> Vec<String> {

@@ -7,13 +7,14 @@ mod tests;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use crate::compile::{Options, Program, Workspace, compile};
+use crate::compile::{Options, Program, compile};
 use crate::drawing::Sheet;
 use crate::engine::Engine;
-use crate::exchange::plcopen::{self, Goal};
-use crate::exchange::{levels, recording, stimulus};
+use crate::fbd::{Workspace, syntax};
+use crate::formats::plcopen::{self, Goal};
+use crate::formats::{levels, recording, stimulus};
 use crate::simulator::Scenario;
-use crate::syntax::{self, FileId, Report, Source};
+use crate::source::{FileId, Report, Source};
 
 /// The message, if the text is refused.
 pub type Verdict = Result<(), String>;

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use crate::circuit::Sample;
-use crate::compile::{Access, Target};
 use crate::engine::Engine;
-use crate::syntax::ast::Verb;
+use crate::fbd::syntax::ast::Verb;
+use crate::model::{Access, Target};
 use crate::value::Value;
 
 /// It takes effect between two scans. Its verb and its value always suit its target.

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::compile::{Probe, Program, Target, Wires};
+use crate::compile::Program;
 use crate::engine::Engine;
 use crate::limits;
+use crate::model::{Probe, Target, Wires};
 use crate::value::{Duration, Kind, Type};
 
 /// In the order of the macro's `AlarmState`.
@@ -210,9 +211,9 @@ impl AlarmLog {
 mod tests {
     use super::*;
     use crate::compile::{Options, compile};
+    use crate::fbd::syntax::ast::Verb;
     use crate::simulator::{Action, Retained, Session};
-    use crate::syntax::Source;
-    use crate::syntax::ast::Verb;
+    use crate::source::Source;
 
     fn program(more: &str) -> Arc<Program> {
         let text = format!(

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Retained, Version};
 use crate::circuit::{NodeId, Op, Purpose, Signal};
-use crate::compile::{Member, Program, Unit, Variable, Wires};
+use crate::compile::Program;
 use crate::engine::Engine;
+use crate::model::{Member, Unit, Variable, Wires};
 use crate::value::{Bits, Bounds, Name, Part};
 
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::Action;
 use crate::compile::Program;
-use crate::syntax::ast::Verb;
+use crate::fbd::syntax::ast::Verb;
 
 /// Keeps actions in order, and spaces them out so that none is lost or merged with another.
 #[derive(Clone, Debug, Default)]

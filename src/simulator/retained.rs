@@ -6,8 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::circuit::Sample;
-use crate::compile::{Program, Reading, Variable, VariableKind, Wires};
+use crate::compile::Program;
 use crate::engine::Engine;
+use crate::model::{Reading, Variable, VariableKind, Wires};
 use crate::value::{Bits, Name, NameMap, Number, Scalar, Type, Value};
 
 /// By path. Each scalar or string has an entry of its own, so an array that grows keeps what it had.

@@ -6,7 +6,7 @@ use super::history::Bounds;
 use super::{Action, Edit, Event, Retained, Session, carry_over, scan_with};
 use crate::compile::Program;
 use crate::engine::Engine;
-use crate::syntax::Report;
+use crate::source::Report;
 
 pub struct Scenario {
     pub program: Arc<Program>,

@@ -1,12 +1,12 @@
 //! Running a diagram test.
 
 use super::{Action, OperatorQueue, scan_with};
-use crate::compile::script::{Act, Check, Expectation, Script, Step, StepKind};
-use crate::compile::{Probe, Reading, Wires};
 use crate::engine::Engine;
+use crate::fbd::script::{Act, Check, Expectation, Script, Step, StepKind};
+use crate::fbd::syntax::ast::When;
 use crate::limits;
-use crate::syntax::ast::When;
-use crate::syntax::{Diagnostic, Span};
+use crate::model::{Probe, Reading, Wires};
+use crate::source::{Diagnostic, Span};
 
 #[derive(Debug)]
 pub struct Failure {

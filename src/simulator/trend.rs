@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::{History, Watch};
-use crate::compile::{Program, Understood};
+use crate::compile::Program;
 use crate::engine::Engine;
 use crate::limits;
-use crate::syntax::{Diagnostic, Span};
+use crate::model::Understood;
+use crate::source::{Diagnostic, Span};
 use crate::value::{Duration, Kind, Scalar, Type, Value};
 
 /// A value that holds until the next point.

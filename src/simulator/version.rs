@@ -6,7 +6,7 @@ use std::sync::Arc;
 use path_clean::clean;
 
 use crate::compile::{self, Options, Program, library};
-use crate::syntax::{FileId, Report, Source, Sources};
+use crate::source::{FileId, Report, Source, Sources};
 use crate::value::Duration;
 
 /// All that it takes to compile a program again, with no file at hand. Files go by their names from the main file's

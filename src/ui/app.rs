@@ -21,7 +21,7 @@ use super::settings::{Settings, Tab};
 use super::typing::LettersInOrder;
 use super::{bars, theme};
 use crate::simulator::Session;
-use crate::syntax::Report;
+use crate::source::Report;
 
 /// Input repaints at once, so this only paces what moves by itself.
 const FRAME_SECONDS: f32 = 1.0 / 30.0;

@@ -13,7 +13,7 @@ use crate::circuit::NodeId;
 use crate::compile::Options;
 use crate::editing::Document;
 use crate::simulator::Breakpoint;
-use crate::syntax::Report;
+use crate::source::Report;
 
 pub type Done = Result<(), Report>;
 

@@ -13,7 +13,7 @@ use super::pace::Speed;
 use super::run::Run;
 use super::settings::{Settings, Tab};
 use super::theme::Palette;
-use crate::syntax::Report;
+use crate::source::Report;
 
 const SPEEDS: [(Speed, &str); 7] = [
     (Speed::Times(0.01), "1/100 speed"),

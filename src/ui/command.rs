@@ -11,7 +11,7 @@ use super::settings::Tab;
 use crate::circuit::NodeId;
 use crate::editing::Edit;
 use crate::simulator::{Action, BreakOn};
-use crate::syntax::Source;
+use crate::source::Source;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -21,7 +21,7 @@ pub enum Command {
     /// A diagram, even if it has errors.
     OpenToEdit(PathBuf),
     /// A recording whose sources differ from the open diagram's.
-    Replay(PathBuf, crate::exchange::recording::Replay),
+    Replay(PathBuf, crate::formats::recording::Replay),
     /// Answers the offer of retained values from before a rename.
     SettleOrphan {
         takes_values: bool,

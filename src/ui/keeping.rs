@@ -10,7 +10,7 @@ use super::command::Command;
 use super::dialogs::{Dialog, Question, SaveAs};
 use crate::editing::recovery::Slot;
 use crate::editing::{Document, SaveFault};
-use crate::syntax::Report;
+use crate::source::Report;
 
 #[derive(Default)]
 pub struct Keeper {

@@ -7,7 +7,8 @@ use eframe::egui::{
 
 use super::command::Command;
 use crate::circuit::{NodeId, Op};
-use crate::compile::{Member, Program, Unit};
+use crate::compile::Program;
+use crate::model::{Member, Unit};
 use crate::value::{Bounds, Name};
 
 /// The tree lists this many elements of an array. Search reaches the rest.

@@ -16,10 +16,11 @@ use super::run::Run;
 use super::settings::Tab;
 use crate::compile::{Options, library};
 use crate::editing::{Document, Edit};
-use crate::exchange::recording::{self, Replay};
-use crate::exchange::{files, open, stimulus};
+use crate::fbd::syntax::parse_file;
+use crate::formats::recording::{self, Replay};
+use crate::formats::{files, open, stimulus};
 use crate::simulator::Scenario;
-use crate::syntax::{FileId, Report, parse_file};
+use crate::source::{FileId, Report};
 
 impl App {
     /// Sets the views up for a diagram that has just been opened.

@@ -9,7 +9,7 @@ use eframe::egui::Context;
 use notify_debouncer_mini::notify::{self, RecommendedWatcher, RecursiveMode};
 use notify_debouncer_mini::{DebounceEventResult, DebouncedEventBatch, DebouncedEventKind, Debouncer, new_debouncer};
 
-use crate::syntax::Sources;
+use crate::source::Sources;
 
 /// An editor saves in several steps, and the file is whole only after the last.
 const SETTLING_TIME: Duration = Duration::from_millis(150);

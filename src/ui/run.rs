@@ -7,10 +7,10 @@ use super::pace::{Pace, Speed};
 use crate::compile::{Options, Program};
 use crate::editing::Document;
 use crate::engine::Engine;
-use crate::exchange::retained::{Orphan, Store};
-use crate::modbus::Server;
+use crate::formats::retained::{Orphan, Store};
+use crate::link::Server;
 use crate::simulator::{Breakpoint, Retained, Session};
-use crate::syntax::Report;
+use crate::source::Report;
 
 pub struct Run {
     pub document: Document,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use crate::drawing::{Area, Part, PartKind, Point, links};
-use crate::syntax::ast::Block;
+use crate::fbd::syntax::ast::Block;
 
 /// The room for wires between two parts that are placed or parted here.
 const CHANNEL: i32 = 3;

@@ -5,10 +5,12 @@ mod text;
 
 use std::collections::BTreeSet;
 
-use crate::compile::{Options, Workspace, library};
-use crate::exchange::open;
+use crate::compile::{Options, library};
+use crate::fbd::Workspace;
+use crate::fbd::syntax::parse_file;
+use crate::formats::open;
 use crate::simulator::Rename;
-use crate::syntax::{FileId, Source, Sources, parse_file};
+use crate::source::{FileId, Source, Sources};
 use names::Scopes;
 
 /// The main file, and the used files that have to become part of it.

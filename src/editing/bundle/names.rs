@@ -1,12 +1,13 @@
 //! The names that a file takes from its own top level or from other files, and where each is declared.
 
 use super::Bundle;
-use crate::compile::{Callee, Workspace, library};
-use crate::syntax::ast::{
+use crate::compile::library;
+use crate::fbd::syntax::ast::{
     Block, Call, Declaration, Element, Expr, ExprKind, Extent, Ident, Length, Parameter, Repeat, Test, TestStep,
     TestStepKind, TypeBody, TypeExpr, TypedName, When,
 };
-use crate::syntax::{FileId, Span};
+use crate::fbd::{Callee, Workspace};
+use crate::source::{FileId, Span};
 use crate::value::Name;
 
 /// Names clash only within one of these.
@@ -112,7 +113,7 @@ impl<'a> Scopes<'a> {
 
     fn has_variant(&self, place: Place, body: &TypeBody, variant: &Name) -> bool {
         match body {
-            TypeBody::Enum(variants) => variants.iter().any(|each| each.name == *variant),
+            TypeBody::Enum(variants) => variants.iter().any(|(each, _)| each.name == *variant),
             TypeBody::Alias(TypeExpr { name, dimensions, .. }) if dimensions.is_empty() => {
                 let is_there = |place| self.enumerations(place, variant).any(|ty| *ty == name.name);
                 self.visible(place).any(is_there)

@@ -11,7 +11,7 @@ use crate::compile::library;
 use crate::editing::document::with_line_ends_of;
 use crate::editing::patch::rewritten;
 use crate::simulator::Rename;
-use crate::syntax::{FileId, Source, Span};
+use crate::source::{FileId, Source, Span};
 use crate::value::Name;
 
 type Replacements = Vec<(Span, String)>;

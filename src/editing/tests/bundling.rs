@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use super::*;
 use crate::compile::{Program, library};
 use crate::engine::Engine;
-use crate::exchange::open;
+use crate::formats::open;
 
 const FLOOD: &str = "out open_neighbours = EQ(status, 0)";
 const NO_FLOOD: &str = "out open_neighbours = EQ(status, 77)";

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::*;
 use crate::compile::Options;
-use crate::syntax::Source;
+use crate::source::Source;
 
 /// A document, with the macro in view as the window would have it.
 struct Desk {

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::*;
 use crate::compile::library;
-use crate::syntax::ast::Statement;
+use crate::fbd::syntax::ast::Statement;
 
 const EDITS: usize = 24;
 /// They do to the text what they do in small diagrams, but each takes long to compile.

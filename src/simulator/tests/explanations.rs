@@ -2,10 +2,11 @@
 
 use super::stateful::{self, BOXES, SCANS, reading};
 use crate::compile::library;
+use crate::fbd::syntax::parse_file;
 use crate::primitives;
 use crate::simulator::why::{Kind, Step, Why, why};
 use crate::simulator::{Retained, Session};
-use crate::syntax::{FileId, parse_file};
+use crate::source::FileId;
 
 #[test]
 fn the_chains_have_every_standard_block_with_state() {

@@ -14,10 +14,11 @@ use std::sync::Arc;
 use super::history::Bounds;
 use super::{Action, Retained, Session};
 use crate::circuit::Sample;
-use crate::compile::{Options, Program, Wires, compile};
+use crate::compile::{Options, Program, compile};
 use crate::engine::Engine;
-use crate::syntax::Source;
-use crate::syntax::ast::Verb;
+use crate::fbd::syntax::ast::Verb;
+use crate::model::Wires;
+use crate::source::Source;
 
 #[track_caller]
 pub fn program(text: &str) -> Arc<Program> {

@@ -7,10 +7,10 @@ use super::{comparable, program, samples, session_of};
 use crate::circuit::Sample;
 use crate::compile::Options;
 use crate::engine::reference::Reference;
-use crate::exchange::recording;
+use crate::fbd::syntax::ast::Verb;
+use crate::formats::recording;
 use crate::simulator::why::why;
 use crate::simulator::{Action, Session};
-use crate::syntax::ast::Verb;
 
 const DIAGRAMS: u64 = 24;
 const SCANS: u64 = 80;

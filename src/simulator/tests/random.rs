@@ -5,9 +5,10 @@ use std::fmt::Write;
 use fastrand::Rng;
 
 use crate::circuit::NodeId;
-use crate::compile::{Program, Target};
+use crate::compile::Program;
+use crate::fbd::syntax::ast::{Role, Verb};
+use crate::model::Target;
 use crate::simulator::Action;
-use crate::syntax::ast::{Role, Verb};
 use crate::value::{Scalar, Type, Value};
 
 const TYPES: [&str; 8] = ["BOOL", "INT", "DINT", "USINT", "DWORD", "REAL", "LREAL", "TIME"];

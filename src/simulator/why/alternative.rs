@@ -1,8 +1,8 @@
 //! The run as it would have gone without one action, or without an edit and those after it.
 
 use crate::circuit::{NodeId, Sample};
-use crate::compile::{Probe, Reading, Target, Wires};
 use crate::engine::Engine;
+use crate::model::{Probe, Reading, Target, Wires};
 use crate::simulator::{Action, Event, History, carry_over, earlier_nodes};
 use crate::value::Repr;
 

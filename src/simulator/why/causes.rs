@@ -5,10 +5,9 @@ use rustc_hash::FxHashSet;
 use super::Since;
 use super::frontier::{Lead, behind, frontier, has_own_line};
 use super::past::Past;
-use crate::circuit::{NodeId, Op};
-use crate::compile::{Dataflow, Wires};
+use crate::circuit::{Dataflow, NodeId, Op};
 use crate::engine::Engine;
-
+use crate::model::Wires;
 use crate::value::{Name, Repr};
 
 /// The registers inside one box that are followed in a row. No built-in block chains more.

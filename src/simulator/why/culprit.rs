@@ -6,10 +6,10 @@ use rustc_hash::FxHashSet;
 
 use super::Since;
 use super::alternative::{Alternative, WORK_FOR_A_SCAN};
-use crate::circuit::{NodeId, Op};
-use crate::compile::{Dataflow, Probe};
+use crate::circuit::{Dataflow, NodeId, Op};
+use crate::fbd::syntax::ast::Verb;
+use crate::model::Probe;
 use crate::simulator::{Action, Event, History};
-use crate::syntax::ast::Verb;
 
 /// The operations that one question may spend on such runs, about a second's worth, besides [`SURE_TRIALS`].
 const WORK: u64 = 3_000_000_000;

@@ -5,10 +5,11 @@ use super::frontier::Lead;
 use super::past::Past;
 use super::{Kind, Since, Step};
 use crate::circuit::{NodeId, Op, System};
-use crate::compile::{Access, Probe, Program, Reading, Wires};
+use crate::compile::Program;
 use crate::engine::Engine;
+use crate::fbd::syntax::ast::Verb;
+use crate::model::{Access, Probe, Reading, Wires};
 use crate::simulator::Action;
-use crate::syntax::ast::Verb;
 use crate::value::{Scalar, Value};
 
 pub fn step(past: &mut Past, lead: Lead) -> Step {

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use crate::circuit::{Deciding, NodeId, Op, Shift, deciding};
-use crate::compile::{Program, Wires};
+use crate::compile::Program;
 use crate::engine::Engine;
-use crate::syntax::ast::Role;
+use crate::fbd::syntax::ast::Role;
+use crate::model::Wires;
 use crate::value::{Bits, Repr};
 
 /// A node in a scan.

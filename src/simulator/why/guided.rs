@@ -6,7 +6,7 @@ use super::culprit::Culprit;
 use super::frontier::{Lead, has_own_line};
 use super::trail::trail;
 use super::{Growth, Kind, Step, Why, describe};
-use crate::compile::Probe;
+use crate::model::Probe;
 use crate::simulator::{Action, Event};
 
 /// Of a longer chain, the middle is left out.

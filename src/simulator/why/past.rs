@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Since;
 use super::frontier::{Lead, deciders};
 use crate::circuit::{NodeId, Op, Sample};
-use crate::compile::Wires;
 use crate::engine::Engine;
+use crate::model::Wires;
 use crate::simulator::{History, earlier_nodes};
 use crate::value::Repr;
 

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use super::pen::Pen;
 use super::taps::Taps;
 use crate::circuit::NodeId;
-use crate::compile::Wires;
 use crate::drawing::{PinId, Sheet};
 use crate::engine::Engine;
+use crate::model::Wires;
 
 const SECONDS: f64 = 0.7;
 /// A wire with more BOOLs than this would slow every scan, so it has no afterglow.

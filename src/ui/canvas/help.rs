@@ -5,9 +5,9 @@ use eframe::egui::{RichText, Ui};
 use super::Page;
 use super::pointer::Hit;
 use super::taps::Tap;
-use crate::compile::{Member, Origin, Unit};
 use crate::drawing::{PartKind, PinId, elide};
 use crate::engine::Engine;
+use crate::model::{Member, Origin, Unit};
 use crate::value::Name;
 
 const WIDTH: f32 = 420.0;

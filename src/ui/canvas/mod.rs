@@ -19,13 +19,15 @@ use eframe::egui::{Align2, Pos2, Rect, Response, Role, Sense, TextStyle, Ui, Wid
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::circuit::NodeId;
-use crate::compile::{Program, Workspace};
+use crate::compile::Program;
 use crate::drawing::Sheet;
 use crate::drawing::marks::Spot;
 use crate::editing::{Draft, View};
 use crate::engine::Engine;
-use crate::syntax::ast::{ExprKind, Step};
-use crate::syntax::{Diagnostic, parse_expression};
+use crate::fbd::Workspace;
+use crate::fbd::syntax::ast::{ExprKind, Step};
+use crate::fbd::syntax::parse_expression;
+use crate::source::Diagnostic;
 use crate::value::{Name, NameMap, Number};
 use camera::Camera;
 use glow::Glow;

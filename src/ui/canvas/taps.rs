@@ -4,11 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::picker::Picks;
 use crate::circuit::{NodeId, Signal};
-use crate::compile::{Instance, Member, Probe, Program, Target};
+use crate::compile::Program;
 use crate::drawing::{Inlet, Outlet, Part, PartKind, PinId, Sheet};
 use crate::engine::Engine;
-use crate::syntax::ast::ExprKind;
-use crate::syntax::parse_expression;
+use crate::fbd::syntax::ast::ExprKind;
+use crate::fbd::syntax::parse_expression;
+use crate::model::{Instance, Member, Probe, Target};
 use crate::value::{Bounds, Kind, Name, Scalar};
 
 pub struct Taps {

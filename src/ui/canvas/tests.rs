@@ -9,7 +9,7 @@ use egui_kittest::kittest::Queryable;
 use super::*;
 use crate::circuit::Sample;
 use crate::compile::{Options, compile};
-use crate::syntax::Source;
+use crate::source::Source;
 
 const PLANT: &str = "
 /// Doubles a number.

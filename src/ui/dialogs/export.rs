@@ -6,10 +6,10 @@ use eframe::egui::Ui;
 
 use super::path::PathField;
 use crate::drawing::{Sheet, svg};
-use crate::exchange::kind::Kind;
-use crate::exchange::outputs::{OutputError, Outputs};
-use crate::exchange::trace::{self, Columns};
-use crate::exchange::{alarms, as_test, recording, vcd};
+use crate::formats::kind::Kind;
+use crate::formats::outputs::{OutputError, Outputs};
+use crate::formats::trace::{self, Columns};
+use crate::formats::{alarms, as_test, recording, vcd};
 use crate::ui::command::Command;
 use crate::ui::run::Run;
 use crate::ui::theme::Palette;

@@ -2,11 +2,11 @@
 
 use eframe::egui::{Button, Key, TextEdit, Ui};
 
-use crate::compile::{Target, Understood};
 use crate::engine::Engine;
-use crate::exchange::stimulus::typed_value;
+use crate::fbd::syntax::ast::Verb;
+use crate::formats::stimulus::typed_value;
+use crate::model::{Target, Understood};
 use crate::simulator::Action;
-use crate::syntax::ast::Verb;
 use crate::ui::command::Command;
 use crate::ui::theme::Palette;
 use crate::value::{Type, Value};

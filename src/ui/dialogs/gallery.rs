@@ -4,7 +4,8 @@ use eframe::egui::{Button, Grid, Label, RichText, ScrollArea, Ui, vec2};
 
 use super::path::PathField;
 use crate::compile::library;
-use crate::syntax::{FileId, Source, parse_file};
+use crate::fbd::syntax::parse_file;
+use crate::source::{FileId, Source};
 use crate::ui::command::Command;
 use crate::ui::settings::Settings;
 

@@ -14,8 +14,8 @@ pub use question::{Question, SaveAs};
 use super::command::Command;
 use super::run::Run;
 use super::settings::Settings;
-use crate::compile::Understood;
 use crate::engine::Engine;
+use crate::model::Understood;
 
 pub enum Dialog {
     Gallery(gallery::Gallery),

@@ -6,8 +6,8 @@ use eframe::egui::{Label, Ui};
 
 use super::path::PathField;
 use crate::editing::Document;
-use crate::exchange::recording::Replay;
-use crate::exchange::retained::Orphan;
+use crate::formats::recording::Replay;
+use crate::formats::retained::Orphan;
 use crate::ui::command::Command;
 
 pub struct Question {

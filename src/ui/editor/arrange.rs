@@ -3,10 +3,10 @@
 use eframe::egui::{CursorIcon, Id, Pos2, Rect, Role, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo};
 
 use super::{Editor, Pane, Selection, Work};
-use crate::compile::panel::WidgetKind;
-use crate::compile::panel::automatic::fitting_widget;
 use crate::editing::{Edit, Refusal, WidgetPath, WidgetPlace, element_at, path_of, properties};
-use crate::syntax::ast::Element;
+use crate::fbd::panel::WidgetKind;
+use crate::fbd::panel::automatic::fitting_widget;
+use crate::fbd::syntax::ast::Element;
 use crate::ui::command::Command;
 use crate::ui::panel::Placed;
 use crate::ui::theme::Palette;

@@ -12,7 +12,8 @@ use eframe::egui::{
 
 use super::{Editor, Selection, Work};
 use crate::editing::{element_at, path_of};
-use crate::syntax::{Diagnostic, FileId, Highlight, Source, Span, highlights};
+use crate::fbd::syntax::{Highlight, highlights};
+use crate::source::{Diagnostic, FileId, Source, Span};
 use crate::ui::command::Command;
 use crate::ui::navigator::first_instance_of;
 use crate::ui::theme::Palette;

@@ -18,7 +18,7 @@ use crate::circuit::NodeId;
 use crate::compile::Program;
 use crate::engine::Engine;
 use crate::simulator::BreakOn;
-use crate::syntax::Report;
+use crate::source::Report;
 use crate::value::{Type, Value};
 
 const TABS: [(Tab, &str); 6] = [

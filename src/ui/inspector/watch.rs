@@ -5,9 +5,10 @@ use std::sync::Arc;
 use eframe::egui::{Button, Grid, RichText, Ui};
 
 use super::{scrolling, value_text};
-use crate::compile::{Program, Target, Understood};
+use crate::compile::Program;
+use crate::fbd::syntax::ast::{Role, Verb};
+use crate::model::{Target, Understood};
 use crate::simulator::{Action, Session, Watch};
-use crate::syntax::ast::{Role, Verb};
 use crate::ui::command::Command;
 use crate::ui::icons::{self, Icon};
 use crate::ui::theme::Palette;

@@ -11,10 +11,10 @@ use super::brush::Lettering;
 use super::props::Props;
 use super::{Drawn, Frame, PanelEvent, node_behind, segments};
 use crate::circuit::NodeId;
-use crate::compile::Access;
-use crate::compile::panel::{ProcessKind, Property, WidgetKind};
+use crate::fbd::panel::{ProcessKind, Property, WidgetKind};
+use crate::fbd::syntax::ast::Verb;
+use crate::model::Access;
 use crate::simulator::Action;
-use crate::syntax::ast::Verb;
 use crate::value::Value;
 
 #[derive(Clone, Copy, Default)]

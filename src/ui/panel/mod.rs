@@ -17,12 +17,12 @@ use eframe::egui::{Id, Rect, Sense, Ui, Vec2, vec2};
 
 use super::theme::Palette;
 use crate::circuit::NodeId;
-use crate::compile::panel::{Property, Widget, WidgetKind};
-use crate::compile::{Target, Wires};
 use crate::engine::Engine;
+use crate::fbd::panel::{Property, Widget, WidgetKind};
+use crate::fbd::syntax::ast::Verb;
+use crate::model::{Target, Wires};
 use crate::simulator::{Action, Session};
-use crate::syntax::Span;
-use crate::syntax::ast::Verb;
+use crate::source::Span;
 use crate::value::Value;
 use arrange::{Arranged, arrange};
 use brush::Brush;

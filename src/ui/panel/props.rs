@@ -4,8 +4,8 @@ use eframe::egui::{Color32, Pos2, pos2};
 use smallvec::SmallVec;
 
 use crate::circuit::{NodeId, Sample, System};
-use crate::compile::panel::{Property, Widget};
-use crate::compile::{Probe, Reading, Wires};
+use crate::fbd::panel::{Property, Widget};
+use crate::model::{Probe, Reading, Wires};
 use crate::value::{Bits, Duration, Kind, Scalar, Value};
 
 /// No length is further from 0, so that a wild value cannot make the painter do boundless work.

@@ -4,7 +4,7 @@ use eframe::egui::{Event, vec2};
 
 use super::operating::{squares, start_game};
 use super::*;
-use crate::exchange::open;
+use crate::formats::open;
 use crate::ui::editor::Pane;
 
 impl Window {
@@ -138,7 +138,7 @@ fn a_motor_starter_is_drawn_from_nothing_operated_and_saved() {
     fs::write(&exam, fs::read_to_string(&file).unwrap() + test).unwrap();
     let program = std::sync::Arc::new(open::program(&exam, &Options::default()).unwrap());
     let script = program
-        .script(&program.workspace.tree(crate::syntax::FileId::MAIN).tests[0], &program.workspace.sources)
+        .script(&program.workspace.tree(crate::source::FileId::MAIN).tests[0], &program.workspace.sources)
         .unwrap();
     assert!(crate::simulator::testing::run(&script, crate::engine::Engine::new(program, 0)).is_ok());
 }

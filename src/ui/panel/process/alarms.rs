@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::{ROW_TEXT, small};
 use crate::compile::Program;
-use crate::compile::panel::Property;
+use crate::fbd::panel::Property;
+use crate::fbd::syntax::ast::Verb;
 use crate::simulator::{Alarm, AlarmEvent, AlarmState, Priority};
-use crate::syntax::ast::Verb;
 use crate::ui::panel::arrange::text_size;
 use crate::ui::panel::brush::Lettering;
 use crate::ui::panel::{Drawn, Frame, PanelEvent};

@@ -16,10 +16,10 @@ use super::arrange::{Arranged, CONTROL_HEIGHT, text_size};
 use super::brush::Lettering;
 use super::props::{Props, rounded};
 use super::{Drawn, Frame, PanelEvent};
-use crate::compile::Target;
-use crate::compile::panel::{ProcessKind, Property};
+use crate::fbd::panel::{ProcessKind, Property};
+use crate::fbd::syntax::ast::Verb;
+use crate::model::Target;
 use crate::simulator::Action;
-use crate::syntax::ast::Verb;
 use crate::ui::theme::Palette;
 use crate::value::Value;
 

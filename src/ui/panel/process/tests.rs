@@ -7,7 +7,7 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
 use crate::compile::Options;
-use crate::exchange::open;
+use crate::formats::open;
 use crate::simulator::{Retained, Session};
 use crate::ui::panel::{OperatorPanel, PanelEvent, PanelView};
 

@@ -1,0 +1,235 @@
+//! The expanded diagram: one petgraph node for each operation, checked for loops and put in order.
+
+use std::collections::VecDeque;
+
+use petgraph::Direction;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, Edge, NodeIndex};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Circuit, Node, NodeId, Op};
+use crate::fbd::syntax::ast::Role;
+use crate::limits;
+use crate::model::{Unit, command_queues};
+use crate::source::{Diagnostic, Fault, Faults, Outcome, Span};
+use crate::value::Repr;
+
+/// An edge runs from an operand to the node that reads it. `prev` has none, so a sound graph has no cycle.
+#[derive(Debug)]
+pub struct Dataflow {
+    graph: DiGraph<Vertex, ()>,
+    order: Vec<NodeId>,
+    /// The registers in which commands wait for a slow box, by where that box starts.
+    pub queues: FxHashMap<NodeId, Vec<NodeId>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Vertex {
+    op: Op,
+    repr: Repr,
+    /// A node's edges are added together, in the order of its operands.
+    operand_count: u32,
+}
+
+impl Dataflow {
+    pub fn expand(top: &Unit, faults: &mut Faults) -> Outcome<Self> {
+        let graph = DiGraph::with_capacity(top.circuit.size, top.circuit.edges);
+        let mut flow = Self { graph, order: Vec::new(), queues: FxHashMap::default() };
+        flow.append(&top.circuit);
+        for (input, default) in top.pins(Role::Input).filter_map(|input| Some((input.signal.as_ref()?, &input.default)))
+        {
+            let leaves = default.as_ref().map_or_else(|| input.ty.default_leaves(), |default| default.leaves.clone());
+            for (id, initial) in input.wires.iter().filter_map(|wire| wire.node()).zip(leaves) {
+                flow.graph[NodeIndex::from(id)].op = Op::Input { initial };
+            }
+        }
+
+        let mut order = flow.sorted();
+        if order.is_some() && command_queues::add(top, &mut flow)? {
+            order = flow.sorted();
+        }
+        if let Some(order) = order {
+            return Ok(Self { order, ..flow });
+        }
+        flow.loops().iter().for_each(|cycle| faults.add(describe_loop(top, cycle)));
+        Err(Fault::Secondary)
+    }
+
+    /// Adds a circuit whose own ids start where the graph ends.
+    pub fn append(&mut self, circuit: &Circuit) {
+        let unfed = Vertex { op: Op::Constant(0), repr: Repr::Bool, operand_count: 0 };
+        (self.len()..circuit.size).for_each(|_| _ = self.graph.add_node(unfed));
+        self.copy(circuit, 0);
+    }
+
+    fn copy(&mut self, circuit: &Circuit, base: NodeId) {
+        for own in &circuit.nodes {
+            let mut node = own.node;
+            if let Op::Prev { source, .. } = &mut node.op {
+                *source += base;
+            }
+            self.graph[NodeIndex::from(base + own.id)] = Vertex { op: node.op, repr: node.repr, operand_count: 0 };
+            self.feed(base + own.id, circuit.operands(own), base);
+        }
+        circuit.parts.iter().for_each(|(offset, part)| self.copy(part, base + offset));
+        for (pin, initial) in &circuit.inputs {
+            self.graph[NodeIndex::from(base + pin)].op = Op::Input { initial: *initial };
+        }
+        circuit.links.iter().for_each(|(pin, source)| self.feed(base + pin, &[*source], base));
+    }
+
+    /// Gives a node its operands, in place of any that it had.
+    #[inline]
+    pub fn feed(&mut self, reader: NodeId, operands: &[NodeId], base: NodeId) {
+        self.graph[NodeIndex::from(reader)].operand_count = operands.len() as u32;
+        for operand in operands {
+            self.graph.add_edge((base + operand).into(), reader.into(), ());
+        }
+    }
+
+    /// A topological order, if there is no loop. Unlike petgraph's it stays close to the order of the ids, so that this
+    /// and every later pass go through memory in sequence.
+    fn sorted(&self) -> Option<Vec<NodeId>> {
+        #[derive(Clone, Copy, PartialEq)]
+        enum Visit {
+            Due,
+            Open,
+            Done,
+        }
+        let (mut order, mut visits) = (Vec::with_capacity(self.len()), vec![Visit::Due; self.len()]);
+        let mut open = Vec::new();
+        for root in 0..self.len() as NodeId {
+            if visits[root as usize] == Visit::Done {
+                continue;
+            }
+            let mut next = Some(root);
+            loop {
+                match next.map(|id| (id, visits[id as usize])) {
+                    Some((_, Visit::Open)) => return None,
+                    Some((id, Visit::Due)) => {
+                        visits[id as usize] = Visit::Open;
+                        open.push((id, self.operands(id)));
+                    }
+                    _ => {}
+                }
+                let Some((id, operands)) = open.last_mut() else { break };
+                next = operands.next();
+                if next.is_none() {
+                    visits[*id as usize] = Visit::Done;
+                    order.push(*id);
+                    open.pop();
+                }
+            }
+        }
+        Some(order)
+    }
+
+    /// A shortest cycle from each knot of the graph, in the direction of the wires.
+    fn loops(&self) -> Vec<Vec<NodeId>> {
+        let knots = kosaraju_scc(&self.graph).into_iter();
+        let knots = knots.filter(|knot| knot.len() > 1 || self.graph.contains_edge(knot[0], knot[0]));
+        knots.take(limits::ERRORS).map(|knot| self.shortest_cycle(&knot)).collect()
+    }
+
+    fn shortest_cycle(&self, knot: &[NodeIndex]) -> Vec<NodeId> {
+        let members: FxHashSet<NodeId> = knot.iter().map(|node| node.index() as NodeId).collect();
+        let start = members.iter().copied().min().unwrap_or_default();
+        let (mut reader_of, mut queue) = (FxHashMap::default(), VecDeque::from([start]));
+        while let Some(reader) = queue.pop_front().filter(|_| !reader_of.contains_key(&start)) {
+            for operand in self.operands(reader).filter(|operand| members.contains(operand)) {
+                reader_of.entry(operand).or_insert_with(|| {
+                    queue.push_back(operand);
+                    reader
+                });
+            }
+        }
+        std::iter::successors(Some(start), |node| reader_of.get(node).copied().filter(|next| *next != start)).collect()
+    }
+
+    pub fn len(&self) -> usize {
+        self.graph.node_count()
+    }
+
+    /// Every node, each after its operands.
+    pub fn order(&self) -> &[NodeId] {
+        &self.order
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, Node)> {
+        (0..).zip(self.graph.node_weights().map(|vertex| Node { op: vertex.op, repr: vertex.repr }))
+    }
+
+    #[inline]
+    pub fn node(&self, id: NodeId) -> Node {
+        let Vertex { op, repr, .. } = self.graph[NodeIndex::from(id)];
+        Node { op, repr }
+    }
+
+    #[inline]
+    pub fn operand(&self, id: NodeId, position: usize) -> NodeId {
+        self.edges_into(id)[position].source().index() as NodeId
+    }
+
+    #[inline]
+    pub fn operands(&self, id: NodeId) -> impl ExactSizeIterator<Item = NodeId> {
+        self.edges_into(id).iter().map(|edge| edge.source().index() as NodeId)
+    }
+
+    #[inline]
+    fn edges_into(&self, id: NodeId) -> &[Edge<()>] {
+        // petgraph lists a node's edges from the one that was added last.
+        let Some(last) = self.graph.first_edge(id.into(), Direction::Incoming) else { return &[] };
+        &self.graph.raw_edges()
+            [last.index() + 1 - self.graph[NodeIndex::from(id)].operand_count as usize..=last.index()]
+    }
+
+    /// The node that really gives `id` its value, past any pins and named wires.
+    pub fn driver(&self, mut id: NodeId) -> NodeId {
+        while self.node(id).op == Op::Copy {
+            id = self.operand(id, 0);
+        }
+        id
+    }
+
+    /// The node that computes a value, past pins, named wires and the gates of EN.
+    pub fn origin(&self, id: NodeId) -> NodeId {
+        let mut id = self.driver(id);
+        while self.node(id).op == Op::Gate {
+            id = self.driver(self.operand(id, 2));
+        }
+        id
+    }
+
+    /// The wire whose last value a `Prev` node holds, past the gate that EN puts before it.
+    pub fn remembered(&self, id: NodeId) -> Option<NodeId> {
+        let Op::Prev { source, .. } = self.node(id).op else { return None };
+        let is_own_gate = self.node(source).op == Op::Gate && self.operand(source, 1) == id;
+        Some(if is_own_gate { self.operand(source, 2) } else { source })
+    }
+}
+
+fn describe_loop(top: &Unit, cycle: &[NodeId]) -> Diagnostic {
+    let in_units = cycle.iter().filter(|node| (**node as usize) < top.circuit.size);
+    let sites: Vec<_> = in_units.map(|node| top.site(*node)).collect();
+    let mut names: Vec<_> = sites.iter().map(|site| site.box_path()).collect();
+    names.dedup();
+    if names.len() > 1 && names.first() == names.last() {
+        names.pop();
+    }
+    names.push(names[0].clone());
+
+    // The loop is closed in the innermost body that holds all of it.
+    let depth = sites.iter().map(|site| site.shared_depth(&sites[0])).min().unwrap_or(0);
+    let places: Vec<_> = sites.iter().filter_map(|site| site.places.get(depth).or(site.places.last())).collect();
+    let wires = places.iter().zip(places.iter().cycle().skip(1)).filter_map(|(from, to)| {
+        let reads = to.member.statement.as_ref()?.value.as_ref()?.reads();
+        let read = reads.into_iter().find(|read| !read.is_prev && read.root.name == from.member.name)?;
+        Some((from.member.statement.as_ref()?.span, read))
+    });
+    let backwards = wires.max_by_key(|(source, read)| i64::from(source.start) - i64::from(read.span.start));
+
+    let span = backwards.map_or(Span::NOWHERE, |(_, read)| read.span);
+    let error = Diagnostic::error(span, format!("these wires form a loop within one scan: {}", names.join(" -> ")));
+    let hint = "put `prev` before this wire, or another in the loop, to read its value from the scan before";
+    Diagnostic { instance: sites[0].instance_path(depth), ..error.hint(hint) }
+}

@@ -1,0 +1,36 @@
+//! A bound on the compiler's own work, which constants and copies take without making the diagram any larger.
+
+use std::cell::Cell;
+
+use super::scope::Scope;
+use crate::limits;
+use crate::source::{Diagnostic, Outcome, Span};
+
+/// How many single values have been handled so far.
+#[derive(Default)]
+pub struct Effort(Cell<usize>);
+
+impl Effort {
+    pub fn spent(&self) -> usize {
+        self.0.get()
+    }
+
+    /// Refuses to go on if `more` would pass the limit.
+    pub fn check(&self, more: usize, span: Span) -> Outcome<()> {
+        if self.spent().saturating_add(more) <= limits::EFFORT {
+            return Ok(());
+        }
+        let message =
+            format!("with this the compiler would handle more than {} values, which is the limit", limits::EFFORT);
+        Err(Diagnostic::too_large(span, message).hint("work out a large array once, and give it a name").into())
+    }
+}
+
+impl Scope<'_> {
+    pub fn spend(&self, values: usize, span: Span) -> Outcome<()> {
+        let Some(effort) = self.effort else { return Ok(()) };
+        effort.check(values, span)?;
+        effort.0.set(effort.spent() + values);
+        Ok(())
+    }
+}

@@ -1,0 +1,350 @@
+//! A macro's body as a unit: declare the members, find their types, give them nodes, and wire them.
+
+use std::sync::Arc;
+
+use super::parameters::Arguments;
+use super::primitive::add_enable;
+use super::{Expander, Task, positive_time};
+use crate::circuit::{Builder, NodeId, Signal};
+use crate::fbd::declarations::{Definitions, within_limits};
+use crate::fbd::expression::{Guess, Lowering, Preference, Wiring};
+use crate::fbd::scope::Scope;
+use crate::fbd::syntax::ast::{Call, Expr, Role, Statement};
+use crate::fbd::workspace::declared_twice;
+use crate::fbd::{Callee, Definition};
+use crate::model::{Instance, Member, Members, Origin, Unit};
+use crate::primitives;
+use crate::source::{Fault, Outcome, fail, fail_with_hint};
+use crate::value::{Bounds, Duration, Kind, Name, Type, Value};
+
+pub(super) struct Body<'a, 'x> {
+    pub expander: &'a mut Expander<'x>,
+    definition: &'a Definition,
+    locals: Definitions,
+    pub task: Task,
+    pub members: Members,
+    /// One for each member that a statement declares, at the same position.
+    pub drafts: Vec<Draft<'a>>,
+    pub owners: Vec<(NodeId, usize)>,
+    pub is_sound: bool,
+}
+
+/// What is known of a statement while its block is being compiled.
+pub(super) struct Draft<'a> {
+    pub statement: &'a Statement,
+    /// The type of one element, if the source states it.
+    pub stated: Option<Type>,
+    pub call: Option<BoxCall<'a>>,
+    pub preference: Preference,
+    pub is_broken: bool,
+    /// Whether the member's signal is its boxes' own output, with no node in between.
+    pub is_direct: bool,
+}
+
+impl<'a> Draft<'a> {
+    /// The expressions that feed it.
+    pub fn wires(&self) -> Vec<&'a Expr> {
+        match &self.call {
+            Some(BoxCall { wiring, .. }) => wiring.pins.iter().chain([&wiring.enable]).flatten().copied().collect(),
+            None => self.statement.value.iter().collect(),
+        }
+    }
+}
+
+pub(super) struct BoxCall<'a> {
+    pub callee: Callee,
+    pub wiring: Wiring<'a>,
+    pub task: Task,
+}
+
+pub(super) fn build(
+    expander: &mut Expander,
+    definition: &Definition,
+    mut locals: Definitions,
+    task: Task,
+) -> Option<Unit> {
+    let block = &definition.block;
+    let outer = Scope {
+        period: task.period,
+        effort: Some(&expander.effort),
+        ..Scope::of_file(expander.workspace, definition.file)
+    };
+    locals.declare(outer, &block.declarations, expander.faults)?;
+    let (members, drafts, owners) = Default::default();
+    let mut body = Body { expander, definition, locals, task, members, drafts, owners, is_sound: true };
+    block.statements.iter().for_each(|statement| body.declare(statement));
+    body.check_roots();
+    body.infer_types();
+
+    let mut builder = Builder::default();
+    if task.is_gated {
+        add_enable(&mut builder, &mut body.members);
+        let enabled = builder.enable().map(|enable| builder.own(enable, builder.next_id()));
+        body.members.push(Member::pin(Name::new("ENO"), Role::Output, Signal::new(Type::BOOL, enabled)));
+    }
+    for pass in [Body::allocate, Body::wire] {
+        for position in 0..body.drafts.len() {
+            body.owners.push((builder.next_id(), position));
+            body.attempt(position, |body| pass(body, position, &mut builder));
+        }
+    }
+    let Body { members, locals, owners, is_sound, .. } = body;
+    let (origin, circuit) = (Origin::Macro(definition.clone()), Arc::new(builder.finish()));
+    let is_slow = |it: &Member| it.schedule.is_some() || it.instances.iter().any(|inner| inner.unit.has_slow_box);
+    is_sound.then(|| Unit {
+        has_slow_box: members.iter().any(is_slow),
+        name: block.name.name.clone(),
+        origin,
+        members,
+        circuit,
+        period: task.period,
+        locals,
+        owners,
+    })
+}
+
+impl<'a> Body<'a, '_> {
+    pub fn scope(&self) -> Scope<'_> {
+        let outer = Scope::of_file(self.expander.workspace, self.definition.file);
+        Scope {
+            locals: &self.locals,
+            members: &self.members,
+            period: self.task.period,
+            effort: Some(&self.expander.effort),
+            ..outer
+        }
+    }
+
+    /// The indices in force in one element of a member.
+    pub fn indices(&self, position: usize, element: usize) -> Vec<(Name, i64)> {
+        self.scope().indices_at(&self.drafts[position].statement.repeats, &self.members[position].dimensions, element)
+    }
+
+    /// Does one step for a member. If it fails, the member is left out of all later ones.
+    pub fn attempt<T>(&mut self, position: usize, step: impl FnOnce(&mut Self) -> Outcome<T>) -> Option<T> {
+        if self.drafts[position].is_broken {
+            return None;
+        }
+        let outcome = if self.expander.faults.is_full() { Err(Fault::Secondary) } else { step(self) };
+        if outcome.is_err() {
+            (self.is_sound, self.drafts[position].is_broken) = (false, true);
+            let member = self.members.at_mut(position);
+            if member.signal.as_ref().is_none_or(|signal| signal.wires.is_empty()) {
+                (member.signal, member.instances) = (None, Vec::new());
+            }
+        }
+        self.expander.faults.note(outcome)
+    }
+
+    fn declare(&mut self, statement: &'a Arc<Statement>) {
+        let name = statement.name.name.clone();
+        if self.members.get(&name).is_some() || self.locals.constants.contains_key(&name) {
+            self.is_sound = false;
+            return self.expander.faults.add(declared_twice(statement.name.span, &name));
+        }
+        let (role, dimensions, instances) = (statement.role, Vec::new(), Vec::new());
+        self.members.push(Member {
+            name,
+            role,
+            statement: Some(statement.clone()),
+            dimensions,
+            signal: None,
+            default: None,
+            instances,
+            schedule: None,
+        });
+        let preference = Preference::None;
+        self.drafts.push(Draft { statement, stated: None, call: None, preference, is_broken: false, is_direct: false });
+        let position = self.drafts.len() - 1;
+        self.attempt(position, |body| body.read_statement(position));
+    }
+
+    fn read_statement(&mut self, position: usize) -> Outcome<()> {
+        let statement = self.drafts[position].statement;
+        self.check_modifiers(statement)?;
+        // Sizes and defaults are constants, so they see no signal.
+        let scope = Scope { members: &Members::default(), ..self.scope() };
+        let dimensions = scope.dimensions(&statement.repeats, statement.name.span)?;
+        let stated = match (statement.ty.as_ref().map(|ty| scope.resolve_type(ty)).transpose()?, statement.is_command) {
+            (None, true) => Some(Type::BOOL),
+            (None, _) if statement.value.as_ref().is_some_and(Expr::is_open) => Some(Type::BOOL),
+            (Some(value), true) => Some(Kind::Command(Arc::new(value)).into()),
+            (stated, false) => stated,
+        };
+        let mut default = None;
+        let whole = stated.clone().map(|ty| within_limits(ty.nested(&dimensions), statement.name.span)).transpose()?;
+        if statement.role == Role::Input {
+            let Some(element) = &stated else {
+                return fail_with_hint(
+                    statement.name.span,
+                    "an input needs a type",
+                    format!("write `in {}: BOOL`", statement.name.name),
+                );
+            };
+            if let Some(value) = &statement.value {
+                scope.spend(element.leaf_count() * Bounds::product(&dimensions), value.span)?;
+                let leaves = scope.constant(value, Some(element))?.leaves.repeat(Bounds::product(&dimensions));
+                default = whole.clone().map(|ty| Value { ty, leaves });
+            }
+        }
+        let call = statement.call().map(|call| self.box_call(statement, call)).transpose()?;
+
+        let (member, draft) = (self.members.at_mut(position), &mut self.drafts[position]);
+        (member.dimensions, member.default, member.signal) = (dimensions, default, whole.map(|ty| Signal::new(ty, [])));
+        draft.preference = stated.clone().map_or(Preference::None, Preference::Stated);
+        (draft.stated, draft.call) = (stated, call);
+        Ok(())
+    }
+
+    fn check_modifiers(&self, statement: &Statement) -> Outcome<()> {
+        let name = &statement.name;
+        if (name.name.is("EN") || name.name.is("ENO")) && (self.task.is_gated || !self.definition.block.is_diagram) {
+            return fail_with_hint(name.span, "every block has an EN and an ENO already", "choose another name");
+        }
+        match (&statement.every, &statement.value) {
+            (Some(every), _) if statement.call().is_none() => fail(every.span, "only a box can have `every`"),
+            (_, Some(default)) if statement.is_command && statement.role == Role::Input => {
+                fail(default.span, "a command has no default: it is absent until it is sent")
+            }
+            _ if statement.is_command && statement.is_retained => fail(name.span, "a command cannot be retained"),
+            _ => Ok(()),
+        }
+    }
+
+    fn box_call(&mut self, statement: &Statement, call: &'a Call) -> Outcome<BoxCall<'a>> {
+        let callee = self.expander.workspace.callee(self.definition.file, &call.callee)?;
+        let wiring = match &callee {
+            Callee::Primitive(primitive) => Wiring::of_primitive(primitive, call)?,
+            Callee::Macro(definition)
+                if Arc::ptr_eq(&definition.block, &self.definition.block)
+                    && primitives::named(&call.callee.name).is_some() =>
+            {
+                let hint = "its name hides the built-in block, since letter case does not count; rename it";
+                return fail_with_hint(
+                    call.callee.span,
+                    format!("{} contains itself", definition.block.name.name),
+                    hint,
+                );
+            }
+            Callee::Macro(definition) => Wiring::of_macro(definition, call)?,
+        };
+        let period = statement.every.as_ref().map_or(Ok(self.task.period), |every| self.period_of(every))?;
+        let is_gated = self.task.is_gated || wiring.enable.is_some() || period != self.task.period;
+        Ok(BoxCall { callee, wiring, task: Task { period, is_gated } })
+    }
+
+    fn period_of(&self, every: &Expr) -> Outcome<Duration> {
+        let asked = positive_time(Scope { members: &Members::default(), ..self.scope() }, every)?;
+        let outer = self.task.period;
+        if asked < outer {
+            let message = format!("this cannot run every {asked}, because what holds it runs only every {outer}");
+            return fail_with_hint(every.span, message, "shorten the period, or lengthen this time");
+        }
+        if outer != self.expander.scan_period && asked.as_micros() % outer.as_micros() != 0 {
+            let message = format!("inside a box that runs every {outer}, this has to be a multiple of that");
+            return fail(every.span, message);
+        }
+        Ok(asked)
+    }
+
+    /// The unit of one box, or `None` if its types are still open and `must_settle` is not set.
+    pub fn unit_of(&mut self, position: usize, element: usize, must_settle: bool) -> Outcome<Option<Arc<Unit>>> {
+        let draft = &self.drafts[position];
+        let Some(BoxCall { callee, wiring, task }) = &draft.call else { return Ok(None) };
+        let indices = self.indices(position, element);
+        let scope = Scope { indices: &indices, ..self.scope() };
+        let preference = match &draft.preference {
+            Preference::Stated(_) if !callee.has_generic_output(None) => &Preference::None,
+            preference => preference,
+        };
+        match callee {
+            Callee::Primitive(primitive) => {
+                let shape = scope.shape(primitive, wiring, preference)?;
+                let is_settled = must_settle || matches!(shape.evidence, Guess::Known(_));
+                for ty in &shape.pins {
+                    scope.spend(within_limits(ty.clone(), wiring.span)?.leaf_count(), wiring.span)?;
+                }
+                is_settled.then(|| self.expander.primitive_unit(primitive, &shape, *task, wiring.span)).transpose()
+            }
+            Callee::Macro(definition) => {
+                let arguments = match Arguments::of_call(scope, definition, wiring, preference) {
+                    Ok(arguments) if must_settle || !arguments.is_open => arguments,
+                    Ok(_) | Err(Fault::Secondary) => return Ok(None),
+                    Err(error) => return Err(error),
+                };
+                let member = &self.members[position];
+                self.expander.faults.instance_path.push(format!(
+                    "{}{}",
+                    member.name,
+                    Bounds::suffix(&member.dimensions, element)
+                ));
+                let unit = self.expander.macro_unit(definition, arguments, *task, wiring.span);
+                self.expander.faults.instance_path.pop();
+                unit.map(Some)
+            }
+        }
+    }
+
+    /// Gives a member its nodes, so that any other can be wired to it whatever their order.
+    fn allocate(&mut self, position: usize, builder: &mut Builder) -> Outcome<()> {
+        let statement = self.drafts[position].statement;
+        let ty = self.members[position].signal.as_ref().map(|signal| signal.ty.clone());
+        let instances = self.embed_boxes(position, builder)?;
+        let outputs: Option<Vec<_>> =
+            instances.iter().map(|each| Some(each.unit.sole_output()?.signal.as_ref()?.shifted(each.offset))).collect();
+        let Some(ty) = ty.filter(|_| outputs.is_some()) else {
+            if statement.role == Role::Output || statement.ty.is_some() || statement.address.is_some() {
+                let message = format!(
+                    "`{}` has no one value, since its block does not have just one output",
+                    statement.name.name
+                );
+                return fail_with_hint(
+                    statement.name.span,
+                    message,
+                    "give the box a line of its own, and name the pin here",
+                );
+            }
+            self.members.at_mut(position).instances = instances;
+            return Ok(());
+        };
+
+        let outputs = outputs.unwrap_or_default();
+        let dimensions = &self.members[position].dimensions;
+        let can_be_absent = statement.is_command && self.task.is_gated;
+        let is_direct = !outputs.is_empty()
+            && !can_be_absent
+            && outputs.iter().all(|output| output.ty.clone().nested(dimensions) == ty)
+            && !(self.task.is_gated && outputs[0].ty.innermost().default_leaves() != ty.innermost().default_leaves());
+        let signal = if is_direct {
+            Signal::new(ty, outputs.into_iter().flat_map(|output| output.wires))
+        } else {
+            Lowering { scope: self.scope(), builder }.check_size(ty.leaf_count(), 0, statement.name.span)?;
+            builder.pins(&ty)
+        };
+        if statement.address.as_ref().is_some_and(|address| address.is_held) {
+            signal.wires.iter().for_each(|wire| builder.keep_settings(*wire));
+        }
+        let member = self.members.at_mut(position);
+        (member.signal, member.instances, self.drafts[position].is_direct) = (Some(signal), instances, is_direct);
+        Ok(())
+    }
+
+    fn embed_boxes(&mut self, position: usize, builder: &mut Builder) -> Outcome<Vec<Instance>> {
+        let (member, draft) = (&self.members[position], &self.drafts[position]);
+        let (Some(first), Some(call)) = (member.instances.first(), &draft.call) else { return Ok(Vec::new()) };
+        let (first, count, span) = (first.unit.clone(), Bounds::product(&member.dimensions), draft.statement.name.span);
+        let reads_index = |given: &&Expr| given.reads().iter().any(|read| draft.statement.has_index(&read.root.name));
+        let may_differ = call.wiring.parameters.iter().flatten().any(reads_index);
+        let (nodes, edges) = (first.circuit.size.saturating_mul(count), first.circuit.edges.saturating_mul(count));
+        Lowering { scope: self.scope(), builder }.check_size(nodes, edges, span)?;
+
+        let mut instances = Vec::with_capacity(count);
+        for element in 0..count {
+            let own = if may_differ && element > 0 { self.unit_of(position, element, true)? } else { None };
+            let unit = own.unwrap_or_else(|| first.clone());
+            instances.push(Instance { offset: builder.embed(&unit.circuit), unit });
+            Lowering { scope: self.scope(), builder }.check_size(0, 0, span)?;
+        }
+        Ok(instances)
+    }
+}

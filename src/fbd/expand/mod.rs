@@ -1,0 +1,142 @@
+//! Compiling blocks into units, each once for a set of parameters.
+
+mod body;
+mod infer;
+mod parameters;
+mod preamble;
+mod primitive;
+mod stand_in;
+mod wire;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::effort::Effort;
+use super::scope::Scope;
+use super::syntax::ast::Expr;
+use super::{Definition, Workspace, unused};
+use crate::compile::DEFAULT_PERIOD;
+use crate::limits;
+use crate::model::Unit;
+use crate::source::{Diagnostic, Fault, Faults, Outcome, Span, fail, fail_with_hint};
+use crate::value::{Duration, Name, Type, Value};
+use parameters::Arguments;
+pub use stand_in::StandIn;
+
+pub struct Expander<'a> {
+    workspace: &'a Workspace,
+    faults: &'a mut Faults,
+    /// `None` for a unit that has errors.
+    units: FxHashMap<Key, Option<Arc<Unit>>>,
+    /// The macros that are being compiled, outermost first.
+    open: Vec<Definition>,
+    /// Nodes in all units so far, so that many large ones are refused as one huge one is.
+    own_nodes: usize,
+    effort: Effort,
+    /// That of the whole diagram.
+    scan_period: Duration,
+}
+
+/// When a unit runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Task {
+    period: Duration,
+    /// Whether it has an EN, its own or that of a block around it.
+    is_gated: bool,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    block: BlockId,
+    /// A type stands as its default value, which matters here though it is no part of the type's identity.
+    arguments: Vec<Value>,
+    task: Task,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum BlockId {
+    Primitive(Name),
+    Macro(Span),
+}
+
+impl<'a> Expander<'a> {
+    pub fn new(workspace: &'a Workspace, faults: &'a mut Faults) -> Self {
+        Self {
+            workspace,
+            faults,
+            units: FxHashMap::default(),
+            open: Vec::new(),
+            own_nodes: 0,
+            effort: Effort::default(),
+            scan_period: DEFAULT_PERIOD,
+        }
+    }
+
+    pub fn top(&mut self, definition: &Definition, period: Option<Duration>) -> Outcome<Arc<Unit>> {
+        self.top_with(definition, Arguments::defaults(self.workspace, definition)?, period)
+    }
+
+    fn top_with(
+        &mut self,
+        definition: &Definition,
+        arguments: Arguments,
+        period: Option<Duration>,
+    ) -> Outcome<Arc<Unit>> {
+        let scope = Scope { locals: &arguments.locals, ..Scope::of_file(self.workspace, definition.file) };
+        let stated = definition.block.period.as_ref().map(|period| positive_time(scope, period)).transpose()?;
+        self.scan_period = period.or(stated).unwrap_or(DEFAULT_PERIOD);
+        let task = Task { period: self.scan_period, is_gated: false };
+        self.macro_unit(definition, arguments, task, definition.block.name.span)
+    }
+
+    fn macro_unit(
+        &mut self,
+        definition: &Definition,
+        arguments: Arguments,
+        task: Task,
+        call: Span,
+    ) -> Outcome<Arc<Unit>> {
+        let key = Key { block: BlockId::Macro(definition.block.span), arguments: arguments.values, task };
+        if let Some(known) = self.units.get(&key) {
+            return known.clone().ok_or(Fault::Secondary);
+        }
+        self.check_may_open(definition, call)?;
+        self.open.push(definition.clone());
+        let unit = body::build(self, definition, arguments.locals, task).map(Arc::new);
+        self.open.pop();
+        if let Some(unit) = &unit {
+            self.own_nodes += unit.circuit.nodes.len() + unit.circuit.parts.len();
+            unused::warn(unit, self.workspace, self.faults);
+        }
+        self.units.insert(key, unit.clone());
+        unit.ok_or(Fault::Secondary)
+    }
+
+    fn check_may_open(&self, definition: &Definition, call: Span) -> Outcome<()> {
+        if let Some(start) = self.open.iter().position(|open| Arc::ptr_eq(&open.block, &definition.block)) {
+            let chain: Vec<_> =
+                self.open[start..].iter().chain([definition]).map(|each| each.block.name.name.to_string()).collect();
+            return fail_with_hint(
+                call,
+                format!("{} contains itself", chain[0]),
+                format!("the chain is {}", chain.join(" > ")),
+            );
+        }
+        if self.open.len() >= limits::DEPTH {
+            return Err(
+                Diagnostic::too_large(call, format!("macros are nested more than {} deep", limits::DEPTH)).into()
+            );
+        }
+        if self.units.len() >= limits::SPECIALISATIONS || self.own_nodes > limits::NODES {
+            let message = "too many boxes differ in their parameters, so each would be compiled apart";
+            return Err(Diagnostic::too_large(call, message).hint("pass what differs through an input pin").into());
+        }
+        Ok(())
+    }
+}
+
+fn positive_time(scope: Scope, expr: &Expr) -> Outcome<Duration> {
+    let time = Duration::from_bits(scope.constant(expr, Some(&Type::TIME))?.leaves[0]);
+    if time > Duration::ZERO { Ok(time) } else { fail(expr.span, "a period has to be longer than 0") }
+}

@@ -1,0 +1,105 @@
+//! Feeding the pins of a body's boxes, and its named wires.
+
+use super::body::{Body, BoxCall};
+use crate::circuit::{Builder, Signal, Wire};
+use crate::fbd::Callee;
+use crate::fbd::expression::Lowering;
+use crate::fbd::scope::Scope;
+use crate::fbd::syntax::ast::Role;
+use crate::model::{Instance, Schedule};
+use crate::source::{Fault, Outcome};
+use crate::value::{Bounds, Name, Type};
+
+/// So many elements show what the rest of an array will cost, so that one that is too large is refused early.
+const SAMPLE: usize = 64;
+
+impl Body<'_, '_> {
+    pub(super) fn wire(&mut self, position: usize, builder: &mut Builder) -> Outcome<()> {
+        let (member, draft) = (&self.members[position], &self.drafts[position]);
+        let (Some(value), false) = (&draft.statement.value, member.role == Role::Input) else { return Ok(()) };
+        let own_pins = member.signal.as_ref().filter(|_| !draft.is_direct).map(|signal| {
+            let element =
+                member.dimensions.iter().fold(&signal.ty, |ty, _| ty.element().map_or(ty, |(_, inner)| inner));
+            (element, signal.wires.chunks(element.leaf_count()).collect::<Vec<_>>())
+        });
+        let period = draft.call.as_ref().map(|call| call.task.period).filter(|period| *period != self.task.period);
+        let mut schedule = period.map(|period| Box::new(Schedule::new(builder, period, self.task.period)));
+
+        let count = Bounds::product(&member.dimensions);
+        let mut after_first = [0; 3];
+        for element in 0..count {
+            let used = [builder.circuit().size, builder.circuit().edges, self.expander.effort.spent()];
+            if element == 1 {
+                after_first = used;
+            } else if element == 1 + SAMPLE {
+                let [nodes, edges, effort] = [0, 1, 2].map(|n| (used[n] - after_first[n]) / SAMPLE * (count - element));
+                Lowering { scope: self.scope(), builder }.check_size(nodes, edges, draft.statement.name.span)?;
+                self.expander.effort.check(effort, draft.statement.name.span)?;
+            }
+            let indices = self.indices(position, element);
+            let mut lowering = Lowering { scope: Scope { indices: &indices, ..self.scope() }, builder };
+            let instance = member.instances.get(element);
+            if let (Some(call), Some(instance)) = (&draft.call, instance) {
+                wire_box(&mut lowering, call, instance, schedule.as_deref_mut())?;
+            }
+            if let Some((ty, pins)) = &own_pins {
+                let source = match instance {
+                    Some(instance) => {
+                        let output = instance.unit.sole_output().and_then(|output| output.signal.as_ref());
+                        lowering.widen(output.ok_or(Fault::Secondary)?.shifted(instance.offset), ty, value.span)?
+                    }
+                    None => lowering.lower_as(value, ty)?,
+                };
+                feed_named_wire(builder, pins[element], &source, draft.statement.is_command);
+            }
+        }
+        Lowering { scope: self.scope(), builder }.check_size(0, 0, draft.statement.name.span)?;
+        drop(own_pins);
+        self.members.at_mut(position).schedule = schedule;
+        Ok(())
+    }
+}
+
+fn wire_box(
+    lowering: &mut Lowering,
+    call: &BoxCall,
+    instance: &Instance,
+    schedule: Option<&mut Schedule>,
+) -> Outcome<()> {
+    let pins = instance.unit.pins(Role::Input).filter_map(|pin| Some((pin.signal.as_ref()?, pin)));
+    for (position, ((pin, member), wire)) in pins.zip(&call.wiring.pins).enumerate() {
+        let declared = if let Callee::Primitive(primitive) = call.callee { primitive.pin(position) } else { None };
+        lowering.check_size(0, pin.wires.len(), call.wiring.span)?;
+        let source = lowering.pin(*wire, &pin.ty, member.default.as_ref(), declared)?;
+        for (pin, source) in pin.wires.iter().zip(source.wires) {
+            match source.constant().filter(|_| wire.is_none() && member.is_operable()) {
+                Some(initial) => lowering.builder.leave_open(pin.shifted(instance.offset), initial),
+                None => lowering.builder.link(pin.shifted(instance.offset), source),
+            }
+        }
+    }
+    if call.task.is_gated {
+        let own = call.wiring.enable.map(|enable| lowering.lower_as(enable, &Type::BOOL)).transpose()?;
+        let mut conditions: Vec<_> = lowering.builder.enable().into_iter().collect();
+        match schedule {
+            Some(schedule) => conditions.extend(schedule.conditions(lowering.builder, own.map(|own| own.wire()))),
+            None => conditions.extend(own.map(|own| own.wire())),
+        }
+        let is_enabled = lowering.builder.and(&conditions);
+        let pin = instance.unit.members.get(&Name::new("EN")).and_then(|pin| pin.signal.as_ref());
+        lowering.builder.link(pin.ok_or(Fault::Secondary)?.wire().shifted(instance.offset), is_enabled);
+    }
+    Ok(())
+}
+
+/// While the body is disabled a named wire holds, and a command is absent.
+fn feed_named_wire(builder: &mut Builder, pins: &[Wire], source: &Signal, is_command: bool) {
+    let defaults = source.ty.default_leaves();
+    for (leaf, (pin, wire)) in pins.iter().zip(&source.wires).enumerate() {
+        let fed = match builder.enable() {
+            Some(enable) if is_command && leaf == 0 => builder.and(&[enable, *wire]),
+            _ => builder.hold(*wire, defaults[leaf], Some(*pin)),
+        };
+        builder.link(*pin, fed);
+    }
+}

@@ -1,0 +1,206 @@
+//! Expressions to wires. Logic, constants, panels, tests and watches all come through here.
+
+mod call;
+mod guess;
+mod read;
+mod route;
+
+pub use call::{Preference, Shape, Wiring};
+pub use guess::Guess;
+
+use super::declarations::{Constant, within_limits};
+use super::scope::{Scope, variant_of};
+use super::syntax::ast::{Argument, Expr, ExprKind, Ident};
+use crate::circuit::{Builder, Signal, Wire};
+use crate::limits;
+use crate::source::{Diagnostic, Fault, Outcome, Span, fail, fail_with_hint};
+use crate::value::{Bounds, Kind, Name, Number, Scalar, Type, Value};
+
+pub struct Lowering<'a, 'b> {
+    pub scope: Scope<'a>,
+    pub builder: &'b mut Builder,
+}
+
+impl Scope<'_> {
+    /// The value of an expression that has to be known at compile time.
+    pub fn constant(&self, expr: &Expr, ty: Option<&Type>) -> Outcome<Value> {
+        let signal = Lowering { scope: Scope { has_wires: false, ..*self }, builder: &mut Builder::default() }
+            .lower_to(expr, ty)?;
+        signal.as_constant().ok_or_else(|| not_constant(expr.span).into())
+    }
+
+    pub fn integer(&self, expr: &Expr) -> Outcome<i128> {
+        let number = match self.loose(expr)? {
+            None => {
+                let value = self.constant(expr, None)?;
+                value.ty.as_scalar().filter(|ty| ty.is_integer()).map(|ty| ty.repr().number(value.leaves[0]))
+            }
+            loose => loose,
+        };
+        if let Some(Number::Integer(integer)) = number { Ok(integer) } else { fail(expr.span, "expected an integer") }
+    }
+
+    fn qualified_variant(&self, ty: &Ident, variant: &Ident) -> Outcome<Value> {
+        let named = self.named_type(ty)?;
+        let Kind::Enum(enumeration) = named.kind() else {
+            return fail(ty.span, format!("`{}` is not an enumeration", ty.name));
+        };
+        variant_of(&named, &variant.name).ok_or_else(|| {
+            Diagnostic::error(variant.span, format!("`{}` has no value called `{}`", ty.name, variant.name))
+                .suggest(variant.name.as_str(), enumeration.variants.iter().map(Name::as_str))
+                .into()
+        })
+    }
+}
+
+pub fn not_constant(span: Span) -> Diagnostic {
+    Diagnostic::error(span, "this has to be known before the diagram runs")
+        .hint("use only literals, constants, parameters and indices here, and nothing of bad quality")
+}
+
+pub fn check_size(nodes: usize, edges: usize, span: Span) -> Outcome<()> {
+    if nodes <= limits::NODES && edges <= limits::EDGES {
+        return Ok(());
+    }
+    let (nodes, edges) = (limits::NODES, limits::EDGES);
+    let message = format!("with this the diagram passes the limit of {nodes} operations or {edges} connections");
+    Err(Diagnostic::too_large(span, message).into())
+}
+
+impl Lowering<'_, '_> {
+    pub fn lower_as(&mut self, expr: &Expr, ty: &Type) -> Outcome<Signal> {
+        let mut signal = self.lower(expr, Some(ty))?;
+        if !signal.ty.widens_to(ty) {
+            match expr.as_name().and_then(|name| self.scope.hidden_constant(name)) {
+                Some(Constant::Typed(constant)) => signal = constant.clone(),
+                Some(Constant::Loose(number)) => signal = literal(*number, Some(ty), expr.span)?,
+                None => {}
+            }
+        }
+        self.widen(signal, ty, expr.span).map_err(|fault| match (fault, expr.as_name()) {
+            (Fault::New(error), Some(name)) if self.scope.hides_constant(name) => {
+                error.hint("a signal here hides the constant of the same name: letter case does not count").into()
+            }
+            (fault, _) => fault,
+        })
+    }
+
+    pub fn lower_to(&mut self, expr: &Expr, ty: Option<&Type>) -> Outcome<Signal> {
+        if let Some(ty) = ty { self.lower_as(expr, ty) } else { self.lower(expr, None) }
+    }
+
+    /// The expression in its own type. What has none of its own, such as a bare number, takes `wanted`.
+    pub fn lower(&mut self, expr: &Expr, wanted: Option<&Type>) -> Outcome<Signal> {
+        self.check_size(0, 0, expr.span)?;
+        let signal = self.build(expr, wanted)?;
+        self.scope.spend(signal.wires.len(), expr.span)?;
+        Ok(signal)
+    }
+
+    fn build(&mut self, expr: &Expr, wanted: Option<&Type>) -> Outcome<Signal> {
+        if let Some(number) = self.scope.loose(expr)? {
+            return literal(number, wanted, expr.span);
+        }
+        match &expr.kind {
+            ExprKind::Number(number) => literal(*number, wanted, expr.span),
+            ExprKind::Literal(value) => Ok(Signal::constant(value)),
+            ExprKind::Variant { ty, variant } => Ok(Signal::constant(&self.scope.qualified_variant(ty, variant)?)),
+            // It is reported apart. Going on as if it were wired shows what else is wrong.
+            ExprKind::Open => Ok(Signal::constant(&Value::default_of(wanted.unwrap_or(&Type::BOOL)))),
+            ExprKind::Read(read) => self.read(read),
+            ExprKind::Call(call) => self.call(call, wanted),
+            ExprKind::Array(elements) => self.array(expr, elements, wanted),
+            ExprKind::Struct(fields) => self.structure(expr.span, fields, wanted),
+            ExprKind::With { whole, steps, part } => {
+                let whole = self.lower(whole, wanted)?;
+                self.replace(whole, steps, part)
+            }
+        }
+    }
+
+    /// Refuses a circuit that would pass the limits with so many more nodes and edges.
+    pub fn check_size(&self, nodes: usize, edges: usize, span: Span) -> Outcome<()> {
+        let circuit = self.builder.circuit();
+        check_size(circuit.size.saturating_add(nodes), circuit.edges.saturating_add(edges), span)
+    }
+
+    fn array(&mut self, whole: &Expr, elements: &[Expr], wanted: Option<&Type>) -> Outcome<Signal> {
+        if elements.is_empty() {
+            return fail(whole.span, "an array needs at least one element");
+        }
+        let element = match wanted.and_then(Type::element) {
+            Some((_, element)) => element.clone(),
+            None => match Guess::of_all(elements.iter().map(|element| self.scope.guess(element))).into_type() {
+                Some(element) => element,
+                None => self.lower(&elements[0], None)?.ty,
+            },
+        };
+        let ty = within_limits(element.clone().array(Bounds::from_zero(elements.len())), whole.span)?;
+        let mut array = Signal::new(ty, []);
+        for each in elements {
+            array.wires.extend(self.lower_as(each, &element)?.wires);
+        }
+        Ok(array)
+    }
+
+    fn structure(&mut self, span: Span, fields: &[Argument], wanted: Option<&Type>) -> Outcome<Signal> {
+        let Some(ty) = wanted.filter(|ty| !ty.fields().is_empty()) else {
+            return fail_with_hint(
+                span,
+                "nothing here says which structure this is",
+                "state it: `name: TYPE = { ... }`",
+            );
+        };
+        let mut whole = Signal::constant(&Value::default_of(ty));
+        for (position, Argument { name, value }) in fields.iter().enumerate() {
+            let Some(name) = name else { return fail(value.span, "name the field: `field: value`") };
+            if fields[..position].iter().flat_map(|field| &field.name).any(|earlier| earlier.name == name.name) {
+                return fail(name.span, format!("`{}` is given twice", name.name));
+            }
+            let part = route::field_of(ty, name)?;
+            whole.wires[part.leaves()].copy_from_slice(&self.lower_as(value, &part.ty)?.wires);
+        }
+        Ok(whole)
+    }
+
+    pub fn widen(&mut self, signal: Signal, to: &Type, span: Span) -> Outcome<Signal> {
+        if signal.ty == *to {
+            return Ok(Signal { ty: to.clone(), ..signal });
+        }
+        if !signal.ty.widens_to(to) {
+            return Err(mismatch(&signal.ty, to, span).into());
+        }
+        self.scope.spend(to.leaf_count(), span)?;
+        Ok(self.builder.widen(&signal, to))
+    }
+}
+
+fn literal(number: Number, wanted: Option<&Type>, span: Span) -> Outcome<Signal> {
+    let ty = wanted.cloned().unwrap_or_else(|| number.default_type().into());
+    let Some(scalar) = ty.as_scalar() else { return fail(span, format!("expected {ty}, found the number {number}")) };
+    if let Some(bits) = scalar.accept(number) {
+        return Ok(Signal::new(ty, [Wire::Constant(scalar.repr(), bits)]));
+    }
+    let range = scalar.repr().range();
+    let hint = match (scalar, number) {
+        (Scalar::Time, _) => format!("a time has a unit: T#{number}s or T#{number}ms"),
+        (Scalar::Bool, _) => "a BOOL is TRUE or FALSE".to_owned(),
+        _ if scalar.is_real() => "a REAL reaches about 3.4e38, and an LREAL 1.8e308".to_owned(),
+        (_, Number::Real(_)) => format!("to compute with fractions, convert the wires first with {ty}_TO_REAL"),
+        _ => format!("{ty} holds {} to {}", range.start(), range.end()),
+    };
+    fail_with_hint(span, format!("{number} does not fit {ty}"), hint)
+}
+
+fn mismatch(found: &Type, wanted: &Type, span: Span) -> Diagnostic {
+    let error = Diagnostic::error(span, format!("expected {wanted}, found {found}"));
+    match (found.kind(), wanted.kind()) {
+        (Kind::Scalar(_), Kind::Scalar(_)) => error.hint(format!("convert it with a {found}_TO_{wanted} block")),
+        (Kind::Array(bounds, _), Kind::Scalar(_)) => {
+            error.hint(format!("choose one element, as in `[{}]`", bounds.first))
+        }
+        (Kind::Command(_), _) => error.hint("what a command carries is its `.value`"),
+        (Kind::String(_), Kind::String(capacity)) => error.hint(format!("there is room for {capacity} bytes")),
+        _ => error,
+    }
+}

@@ -1,0 +1,298 @@
+//! Following a path to its wires: indices, `[*]`, `prev`, `else` and `with`.
+
+use std::ops::Range;
+
+use super::route::{Hop, Start, into_value};
+use super::{Lowering, not_constant};
+use crate::circuit::{Comparison, NodeId, Op, Signal, System, Wire};
+use crate::fbd::declarations::within_limits;
+use crate::fbd::syntax::ast::{Expr, Read, Step};
+use crate::model::{Instance, Member};
+use crate::source::{Outcome, Span, fail, fail_with_hint};
+use crate::value::{Bits, Bounds, Name, Number, Repr, Type};
+
+/// A [`Hop`] whose index has been worked out.
+enum Move<'a> {
+    Into { count: usize, position: Position },
+    Member { name: &'a Name, to_boxes: bool },
+    AlwaysEnabled,
+    Field(Range<usize>),
+}
+
+#[derive(Clone, Copy)]
+enum Position {
+    Fixed(usize),
+    /// An I64 that counts from 0.
+    Wired(Wire),
+    All,
+}
+
+#[derive(Clone, Copy)]
+enum Cursor<'a> {
+    Boxes(&'a [Instance], NodeId),
+    Wires(&'a [Wire], NodeId),
+}
+
+/// What to do at the end of a path.
+struct Ending {
+    reprs: Vec<Repr>,
+    /// For `prev`, what each leaf reads in the first scan.
+    initial: Option<Vec<Bits>>,
+    span: Span,
+}
+
+impl<'a> Cursor<'a> {
+    fn at(member: &'a Member, base: NodeId, to_boxes: bool) -> Self {
+        if to_boxes {
+            Self::Boxes(&member.instances, base)
+        } else {
+            Self::Wires(member.signal.as_ref().map_or(&[], |signal| &signal.wires), base)
+        }
+    }
+
+    fn element(self, position: usize, count: usize) -> Self {
+        fn nth<T>(all: &[T], position: usize, count: usize) -> &[T] {
+            let size = all.len() / count;
+            &all[position * size..][..size]
+        }
+        match self {
+            Self::Boxes(boxes, base) => Self::Boxes(nth(boxes, position, count), base),
+            Self::Wires(wires, base) => Self::Wires(nth(wires, position, count), base),
+        }
+    }
+}
+
+impl Lowering<'_, '_> {
+    pub fn read(&mut self, read: &Read) -> Outcome<Signal> {
+        let route = self.scope.route(read)?;
+        if let Start::Boxes(member) | Start::Wires(member) = route.start
+            && !self.scope.has_wires
+        {
+            return Err(not_constant(read.span).hint(format!("`{}` is a signal", member.name)).into());
+        }
+        let ty = within_limits(route.ty(), read.span)?;
+        let fallback = read.fallback.as_ref().map(|fallback| self.lower_as(fallback, &ty)).transpose()?;
+        let mut in_range = Vec::new();
+        let moves = self.moves(&route.hops, fallback.is_some().then_some(&mut in_range))?;
+        if let Some(fallback) = fallback.as_ref().filter(|_| in_range.contains(&Wire::FALSE)) {
+            return Ok(fallback.clone());
+        }
+
+        let seed;
+        let cursor = match &route.start {
+            Start::Boxes(member) => Cursor::at(member, self.scope.base, true),
+            Start::Wires(member) => Cursor::at(member, self.scope.base, false),
+            Start::Constant(signal) => Cursor::Wires(&signal.wires, 0),
+            Start::Literal(signal) => Cursor::Wires(&signal.wires, 0),
+            Start::Seed => {
+                seed = [self.builder.system(System::Seed)];
+                Cursor::Wires(&seed, 0)
+            }
+        };
+        let ending =
+            Ending { reprs: route.end.leaf_reprs(), initial: self.initial(read, &route.end)?, span: read.span };
+        let mut found = Signal::new(ty, []);
+        self.walk(cursor, &moves, &ending, &mut found)?;
+        Ok(match fallback.filter(|_| !in_range.is_empty()) {
+            Some(fallback) => {
+                let is_in_range = self.builder.and(&in_range);
+                self.builder.select_signal(is_in_range, &fallback, &found)
+            }
+            None => found,
+        })
+    }
+
+    /// The path as traces and recordings spell it, with its indices worked out.
+    pub fn canonical_path(&mut self, read: &Read) -> Outcome<String> {
+        let route = self.scope.route(read)?;
+        let mut path = match route.start {
+            Start::Boxes(member) | Start::Wires(member) => member.name.to_string(),
+            _ => read.root.name.to_string(),
+        };
+        for (hop, step) in route.hops.iter().zip(self.moves(&route.hops, None)?) {
+            path += &match (hop, step) {
+                (Hop::Index { bounds, .. }, Move::Into { position: Position::Fixed(at), .. }) => {
+                    format!("[{}]", bounds.index(at))
+                }
+                (Hop::Index { index: Some(index), .. }, _) => return Err(not_constant(index.span).into()),
+                (Hop::Index { .. }, _) => "[*]".to_owned(),
+                (Hop::Member { name, .. }, _) => format!(".{name}"),
+                (Hop::AlwaysEnabled, _) => ".ENO".to_owned(),
+                (Hop::Field { suffix, .. }, _) => suffix.clone(),
+            };
+        }
+        Ok(path)
+    }
+
+    fn initial(&self, read: &Read, ty: &Type) -> Outcome<Option<Vec<Bits>>> {
+        match &read.initial {
+            _ if !read.is_prev => Ok(None),
+            _ if self.scope.is_observer => fail_with_hint(
+                read.span,
+                "`prev` needs state, so it can only be used in logic",
+                "give it a name in the diagram, as in `before = prev x`, and use that here",
+            ),
+            Some(initial) => Ok(Some(self.scope.constant(initial, Some(ty))?.leaves)),
+            None => Ok(Some(ty.default_leaves())),
+        }
+    }
+
+    /// With `in_range`, an index out of range is no fault: the conditions for all being in range are added to it.
+    fn moves<'a>(&mut self, hops: &[Hop<'a, '_>], mut in_range: Option<&mut Vec<Wire>>) -> Outcome<Vec<Move<'a>>> {
+        let mut moves = Vec::with_capacity(hops.len());
+        for hop in hops {
+            moves.push(match hop {
+                Hop::Index { bounds, index: None, .. } => Move::Into { count: bounds.count, position: Position::All },
+                Hop::Index { bounds, index: Some(index), wraps } => {
+                    let position = self.position(*bounds, index, *wraps, in_range.as_deref_mut())?;
+                    Move::Into { count: bounds.count, position }
+                }
+                Hop::Member { name, to_boxes } => Move::Member { name, to_boxes: *to_boxes },
+                Hop::AlwaysEnabled => Move::AlwaysEnabled,
+                Hop::Field { leaves, .. } => Move::Field(leaves.clone()),
+            });
+        }
+        Ok(moves)
+    }
+
+    fn position(
+        &mut self,
+        bounds: Bounds,
+        index: &Expr,
+        wraps: bool,
+        in_range: Option<&mut Vec<Wire>>,
+    ) -> Outcome<Position> {
+        let fixed = match self.scope.loose(index)? {
+            Some(Number::Integer(fixed)) => fixed,
+            _ => {
+                let signal = self.lower(index, None)?;
+                if !signal.ty.as_scalar().is_some_and(|ty| ty.is_integer()) {
+                    return fail(index.span, format!("an index is an integer, and this is {}", signal.ty));
+                }
+                match signal.wire().constant().map(|bits| signal.wire().repr().number(bits)) {
+                    Some(Number::Integer(fixed)) => fixed,
+                    _ => return Ok(Position::Wired(self.wired_position(bounds, signal.wire(), wraps, in_range))),
+                }
+            }
+        };
+        let (first, count) = (i128::from(bounds.first), bounds.count as i128);
+        let wrapped = if wraps && bounds.position(fixed).is_none() {
+            (fixed % count - first).rem_euclid(count) + first
+        } else {
+            fixed
+        };
+        match (bounds.position(wrapped), in_range) {
+            (Some(position), _) => Ok(Position::Fixed(position)),
+            (None, Some(in_range)) => {
+                in_range.push(Wire::FALSE);
+                Ok(Position::Fixed(0))
+            }
+            (None, None) => fail_with_hint(
+                index.span,
+                format!("the index {fixed} is outside {}..{}", bounds.first, bounds.last()),
+                "say what happens at the edge: `a[i - 1] else 0` or `a[wrap i - 1]`",
+            ),
+        }
+    }
+
+    fn wired_position(&mut self, bounds: Bounds, index: Wire, wraps: bool, in_range: Option<&mut Vec<Wire>>) -> Wire {
+        let b = &mut *self.builder;
+        let mut position = b.convert(index, Repr::I64);
+        if bounds.first != 0 {
+            position = b.op(Op::Sub, &[position, Wire::integer(Repr::I64, bounds.first.into())]);
+        }
+        if wraps {
+            let count = Wire::integer(Repr::I64, bounds.count as i128);
+            let remainder = b.op(Op::Mod, &[position, count]);
+            let positive = b.op(Op::Add, &[remainder, count]);
+            position = b.op(Op::Mod, &[positive, count]);
+        } else if let Some(in_range) = in_range {
+            let fits = b.is_below(position, bounds.count);
+            in_range.push(fits);
+            position = b.select(fits, position.zero(), position);
+        }
+        position
+    }
+
+    fn walk(&mut self, cursor: Cursor, moves: &[Move], ending: &Ending, found: &mut Signal) -> Outcome<()> {
+        let differs = || fail(ending.span, "the boxes of this array differ here, so they cannot be read as one");
+        let Some((first, rest)) = moves.split_first() else {
+            let Cursor::Wires(wires, base) = cursor else { return differs() };
+            self.check_size(0, 0, ending.span)?;
+            if !wires.iter().map(|wire| wire.repr()).eq(ending.reprs.iter().copied()) {
+                return differs();
+            }
+            for (leaf, wire) in wires.iter().map(|wire| wire.shifted(base)).enumerate() {
+                found
+                    .wires
+                    .push(ending.initial.as_ref().map_or(wire, |initial| self.builder.prev(wire, initial[leaf])));
+            }
+            return Ok(());
+        };
+        let next = match (first, cursor) {
+            (Move::Into { count, position: Position::Fixed(position) }, _) => cursor.element(*position, *count),
+            (Move::Into { count, position: Position::All }, _) => {
+                return (0..*count)
+                    .try_for_each(|position| self.walk(cursor.element(position, *count), rest, ending, found));
+            }
+            (Move::Into { count, position: Position::Wired(wire) }, _) => {
+                self.scope.spend(4 * count, ending.span)?;
+                let mut items = vec![Signal::new(found.ty.clone(), []); *count];
+                for (position, item) in items.iter_mut().enumerate() {
+                    self.walk(cursor.element(position, *count), rest, ending, item)?;
+                }
+                found.wires.extend(self.builder.pick(*wire, &items).wires);
+                return Ok(());
+            }
+            (Move::AlwaysEnabled, _) => Cursor::Wires(&[Wire::TRUE], 0),
+            (Move::Member { name, to_boxes }, Cursor::Boxes([instance], base)) => match instance.unit.members.get(name)
+            {
+                Some(member) => Cursor::at(member, base + instance.offset, *to_boxes),
+                None => return differs(),
+            },
+            (Move::Field(leaves), Cursor::Wires(wires, base)) if leaves.end <= wires.len() => {
+                Cursor::Wires(&wires[leaves.clone()], base)
+            }
+            _ => return differs(),
+        };
+        self.walk(next, rest, ending, found)
+    }
+
+    /// A copy of `whole` with one part replaced. With an index out of range it is unchanged, and bad.
+    pub(super) fn replace(&mut self, mut whole: Signal, steps: &[Step], part: &Expr) -> Outcome<Signal> {
+        let mut hops = Vec::new();
+        let ty = into_value(whole.ty.clone(), steps, &mut hops)?;
+        let moves = self.moves(&hops, None)?;
+        let part = self.lower_as(part, &ty)?;
+        self.overwrite(&mut whole.wires, &moves, Wire::TRUE, &part.wires);
+        for step in moves {
+            if let Move::Into { count, position: Position::Wired(position) } = step {
+                let fits = self.builder.is_below(position, count);
+                let misses = self.builder.not(fits);
+                whole.wires.iter_mut().for_each(|wire| *wire = self.builder.op(Op::MarkBad, &[*wire, misses]));
+            }
+        }
+        Ok(whole)
+    }
+
+    fn overwrite(&mut self, wires: &mut [Wire], moves: &[Move], condition: Wire, part: &[Wire]) {
+        match moves.split_first() {
+            Some((Move::Field(leaves), rest)) => self.overwrite(&mut wires[leaves.clone()], rest, condition, part),
+            Some((Move::Into { count, position }, rest)) => {
+                for (at, element) in wires.chunks_mut(wires.len() / count).enumerate() {
+                    let is_hit = match *position {
+                        Position::Fixed(position) if position != at => continue,
+                        Position::Fixed(_) | Position::All => condition,
+                        Position::Wired(wire) => {
+                            let is_at =
+                                self.builder.compare(wire, Comparison::Equal, Wire::integer(Repr::I64, at as i128));
+                            if condition == Wire::TRUE { is_at } else { self.builder.and(&[condition, is_at]) }
+                        }
+                    };
+                    self.overwrite(element, rest, is_hit, part);
+                }
+            }
+            _ => wires.iter_mut().zip(part).for_each(|(old, new)| *old = self.builder.select(condition, *old, *new)),
+        }
+    }
+}

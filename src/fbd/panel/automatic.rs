@@ -1,0 +1,58 @@
+//! The panel of a diagram that declares none, made from its inputs and outputs.
+
+use crate::fbd::syntax::ast::{Element, Role};
+use crate::fbd::syntax::parse_element;
+use crate::model::{Access, Member, Unit};
+use crate::value::{Type, quote};
+
+/// Past this many on one side a panel is no longer readable, and the watch list serves better.
+const MOST_WIDGETS: usize = 96;
+const WIDGETS_IN_A_COLUMN: usize = 12;
+
+pub fn panel(top: &Unit) -> Option<Element> {
+    parse_element(&source(top)).ok()
+}
+
+/// As it would be written in the file, but for its indents.
+pub fn source(top: &Unit) -> String {
+    let side = |title: &str, role: Role| {
+        let widgets: Vec<_> = top.pins(role).flat_map(widgets_for).take(MOST_WIDGETS).collect();
+        let column = |some: &[String]| format!("column(align: \"start\") {{\n{}\n}}\n", some.join("\n"));
+        match &widgets.chunks(WIDGETS_IN_A_COLUMN).map(column).collect::<Vec<_>>()[..] {
+            [] => String::new(),
+            [_] => format!("group(\"{title}\", align: \"start\") {{\n{}\n}}\n", widgets.join("\n")),
+            columns => {
+                format!("group(\"{title}\") {{\nrow(align: \"start\", gap: 24) {{\n{}}}\n}}\n", columns.concat())
+            }
+        }
+    };
+    let title = quote(top.name.as_str());
+    let (inputs, outputs) = (side("Inputs", Role::Input), side("Outputs", Role::Output));
+    format!("panel {{\ntext({title}, size: 20, bold: TRUE)\nrow(align: \"start\") {{\n{inputs}{outputs}}}\n}}")
+}
+
+/// The kind of widget that suits a scalar or a string.
+pub fn fitting_widget(access: Access, ty: &Type) -> &'static str {
+    match (access, *ty == Type::BOOL) {
+        (Access::Command, _) => "button",
+        (Access::Input, true) => "switch",
+        (Access::Input, false) => "entry",
+        (_, true) => "lamp",
+        (_, false) => "readout",
+    }
+}
+
+fn widgets_for(member: &Member) -> impl Iterator<Item = String> {
+    let ty = member.signal.as_ref().map(|signal| &signal.ty).filter(|ty| ty.leaf_count() <= MOST_WIDGETS);
+    let carries_value = member.is_command() && ty.is_some_and(|ty| *ty.innermost() != Type::BOOL);
+    let atoms = ty.filter(|_| !carries_value || member.role == Role::Output).map(Type::atoms).unwrap_or_default();
+    let access = match member.role {
+        Role::Input if member.is_command() => Access::Command,
+        Role::Input => Access::Input,
+        _ => Access::Wire,
+    };
+    atoms.into_iter().map(move |atom| {
+        let label = quote(&format!("{}{}", member.name.as_str(), atom.suffix));
+        format!("{}({label}, {}{})", fitting_widget(access, &atom.ty), member.name, atom.suffix)
+    })
+}

@@ -1,0 +1,190 @@
+//! Matching a widget's arguments to its properties.
+
+use std::sync::Arc;
+
+use super::catalogue::WidgetSpec;
+use super::faceplate::unmet_need;
+use super::{COMMON, Compiler, Picture, Property, PropertyType, Widget, WidgetKind};
+use crate::circuit::Signal;
+use crate::fbd::expression::Lowering;
+use crate::fbd::scope::Scope;
+use crate::fbd::syntax::ast::{Element, Expr, Verb};
+use crate::model::{Access, Probe, Target};
+use crate::source::{Diagnostic, Outcome, fail, fail_with_hint};
+use crate::value::{Bounds, Kind, Name, Repr, Scalar, Type, Value};
+
+impl Compiler<'_> {
+    pub(super) fn bind_built_in(&mut self, scope: Scope, element: &Element, spec: &WidgetSpec) -> Outcome<Widget> {
+        let properties = || spec.properties.iter().chain(COMMON).copied();
+        let given = arguments(element, &properties().map(Property::name).collect::<Vec<_>>(), spec.properties.len())?;
+        if let Some((missing, _)) = properties().zip(&given).take(spec.required).find(|(_, given)| given.is_none()) {
+            let names: Vec<_> = spec.properties[..spec.required].iter().map(|property| property.name()).collect();
+            let message = format!("this {} has no `{}`", spec.name, missing.name());
+            return fail_with_hint(element.kind.span, message, format!("write {}({})", spec.name, names.join(", ")));
+        }
+        self.bind(scope, Widget { kind: spec.kind, ..Widget::default() }, properties().zip(given))
+    }
+
+    pub(super) fn bind_symbol(&mut self, scope: Scope, element: &Element, picture: Arc<Picture>) -> Outcome<Widget> {
+        let own = picture.parameters.iter().map(|(name, _)| name.as_str());
+        let names: Vec<_> = own.chain(COMMON.iter().map(|property| property.name())).collect();
+        let mut given = arguments(element, &names, picture.parameters.len())?.into_iter();
+        let argument = |((_, ty), given): (&(_, Type), Option<&Expr>)| match given {
+            Some(given) => Probe::build(scope, self.graph_size(), |lowering| lowering.lower_as(given, ty)),
+            None => Ok(Probe::of_signal(Signal::constant(&Value::default_of(ty)))),
+        };
+        let values = picture.parameters.iter().zip(&mut given).map(argument).collect::<Outcome<_>>()?;
+        let widget = Widget { kind: WidgetKind::Symbol, picture: Some((picture, values)), ..Widget::default() };
+        self.bind(scope, widget, COMMON.iter().copied().zip(given))
+    }
+
+    fn bind<'e>(
+        &mut self,
+        scope: Scope,
+        mut widget: Widget,
+        given: impl Iterator<Item = (Property, Option<&'e Expr>)>,
+    ) -> Outcome<Widget> {
+        let given: Vec<_> = given.filter_map(|(property, expr)| Some((property, expr?))).collect();
+        let is_target = |property: Property| {
+            matches!(property.ty(), PropertyType::Action | PropertyType::Input | PropertyType::Signal)
+        };
+        let has_value = given.iter().any(|(property, _)| *property == Property::Value);
+        let mut sent = None;
+        for (property, expr) in given.iter().filter(|(property, _)| is_target(*property)) {
+            let mut target = self.target(scope, expr)?;
+            check_need(widget.kind, *property, &target.ty, expr)?;
+            if *property != Property::Signal && !self.prefix.is_empty() && self.is_taken_over(&target) {
+                let Some(source) = self.source_of(&target) else {
+                    widget.values.push((Property::Enabled, Probe::of_signal(Signal::constant(&Value::boolean(false)))));
+                    widget.targets.push((*property, target));
+                    continue;
+                };
+                target = source;
+            }
+            let carried = check_target(widget.kind, *property, &target, has_value)
+                .map_err(|cause| Diagnostic::error(expr.span, cause))?;
+            sent = sent.or(carried);
+            widget.targets.push((*property, target));
+        }
+        for (property, expr) in given.iter().filter(|(property, _)| !is_target(*property)) {
+            if *property == Property::Of {
+                widget.children = self.faceplate(scope, expr)?;
+                continue;
+            }
+            let probe = Probe::build(scope, self.graph_size(), |lowering| match (property, &sent) {
+                (Property::Value, Some(ty)) => lowering.lower_as(expr, ty),
+                _ => lower_property(lowering, property.ty(), expr),
+            })?;
+            check_need(widget.kind, *property, probe.ty(), expr)?;
+            widget.values.push((*property, probe));
+        }
+        Ok(widget)
+    }
+
+    fn target(&self, scope: Scope, expr: &Expr) -> Outcome<Target> {
+        if !self.open.is_empty() {
+            return fail_with_hint(expr.span, "a symbol is only a picture", "put `press` where the symbol is used");
+        }
+        self.program.target_in(scope, &self.prefix, expr)
+    }
+}
+
+fn check_need(kind: WidgetKind, property: Property, ty: &Type, expr: &Expr) -> Outcome<()> {
+    unmet_need(kind, property, ty).map_or(Ok(()), |need| fail(expr.span, format!("expected {need}, found {ty}")))
+}
+
+/// Says what is wrong with a widget's target, or else gives the type of the `value` that it needs.
+fn check_target(
+    kind: WidgetKind,
+    property: Property,
+    target: &Target,
+    has_value: bool,
+) -> Result<Option<Type>, String> {
+    let path = &target.path;
+    let verb = match (property, target.access) {
+        (Property::Signal, _) => return Ok(None),
+        (Property::RightPress | Property::Command, _) | (Property::Press, Access::Command) => Verb::Send,
+        _ => Verb::Set,
+    };
+    match (property, target.operand_type(verb)?) {
+        (Property::Input, Some(ty)) if kind == WidgetKind::Switch && ty != Type::BOOL => {
+            Err(format!("a switch needs a BOOL, and `{path}` is {ty}"))
+        }
+        (Property::Input, Some(ty)) if !ty.parts().is_empty() => Err(format!("`{path}` is {ty}; bind one part of it")),
+        (Property::Input, _) => Ok(None),
+        (Property::RightPress, Some(_)) => Err(format!("`{path}` carries a value, which a right click cannot give")),
+        (_, Some(ty)) if !has_value && (verb == Verb::Send || ty != Type::BOOL) => {
+            Err(format!("add `value: ...` with the {ty} that a press gives to `{path}`"))
+        }
+        (_, carried) => Ok(carried),
+    }
+}
+
+/// The argument for each of `names`, of which the first `positional` may be given with no name.
+fn arguments<'e>(element: &'e Element, names: &[&str], positional: usize) -> Outcome<Vec<Option<&'e Expr>>> {
+    let mut given = vec![None; names.len()];
+    let mut unnamed = 0..positional;
+    for argument in &element.arguments {
+        let position = match &argument.name {
+            Some(name) => names
+                .iter()
+                .position(|each| name.name.is(each) || (!each.is_ascii() && name.name == Name::new(each)))
+                .ok_or_else(|| {
+                    Diagnostic::error(
+                        name.span,
+                        format!("{} has no property called `{}`", element.kind.name, name.name),
+                    )
+                    .suggest(name.name.as_str(), names)
+                })?,
+            None => {
+                unnamed.next().ok_or_else(|| Diagnostic::error(argument.value.span, "this property needs its name"))?
+            }
+        };
+        if given[position].replace(&argument.value).is_some() {
+            return fail(argument.value.span, format!("`{}` is given twice", names[position]));
+        }
+    }
+    Ok(given)
+}
+
+fn lower_property(lowering: &mut Lowering, ty: PropertyType, expr: &Expr) -> Outcome<Signal> {
+    let lreal = Type::of(Scalar::Lreal);
+    match ty {
+        PropertyType::Bool => lowering.lower_as(expr, &Type::BOOL),
+        PropertyType::Time => lowering.lower_as(expr, &Type::TIME),
+        PropertyType::Colour => lowering.lower_as(expr, &Scalar::Dword.into()),
+        PropertyType::Points => {
+            let point = lreal.array(Bounds::from_zero(2));
+            let points = lowering.lower(expr, Some(&point.clone().array(Bounds::from_zero(1))))?;
+            let count = points.ty.element().map_or(2, |(bounds, _)| bounds.count);
+            lowering.widen(points, &point.array(Bounds::from_zero(count)), expr.span)
+        }
+        PropertyType::Number => match lowering.lower(expr, Some(&lreal))? {
+            number if number.ty.as_scalar().is_some_and(|ty| ty.is_integer() || ty.is_real()) => {
+                Ok(Signal::new(lreal, [lowering.builder.convert(number.wire(), Repr::F64)]))
+            }
+            other => fail(expr.span, format!("expected a number, found {}", other.ty)),
+        },
+        PropertyType::Text => match lowering.lower(expr, None)? {
+            text if matches!(text.ty.kind(), Kind::String(_)) => Ok(text),
+            other => fail(expr.span, format!("expected a text in quotes, found {}", other.ty)),
+        },
+        PropertyType::Choice(choices) => {
+            let typed = lowering.scope.constant(expr, None).ok().and_then(|value| value.as_text());
+            let Some(typed) = typed else {
+                return fail(expr.span, format!("expected a text in quotes, such as \"{}\"", choices[0]));
+            };
+            match choices.iter().find(|choice| choice.eq_ignore_ascii_case(&typed)) {
+                Some(choice) => Ok(Signal::constant(&Value::string(choice))),
+                None => Err(Diagnostic::error(expr.span, format!("\"{typed}\" is not one of the choices"))
+                    .suggest(&typed, choices)
+                    .into()),
+            }
+        }
+        PropertyType::Any
+        | PropertyType::Action
+        | PropertyType::Input
+        | PropertyType::Signal
+        | PropertyType::Instance => lowering.lower(expr, None),
+    }
+}

@@ -1,0 +1,177 @@
+//! A panel declaration as a tree of widgets whose properties are probes. Nothing here draws.
+
+pub mod automatic;
+mod binding;
+mod catalogue;
+mod faceplate;
+
+use std::sync::Arc;
+
+pub use catalogue::{COMMON, ProcessKind, Property, PropertyType, WIDGETS, WidgetKind};
+use rustc_hash::FxHashMap;
+
+use super::scope::Scope;
+use super::syntax::ast::{self, Element, Expr, Role};
+use crate::circuit::Builder;
+use crate::compile::Program;
+use crate::limits;
+use crate::model::{Member, Members, Probe, Target};
+use crate::source::{Diagnostic, Fault, Faults, FileId, Outcome, Span, fail};
+use crate::value::{Bounds, Name, Scalar, Type};
+
+#[derive(Debug, Default)]
+pub struct Widget {
+    pub kind: WidgetKind,
+    /// Of the element that declares it.
+    pub span: Span,
+    values: Vec<(Property, Probe)>,
+    targets: Vec<(Property, Target)>,
+    pub children: Vec<Widget>,
+    /// For a symbol: its picture, and a value for each of its parameters.
+    pub picture: Option<(Arc<Picture>, Vec<Probe>)>,
+}
+
+/// A compiled symbol. Its probes read the leaves of its arguments as nodes 0, 1 and so on.
+#[derive(Debug)]
+pub struct Picture {
+    pub size: [f32; 2],
+    pub shapes: Vec<Widget>,
+    parameters: Vec<(Name, Type)>,
+    /// How many widgets drawing it takes, with those of the symbols inside it.
+    weight: usize,
+}
+
+impl Widget {
+    pub fn value(&self, property: Property) -> Option<&Probe> {
+        self.values.iter().find(|(each, _)| *each == property).map(|(_, probe)| probe)
+    }
+
+    pub fn target(&self, property: Property) -> Option<&Target> {
+        self.targets.iter().find(|(each, _)| *each == property).map(|(_, target)| target)
+    }
+
+    /// What the widget shows, the most telling first.
+    pub fn shown(&self) -> impl Iterator<Item = &Probe> {
+        let arguments = self.picture.iter().flat_map(|(_, arguments)| arguments);
+        arguments.chain(self.values.iter().map(|(_, probe)| probe))
+    }
+}
+
+pub fn compile(program: &Program, faults: &mut Faults) -> Widget {
+    let mut compiler = Compiler {
+        program,
+        faults,
+        pictures: FxHashMap::default(),
+        open: Vec::new(),
+        prefix: String::new(),
+        weight: 0,
+    };
+    let made = program.top.block().is_some_and(|block| block.panel.is_none()).then(|| automatic::panel(&program.top));
+    let declared = program.top.block().and_then(|block| block.panel.as_ref());
+    let root = declared.or(made.as_ref().and_then(Option::as_ref));
+    root.and_then(|root| compiler.repeated(program.scope(), root).pop()).unwrap_or_default()
+}
+
+struct Compiler<'a> {
+    program: &'a Program,
+    faults: &'a mut Faults,
+    /// By the span of the symbol's name; `None` if it has errors.
+    pictures: FxHashMap<Span, Option<Arc<Picture>>>,
+    /// The symbols that are being compiled, outermost first.
+    open: Vec<Span>,
+    /// The path of the instance whose faceplate is being compiled, with its dot.
+    prefix: String,
+    weight: usize,
+}
+
+impl Compiler<'_> {
+    fn all(&mut self, scope: Scope, elements: &[Element]) -> Vec<Widget> {
+        elements.iter().flat_map(|element| self.repeated(scope, element)).collect()
+    }
+
+    fn repeated(&mut self, scope: Scope, element: &Element) -> Vec<Widget> {
+        let widgets = scope.dimensions(&element.repeats, element.kind.span).and_then(|dimensions| {
+            let one = |position| {
+                let indices = scope.indices_at(&element.repeats, &dimensions, position);
+                self.widget(Scope { indices: &indices, ..scope }, element)
+            };
+            (0..Bounds::product(&dimensions)).map(one).collect()
+        });
+        self.faults.note(widgets).unwrap_or_default()
+    }
+
+    fn widget(&mut self, scope: Scope, element: &Element) -> Outcome<Widget> {
+        let name = &element.kind;
+        let (mut widget, has_children) = match scope.workspace.symbol(scope.file, name)? {
+            Some((file, symbol)) => {
+                let picture = self.picture(file, symbol, name.span)?;
+                self.weight += picture.weight;
+                (self.bind_symbol(scope, element, picture)?, false)
+            }
+            None => {
+                let spec = WIDGETS.iter().find(|spec| name.name.is(spec.name)).ok_or_else(|| {
+                    let names = WIDGETS.iter().map(|spec| spec.name).chain(scope.workspace.symbol_names(scope.file));
+                    Diagnostic::error(name.span, format!("there is no widget or symbol called `{}`", name.name))
+                        .suggest(name.name.as_str(), names)
+                })?;
+                (self.bind_built_in(scope, element, spec)?, spec.has_children)
+            }
+        };
+        self.weight += 1;
+        if self.weight > limits::REPEATED_ITEMS {
+            return fail(
+                name.span,
+                format!("with this the panel has more than {} widgets and shapes", limits::REPEATED_ITEMS),
+            );
+        }
+        if let Some(child) = element.children.first().filter(|_| !has_children) {
+            return fail(child.span, format!("{} cannot hold other widgets", name.name));
+        }
+        widget.children.extend(self.all(scope, &element.children));
+        Ok(Widget { span: element.span, ..widget })
+    }
+
+    fn picture(&mut self, file: FileId, symbol: &ast::Symbol, used_at: Span) -> Outcome<Arc<Picture>> {
+        let key = symbol.name.span;
+        if let Some(known) = self.pictures.get(&key) {
+            return known.clone().ok_or(Fault::Secondary);
+        }
+        if self.open.contains(&key) {
+            return fail(used_at, format!("the symbol {} contains itself", symbol.name.name));
+        }
+        if self.open.len() >= limits::DEPTH {
+            return fail(used_at, format!("symbols are nested more than {} deep", limits::DEPTH));
+        }
+        self.open.push(key);
+        let picture = self.new_picture(file, symbol).map(Arc::new);
+        self.open.pop();
+        self.pictures.insert(key, picture.as_ref().ok().cloned());
+        picture
+    }
+
+    fn new_picture(&mut self, file: FileId, symbol: &ast::Symbol) -> Outcome<Picture> {
+        let outer = Scope { is_observer: true, ..Scope::of_file(&self.program.workspace, file) };
+        let (mut builder, mut members, mut parameters) = (Builder::default(), Members::default(), Vec::new());
+        for parameter in &symbol.parameters {
+            let (name, ty) = (&parameter.name.name, outer.typed(parameter)?);
+            members.push(Member::pin(name.clone(), Role::Input, builder.pins(&ty)));
+            parameters.push((name.clone(), ty));
+        }
+        let length = |expr: &Expr| {
+            Ok::<_, Fault>(outer.constant(expr, Some(&Scalar::Lreal.into()))?.as_f64().unwrap_or(0.0) as f32)
+        };
+        let size = [length(&symbol.size[0])?, length(&symbol.size[1])?];
+
+        let before = self.weight;
+        let shapes = self.all(Scope { members: &members, ..outer }, &symbol.elements);
+        // Of a symbol's shapes few are visible at a time, so each use counts for a share of them.
+        let weight =
+            (std::mem::replace(&mut self.weight, before) - before).div_ceil(if self.open.len() == 1 { 8 } else { 1 });
+        Ok(Picture { size, shapes, parameters, weight })
+    }
+
+    /// The number of nodes that the probes being built can read.
+    fn graph_size(&self) -> usize {
+        if self.open.is_empty() { self.program.dataflow.len() } else { limits::NODES / 2 }
+    }
+}

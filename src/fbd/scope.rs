@@ -1,0 +1,159 @@
+//! What names mean at one place in the source.
+
+use std::sync::LazyLock;
+
+use super::Workspace;
+use super::declarations::{Constant, Definitions};
+use super::effort::Effort;
+use super::syntax::ast::Ident;
+use crate::circuit::NodeId;
+use crate::compile::{DEFAULT_PERIOD, library};
+use crate::model::{Member, Members, Origin, Unit};
+use crate::source::{Diagnostic, FileId, Outcome, fail};
+use crate::value::{Duration, Kind, Name, Number, Type, Value};
+
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub workspace: &'a Workspace,
+    pub file: FileId,
+    /// The enclosing block's parameters, constants and types.
+    pub locals: &'a Definitions,
+    /// The indices of the repetitions around this place, outermost first.
+    pub indices: &'a [(Name, i64)],
+    pub members: &'a Members,
+    /// Where the members' nodes start.
+    pub base: NodeId,
+    pub period: Duration,
+    /// A panel, a test or a watch may look inside macros, but has no state for `prev`.
+    pub is_observer: bool,
+    /// Whether signals may be read, as they may not in a constant.
+    pub has_wires: bool,
+    /// What the work is counted against. One expression that a user types needs no count.
+    pub effort: Option<&'a Effort>,
+}
+
+pub enum Meaning<'a> {
+    Number(Number),
+    Constant(&'a Constant),
+    Member(&'a Member),
+    Variant(Value),
+    Seed,
+}
+
+/// Whose a name is. The nearer hides the further.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Nearness {
+    Own,
+    /// From another of the user's files.
+    Used,
+    BuiltIn,
+}
+
+impl<'a> Scope<'a> {
+    pub fn of_file(workspace: &'a Workspace, file: FileId) -> Self {
+        static EMPTY: LazyLock<(Definitions, Members)> = LazyLock::new(Default::default);
+        let (locals, members) = &*EMPTY;
+        Self {
+            workspace,
+            file,
+            locals,
+            indices: &[],
+            members,
+            base: 0,
+            period: DEFAULT_PERIOD,
+            is_observer: false,
+            has_wires: true,
+            effort: None,
+        }
+    }
+
+    /// Looking into an instance of a finished unit.
+    pub fn observing(workspace: &'a Workspace, unit: &'a Unit, base: NodeId) -> Self {
+        let file = if let Origin::Macro(definition) = &unit.origin { definition.file } else { FileId::MAIN };
+        let outer = Self::of_file(workspace, file);
+        Self { locals: &unit.locals, members: &unit.members, base, period: unit.period, is_observer: true, ..outer }
+    }
+
+    pub fn meaning(&self, ident: &Ident) -> Outcome<Meaning<'a>> {
+        let name = &ident.name;
+        if let Some((_, index)) = self.indices.iter().rfind(|(index, _)| index == name) {
+            return Ok(Meaning::Number(Number::Integer((*index).into())));
+        }
+        if let Some(member) = self.members.get(name).filter(|_| !self.locals.constants.contains_key(name)) {
+            return Ok(Meaning::Member(member));
+        }
+        let constant = match self.locals.constants.get(name) {
+            Some(local) => Some((Nearness::Own, local)),
+            None => self.workspace.constant(self.file, ident)?.map(|(file, it)| (self.nearness(file), it)),
+        };
+        // A value of an enumeration hides a constant from further away, as any nearer name does.
+        let nearer_than = constant.map(|(nearness, _)| nearness).or(name.is("seed").then_some(Nearness::BuiltIn));
+        match (self.variant(ident, nearer_than)?, constant) {
+            (Some(value), _) => Ok(Meaning::Variant(value)),
+            (None, Some((_, Constant::Loose(number)))) => Ok(Meaning::Number(*number)),
+            (None, Some((_, constant))) => Ok(Meaning::Constant(constant)),
+            (None, None) if name.is("seed") => Ok(Meaning::Seed),
+            (None, None) => Err(self.unknown(ident).into()),
+        }
+    }
+
+    fn nearness(&self, file: FileId) -> Nearness {
+        match self.workspace.sources.get(file) {
+            _ if file == self.file => Nearness::Own,
+            Some(source) if library::is_built_in(source) => Nearness::BuiltIn,
+            _ => Nearness::Used,
+        }
+    }
+
+    pub fn hides_constant(&self, ident: &Ident) -> bool {
+        self.members.get(&ident.name).is_some()
+            && Scope { members: &Members::default(), ..*self }.meaning(ident).is_ok()
+    }
+
+    /// The nearest value of an enumeration that has this name.
+    fn variant(&self, ident: &Ident, nearer_than: Option<Nearness>) -> Outcome<Option<Value>> {
+        if nearer_than == Some(Nearness::Own) {
+            return Ok(None);
+        }
+        let files = self.workspace.visible_definitions(self.file).map(|(file, it)| (self.nearness(file), it));
+        let mut matches = Vec::new();
+        for (nearness, definitions) in [(Nearness::Own, self.locals)].into_iter().chain(files) {
+            let values = definitions.types.values().filter_map(|ty| variant_of(ty, &ident.name));
+            matches.extend(values.map(|value| (nearness, value)));
+        }
+        let nearest = matches.iter().map(|(nearness, _)| *nearness).min();
+        let nearest = nearest.filter(|nearest| nearer_than.is_none_or(|rival| *nearest < rival));
+        let mut matches = matches.into_iter().filter(|(each, _)| Some(*each) == nearest).map(|(_, value)| value);
+        let Some(first) = matches.next() else { return Ok(None) };
+        match matches.find(|other| other.ty != first.ty) {
+            Some(second) => fail(ident.span, format!("`{}` could mean `{first}` or `{second}`", ident.name)),
+            None => Ok(Some(first)),
+        }
+    }
+
+    /// The constant that a value of an enumeration hides, which is still meant where no enumeration fits.
+    pub fn hidden_constant(&self, ident: &Ident) -> Option<&'a Constant> {
+        let Ok(Meaning::Variant(_)) = self.meaning(ident) else { return None };
+        Some(self.workspace.constant(self.file, ident).ok()??.1)
+    }
+
+    fn unknown(&self, ident: &Ident) -> Diagnostic {
+        let members = self.members.iter().map(|member| &member.name);
+        let constants = self.all_definitions().flat_map(|definitions| definitions.constants.keys());
+        let names = members.chain(self.indices.iter().map(|(name, _)| name)).chain(constants);
+        Diagnostic::error(ident.span, format!("there is no signal or constant called `{}`", ident.name))
+            .suggest(ident.name.as_str(), names.map(Name::as_str))
+    }
+
+    pub fn all_definitions(&self) -> impl Iterator<Item = &'a Definitions> {
+        [self.locals]
+            .into_iter()
+            .chain(self.workspace.visible_definitions(self.file).map(|(_, definitions)| definitions))
+    }
+}
+
+pub fn variant_of(ty: &Type, name: &Name) -> Option<Value> {
+    let Kind::Enum(enumeration) = ty.kind() else { return None };
+    let position = enumeration.variants.iter().position(|variant| variant == name)?;
+    Some(Value { ty: ty.clone(), leaves: vec![position as u64] })
+}

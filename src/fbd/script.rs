@@ -1,0 +1,283 @@
+//! A diagram test as plain steps, with its loops unrolled and its names resolved.
+
+use super::effort::Effort;
+use super::expression::Guess;
+use super::scope::Scope;
+use super::syntax::ast::{Expr, Length, StartValue, Test, TestStep, TestStepKind, Verb, When};
+use crate::compile::Program;
+use crate::limits;
+use crate::model::{Probe, Reading, Target};
+use crate::source::{Diagnostic, Faults, FileId, Outcome, Sources, Span, fail};
+use crate::value::{Bounds, Duration, Name, NameMap, Scalar, Type};
+
+#[derive(Debug)]
+pub struct Script {
+    pub name: String,
+    pub seed: Option<u64>,
+    /// The retained values that it starts from: each one's path, and what it reads.
+    pub retained: Vec<(String, Reading)>,
+    pub steps: Vec<Step>,
+    /// Whether it marks a value bad or asks about quality, and so knows that it may meet bad values.
+    pub minds_quality: bool,
+}
+
+#[derive(Debug)]
+pub struct Step {
+    pub kind: StepKind,
+    pub span: Span,
+}
+
+/// Lengths are in scans.
+#[derive(Debug)]
+pub enum StepKind {
+    Act(Act),
+    Wait(u64),
+    Expect(Box<Expectation>, When<u64>),
+    If(Probe, Vec<Step>),
+    AtScan(u64, Vec<Step>),
+}
+
+#[derive(Debug)]
+pub struct Act {
+    pub verb: Verb,
+    pub target: Target,
+    pub value: Option<Probe>,
+}
+
+#[derive(Debug)]
+pub struct Expectation {
+    pub check: Check,
+    /// What a failure is explained with: the left side of a comparison, or else the signals that the condition reads.
+    pub subjects: Vec<(String, Probe)>,
+    /// The words for a comparison, and its right side.
+    pub against: Option<(&'static str, Probe)>,
+}
+
+#[derive(Debug)]
+pub enum Check {
+    Holds(Probe),
+    /// The subject is within this much of the right side.
+    Near(f64),
+}
+
+const COMPARISONS: [(&str, &str); 6] =
+    [("EQ", ""), ("NE", "other than "), ("LT", "below "), ("LE", "at most "), ("GT", "above "), ("GE", "at least ")];
+
+const QUALITY_BLOCKS: [&str; 3] = ["IS_BAD", "MARK_BAD", "SUBSTITUTE"];
+
+impl Program {
+    /// The tests in the top block and, if it is the main file's diagram, those outside any block.
+    pub fn tests(&self) -> Vec<&Test> {
+        let is_main =
+            self.top.block().zip(self.workspace.top(None).ok()).is_some_and(|(top, main)| top.span == main.block.span);
+        let outside = self.workspace.tree(FileId::MAIN).tests.iter().filter(|_| is_main);
+        self.top.block().into_iter().flat_map(|block| &block.tests).chain(outside).collect()
+    }
+
+    /// The period that a test states, if that is not this program's.
+    pub fn other_period(&self, test: &Test) -> Option<Duration> {
+        let stated = self.scope().constant(test.period.as_ref()?, Some(&Type::TIME)).ok()?;
+        Some(Duration::from_bits(stated.leaves[0])).filter(|period| *period != self.period && *period > Duration::ZERO)
+    }
+
+    /// `sources` holds the text of the test, which need not be one of the program's own.
+    pub fn script(&self, test: &Test, sources: &Sources) -> Result<Script, Vec<Diagnostic>> {
+        self.script_in(self.scope(), test, sources)
+    }
+
+    pub fn script_in(&self, scope: Scope, test: &Test, sources: &Sources) -> Result<Script, Vec<Diagnostic>> {
+        let mut compiler = Compiler { program: self, sources, faults: Faults::default(), count: 0 };
+        let seed = test.seed.as_ref().map(|seed| scope.constant(seed, Some(&Scalar::Ulint.into())));
+        let seed = seed.and_then(|seed| compiler.faults.note(seed)).map(|seed| seed.leaves[0]);
+        if let Some(period) = &test.period {
+            let outcome = compiler.check_period(scope, period);
+            compiler.faults.note(outcome);
+        }
+        let retained = compiler.start_values(&test.retained);
+        let steps = compiler.steps(Scope { effort: Some(&Effort::default()), ..scope }, &test.steps);
+        if compiler.faults.has_errors() {
+            Err(compiler.faults.finish())
+        } else {
+            let minds_quality = minds_quality(&test.steps) || test.retained.iter().any(|value| value.is_bad);
+            Ok(Script { name: test.name.clone(), seed, retained, steps, minds_quality })
+        }
+    }
+}
+
+struct Compiler<'a> {
+    program: &'a Program,
+    sources: &'a Sources,
+    faults: Faults,
+    count: usize,
+}
+
+impl Compiler<'_> {
+    fn check_period(&self, scope: Scope, stated: &Expr) -> Outcome<()> {
+        match Duration::from_bits(scope.constant(stated, Some(&Type::TIME))?.leaves[0]) {
+            period if period == self.program.period => Ok(()),
+            period => fail(stated.span, format!("this test needs a period of {period}, not {}", self.program.period)),
+        }
+    }
+
+    fn start_values(&mut self, stated: &[StartValue]) -> Vec<(String, Reading)> {
+        let variables = if stated.is_empty() { &[] } else { &self.program.state().retained[..] };
+        let types: NameMap<_> = variables.iter().map(|variable| (Name::new(&variable.path), &variable.ty)).collect();
+        let read = |StartValue { path, value, is_bad, span }: &StartValue| -> Outcome<_> {
+            let unknown = || Diagnostic::error(*span, format!("nothing is retained under the path \"{path}\""));
+            let ty =
+                types.get(&Name::new(path)).ok_or_else(|| unknown().suggest(path, types.keys().map(Name::as_str)))?;
+            let read = self.program.value(self.sources.text(value.span), ty);
+            let value = read.map_err(|error| Diagnostic { span: value.span, ..*error })?;
+            Ok((path.clone(), Reading { value, is_bad: *is_bad }))
+        };
+        let outcomes: Vec<_> = stated.iter().map(read).collect();
+        outcomes.into_iter().filter_map(|outcome| self.faults.note(outcome)).collect()
+    }
+    fn steps(&mut self, scope: Scope, steps: &[TestStep]) -> Vec<Step> {
+        let mut compiled = Vec::new();
+        for step in steps {
+            if self.faults.is_full() {
+                break;
+            }
+            let outcome = self.step(scope, step, &mut compiled);
+            self.faults.note(outcome);
+        }
+        compiled
+    }
+
+    fn count_step(&mut self, span: Span) -> Outcome<()> {
+        self.count += 1;
+        if self.count <= limits::REPEATED_ITEMS {
+            return Ok(());
+        }
+        let message = format!("with its loops unrolled this test has more than {} steps", limits::REPEATED_ITEMS);
+        Err(Diagnostic::too_large(span, message).into())
+    }
+
+    fn step(&mut self, scope: Scope, step: &TestStep, compiled: &mut Vec<Step>) -> Outcome<()> {
+        self.count_step(step.span)?;
+        let kind = match &step.kind {
+            TestStepKind::Act { verb, target, value } => {
+                StepKind::Act(self.act(scope, *verb, target, value.as_ref())?)
+            }
+            TestStepKind::Wait(length) => StepKind::Wait(self.scans(scope, length)?),
+            TestStepKind::Expect { condition, tolerance, when } => {
+                let scans =
+                    |length: &Option<Length>| length.as_ref().map(|length| self.scans(scope, length)).transpose();
+                let when = match when {
+                    When::Now => When::Now,
+                    When::Within(length) => When::Within(self.scans(scope, length)?),
+                    When::Always(length) => When::Always(scans(length)?),
+                    When::Never(length) => When::Never(scans(length)?),
+                };
+                StepKind::Expect(Box::new(self.expectation(scope, condition, tolerance.as_ref())?), when)
+            }
+            TestStepKind::If { condition, steps } => {
+                StepKind::If(self.program.probe_in(scope, condition, Some(&Type::BOOL))?, self.steps(scope, steps))
+            }
+            TestStepKind::AtScan { scan, steps } => {
+                let steps = self.steps(scope, steps);
+                if let Some(other) = steps.iter().find(|step| !matches!(step.kind, StepKind::Act(_))) {
+                    return fail(other.span, "`at scan` holds only set, send, force, release and mark");
+                }
+                StepKind::AtScan(count_of_scans(scope.integer(scan)?, scan.span)?, steps)
+            }
+            TestStepKind::For { repeats, steps } => {
+                let dimensions = scope.dimensions(repeats, step.span)?;
+                for position in 0..Bounds::product(&dimensions) {
+                    self.count_step(step.span)?;
+                    let indices = scope.indices_at(repeats, &dimensions, position);
+                    compiled.extend(self.steps(Scope { indices: &indices, ..scope }, steps));
+                }
+                return Ok(());
+            }
+        };
+        compiled.push(Step { kind, span: step.span });
+        Ok(())
+    }
+
+    fn act(&self, scope: Scope, verb: Verb, path: &Expr, value: Option<&Expr>) -> Outcome<Act> {
+        let target = self.program.target_in(scope, "", path)?;
+        let value = match (target.operand_type(verb).map_err(|cause| Diagnostic::error(path.span, cause))?, value) {
+            (Some(ty), Some(value)) => Some(self.program.probe_in(scope, value, Some(&ty))?),
+            (Some(ty), None) => {
+                return fail(path.span, format!("`{}` carries a value: add `= ...` with a {ty}", target.path));
+            }
+            (None, Some(value)) => return fail(value.span, format!("`{}` carries no value", target.path)),
+            (None, None) => None,
+        };
+        Ok(Act { verb, target, value })
+    }
+
+    fn scans(&self, scope: Scope, length: &Length) -> Outcome<u64> {
+        match length {
+            Length::Scans(count) => count_of_scans(scope.integer(count)?, count.span),
+            Length::Time(time) => {
+                let length = Duration::from_bits(scope.constant(time, Some(&Type::TIME))?.leaves[0]);
+                count_of_scans(
+                    if length < Duration::ZERO { -1 } else { length.in_scans(self.program.period).into() },
+                    time.span,
+                )
+            }
+        }
+    }
+
+    fn expectation(&self, scope: Scope, condition: &Expr, tolerance: Option<&Expr>) -> Outcome<Expectation> {
+        let holds = self.program.probe_in(scope, condition, Some(&Type::BOOL))?;
+        let comparison = condition.as_call().filter(|call| call.is_operator).and_then(|call| {
+            let (_, words) = COMPARISONS.iter().find(|(block, _)| call.callee.name.is(block))?;
+            Some((*words, &call.arguments[0].value, &call.arguments[1].value))
+        });
+        let Some((words, left, right)) = comparison else {
+            if let Some(tolerance) = tolerance {
+                return fail(tolerance.span, "a tolerance goes with `=`, as in `expect level = 50.0 +- 0.5`");
+            }
+            let subjects = condition.reads().into_iter().filter_map(|read| {
+                let mut name = String::new();
+                let probe = Probe::build(scope, self.program.dataflow.len(), |lowering| {
+                    name = lowering.canonical_path(read)?;
+                    lowering.read(read)
+                });
+                Some((name, probe.ok().filter(|probe| probe.sources().next().is_some())?))
+            });
+            return Ok(Expectation { check: Check::Holds(holds), subjects: subjects.collect(), against: None });
+        };
+
+        let ty = Guess::of_all([left, right].map(|side| scope.guess(side))).into_type();
+        let name = self
+            .program
+            .target_in(scope, "", left)
+            .map_or_else(|_| self.sources.text(left.span).to_owned(), |t| t.path);
+        let check = match tolerance.map(|tolerance| (tolerance.span, scope.constant(tolerance, ty.as_ref()))) {
+            None => Check::Holds(holds),
+            Some((span, tolerance)) => match tolerance?.as_f64() {
+                Some(tolerance) if words.is_empty() => Check::Near(tolerance),
+                _ => return fail(span, "a tolerance goes with `=` between numbers or times"),
+            },
+        };
+        let subjects = vec![(name, self.program.probe_in(scope, left, ty.as_ref())?)];
+        Ok(Expectation { check, subjects, against: Some((words, self.program.probe_in(scope, right, ty.as_ref())?)) })
+    }
+}
+
+fn minds_quality(steps: &[TestStep]) -> bool {
+    steps.iter().any(|step| match &step.kind {
+        TestStepKind::Act { verb, value, .. } => *verb == Verb::MarkBad || value.iter().any(is_about_quality),
+        TestStepKind::Expect { condition, .. } => is_about_quality(condition),
+        TestStepKind::If { condition, steps } => is_about_quality(condition) || minds_quality(steps),
+        TestStepKind::For { steps, .. } | TestStepKind::AtScan { steps, .. } => minds_quality(steps),
+        TestStepKind::Wait(_) => false,
+    })
+}
+
+fn is_about_quality(expr: &Expr) -> bool {
+    let calls = |block: &&str| expr.as_call().is_some_and(|call| call.callee.name.is(block));
+    QUALITY_BLOCKS.iter().any(calls) || expr.children().into_iter().any(is_about_quality)
+}
+
+fn count_of_scans(count: i128, span: Span) -> Outcome<u64> {
+    match u64::try_from(count) {
+        Ok(count @ ..=limits::TEST_SCANS) => Ok(count),
+        _ => fail(span, format!("this has to be from 0 to {} scans", limits::TEST_SCANS)),
+    }
+}

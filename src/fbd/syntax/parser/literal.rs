@@ -1,0 +1,130 @@
+//! Numbers, times, strings and colours.
+
+use super::{Parsed, Parser};
+use crate::fbd::syntax::ast::{ExprKind, Ident};
+use crate::fbd::syntax::lexer::TokenKind;
+use crate::source::Diagnostic;
+use crate::value::{Duration, Name, Number, Scalar, Value};
+
+impl Parser<'_> {
+    pub(super) fn literal(&mut self) -> Parsed<Option<ExprKind>> {
+        let token = self.peek();
+        let text = self.text_of(token);
+        let literal = match token.kind {
+            TokenKind::TypePrefix => return self.typed_literal().map(Some),
+            TokenKind::Integer | TokenKind::Real => return Ok(Some(ExprKind::Number(self.number()?))),
+            TokenKind::Time => text.parse().map(|time: Duration| Value::scalar(Scalar::Time, time.bits())),
+            TokenKind::String => unescape(text).map(|text| Value::string(&text)),
+            TokenKind::Colour => colour(text),
+            TokenKind::Word if self.is("true") || self.is("false") => Ok(Value::boolean(self.is("true"))),
+            _ => return Ok(None),
+        };
+        self.advance();
+        Ok(Some(ExprKind::Literal(literal.map_err(|message| Diagnostic::error(token.span, message))?)))
+    }
+
+    pub(super) fn string(&mut self, wanted: &str) -> Parsed<String> {
+        if self.peek().kind != TokenKind::String {
+            return Err(self.unexpected(wanted));
+        }
+        let token = self.advance();
+        Ok(unescape(self.text_of(token)).map_err(|message| Diagnostic::error(token.span, message))?)
+    }
+
+    pub(super) fn small_integer(&mut self) -> Parsed<i32> {
+        let first = self.peek().span;
+        match self.number()? {
+            Number::Integer(integer) if integer.abs() <= 1_000_000 => Ok(integer as i32),
+            _ => Err(Diagnostic::error(self.since(first), "expected a whole number of at most 1000000").into()),
+        }
+    }
+
+    fn number(&mut self) -> Parsed<Number> {
+        let sign = if self.eat("-") { "-" } else { "" };
+        let token = self.peek();
+        let digits = self.text_of(token).replace('_', "");
+        let number = match token.kind {
+            TokenKind::Real => format!("{sign}{digits}").parse().ok().filter(|x: &f64| x.is_finite()).map(Number::Real),
+            TokenKind::Integer => {
+                let (base, digits) = digits.split_once('#').unwrap_or(("10", &digits));
+                let base = base.parse().ok().filter(|base| [2, 8, 10, 16].contains(base));
+                let size = base.and_then(|base| u64::from_str_radix(digits, base).ok()).map(i128::from);
+                size.map(|size| Number::Integer(if sign.is_empty() { size } else { -size }))
+            }
+            _ => return Err(self.unexpected("a number")),
+        };
+        self.advance();
+        let next = self.peek();
+        if next.kind == TokenKind::Word && next.span.start == token.span.end {
+            let span = token.span.to(next.span);
+            let typed = &self.text[span.range()];
+            let error = Diagnostic::error(span, format!("`{typed}` is not a number"));
+            return Err(match typed.parse::<Duration>() {
+                Ok(_) => error.hint(format!("a time is written `T#{typed}`")),
+                Err(_) => error.hint("a name cannot start with a digit, unless it is in backticks"),
+            }
+            .into());
+        }
+        let error = || Diagnostic::error(token.span, "this number is malformed, or needs more than 64 bits");
+        Ok(number.ok_or_else(|| error().hint("the bases are written 2#1010, 8#17 and 16#FF"))?)
+    }
+
+    /// `INT#5`, `BOOL#TRUE`, `REAL#inf` or `Phase#Red`.
+    fn typed_literal(&mut self) -> Parsed<ExprKind> {
+        let prefix = self.advance();
+        let type_name = self.text_of(prefix).trim_end_matches('#');
+        let Some(scalar) = Scalar::named(type_name) else {
+            let ty = Ident { name: Name::new(type_name.trim_matches('`')), span: prefix.span };
+            return Ok(ExprKind::Variant { ty, variant: self.name("a value of the enumeration")? });
+        };
+        let is_negative = self.is("-");
+        let word = self.text_of(self.ahead(is_negative.into())).to_ascii_lowercase();
+        let special = match word.as_str() {
+            "true" | "false" if scalar == Scalar::Bool && !is_negative => Some((word == "true").into()),
+            "inf" if scalar.is_real() => {
+                Some(scalar.repr().real_bits(f64::INFINITY * if is_negative { -1.0 } else { 1.0 }))
+            }
+            "nan" if scalar.is_real() => Some(scalar.repr().real_bits(f64::NAN)),
+            _ => None,
+        };
+        if let Some(bits) = special {
+            self.at += 1 + usize::from(is_negative);
+            return Ok(ExprKind::Literal(Value::scalar(scalar, bits)));
+        }
+        let number = self.number()?;
+        let misfit = || Diagnostic::error(self.since(prefix.span), format!("{number} does not fit {}", scalar.name()));
+        Ok(ExprKind::Literal(Value::scalar(scalar, scalar.accept(number).ok_or_else(misfit)?)))
+    }
+}
+
+fn unescape(quoted: &str) -> Result<String, String> {
+    let mut text = String::new();
+    let mut letters = quoted[1..quoted.len() - 1].chars();
+    while let Some(letter) = letters.next() {
+        text.push(match letter {
+            '\0' => return Err("a string cannot hold the character 0".into()),
+            '\\' => match letters.next() {
+                Some('n') => '\n',
+                Some('r') => '\r',
+                Some('t') => '\t',
+                Some(same @ ('\\' | '"' | '\'')) => same,
+                _ => return Err(r#"a backslash starts one of \n, \r, \t, \", \' and \\"#.into()),
+            },
+            _ => letter,
+        });
+    }
+    Ok(text)
+}
+
+/// `#RGB`, `#RRGGBB` or `#RRGGBBAA`, as the DWORD 16#RRGGBBAA.
+fn colour(text: &str) -> Result<Value, String> {
+    let digits = &text[1..];
+    let rgba = match digits.len() {
+        3 => digits.chars().flat_map(|digit| [digit; 2]).collect::<String>() + "ff",
+        6 => format!("{digits}ff"),
+        8 => digits.to_owned(),
+        _ => String::new(),
+    };
+    let malformed = |_| format!("`{text}` is not a colour such as #ff8800; a comment starts with //");
+    u32::from_str_radix(&rgba, 16).map(|rgba| Value::scalar(Scalar::Dword, rgba.into())).map_err(malformed)
+}

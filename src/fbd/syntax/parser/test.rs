@@ -1,0 +1,105 @@
+//! Diagram tests.
+
+use super::{Parsed, Parser};
+use crate::fbd::syntax::ast::{Expr, ExprKind, Length, StartValue, Test, TestStep, TestStepKind, Verb, When};
+
+const STEPS: [&str; 10] = ["set", "send", "force", "release", "mark", "wait", "expect", "for", "if", "at"];
+
+impl Parser<'_> {
+    /// What follows the keyword `test`.
+    pub(super) fn test(&mut self) -> Parsed<Test> {
+        let keyword = self.last().span;
+        let name = self.string("the test's name, in quotes")?;
+        let seed = self.eat_inline("seed").then(|| self.expression()).transpose()?;
+        let period = self.eat_inline("period").then(|| self.expression()).transpose()?;
+        let (mut retained, mut steps) = (Vec::new(), Vec::new());
+        self.body(|parser| {
+            let first = parser.peek().span;
+            if steps.is_empty() && parser.is("retained") {
+                retained.push(parser.start_value()?);
+            } else {
+                steps.push(TestStep { kind: parser.test_step()?, span: parser.since(first) });
+            }
+            Ok(())
+        })?;
+        Ok(Test { name, seed, period, retained, steps, span: self.since(keyword) })
+    }
+
+    fn start_value(&mut self) -> Parsed<StartValue> {
+        let first = self.advance().span;
+        let path = self.string("the path of a retained value, in quotes")?;
+        self.expect("=")?;
+        Ok(StartValue { path, value: self.expression()?, is_bad: self.eat_inline("bad"), span: self.since(first) })
+    }
+
+    fn test_steps(&mut self) -> Parsed<Vec<TestStep>> {
+        let mut steps = Vec::new();
+        self.body(|parser| {
+            let first = parser.peek().span;
+            let kind = parser.test_step()?;
+            steps.push(TestStep { kind, span: parser.since(first) });
+            Ok(())
+        })?;
+        Ok(steps)
+    }
+
+    fn test_step(&mut self) -> Parsed<TestStepKind> {
+        let word = self.text_of(self.peek()).to_ascii_lowercase();
+        if !STEPS.contains(&word.as_str()) {
+            return Err(self.unexpected("a step of a test").suggest(&word, STEPS).into());
+        }
+        self.advance();
+        Ok(match word.as_str() {
+            "wait" => TestStepKind::Wait(self.length()?),
+            "expect" => self.expectation()?,
+            "for" => TestStepKind::For { repeats: self.separated(Self::repeat)?, steps: self.test_steps()? },
+            "if" => TestStepKind::If { condition: self.expression()?, steps: self.test_steps()? },
+            "at" => {
+                self.expect("scan")?;
+                TestStepKind::AtScan { scan: self.expression()?, steps: self.test_steps()? }
+            }
+            verb => self.action(verb)?,
+        })
+    }
+
+    fn action(&mut self, word: &str) -> Parsed<TestStepKind> {
+        let path = self.path()?;
+        let target = Expr { span: path.span, kind: ExprKind::Read(Box::new(path)) };
+        let verb = match word {
+            "set" => Verb::Set,
+            "send" => Verb::Send,
+            "force" => Verb::Force,
+            "release" => Verb::Release,
+            _ if self.eat("bad") => Verb::MarkBad,
+            _ if self.eat("good") => Verb::MarkGood,
+            _ => return Err(self.unexpected("`bad` or `good`")),
+        };
+        let has_value = matches!(verb, Verb::Set | Verb::Force) || (verb == Verb::Send && self.is("="));
+        let value = has_value.then(|| self.expect("=").and_then(|()| self.expression())).transpose()?;
+        Ok(TestStepKind::Act { verb, target, value })
+    }
+
+    fn expectation(&mut self) -> Parsed<TestStepKind> {
+        let is_always = self.is_prefix() && self.eat("always");
+        let is_never = !is_always && self.is_prefix() && self.eat("never");
+        let condition = self.expression()?;
+        let tolerance = self.eat_inline("+-").then(|| self.expression()).transpose()?;
+        let has_length = self.eat_inline(if is_always || is_never { "for" } else { "within" });
+        let length = has_length.then(|| self.length()).transpose()?;
+        let when = match (is_always, is_never) {
+            (true, _) => When::Always(length),
+            (_, true) => When::Never(length),
+            _ => length.map_or(When::Now, When::Within),
+        };
+        Ok(TestStepKind::Expect { condition, tolerance, when })
+    }
+
+    fn length(&mut self) -> Parsed<Length> {
+        let amount = self.expression()?;
+        Ok(if self.eat_inline("scans") || self.eat_inline("scan") {
+            Length::Scans(amount)
+        } else {
+            Length::Time(amount)
+        })
+    }
+}

@@ -1,0 +1,197 @@
+//! The block and widget reference as text, made from their declarations.
+
+use std::fmt::Write;
+
+use crate::compile::library;
+use crate::fbd::panel::{COMMON, Property, PropertyType, WIDGETS};
+use crate::fbd::syntax::ast::{Block, Parameter, Role};
+use crate::fbd::syntax::parse_file;
+use crate::primitives::{self, Pin, Primitive};
+use crate::source::{FileId, Source, Sources};
+
+/// One block, built in or from a library.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: String,
+    /// Its family, or the `use` line that brings it in.
+    pub section: String,
+    pub help: String,
+    pub pins: Vec<PinEntry>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PinEntry {
+    pub kind: &'static str,
+    pub name: String,
+    pub ty: String,
+    pub help: String,
+}
+
+/// Every block that comes with fbdsim.
+pub fn entries() -> Vec<Entry> {
+    let built_in = primitives::families()
+        .iter()
+        .flat_map(|family| family.blocks.iter().map(|block| Entry::of_primitive(block, family.name)));
+    let mut entries: Vec<_> = built_in.collect();
+    let mut libraries = library::libraries();
+    libraries.sort_by_key(|library| !library.name.starts_with("blocks/standard/"));
+    entries.extend(libraries.into_iter().flat_map(entries_in));
+    let sections: Vec<_> = entries.iter().map(|entry| entry.section.clone()).collect();
+    entries.sort_by_cached_key(|entry| sections.iter().position(|section| *section == entry.section));
+    entries
+}
+
+fn entries_in(library: Source) -> Vec<Entry> {
+    let path = library::library_name(&library);
+    let section = match path.strip_prefix("standard/") {
+        Some(family) => family[..1].to_uppercase() + &family[1..],
+        None => format!("use \"{path}\""),
+    };
+    let (tree, _) = parse_file(FileId::MAIN, &library.text);
+    let mut sources = Sources::default();
+    sources.add(library);
+    tree.blocks
+        .iter()
+        .filter(|block| !block.is_diagram)
+        .map(|block| Entry::of_macro(block, &sources, &section))
+        .collect()
+}
+
+/// The entries, with one standing for all the `*_TO_*` conversions.
+pub fn listed() -> Vec<Entry> {
+    let is_conversion = |entry: &Entry| entry.section == "Conversion" && entry.name.contains("_TO_");
+    let mut entries = entries();
+    entries.retain(|entry| !is_conversion(entry) || entry.name == "REAL_TO_INT");
+    entries
+        .iter_mut()
+        .filter(|entry| is_conversion(entry))
+        .for_each(|entry| entry.name = "REAL_TO_INT and all *_TO_*".into());
+    entries
+}
+
+impl Entry {
+    pub fn of_primitive(block: &Primitive, section: &str) -> Self {
+        let pin = |kind, name: String, pin: &Pin| {
+            let default = pin.default.map_or("", |_| " May be left unwired.");
+            PinEntry { kind, name, ty: pin.ty.to_string(), help: format!("{}{default}", pin.help) }
+        };
+        let inputs = block.inputs.iter().map(|input| pin("in", input.name.to_string(), input));
+        let more = block.more.iter().map(|(input, first)| pin("in", format!("IN{first}, IN{}, ...", first + 1), input));
+        let outputs = block.outputs.iter().map(|output| pin("out", output.name.to_string(), output));
+        let help =
+            if block.is_generic() { format!("{} T is {}.", block.help, block.class) } else { block.help.clone() };
+        Self {
+            name: block.name.to_string(),
+            section: section.into(),
+            help,
+            pins: inputs.chain(more).chain(outputs).collect(),
+        }
+    }
+
+    pub fn of_macro(block: &Block, sources: &Sources, section: &str) -> Self {
+        let default = |value: Option<_>| {
+            value.map_or_else(String::new, |span| format!(" The default is {}.", sources.text(span)))
+        };
+        let parameters = block.parameters.iter().map(|parameter| {
+            let (ty, given) = match parameter {
+                Parameter::Constant(constant) => {
+                    (sources.text(constant.ty.span), constant.default.as_ref().map(|d| d.span))
+                }
+                Parameter::Type { default, .. } => ("a type", default.as_ref().map(|d| d.span)),
+            };
+            PinEntry {
+                kind: "parameter",
+                name: parameter.name().name.to_string(),
+                ty: ty.into(),
+                help: default(given).trim().into(),
+            }
+        });
+        let pins = block.statements.iter().filter(|statement| statement.role != Role::Local).map(|pin| {
+            let given = pin.value.as_ref().filter(|_| pin.role == Role::Input).map(|value| value.span);
+            PinEntry {
+                kind: if pin.role == Role::Output {
+                    "out"
+                } else if pin.is_operable {
+                    if pin.is_command { "operator command" } else { "operator in" }
+                } else if pin.is_command {
+                    "command"
+                } else {
+                    "in"
+                },
+                name: format!("{}{}", pin.name.name, "[...]".repeat(pin.repeats.len())),
+                ty: pin.ty.as_ref().map_or("", |ty| sources.text(ty.span)).into(),
+                help: format!("{}{}", pin.doc.replace('\n', " "), default(given)).trim().into(),
+            }
+        });
+        let help = block.doc.replace('\n', " ");
+        Self {
+            name: block.name.name.to_string(),
+            section: section.into(),
+            help,
+            pins: parameters.chain(pins).collect(),
+        }
+    }
+
+    /// The first sentence of the help.
+    pub fn summary(&self) -> &str {
+        self.help.split_inclusive(". ").next().unwrap_or_default().trim_end()
+    }
+}
+
+/// The page `docs/blocks.md`.
+pub fn blocks_page() -> String {
+    let mut page = String::from(
+        "# Blocks\n\nEvery block also has the pins EN and ENO. `fbdsim blocks NAME` prints one entry, and \
+         `fbdsim blocks --page blocks` prints this page.\n",
+    );
+    for section in listed().chunk_by(|a, b| a.section == b.section) {
+        let title = &section[0].section;
+        _ = writeln!(page, "\n## {}", if title.starts_with("use") { format!("`{title}`") } else { title.clone() });
+        for entry in section {
+            _ = writeln!(
+                page,
+                "\n### {}\n\n{}\n\n| | Pin | Type | |\n|---|---|---|---|",
+                entry.name.replace('*', "\\*"),
+                entry.help
+            );
+            entry
+                .pins
+                .iter()
+                .for_each(|pin| _ = writeln!(page, "| {} | {} | {} | {} |", pin.kind, pin.name, pin.ty, pin.help));
+        }
+    }
+    page
+}
+
+/// The page `docs/widgets.md`.
+pub fn widgets_page() -> String {
+    let list = |properties: &[Property], required: usize| {
+        let name = |(position, property): (usize, &Property)| {
+            format!("{0}{1}{0}", if position < required { "**" } else { "" }, property.name())
+        };
+        properties.iter().enumerate().map(name).collect::<Vec<_>>().join(", ")
+    };
+    let mut page = String::from(
+        "# Widgets\n\n[Panels](panels.md) shows how these fit together. `fbdsim blocks --page widgets` prints this page.\n\n\
+         Arguments with no name fill a widget's properties in the order shown; those in bold are required.\n\n\
+         | Widget | Properties | |\n|---|---|---|\n",
+    );
+    WIDGETS.iter().for_each(|spec| {
+        _ = writeln!(page, "| `{}` | {} | {} |", spec.name, list(spec.properties, spec.required), spec.help)
+    });
+    _ = writeln!(
+        page,
+        "\nEvery widget and symbol also takes: {}.\n\n| Property | Takes | |\n|---|---|---|",
+        list(COMMON, 0)
+    );
+    for property in Property::ALL {
+        let takes = match property.ty() {
+            PropertyType::Choice(choices) => {
+                choices.iter().map(|choice| format!("\"{choice}\"")).collect::<Vec<_>>().join(", ")
+            }
+            other => format!("{other:?}").to_lowercase(),
+        };
+        _ = writeln!(page, "| `{}` | {takes} | {} |", property.name(), property.help());
+    }
+    page
+}

@@ -1,0 +1,206 @@
+//! Which signal is at which coil or register.
+
+use std::collections::BTreeMap;
+
+use super::address::{Address, Side, Size, Table};
+use crate::compile::Program;
+use crate::fbd::syntax::ast;
+use crate::formats::table::{self, as_text};
+use crate::model::{Access, Target, Wires};
+use crate::source::{Diagnostic, Span};
+use crate::value::{Duration, Kind, Repr, Scalar, Type, Value};
+
+#[derive(Default)]
+pub struct Map {
+    pub points: Vec<Point>,
+    /// An error for each signal that has an address and is left out. A map with any is not served.
+    pub problems: Vec<Diagnostic>,
+    cells: BTreeMap<(Side, Table, usize), Cell>,
+}
+
+/// One number or BOOL on the bus.
+pub struct Point {
+    pub address: Address,
+    pub target: Target,
+    /// Of the value, which for a command is the one that it carries.
+    pub ty: Type,
+    pub writing: Option<Writing>,
+    pub timeout: Option<Duration>,
+    pub help: String,
+}
+
+/// What a client's write does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Writing {
+    Set,
+    /// Sends a plain command for a 1.
+    Pulse,
+    /// Sends a command with the value.
+    Send,
+}
+
+/// One coil or register of a point.
+#[derive(Clone, Copy)]
+pub struct Cell {
+    pub point: usize,
+    /// How many of the point's registers follow it. The high word is first.
+    pub words_after: usize,
+}
+
+impl Map {
+    pub fn of(program: &Program) -> Self {
+        let mut map = Self::default();
+        for (prefix, member) in program.find_members(|_, member| member.address().is_some()) {
+            let (Some(statement), Some(address)) = (&member.statement, member.address()) else { continue };
+            let path = format!("{prefix}{}", member.name);
+            let points = points(program, &path, address, &statement.doc);
+            match points.and_then(|points| map.check_room(&points).map(|()| points)) {
+                Ok(points) => points.into_iter().for_each(|point| map.add(point)),
+                Err(cause) => map.refuse(address.span, &path, &address.text, &cause),
+            }
+        }
+        map
+    }
+
+    pub fn cell(&self, side: Side, table: Table, place: usize) -> Option<Cell> {
+        self.cells.get(&(side, table, place)).copied()
+    }
+
+    /// The point that is at an address already.
+    pub fn occupant(&self, address: Address) -> Option<&Point> {
+        let (table, place) = address.place(Side::Supervisor)?;
+        self.cell(Side::Supervisor, table, place).map(|cell| &self.points[cell.point])
+    }
+
+    fn check_room(&self, points: &[Point]) -> Result<(), String> {
+        match points.iter().find_map(|point| self.occupant(point.address)) {
+            Some(other) => Err(format!("it overlaps `{}` at {}", other.target.path, other.address)),
+            None => Ok(()),
+        }
+    }
+
+    fn add(&mut self, point: Point) {
+        let places = point.address.size().places();
+        for side in [Side::Supervisor, Side::Field] {
+            let Some((table, first)) = point.address.place(side) else { continue };
+            let cell =
+                |at| ((side, table, first + at), Cell { point: self.points.len(), words_after: places - 1 - at });
+            self.cells.extend((0..places).map(cell));
+        }
+        self.points.push(point);
+    }
+
+    fn refuse(&mut self, span: Span, path: &str, address: &str, cause: &str) {
+        self.problems.push(Diagnostic::error(span, format!("Modbus cannot reach `{path}` at {address}: {cause}")));
+    }
+
+    /// A row for each point and each listener that has it.
+    pub fn to_csv(&self) -> csv::Result<Vec<u8>> {
+        let mut out = table::writer(Vec::new());
+        out.write_record(["listener", "table", "offset", "count", "address", "signal", "type", "access", "help"])?;
+        for (&(side, table, place), cell) in &self.cells {
+            let point = &self.points[cell.point];
+            let count = point.address.size().places();
+            let access = match point.writing.filter(|_| table.is_writable()) {
+                _ if cell.words_after + 1 != count => continue,
+                None => "read",
+                Some(Writing::Set) => "read_write",
+                Some(Writing::Pulse | Writing::Send) => "command",
+            };
+            let (address, ty) = (point.address.to_string(), point.ty.to_string());
+            let [path, ty, help] = [&point.target.path, &ty, &point.help].map(|text| as_text(text));
+            out.serialize((side.name(), table.name(), place, count, address, path, ty, access, help))?;
+        }
+        out.into_inner().map_err(|error| error.into_error().into())
+    }
+}
+
+/// The elements of an array lie at consecutive addresses.
+fn points(program: &Program, path: &str, declared: &ast::Address, help: &str) -> Result<Vec<Point>, String> {
+    let first: Address = declared.text.parse()?;
+    let whole = program.target(path).map_err(|error| error.message)?;
+    let timeout = declared.timeout.as_ref().map(|timeout| time_of(program, timeout, &whole)).transpose()?;
+    first.after(element_count(&whole.ty) - 1)?;
+    let point = |(position, target): (usize, Target)| {
+        let (ty, writing) = match (target.access, target.ty.kind()) {
+            (Access::Command, Kind::Command(carried)) => ((**carried).clone(), Some(Writing::Send)),
+            (Access::Command, _) => (Type::BOOL, Some(Writing::Pulse)),
+            (Access::Input | Access::Stored, _) => (target.ty.clone(), Some(Writing::Set)),
+            (Access::Wire, _) => (target.ty.clone(), None),
+        };
+        match size_of(&ty) {
+            Some(size) if size == first.size() => {}
+            Some(size) => return Err(format!("{ty} needs an address such as %M{}0", size.letter())),
+            None => return Err(format!("{ty} has no form on Modbus; convert it to a number")),
+        }
+        Ok(Point { address: first.after(position)?, target, ty, writing, timeout, help: help.replace('\n', " ") })
+    };
+    elements(program, whole).into_iter().enumerate().map(point).collect()
+}
+
+fn time_of(program: &Program, timeout: &ast::Expr, signal: &Target) -> Result<Duration, String> {
+    if signal.access != Access::Input {
+        return Err("only an input can have a time-out".into());
+    }
+    let time =
+        program.value(program.workspace.sources.text(timeout.span), &Type::TIME).map_err(|error| error.message)?;
+    let time = Some(Duration::from_bits(time.leaves[0])).filter(|time| *time > Duration::ZERO);
+    time.ok_or_else(|| "a time-out has to be longer than 0".into())
+}
+
+pub fn element_count(ty: &Type) -> usize {
+    ty.leaf_count() / ty.innermost().leaf_count()
+}
+
+fn elements(program: &Program, whole: Target) -> Vec<Target> {
+    if whole.ty.element().is_none() {
+        // Only a single command, and not an array of them, is known as one that can be sent.
+        return vec![program.target(&whole.path).unwrap_or(whole)];
+    }
+    whole.ty.parts().iter().flat_map(|part| elements(program, whole.part(part))).collect()
+}
+
+/// The size of address that a value needs, if Modbus can carry it.
+pub fn size_of(ty: &Type) -> Option<Size> {
+    match ty.kind() {
+        Kind::Enum(enumeration) => {
+            let fit = |repr: Repr| enumeration.numbers.iter().all(|number| repr.range().contains(&(*number).into()));
+            (fit(Repr::I16) || fit(Repr::U16)).then_some(Size::Word)
+        }
+        Kind::Scalar(scalar) if *scalar != Scalar::Time => Some(match scalar.repr().width() {
+            1 => Size::Bit,
+            8 | 16 => Size::Word,
+            32 => Size::Double,
+            _ => Size::Long,
+        }),
+        _ => None,
+    }
+}
+
+impl Point {
+    /// The number that goes on the wire, and whether it is bad. A command reads as 0.
+    pub fn read(&self, wires: &dyn Wires) -> (u64, bool) {
+        let sample = wires.sample(self.target.nodes[0]);
+        let number = match self.ty.kind() {
+            _ if self.target.access == Access::Command => 0,
+            Kind::Enum(enumeration) => enumeration.numbers[sample.bits as usize] as u64,
+            _ => sample.bits,
+        };
+        (number, sample.is_bad)
+    }
+
+    /// The value for a number off the wire, unless its type cannot hold that.
+    pub fn value_of(&self, number: u64) -> Option<Value> {
+        let bits = match self.ty.kind() {
+            Kind::Enum(enumeration) => enumeration.numbers.iter().position(|it| *it as u16 == number as u16)? as u64,
+            Kind::Scalar(scalar) => match scalar.repr() {
+                Repr::I8 => i8::try_from(number as i16).ok()? as u64,
+                Repr::U8 => u8::try_from(number).ok()?.into(),
+                repr if repr.is_signed() => repr.wrap(number.into()),
+                _ => number,
+            },
+            _ => return None,
+        };
+        Some(Value { ty: self.ty.clone(), leaves: vec![bits] })
+    }
+}

@@ -1,0 +1,68 @@
+//! Source files.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{FileId, Span};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// What messages call the file.
+    pub name: String,
+    pub text: Arc<str>,
+    /// Where the text was read from, unless it is built in.
+    pub path: Option<PathBuf>,
+    /// Whether the file is in another format, so that the text must never be saved over it.
+    pub is_translated: bool,
+    /// What the translation assumed or doubted. Each becomes a warning.
+    pub notes: Vec<String>,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: &str) -> Self {
+        Self { name: name.into(), text: text.into(), path: None, is_translated: false, notes: Vec::new() }
+    }
+
+    pub fn is_same_file(&self, other: &Self) -> bool {
+        self.path == other.path && (self.path.is_some() || self.name == other.name)
+    }
+
+    /// Its name before a line number, which in a translated file counts the lines of the translation.
+    pub fn title(&self) -> String {
+        format!("{}{}", self.name, if self.is_translated { " (as imported)" } else { "" })
+    }
+
+    /// Counts from 1.
+    pub fn line_of(&self, offset: u32) -> usize {
+        let bytes = self.text.as_bytes();
+        let ends_line = |at: &usize| bytes[*at] == b'\n' || (bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
+        (0..offset as usize).filter(ends_line).count() + 1
+    }
+}
+
+/// The files that make up one diagram.
+#[derive(Clone, Debug, Default)]
+pub struct Sources(Vec<Source>);
+
+impl Sources {
+    pub fn add(&mut self, source: Source) -> FileId {
+        self.0.push(source);
+        FileId(self.0.len() as u32 - 1)
+    }
+
+    pub fn get(&self, file: FileId) -> Option<&Source> {
+        self.0.get(file.index())
+    }
+
+    pub fn main(&self) -> &Source {
+        &self.0[FileId::MAIN.index()]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (FileId, &Source)> {
+        (0..).map(FileId).zip(&self.0)
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self.get(span.file).map_or("", |source| &source.text[span.range()])
+    }
+}
