@@ -4,12 +4,10 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::compile::{self, Options, Program};
-use crate::engine::Engine;
-use crate::fbd::syntax::ast::Verb;
+use crate::compile::{self, Engine, Options, Program};
 use crate::formats::open;
 use crate::formats::stimulus::typed_value;
-use crate::model;
+use crate::model::{self, Verb};
 use crate::simulator::{Action, OperatorQueue, scan_with};
 use crate::source::Source;
 use crate::value::Type;

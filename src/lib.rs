@@ -48,14 +48,14 @@ pub use embedding::{Error, Reading, Simulator};
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::compile::Engine;
     pub use crate::compile::{Options, Program, compile};
     pub use crate::drawing::Sheet;
     pub use crate::editing::{Document, Edit, Pin, View};
-    pub use crate::engine::Engine;
     pub use crate::engine::reference::Reference;
-    pub use crate::fbd::syntax::ast::Verb;
     pub use crate::formats::open;
     pub use crate::link::{Server, Side, run_in_real_time};
+    pub use crate::model::Verb;
     pub use crate::simulator::Action;
     pub use crate::simulator::why::why;
     pub use crate::simulator::{Retained, Session};

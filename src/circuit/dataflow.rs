@@ -8,11 +8,8 @@ use petgraph::graph::{DiGraph, Edge, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Circuit, Node, NodeId, Op};
-use crate::fbd::syntax::ast::Role;
 use crate::limits;
-use crate::model::{Unit, command_queues};
-use crate::source::{Diagnostic, Fault, Faults, Outcome, Span};
-use crate::value::Repr;
+use crate::value::{Bits, Repr};
 
 /// An edge runs from an operand to the node that reads it. `prev` has none, so a sound graph has no cycle.
 #[derive(Debug)]
@@ -32,27 +29,23 @@ struct Vertex {
 }
 
 impl Dataflow {
-    pub fn expand(top: &Unit, faults: &mut Faults) -> Outcome<Self> {
-        let graph = DiGraph::with_capacity(top.circuit.size, top.circuit.edges);
+    /// Copies a circuit and all its parts into one graph, which has no order until it is [sorted](Self::sort).
+    pub fn new(circuit: &Circuit) -> Self {
+        let graph = DiGraph::with_capacity(circuit.size, circuit.edges);
         let mut flow = Self { graph, order: Vec::new(), queues: FxHashMap::default() };
-        flow.append(&top.circuit);
-        for (input, default) in top.pins(Role::Input).filter_map(|input| Some((input.signal.as_ref()?, &input.default)))
-        {
-            let leaves = default.as_ref().map_or_else(|| input.ty.default_leaves(), |default| default.leaves.clone());
-            for (id, initial) in input.wires.iter().filter_map(|wire| wire.node()).zip(leaves) {
-                flow.graph[NodeIndex::from(id)].op = Op::Input { initial };
-            }
-        }
+        flow.append(circuit);
+        flow
+    }
 
-        let mut order = flow.sorted();
-        if order.is_some() && command_queues::add(top, &mut flow)? {
-            order = flow.sorted();
-        }
-        if let Some(order) = order {
-            return Ok(Self { order, ..flow });
-        }
-        flow.loops().iter().for_each(|cycle| faults.add(describe_loop(top, cycle)));
-        Err(Fault::Secondary)
+    /// Leaves a pin to be set from outside.
+    pub fn make_input(&mut self, pin: NodeId, initial: Bits) {
+        self.graph[NodeIndex::from(pin)].op = Op::Input { initial };
+    }
+
+    /// Puts the nodes in order, or else gives a shortest cycle from each knot.
+    pub fn sort(&mut self) -> Result<(), Vec<Vec<NodeId>>> {
+        self.order = self.sorted().ok_or_else(|| self.loops())?;
+        Ok(())
     }
 
     /// Adds a circuit whose own ids start where the graph ends.
@@ -73,7 +66,7 @@ impl Dataflow {
         }
         circuit.parts.iter().for_each(|(offset, part)| self.copy(part, base + offset));
         for (pin, initial) in &circuit.inputs {
-            self.graph[NodeIndex::from(base + pin)].op = Op::Input { initial: *initial };
+            self.make_input(base + pin, *initial);
         }
         circuit.links.iter().for_each(|(pin, source)| self.feed(base + pin, &[*source], base));
     }
@@ -206,30 +199,4 @@ impl Dataflow {
         let is_own_gate = self.node(source).op == Op::Gate && self.operand(source, 1) == id;
         Some(if is_own_gate { self.operand(source, 2) } else { source })
     }
-}
-
-fn describe_loop(top: &Unit, cycle: &[NodeId]) -> Diagnostic {
-    let in_units = cycle.iter().filter(|node| (**node as usize) < top.circuit.size);
-    let sites: Vec<_> = in_units.map(|node| top.site(*node)).collect();
-    let mut names: Vec<_> = sites.iter().map(|site| site.box_path()).collect();
-    names.dedup();
-    if names.len() > 1 && names.first() == names.last() {
-        names.pop();
-    }
-    names.push(names[0].clone());
-
-    // The loop is closed in the innermost body that holds all of it.
-    let depth = sites.iter().map(|site| site.shared_depth(&sites[0])).min().unwrap_or(0);
-    let places: Vec<_> = sites.iter().filter_map(|site| site.places.get(depth).or(site.places.last())).collect();
-    let wires = places.iter().zip(places.iter().cycle().skip(1)).filter_map(|(from, to)| {
-        let reads = to.member.statement.as_ref()?.value.as_ref()?.reads();
-        let read = reads.into_iter().find(|read| !read.is_prev && read.root.name == from.member.name)?;
-        Some((from.member.statement.as_ref()?.span, read))
-    });
-    let backwards = wires.max_by_key(|(source, read)| i64::from(source.start) - i64::from(read.span.start));
-
-    let span = backwards.map_or(Span::NOWHERE, |(_, read)| read.span);
-    let error = Diagnostic::error(span, format!("these wires form a loop within one scan: {}", names.join(" -> ")));
-    let hint = "put `prev` before this wire, or another in the loop, to read its value from the scan before";
-    Diagnostic { instance: sites[0].instance_path(depth), ..error.hint(hint) }
 }

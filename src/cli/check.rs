@@ -5,10 +5,10 @@ use clap::Args;
 
 use super::terminal::say;
 use super::{Done, Failure, Loading, files_in, show};
-use crate::compile::Program;
-use crate::fbd::script::Script;
+use crate::compile::{self, Program};
 use crate::formats::open;
 use crate::limits;
+use crate::model::script::Script;
 use crate::source::{Diagnostic, Report, Span};
 
 /// List the errors and warnings in diagrams and libraries
@@ -83,7 +83,7 @@ pub fn check(file: &Path, loading: &Loading) -> Checked {
     tests.reverse();
     for block in workspace.dependent_blocks().filter(|_| loading.top.is_none()) {
         if diagnostics.len() < limits::ERRORS && !diagnostics.iter().any(|each| each.is_final) {
-            diagnostics.extend(workspace.errors_in(&block));
+            diagnostics.extend(compile::errors_in(&workspace, &block));
         }
     }
     // A fault in a macro shows in each block that uses it.

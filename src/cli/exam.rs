@@ -5,10 +5,10 @@ use std::path::Path;
 use super::hand_in::HandIn;
 use crate::compile::{Options, Program};
 use crate::fbd::Terms;
-use crate::fbd::script::Script;
 use crate::fbd::syntax::ast::Test;
 use crate::fbd::syntax::parse_file;
 use crate::formats::open;
+use crate::model::script::Script;
 use crate::source::{Diagnostic, Report, Source, Sources};
 
 pub struct Exam {
@@ -43,7 +43,7 @@ impl Exam {
     pub fn scripts(&self, program: &Program) -> (Sources, Vec<Result<Script, Vec<Diagnostic>>>) {
         let mut sources = program.workspace.sources.clone();
         let tests = tests_in(self.sources.main(), &mut sources);
-        let scripts = tests.map(|test| self.terms.script(program, &test, &sources)).collect();
+        let scripts = tests.map(|test| self.terms.script(program.observer(), &test, &sources)).collect();
         (sources, scripts)
     }
 }

@@ -9,7 +9,7 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{Failure, Loading, show};
-use crate::engine::Engine;
+use crate::compile::Engine;
 use crate::formats::retained::Store;
 use crate::formats::{files, open, recording, stimulus};
 use crate::simulator::Scenario;

@@ -5,7 +5,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::{Done, show};
-use crate::engine::Engine;
+use crate::compile::Engine;
 use crate::formats::retained::Store;
 use crate::simulator::Retained;
 use crate::source::Report;

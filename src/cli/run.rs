@@ -5,8 +5,7 @@ use clap::{Args, ValueEnum};
 
 use super::inputs::{Inputs, Progress};
 use super::{Done, terminal};
-use crate::compile::Program;
-use crate::engine::Engine;
+use crate::compile::{Engine, Program};
 use crate::formats::files::FileError;
 use crate::formats::kind::Kind;
 use crate::formats::outputs::{Output, Outputs};

@@ -78,8 +78,7 @@ impl Serve {
 
     /// None if the diagram retains nothing and no file was named.
     fn store(&self, program: &Program, outputs: &mut Outputs) -> Result<Option<Store>, Failure> {
-        let retains =
-            || !program.find_members(|_, member| member.statement.as_ref().is_some_and(|it| it.is_retained)).is_empty();
+        let retains = || !program.top.find_members(|_, member| member.is_retained()).is_empty();
         let path = match &self.retained {
             Some(path) => path.clone(),
             None if !retains() => return Ok(None),

@@ -11,11 +11,11 @@ use super::hand_in::HandIn;
 use super::terminal::say;
 use super::{Done, Failure, Loading, files_in, show};
 use crate::compile::Program;
-use crate::fbd::script::Script;
 use crate::formats::kind::Kind;
 use crate::formats::outputs::{Outputs, claim_folder};
 use crate::formats::table::{self, as_text};
 use crate::formats::{junit, recording};
+use crate::model::script::Script;
 use crate::simulator::{Retained, Scenario, testing};
 use crate::source::Report;
 

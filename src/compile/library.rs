@@ -6,9 +6,8 @@ use std::sync::LazyLock;
 
 use include_dir::{Dir, File, include_dir};
 
-use crate::fbd::syntax::parse_file;
-use crate::source::{FileId, Source};
-use crate::value::{Name, NameMap};
+use crate::fbd::Libraries;
+use crate::source::Source;
 
 static BLOCKS: Dir = include_dir!("$CARGO_MANIFEST_DIR/blocks");
 static DIAGRAMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/diagrams");
@@ -38,18 +37,19 @@ impl fmt::Display for Dialect {
     }
 }
 
-pub fn is_built_in(source: &Source) -> bool {
-    source.path.is_none() && source.name.strip_prefix("blocks/").is_some_and(|name| BLOCKS.contains(name))
+pub fn index() -> &'static Libraries {
+    static INDEX: LazyLock<Libraries> = LazyLock::new(|| Libraries::new(sources_in("blocks", &BLOCKS)));
+    &INDEX
 }
 
 /// The files whose blocks need no `use`.
 pub fn standard() -> Vec<Source> {
-    BLOCKS.get_dir("standard").map_or_else(Vec::new, |folder| sources_in("blocks", folder))
+    index().standard().map(|library| library.source.clone()).collect()
 }
 
 /// Every library, the standard ones included.
 pub fn libraries() -> Vec<Source> {
-    sources_in("blocks", &BLOCKS)
+    index().iter().map(|library| library.source.clone()).collect()
 }
 
 pub fn diagrams() -> Vec<Source> {
@@ -58,7 +58,7 @@ pub fn diagrams() -> Vec<Source> {
 
 /// A built-in diagram, by a name such as `traffic_light`.
 pub fn diagram(name: &str) -> Option<Source> {
-    embedded(&format!("diagrams/{}.fbd", name.to_lowercase()))
+    source("diagrams", DIAGRAMS.get_file(format!("{}.fbd", name.to_lowercase()))?)
 }
 
 /// What [`diagram`] knows a built-in diagram by.
@@ -68,30 +68,7 @@ pub fn diagram_name(source: &Source) -> &str {
 
 /// A built-in library, by a name such as `games/random.fbd`.
 pub fn library(file_name: &str) -> Option<Source> {
-    embedded(&format!("blocks/{}", file_name.to_lowercase()))
-}
-
-/// What `use` knows a built-in library by.
-pub fn library_name(source: &Source) -> &str {
-    source.name.trim_start_matches("blocks/").trim_end_matches(".fbd")
-}
-
-/// The built-in library that has a block of this name.
-pub fn holder_of(block: &Name) -> Option<&'static str> {
-    static HOLDERS: LazyLock<NameMap<String>> = LazyLock::new(|| {
-        let blocks_of = |source: Source| {
-            let blocks = parse_file(FileId::NONE, &source.text).0.blocks.into_iter();
-            blocks.map(move |block| (block.name.name.clone(), library_name(&source).to_owned()))
-        };
-        libraries().into_iter().flat_map(blocks_of).collect()
-    });
-    HOLDERS.get(block).map(String::as_str)
-}
-
-fn embedded(path: &str) -> Option<Source> {
-    let (root, rest) = path.split_once('/')?;
-    let folder = [("blocks", &BLOCKS), ("diagrams", &DIAGRAMS)].into_iter().find(|(name, _)| *name == root)?.1;
-    source(root, folder.get_file(rest)?)
+    index().get(file_name).map(|library| library.source.clone())
 }
 
 fn sources_in(root: &str, folder: &Dir) -> Vec<Source> {

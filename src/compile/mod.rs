@@ -1,23 +1,17 @@
-//! From source text to a scheduled dataflow graph. This layer reads no file and runs no scan.
-//!
-//! Each block is compiled once for each set of parameters, into a [`Unit`]. Expansion then copies the units' circuits
-//! into one petgraph graph, where a signal's path is only a sum of offsets.
+//! The driver: from source text to a [`Program`] that is ready to run. This layer reads no file and runs no scan.
 
 pub mod library;
+mod reading;
 
 use std::sync::{Arc, OnceLock};
 
 use crate::circuit::Dataflow;
-use crate::fbd::expand::Expander;
-use crate::fbd::panel::{self, Widget};
-use crate::fbd::syntax::ast::Block;
-use crate::fbd::{Definition, FindFile, Workspace};
-use crate::model::{StateTable, Unit};
-use crate::source::{Diagnostic, Fault, Faults, FileId, Outcome, Report, Source, Span};
+use crate::engine::{self, Runnable};
+use crate::fbd::{Definition, Expander, FindFile, Observer, Workspace, describe_loop, panel};
+use crate::model::panel::Widget;
+use crate::model::{ExpansionError, Family, StateTable, Unit};
+use crate::source::{Diagnostic, Fault, Faults, Outcome, Report, Source};
 use crate::value::{Duration, Name};
-
-/// The period of a diagram that states none.
-pub const DEFAULT_PERIOD: Duration = Duration::from_millis(10);
 
 /// A diagram that is ready to run.
 #[derive(Debug)]
@@ -31,6 +25,8 @@ pub struct Program {
     state: OnceLock<StateTable>,
 }
 
+pub type Engine = engine::Engine<Program>;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     /// The block to run, in place of the file's last diagram.
@@ -43,9 +39,34 @@ pub struct Options {
 
 /// Compiles the main block of `main`, with all that it uses.
 pub fn compile(main: Source, find_file: FindFile, options: &Options) -> Result<Program, Report> {
-    let workspace = Workspace::load(main, find_file)?;
+    let workspace = load(main, find_file)?;
     let top = workspace.top(options.top.as_deref())?;
     Program::new(&workspace, &top, options.period)
+}
+
+/// Reads `main` and all that it uses, with the built-in libraries in sight.
+pub fn load(main: Source, find_file: FindFile) -> Result<Arc<Workspace>, Report> {
+    Workspace::load(main, library::index(), find_file)
+}
+
+/// The errors that a macro which cannot run on its own has, whatever its parameters are.
+pub fn errors_in(workspace: &Arc<Workspace>, definition: &Definition) -> Vec<Diagnostic> {
+    let trial = |stand_in: &_| Program::of_top(workspace, |expander| expander.on_trial(definition, stand_in)).map(drop);
+    workspace.errors_in(definition, trial)
+}
+
+impl Runnable for Program {
+    fn dataflow(&self) -> &Dataflow {
+        &self.dataflow
+    }
+
+    fn period(&self) -> Duration {
+        self.period
+    }
+
+    fn lane_groups(&self) -> Vec<Family> {
+        self.top.families()
+    }
 }
 
 impl Program {
@@ -53,7 +74,7 @@ impl Program {
         Self::of_top(workspace, |expander| expander.top(top, period))
     }
 
-    pub fn of_top(
+    fn of_top(
         workspace: &Arc<Workspace>,
         top: impl FnOnce(&mut Expander) -> Outcome<Arc<Unit>>,
     ) -> Result<Self, Report> {
@@ -79,7 +100,13 @@ impl Program {
     }
 
     fn build(workspace: &Arc<Workspace>, unit: Arc<Unit>, faults: &mut Faults) -> Outcome<Self> {
-        let dataflow = Dataflow::expand(&unit, faults)?;
+        let dataflow = unit.expand().map_err(|error| match error {
+            ExpansionError::TooLarge(error) => error,
+            ExpansionError::Loops(loops) => {
+                loops.iter().for_each(|cycle| faults.add(describe_loop(workspace, &unit, cycle)));
+                Fault::Secondary
+            }
+        })?;
         let mut program = Self {
             workspace: workspace.clone(),
             period: unit.period,
@@ -89,7 +116,7 @@ impl Program {
             warnings: Vec::new(),
             state: OnceLock::new(),
         };
-        program.panel = panel::compile(&program, faults);
+        program.panel = panel::compile(program.observer(), faults);
         Ok(program)
     }
 
@@ -98,64 +125,15 @@ impl Program {
     }
 
     pub fn state(&self) -> &StateTable {
-        self.state.get_or_init(|| StateTable::new(&self.top, &self.dataflow))
+        self.observer().state()
+    }
+
+    pub fn observer(&self) -> Observer<'_> {
+        Observer { workspace: &self.workspace, top: &self.top, dataflow: &self.dataflow, state: &self.state }
     }
 
     /// The warnings, ready to show.
     pub fn report(&self) -> Report {
         self.workspace.report(self.warnings.clone())
     }
-}
-
-impl Workspace {
-    /// Adds what the translations of imported files have to say.
-    fn with_notes(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
-        let notes = self.sources.iter().flat_map(|(_, source)| &source.notes);
-        diagnostics.extend(notes.map(|note| Diagnostic::warning(Span::NOWHERE, note)));
-        diagnostics
-    }
-
-    /// The block called `name` or else the main file's last diagram, or its only block.
-    pub fn top(&self, name: Option<&str>) -> Result<Definition, Report> {
-        let blocks = &self.tree(FileId::MAIN).blocks;
-        let names = || blocks.iter().map(|block| block.name.name.as_str());
-        let file = &self.sources.main().name;
-        let refuse = |error: Diagnostic| self.report(vec![error]);
-        if let Some(name) = name {
-            let unknown = || Diagnostic::error(Span::NOWHERE, format!("{file} has no block called `{name}`"));
-            return self
-                .definition(FileId::MAIN, &Name::new(name))
-                .ok_or_else(|| refuse(unknown().suggest(name, names())));
-        }
-        let block = blocks.iter().rfind(|block| block.is_diagram).or(blocks.first().filter(|_| blocks.len() == 1));
-        block.map(|block| Definition { file: FileId::MAIN, block: block.clone() }).ok_or_else(|| {
-            let hint = match names().collect::<Vec<_>>().join(", ") {
-                none if none.is_empty() => "start one with `diagram Name { ... }`".to_owned(),
-                names => format!("run one of its blocks with --top: {names}"),
-            };
-            refuse(Diagnostic::error(Span::NOWHERE, format!("{file} holds no diagram")).hint(hint))
-        })
-    }
-
-    /// The main file's blocks to check on their own: those that need no parameter, and any that claim to run alone.
-    pub fn standalone_blocks(&self) -> impl Iterator<Item = Definition> {
-        self.main_blocks().filter(|definition| stands_alone(&definition.block))
-    }
-
-    /// The others, which [`Self::errors_in`] checks.
-    pub fn dependent_blocks(&self) -> impl Iterator<Item = Definition> {
-        self.main_blocks().filter(|definition| !stands_alone(&definition.block))
-    }
-
-    fn main_blocks(&self) -> impl Iterator<Item = Definition> {
-        self.tree(FileId::MAIN).blocks.iter().map(|block| Definition { file: FileId::MAIN, block: block.clone() })
-    }
-
-    pub fn has_tests_outside_blocks(&self) -> bool {
-        !self.tree(FileId::MAIN).tests.is_empty()
-    }
-}
-
-fn stands_alone(block: &Block) -> bool {
-    block.is_diagram || !block.tests.is_empty() || block.parameters.iter().all(|each| each.has_default())
 }

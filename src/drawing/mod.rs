@@ -21,7 +21,7 @@ pub use part::{Feed, Index, Inlet, Link, Outlet, Part, PartKind, PinId};
 pub use text::{TextSize, elide};
 
 use crate::fbd::{Definition, Workspace};
-use crate::model::{Origin, Unit};
+use crate::model::Unit;
 
 /// With more parts than this, speed comes before polish, and long wires give way to connectors.
 const LARGE: usize = 150;
@@ -54,10 +54,7 @@ pub struct Wire {
 impl Sheet {
     /// A built-in block has no body, so its sheet is empty.
     pub fn of(unit: &Unit, workspace: &Workspace) -> Self {
-        match &unit.origin {
-            Origin::Macro(definition) => Self::of_draft(definition, unit, workspace),
-            Origin::Primitive(_) => Self::default(),
-        }
+        workspace.definition_of(unit).map_or_else(Self::default, |it| Self::of_draft(&it, unit, workspace))
     }
 
     /// The sheet of a macro that may not compile. `unit` is that macro as it last did.

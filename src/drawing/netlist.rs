@@ -1,13 +1,11 @@
 //! From a macro's statements to parts and the links between them.
 
-use std::sync::Arc;
-
 use super::part::{LABEL_LETTERS, value_letters};
 use super::text::{source_line, wrap};
 use super::{Feed, Index, Inlet, Link, Outlet, Part, PartKind, PinId, Point, elide};
-use crate::fbd::syntax::ast::{Expr, Read, Role, Statement, Step};
+use crate::fbd::syntax::ast::{Expr, Read, Statement, Step};
 use crate::fbd::{Callee, Definition, InputPin, Pins, Workspace};
-use crate::model::{Member, Unit};
+use crate::model::{Member, Role, Unit};
 use crate::source::Span;
 use crate::value::{Name, NameMap, Type};
 
@@ -49,7 +47,7 @@ fn bypass_terminals(parts: &mut [Part]) {
 }
 
 struct Netlist<'a> {
-    statements: &'a [Arc<Statement>],
+    statements: &'a [Statement],
     positions: NameMap<usize>,
     /// Of each statement that is a box.
     pins: Vec<Option<Pins<'a>>>,
@@ -322,10 +320,9 @@ fn type_of(member: Option<&Member>) -> Type {
 /// It shows one element of the member, unless that is an array with no index to choose by.
 fn value_outlet(member: Option<&Member>) -> Outlet {
     let whole = type_of(member);
-    let statement = member.and_then(|member| member.statement.as_ref());
-    let repeats = statement.into_iter().flat_map(|statement| &statement.repeats);
-    let is_input = statement.is_some_and(|statement| statement.role == Role::Input);
-    let is_chosen = !is_input || repeats.clone().all(|repeat| repeat.index.is_some());
-    let ty = repeats.filter(|_| is_chosen).fold(&whole, |ty, _| ty.element().map_or(ty, |(_, element)| element));
+    let indices = member.and_then(|member| member.declaration.as_ref()).map_or(&[][..], |it| &it.indices);
+    let is_input = member.is_some_and(|member| member.role == Role::Input);
+    let chosen = if !is_input || indices.iter().all(Option::is_some) { indices } else { &[] };
+    let ty = chosen.iter().fold(&whole, |ty, _| ty.element().map_or(ty, |(_, element)| element));
     Outlet { name: None, ty: ty.clone() }
 }

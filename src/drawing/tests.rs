@@ -4,11 +4,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::*;
-use crate::compile::{Program, library};
+use crate::compile::{self, Program, library};
 use crate::source::Source;
 
 fn workspace(source: Source) -> Arc<Workspace> {
-    Workspace::load(source, &|_, _| Ok(None)).unwrap()
+    compile::load(source, &|_, _| Ok(None)).unwrap()
 }
 
 fn sheet(text: &str) -> Sheet {

@@ -1,14 +1,13 @@
 //! Adding, declaring, renaming and deleting statements, and keeping the uses of a macro's pins in step.
 
-use std::sync::Arc;
-
 use super::patch::{Patch, indented, unindented};
 use super::subject::typed_name;
 use super::{Pin, Refusal, Subject};
 use crate::drawing::Point;
 use crate::fbd::Callee;
 use crate::fbd::syntax::Holder;
-use crate::fbd::syntax::ast::{Repeat, Role, Statement};
+use crate::fbd::syntax::ast::{Repeat, Statement};
+use crate::model::Role;
 use crate::simulator::Rename;
 use crate::source::Span;
 use crate::value::{Name, quote};
@@ -116,7 +115,7 @@ impl Patch<'_> {
     /// Inputs go behind the last input, so that no argument without a name changes its pin.
     pub(super) fn add_statements(&mut self, role: Role, lines: &str) {
         let block = self.subject.block;
-        let precedes = |it: &&Arc<Statement>| role == Role::Local || it.role == role;
+        let precedes = |it: &&Statement| role == Role::Local || it.role == role;
         let fallback = || block.statements.iter().rfind(|it| it.role == Role::Input && role == Role::Output);
         match block.statements.iter().rfind(precedes).or_else(fallback) {
             Some(last) => {

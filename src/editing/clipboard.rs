@@ -2,9 +2,9 @@
 
 use super::patch::{Patch, rewritten, unindented};
 use super::{Refusal, Subject};
+use crate::compile;
 use crate::drawing::Point;
-use crate::fbd::Workspace;
-use crate::fbd::syntax::ast::Role;
+use crate::model::Role;
 use crate::source::{FileId, Source};
 use crate::value::Name;
 
@@ -27,7 +27,7 @@ impl Patch<'_> {
     /// Names that are taken get a number, and the wires among the pasted statements follow.
     pub(super) fn paste(&mut self, text: &str, at: Point) -> Result<(), Refusal> {
         let text = format!("block Pasted {{\n{text}\n}}");
-        let workspace = Workspace::load(Source::new("", &text), &|_, _| Ok(None)).ok();
+        let workspace = compile::load(Source::new("", &text), &|_, _| Ok(None)).ok();
         let pasted = workspace.as_ref().and_then(|it| Some((it, it.tree(FileId::MAIN).blocks.first()?)));
         let (workspace, block) =
             pasted.filter(|(_, it)| !it.statements.is_empty()).ok_or("the clipboard holds no boxes")?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::patch::Guard;
 use super::{Refusal, Subject, View};
-use crate::compile::{Options, Program, library};
+use crate::compile::{self, Options, Program, library};
 use crate::fbd::Workspace;
 use crate::formats::open;
 use crate::model::Origin;
@@ -27,7 +27,7 @@ impl Draft {
             let built_in = || library::library(file_name).filter(|_| user.is_same_file(&sources[0]));
             Ok(beside.or_else(built_in).map(edited))
         };
-        let workspace = Workspace::load(sources[0].clone(), &find);
+        let workspace = compile::load(sources[0].clone(), &find);
         let outcome = workspace.clone().and_then(|workspace| {
             Program::new(&workspace, &workspace.top(options.top.as_deref())?, options.period).map(Arc::new)
         });
@@ -58,7 +58,7 @@ impl Draft {
             _ if view.is_top => {
                 workspace.top(self.top.as_deref()).ok().map(|top| (top.file, top.block.name.name.clone()))?
             }
-            Origin::Macro(definition) => (definition.file, view.unit.name.clone()),
+            Origin::Macro(definition) => (definition.span.file, view.unit.name.clone()),
             Origin::Primitive(_) => return None,
         };
         // A new `use` renumbers the files, so the old number is only where to look first.

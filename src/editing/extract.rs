@@ -4,8 +4,9 @@ use super::patch::{Patch, indented, rewritten, unindented};
 use super::subject::typed_name;
 use super::{Refusal, Subject};
 use crate::drawing::Point;
-use crate::fbd::syntax::ast::{Parameter, Read, Role, Statement, Step};
+use crate::fbd::syntax::ast::{Parameter, Read, Statement, Step};
 use crate::fbd::syntax::{Holder, INDENT, Mention};
+use crate::model::Role;
 use crate::source::Span;
 use crate::value::{Kind, Name, Type};
 
@@ -84,7 +85,7 @@ impl<'a> Patch<'a> {
         self.check_block_name(&name)?;
         let chosen =
             subject.block.statements.iter().filter(|it| it.role != Role::Input && names.contains(&it.name.name));
-        let chosen: Vec<&Statement> = chosen.map(|statement| &**statement).collect();
+        let chosen: Vec<&Statement> = chosen.collect();
         let first = chosen.first().ok_or("select the boxes that are to go into the macro")?;
         let instance = subject.free_name(&Name::new(&name.as_str().to_lowercase()), &[]);
         let is_chosen = |statement: &Statement| chosen.iter().any(|it| it.span == statement.span);

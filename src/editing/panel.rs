@@ -2,9 +2,10 @@
 
 use super::patch::Patch;
 use super::{Refusal, Subject};
-use crate::fbd::panel::{COMMON, Property, WIDGETS, automatic};
+use crate::fbd::panel::automatic;
 use crate::fbd::syntax::ast::{Argument, Element};
 use crate::fbd::syntax::format;
+use crate::model::panel::{COMMON, Property, WIDGETS};
 use crate::source::Span;
 
 /// The position of a widget among its container's children, from the panel inwards. It outlasts edits elsewhere.

@@ -24,7 +24,7 @@ impl<'a> Subject<'a> {
 
     /// Each box of this macro, and the block that holds it.
     pub(super) fn calls(self) -> impl Iterator<Item = (&'a Block, &'a Statement, &'a Call)> {
-        let statements = self.all_blocks().flat_map(|block| block.statements.iter().map(move |it| (&**block, &**it)));
+        let statements = self.all_blocks().flat_map(|block| block.statements.iter().map(move |it| (&**block, it)));
         let boxes = statements.filter(move |(_, it)| macro_of(self.workspace, it).is_some_and(|block| self.is(block)));
         boxes.filter_map(|(block, statement)| Some((block, statement, statement.call()?)))
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::bundle::Bundle;
 use super::{Document, Draft};
 use crate::compile::{Program, library};
+use crate::fbd::Library;
 use crate::formats::{files, open};
 use crate::simulator::Rename;
 use crate::source::Source;
@@ -171,7 +172,7 @@ fn write(source: &Source, text: &str) -> Result<(), SaveFault> {
 
 /// Without such a file a diagram still runs, and nothing shows that it has fallen back on the built-in one.
 fn stands_in_for_library(source: &Source) -> bool {
-    let is_at = |library: &Source| Path::new(&source.name).with_extension("").ends_with(library::library_name(library));
+    let is_at = |library: &Source| Path::new(&source.name).with_extension("").ends_with(Library::name_of(library));
     library::libraries().iter().any(is_at)
 }
 

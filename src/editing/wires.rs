@@ -2,7 +2,8 @@
 
 use super::patch::Patch;
 use super::{Pin, Refusal, Subject};
-use crate::fbd::syntax::ast::{Expr, Role, Statement};
+use crate::fbd::syntax::ast::{Expr, Statement};
+use crate::model::Role;
 use crate::source::Span;
 use crate::value::Name;
 

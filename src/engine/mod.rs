@@ -23,16 +23,22 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::circuit::{NodeId, Sample, System, step};
-use crate::compile::Program;
-use crate::model::Wires;
+use crate::circuit::{Dataflow, NodeId, Sample, System, step};
+use crate::model::{Family, Wires};
 use crate::value::{Bits, Duration, Repr};
 use memory::{Memory, Slot};
 use plan::{Place, Plan};
 
-#[derive(Clone)]
-pub struct Engine {
-    program: Arc<Program>,
+/// All that the engine needs of a program.
+pub trait Runnable {
+    fn dataflow(&self) -> &Dataflow;
+    fn period(&self) -> Duration;
+    /// The group of each node. Those past the end of the list are in none.
+    fn lane_groups(&self) -> Vec<Family>;
+}
+
+pub struct Engine<P> {
+    program: Arc<P>,
     plan: Arc<Plan>,
     memory: Memory,
     overrides: BTreeMap<NodeId, Override>,
@@ -60,9 +66,23 @@ pub struct Snapshot {
     overrides: BTreeMap<NodeId, Override>,
 }
 
-impl Engine {
-    pub fn new(program: Arc<Program>, seed: u64) -> Self {
-        let (plan, memory) = Plan::new(&program, BTreeSet::new());
+// Deriving it would ask for a program that can be cloned.
+impl<P> Clone for Engine<P> {
+    fn clone(&self) -> Self {
+        Self {
+            program: self.program.clone(),
+            plan: self.plan.clone(),
+            memory: self.memory.clone(),
+            overrides: self.overrides.clone(),
+            overridden_slots: self.overridden_slots.clone(),
+            ..*self
+        }
+    }
+}
+
+impl<P: Runnable> Engine<P> {
+    pub fn new(program: Arc<P>, seed: u64) -> Self {
+        let (plan, memory) = Plan::new(program.dataflow(), program.lane_groups(), BTreeSet::new());
         let (overrides, overridden_slots) = Default::default();
         Self {
             program,
@@ -76,7 +96,7 @@ impl Engine {
         }
     }
 
-    pub fn program(&self) -> &Arc<Program> {
+    pub fn program(&self) -> &Arc<P> {
         &self.program
     }
 
@@ -91,7 +111,7 @@ impl Engine {
 
     /// The simulated time in a scan of this program.
     pub fn time_at(&self, scan: u64) -> Duration {
-        self.clock_origin + self.program.period.times(scan)
+        self.clock_origin + self.program.period().times(scan)
     }
 
     /// About how many operations one scan takes.
@@ -106,28 +126,17 @@ impl Engine {
 
     pub fn scan(&mut self) {
         let now = self.time_at(self.scans);
-        let Self { plan, memory, .. } = self;
-        memory.copy(plan.stored.clone(), plan.latched);
-        memory.write(plan.clock, Repr::I64, Sample::good(now.bits()));
-        memory.write(plan.seed, Repr::U64, Sample::good(self.seed));
-
-        let mut done = 0;
-        for (slot, repr, imposed) in &self.overridden_slots {
-            let due = plan.batches.partition_point(|batch| batch.output <= *slot);
-            plan.run(std::mem::replace(&mut done, due)..due, memory);
-            memory.write(*slot, *repr, imposed.applied_to(memory.read(*slot, *repr)));
-        }
-        plan.run(done..plan.batches.len(), memory);
+        scan(&self.plan, &mut self.memory, now, self.seed, &self.overridden_slots);
         self.scans += 1;
     }
 
     /// What an `Input` or `Prev` node will read in the next scan.
     pub fn stored(&self, node: NodeId) -> Sample {
-        self.memory.read(self.plan.stored_slot(node), self.program.dataflow.node(node).repr)
+        self.memory.read(self.plan.stored_slot(node), self.program.dataflow().node(node).repr)
     }
 
     pub fn store(&mut self, node: NodeId, sample: Sample) {
-        self.memory.write(self.plan.stored_slot(node), self.program.dataflow.node(node).repr, sample);
+        self.memory.write(self.plan.stored_slot(node), self.program.dataflow().node(node).repr, sample);
     }
 
     pub fn overrides(&self) -> &BTreeMap<NodeId, Override> {
@@ -145,10 +154,10 @@ impl Engine {
 
     /// A pin shares the slot of the wire that feeds it until it is overridden; then it needs a plan that gives it one.
     fn place_overrides(&mut self) {
-        let flow = &self.program.dataflow;
+        let flow = self.program.dataflow();
         if !self.overrides.keys().all(|node| self.plan.has_own_slot(*node)) {
             let separate = self.plan.separate.iter().chain(self.overrides.keys()).copied().collect();
-            let (plan, mut memory) = Plan::new(&self.program, separate);
+            let (plan, mut memory) = Plan::new(flow, self.program.lane_groups(), separate);
             for (id, node) in flow.nodes() {
                 if let Place::Slot(slot) = plan.place(id) {
                     memory.write(slot, node.repr, self.sample(id));
@@ -183,8 +192,22 @@ impl Engine {
     /// Takes the count of scans and the clock over from the engine of an earlier program.
     pub fn continue_from(&mut self, earlier: &Self) {
         self.scans = earlier.scans;
-        self.clock_origin = earlier.time_at(self.scans) - self.program.period.times(self.scans);
+        self.clock_origin = earlier.time_at(self.scans) - self.program.period().times(self.scans);
     }
+}
+
+fn scan(plan: &Plan, memory: &mut Memory, now: Duration, seed: u64, overridden_slots: &[(Slot, Repr, Override)]) {
+    memory.copy(plan.stored.clone(), plan.latched);
+    memory.write(plan.clock, Repr::I64, Sample::good(now.bits()));
+    memory.write(plan.seed, Repr::U64, Sample::good(seed));
+
+    let mut done = 0;
+    for (slot, repr, imposed) in overridden_slots {
+        let due = plan.batches.partition_point(|batch| batch.output <= *slot);
+        plan.run(std::mem::replace(&mut done, due)..due, memory);
+        memory.write(*slot, *repr, imposed.applied_to(memory.read(*slot, *repr)));
+    }
+    plan.run(done..plan.batches.len(), memory);
 }
 
 impl Override {
@@ -204,9 +227,9 @@ impl Snapshot {
 }
 
 /// The values at the end of the last scan.
-impl Wires for Engine {
+impl<P: Runnable> Wires for Engine<P> {
     fn sample(&self, node: NodeId) -> Sample {
-        let flow = &self.program.dataflow;
+        let flow = self.program.dataflow();
         match self.plan.place(node) {
             Place::Slot(slot) => self.memory.read(slot, flow.node(node).repr),
             Place::ResultOf(id) => {

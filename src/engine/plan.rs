@@ -15,7 +15,7 @@ use super::operations::{Operations, ValueId};
 use super::quality::{Quality, Wiring};
 use super::schedule::{self, Families};
 use crate::circuit::{Dataflow, NodeId, Op};
-use crate::compile::Program;
+use crate::model::Family;
 
 pub struct Plan {
     pub batches: Vec<Batch>,
@@ -44,8 +44,8 @@ pub enum Place {
 
 impl Plan {
     /// The plan, and its memory as it is before the first scan.
-    pub fn new(program: &Program, separate: BTreeSet<NodeId>) -> (Self, Memory) {
-        let (flow, families) = (&program.dataflow, Families::new(program));
+    pub fn new(flow: &Dataflow, families: Vec<Family>, separate: BTreeSet<NodeId>) -> (Self, Memory) {
+        let families = Families::new(families, flow.len());
         let operations = Operations::new(flow, &separate);
         let mut state: Vec<_> = operations.ids().filter(|value| operations.get(*value).node().op.is_state()).collect();
         state.sort_by_cached_key(|value| state_order(flow, &families, operations.get(*value).node_id));

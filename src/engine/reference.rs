@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::Override;
-use crate::circuit::{NodeId, Op, Sample, System, step};
-use crate::compile::Program;
+use super::{Override, Runnable};
+use crate::circuit::{Dataflow, NodeId, Op, Sample, System, step};
+use crate::value::Duration;
 
 pub struct Reference<'a> {
-    program: &'a Program,
+    flow: &'a Dataflow,
+    period: Duration,
     pub samples: Vec<Sample>,
     /// What each `Input` and `Prev` will read in the next scan.
     pub stored: Vec<Sample>,
@@ -17,19 +18,20 @@ pub struct Reference<'a> {
 }
 
 impl<'a> Reference<'a> {
-    pub fn new(program: &'a Program, seed: u64) -> Self {
+    pub fn new(program: &'a impl Runnable, seed: u64) -> Self {
+        let (flow, period) = (program.dataflow(), program.period());
         let initial = |op| if let Op::Input { initial } | Op::Prev { initial, .. } = op { initial } else { 0 };
-        let stored: Vec<_> = program.dataflow.nodes().map(|(_, node)| Sample::good(initial(node.op))).collect();
-        Self { program, samples: stored.clone(), stored, overrides: BTreeMap::new(), seed, scans: 0 }
+        let stored: Vec<_> = flow.nodes().map(|(_, node)| Sample::good(initial(node.op))).collect();
+        Self { flow, period, samples: stored.clone(), stored, overrides: BTreeMap::new(), seed, scans: 0 }
     }
 
     pub fn scan(&mut self) {
-        let flow = &self.program.dataflow;
+        let flow = self.flow;
         for id in flow.order().iter().copied() {
             let node = flow.node(id);
             let computed = match node.op {
                 Op::Input { .. } | Op::Prev { .. } => self.stored[id as usize],
-                Op::System(System::Clock) => Sample::good(self.program.period.times(self.scans).bits()),
+                Op::System(System::Clock) => Sample::good(self.period.times(self.scans).bits()),
                 Op::System(System::Seed) => Sample::good(self.seed),
                 _ => step(node, flow.operands(id).len(), |position| self.samples[flow.operand(id, position) as usize]),
             };

@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use super::operations::{Operations, ValueId};
 use crate::circuit::NodeId;
-use crate::compile::Program;
 use crate::model::Family;
 
 /// From this many alike, running them as vector lanes pays.
@@ -14,9 +13,8 @@ pub const FEWEST_LANES: usize = 16;
 pub struct Families(Vec<Family>);
 
 impl Families {
-    pub fn new(program: &Program) -> Self {
-        let mut families = program.top.families();
-        families.resize(program.dataflow.len(), 0);
+    pub fn new(mut families: Vec<Family>, node_count: usize) -> Self {
+        families.resize(node_count, 0);
         let mut sizes = FxHashMap::<Family, usize>::default();
         families.iter().filter(|family| **family != 0).for_each(|family| *sizes.entry(*family).or_default() += 1);
         families.iter_mut().filter(|family| **family != 0 && sizes[family] < FEWEST_LANES).for_each(|small| *small = 0);

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use super::Override;
 use super::reference::Reference;
-use super::{Engine, Override};
 use crate::circuit::{NodeId, Op, Sample};
-use crate::compile::{Options, Program, compile};
+use crate::compile::{Engine, Options, Program, compile};
 use crate::model::Wires;
 use crate::source::Source;
 use crate::value::{Bits, Repr, Scalar};

@@ -6,27 +6,14 @@ use rustc_hash::FxHashSet;
 
 use super::scope::Scope;
 use super::syntax::ast::{Declaration, Extent, Ident, Repeat, TypeBody, TypeExpr, TypedName};
-use super::workspace::declared_twice;
 use crate::circuit::Signal;
 use crate::limits;
-use crate::source::{Diagnostic, Fault, Faults, Outcome, Span, fail, fail_with_hint};
-use crate::value::{Bounds, Enumeration, Field, Kind, Name, NameMap, Number, Scalar, Type};
+use crate::model::{Constant, Definitions, too_many_elements, within_limits};
+use crate::source::{Diagnostic, Faults, Outcome, Span, declared_twice, fail, fail_with_hint};
+use crate::value::{Bounds, Enumeration, Field, Kind, Name, Scalar, Type};
 
 /// The capacity of a `STRING` that states none.
 const DEFAULT_STRING_BYTES: u32 = 80;
-
-#[derive(Clone, Debug, Default)]
-pub struct Definitions {
-    pub constants: NameMap<Constant>,
-    pub types: NameMap<Type>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Constant {
-    /// Like a literal, it takes the type of where it goes.
-    Loose(Number),
-    Typed(Signal),
-}
 
 impl Definitions {
     /// Stops at the first error, since those below may depend on it.
@@ -128,14 +115,14 @@ impl Scope<'_> {
         match (i32::try_from(first), usize::try_from(count)) {
             (Ok(first), Ok(count @ 1..=limits::ELEMENTS)) => Ok(Bounds { first: first.into(), count }),
             _ if count < 1 => fail_with_hint(span, "this has no elements", "a range includes both its ends: `1..3`"),
-            (Ok(_), _) => Err(too_large(span)),
+            (Ok(_), _) => Err(too_many_elements(span)),
             (Err(_), _) => fail(span, "an index has to fit a DINT"),
         }
     }
 
     pub fn dimensions(&self, repeats: &[Repeat], span: Span) -> Outcome<Vec<Bounds>> {
         let dimensions = repeats.iter().map(|repeat| self.bounds(&repeat.extent)).collect::<Outcome<Vec<_>>>()?;
-        if Bounds::product(&dimensions) > limits::ELEMENTS { Err(too_large(span)) } else { Ok(dimensions) }
+        if Bounds::product(&dimensions) > limits::ELEMENTS { Err(too_many_elements(span)) } else { Ok(dimensions) }
     }
 
     /// The indices in force in the repetition at `position`.
@@ -153,18 +140,4 @@ fn check_names<'a>(of: &Ident, names: impl ExactSizeIterator<Item = &'a Ident>) 
     let mut seen = FxHashSet::default();
     let mut repeated = names.filter(|ident| !seen.insert(&ident.name));
     repeated.next().map_or(Ok(()), |ident| Err(declared_twice(ident.span, &ident.name).into()))
-}
-
-pub fn within_limits(ty: Type, span: Span) -> Outcome<Type> {
-    if ty.leaf_count() > limits::ELEMENTS {
-        Err(too_large(span))
-    } else if ty.depth() > limits::NESTING {
-        fail(span, format!("this type is nested more than {} deep", limits::NESTING))
-    } else {
-        Ok(ty)
-    }
-}
-
-fn too_large(span: Span) -> Fault {
-    Diagnostic::error(span, format!("this has more than {} elements, which is the limit", limits::ELEMENTS)).into()
 }

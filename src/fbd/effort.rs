@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 
-use super::scope::Scope;
 use crate::limits;
 use crate::source::{Diagnostic, Outcome, Span};
 
@@ -24,13 +23,10 @@ impl Effort {
             format!("with this the compiler would handle more than {} values, which is the limit", limits::EFFORT);
         Err(Diagnostic::too_large(span, message).hint("work out a large array once, and give it a name").into())
     }
-}
 
-impl Scope<'_> {
     pub fn spend(&self, values: usize, span: Span) -> Outcome<()> {
-        let Some(effort) = self.effort else { return Ok(()) };
-        effort.check(values, span)?;
-        effort.0.set(effort.spent() + values);
+        self.check(values, span)?;
+        self.0.set(self.spent() + values);
         Ok(())
     }
 }

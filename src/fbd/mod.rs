@@ -1,19 +1,29 @@
 //! The diagram language: its syntax, what its names mean, its checks, and its lowering to units.
 
-pub mod declarations;
+mod declarations;
 mod effort;
-pub mod expand;
-pub mod expression;
+mod expand;
+mod expression;
+mod libraries;
+mod load;
+mod loops;
+mod observer;
 pub mod panel;
 mod pins;
-pub mod scope;
-pub mod script;
+mod scope;
+mod script;
 pub mod syntax;
 mod terms;
+mod top;
 mod trial;
 mod unused;
 mod workspace;
 
+pub use expand::Expander;
+pub use libraries::{Libraries, Library};
+pub use load::FindFile;
+pub use loops::describe_loop;
+pub use observer::Observer;
 pub use pins::{InputPin, Pins};
 pub use terms::Terms;
-pub use workspace::{Callee, Definition, FindFile, Workspace};
+pub use workspace::{Callee, Definition, Workspace};

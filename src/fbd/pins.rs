@@ -1,8 +1,9 @@
 //! The pins of a box, read off its block's declaration. They can be had of a diagram that does not compile.
 
 use super::expression::Wiring;
-use super::syntax::ast::{Call, Expr, Role};
+use super::syntax::ast::{Call, Expr};
 use super::{Callee, Workspace};
+use crate::model::Role;
 use crate::source::FileId;
 use crate::value::Name;
 

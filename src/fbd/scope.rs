@@ -3,14 +3,12 @@
 use std::sync::LazyLock;
 
 use super::Workspace;
-use super::declarations::{Constant, Definitions};
 use super::effort::Effort;
 use super::syntax::ast::Ident;
 use crate::circuit::NodeId;
-use crate::compile::{DEFAULT_PERIOD, library};
-use crate::model::{Member, Members, Origin, Unit};
-use crate::source::{Diagnostic, FileId, Outcome, fail};
-use crate::value::{Duration, Kind, Name, Number, Type, Value};
+use crate::model::{Constant, DEFAULT_PERIOD, Definitions, Member, Members, Unit, variant_of};
+use crate::source::{Diagnostic, FileId, Outcome, Span, fail};
+use crate::value::{Duration, Name, Number, Value};
 
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
@@ -69,9 +67,14 @@ impl<'a> Scope<'a> {
 
     /// Looking into an instance of a finished unit.
     pub fn observing(workspace: &'a Workspace, unit: &'a Unit, base: NodeId) -> Self {
-        let file = if let Origin::Macro(definition) = &unit.origin { definition.file } else { FileId::MAIN };
+        let file = unit.as_macro().map_or(FileId::MAIN, |definition| definition.span.file);
         let outer = Self::of_file(workspace, file);
         Self { locals: &unit.locals, members: &unit.members, base, period: unit.period, is_observer: true, ..outer }
+    }
+
+    /// Counts the handling of so many values against the compiler's budget.
+    pub fn spend(&self, values: usize, span: Span) -> Outcome<()> {
+        self.effort.map_or(Ok(()), |effort| effort.spend(values, span))
     }
 
     pub fn meaning(&self, ident: &Ident) -> Outcome<Meaning<'a>> {
@@ -100,7 +103,7 @@ impl<'a> Scope<'a> {
     fn nearness(&self, file: FileId) -> Nearness {
         match self.workspace.sources.get(file) {
             _ if file == self.file => Nearness::Own,
-            Some(source) if library::is_built_in(source) => Nearness::BuiltIn,
+            Some(source) if self.workspace.libraries.has(source) => Nearness::BuiltIn,
             _ => Nearness::Used,
         }
     }
@@ -150,10 +153,4 @@ impl<'a> Scope<'a> {
             .into_iter()
             .chain(self.workspace.visible_definitions(self.file).map(|(_, definitions)| definitions))
     }
-}
-
-pub fn variant_of(ty: &Type, name: &Name) -> Option<Value> {
-    let Kind::Enum(enumeration) = ty.kind() else { return None };
-    let position = enumeration.variants.iter().position(|variant| variant == name)?;
-    Some(Value { ty: ty.clone(), leaves: vec![position as u64] })
 }

@@ -1,83 +1,38 @@
-//! A diagram test as plain steps, with its loops unrolled and its names resolved.
+//! Compiling a diagram test: its loops are unrolled and its names resolved.
 
+use super::Observer;
 use super::effort::Effort;
 use super::expression::Guess;
 use super::scope::Scope;
-use super::syntax::ast::{Expr, Length, StartValue, Test, TestStep, TestStepKind, Verb, When};
-use crate::compile::Program;
+use super::syntax::ast::{Expr, Length, StartValue, Test, TestStep, TestStepKind};
 use crate::limits;
-use crate::model::{Probe, Reading, Target};
+use crate::model::script::{Act, Check, Expectation, Script, Step, StepKind};
+use crate::model::{Reading, Verb, When};
 use crate::source::{Diagnostic, Faults, FileId, Outcome, Sources, Span, fail};
 use crate::value::{Bounds, Duration, Name, NameMap, Scalar, Type};
-
-#[derive(Debug)]
-pub struct Script {
-    pub name: String,
-    pub seed: Option<u64>,
-    /// The retained values that it starts from: each one's path, and what it reads.
-    pub retained: Vec<(String, Reading)>,
-    pub steps: Vec<Step>,
-    /// Whether it marks a value bad or asks about quality, and so knows that it may meet bad values.
-    pub minds_quality: bool,
-}
-
-#[derive(Debug)]
-pub struct Step {
-    pub kind: StepKind,
-    pub span: Span,
-}
-
-/// Lengths are in scans.
-#[derive(Debug)]
-pub enum StepKind {
-    Act(Act),
-    Wait(u64),
-    Expect(Box<Expectation>, When<u64>),
-    If(Probe, Vec<Step>),
-    AtScan(u64, Vec<Step>),
-}
-
-#[derive(Debug)]
-pub struct Act {
-    pub verb: Verb,
-    pub target: Target,
-    pub value: Option<Probe>,
-}
-
-#[derive(Debug)]
-pub struct Expectation {
-    pub check: Check,
-    /// What a failure is explained with: the left side of a comparison, or else the signals that the condition reads.
-    pub subjects: Vec<(String, Probe)>,
-    /// The words for a comparison, and its right side.
-    pub against: Option<(&'static str, Probe)>,
-}
-
-#[derive(Debug)]
-pub enum Check {
-    Holds(Probe),
-    /// The subject is within this much of the right side.
-    Near(f64),
-}
 
 const COMPARISONS: [(&str, &str); 6] =
     [("EQ", ""), ("NE", "other than "), ("LT", "below "), ("LE", "at most "), ("GT", "above "), ("GE", "at least ")];
 
 const QUALITY_BLOCKS: [&str; 3] = ["IS_BAD", "MARK_BAD", "SUBSTITUTE"];
 
-impl Program {
+impl<'a> Observer<'a> {
     /// The tests in the top block and, if it is the main file's diagram, those outside any block.
-    pub fn tests(&self) -> Vec<&Test> {
-        let is_main =
-            self.top.block().zip(self.workspace.top(None).ok()).is_some_and(|(top, main)| top.span == main.block.span);
+    pub fn tests(&self) -> Vec<&'a Test> {
+        let is_main = self
+            .top
+            .as_macro()
+            .zip(self.workspace.top(None).ok())
+            .is_some_and(|(top, main)| top.span == main.block.span);
         let outside = self.workspace.tree(FileId::MAIN).tests.iter().filter(|_| is_main);
-        self.top.block().into_iter().flat_map(|block| &block.tests).chain(outside).collect()
+        self.workspace.block_of(self.top).into_iter().flat_map(|block| &block.tests).chain(outside).collect()
     }
 
     /// The period that a test states, if that is not this program's.
     pub fn other_period(&self, test: &Test) -> Option<Duration> {
         let stated = self.scope().constant(test.period.as_ref()?, Some(&Type::TIME)).ok()?;
-        Some(Duration::from_bits(stated.leaves[0])).filter(|period| *period != self.period && *period > Duration::ZERO)
+        Some(Duration::from_bits(stated.leaves[0]))
+            .filter(|period| *period != self.top.period && *period > Duration::ZERO)
     }
 
     /// `sources` holds the text of the test, which need not be one of the program's own.
@@ -85,8 +40,8 @@ impl Program {
         self.script_in(self.scope(), test, sources)
     }
 
-    pub fn script_in(&self, scope: Scope, test: &Test, sources: &Sources) -> Result<Script, Vec<Diagnostic>> {
-        let mut compiler = Compiler { program: self, sources, faults: Faults::default(), count: 0 };
+    pub(super) fn script_in(&self, scope: Scope, test: &Test, sources: &Sources) -> Result<Script, Vec<Diagnostic>> {
+        let mut compiler = Compiler { observer: self, sources, faults: Faults::default(), count: 0 };
         let seed = test.seed.as_ref().map(|seed| scope.constant(seed, Some(&Scalar::Ulint.into())));
         let seed = seed.and_then(|seed| compiler.faults.note(seed)).map(|seed| seed.leaves[0]);
         if let Some(period) = &test.period {
@@ -105,7 +60,7 @@ impl Program {
 }
 
 struct Compiler<'a> {
-    program: &'a Program,
+    observer: &'a Observer<'a>,
     sources: &'a Sources,
     faults: Faults,
     count: usize,
@@ -114,25 +69,28 @@ struct Compiler<'a> {
 impl Compiler<'_> {
     fn check_period(&self, scope: Scope, stated: &Expr) -> Outcome<()> {
         match Duration::from_bits(scope.constant(stated, Some(&Type::TIME))?.leaves[0]) {
-            period if period == self.program.period => Ok(()),
-            period => fail(stated.span, format!("this test needs a period of {period}, not {}", self.program.period)),
+            period if period == self.observer.top.period => Ok(()),
+            period => {
+                fail(stated.span, format!("this test needs a period of {period}, not {}", self.observer.top.period))
+            }
         }
     }
 
     fn start_values(&mut self, stated: &[StartValue]) -> Vec<(String, Reading)> {
-        let variables = if stated.is_empty() { &[] } else { &self.program.state().retained[..] };
+        let variables = if stated.is_empty() { &[] } else { &self.observer.state().retained[..] };
         let types: NameMap<_> = variables.iter().map(|variable| (Name::new(&variable.path), &variable.ty)).collect();
         let read = |StartValue { path, value, is_bad, span }: &StartValue| -> Outcome<_> {
             let unknown = || Diagnostic::error(*span, format!("nothing is retained under the path \"{path}\""));
             let ty =
                 types.get(&Name::new(path)).ok_or_else(|| unknown().suggest(path, types.keys().map(Name::as_str)))?;
-            let read = self.program.value(self.sources.text(value.span), ty);
+            let read = self.observer.value(self.sources.text(value.span), ty);
             let value = read.map_err(|error| Diagnostic { span: value.span, ..*error })?;
             Ok((path.clone(), Reading { value, is_bad: *is_bad }))
         };
         let outcomes: Vec<_> = stated.iter().map(read).collect();
         outcomes.into_iter().filter_map(|outcome| self.faults.note(outcome)).collect()
     }
+
     fn steps(&mut self, scope: Scope, steps: &[TestStep]) -> Vec<Step> {
         let mut compiled = Vec::new();
         for step in steps {
@@ -173,7 +131,7 @@ impl Compiler<'_> {
                 StepKind::Expect(Box::new(self.expectation(scope, condition, tolerance.as_ref())?), when)
             }
             TestStepKind::If { condition, steps } => {
-                StepKind::If(self.program.probe_in(scope, condition, Some(&Type::BOOL))?, self.steps(scope, steps))
+                StepKind::If(self.observer.probe_in(scope, condition, Some(&Type::BOOL))?, self.steps(scope, steps))
             }
             TestStepKind::AtScan { scan, steps } => {
                 let steps = self.steps(scope, steps);
@@ -197,9 +155,9 @@ impl Compiler<'_> {
     }
 
     fn act(&self, scope: Scope, verb: Verb, path: &Expr, value: Option<&Expr>) -> Outcome<Act> {
-        let target = self.program.target_in(scope, "", path)?;
+        let target = self.observer.target_in(scope, "", path)?;
         let value = match (target.operand_type(verb).map_err(|cause| Diagnostic::error(path.span, cause))?, value) {
-            (Some(ty), Some(value)) => Some(self.program.probe_in(scope, value, Some(&ty))?),
+            (Some(ty), Some(value)) => Some(self.observer.probe_in(scope, value, Some(&ty))?),
             (Some(ty), None) => {
                 return fail(path.span, format!("`{}` carries a value: add `= ...` with a {ty}", target.path));
             }
@@ -215,7 +173,7 @@ impl Compiler<'_> {
             Length::Time(time) => {
                 let length = Duration::from_bits(scope.constant(time, Some(&Type::TIME))?.leaves[0]);
                 count_of_scans(
-                    if length < Duration::ZERO { -1 } else { length.in_scans(self.program.period).into() },
+                    if length < Duration::ZERO { -1 } else { length.in_scans(self.observer.top.period).into() },
                     time.span,
                 )
             }
@@ -223,7 +181,7 @@ impl Compiler<'_> {
     }
 
     fn expectation(&self, scope: Scope, condition: &Expr, tolerance: Option<&Expr>) -> Outcome<Expectation> {
-        let holds = self.program.probe_in(scope, condition, Some(&Type::BOOL))?;
+        let holds = self.observer.probe_in(scope, condition, Some(&Type::BOOL))?;
         let comparison = condition.as_call().filter(|call| call.is_operator).and_then(|call| {
             let (_, words) = COMPARISONS.iter().find(|(block, _)| call.callee.name.is(block))?;
             Some((*words, &call.arguments[0].value, &call.arguments[1].value))
@@ -234,7 +192,7 @@ impl Compiler<'_> {
             }
             let subjects = condition.reads().into_iter().filter_map(|read| {
                 let mut name = String::new();
-                let probe = Probe::build(scope, self.program.dataflow.len(), |lowering| {
+                let probe = scope.probe(self.observer.dataflow.len(), |lowering| {
                     name = lowering.canonical_path(read)?;
                     lowering.read(read)
                 });
@@ -245,7 +203,7 @@ impl Compiler<'_> {
 
         let ty = Guess::of_all([left, right].map(|side| scope.guess(side))).into_type();
         let name = self
-            .program
+            .observer
             .target_in(scope, "", left)
             .map_or_else(|_| self.sources.text(left.span).to_owned(), |t| t.path);
         let check = match tolerance.map(|tolerance| (tolerance.span, scope.constant(tolerance, ty.as_ref()))) {
@@ -255,8 +213,8 @@ impl Compiler<'_> {
                 _ => return fail(span, "a tolerance goes with `=` between numbers or times"),
             },
         };
-        let subjects = vec![(name, self.program.probe_in(scope, left, ty.as_ref())?)];
-        Ok(Expectation { check, subjects, against: Some((words, self.program.probe_in(scope, right, ty.as_ref())?)) })
+        let subjects = vec![(name, self.observer.probe_in(scope, left, ty.as_ref())?)];
+        Ok(Expectation { check, subjects, against: Some((words, self.observer.probe_in(scope, right, ty.as_ref())?)) })
     }
 }
 

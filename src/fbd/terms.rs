@@ -1,13 +1,12 @@
 //! What an exam lays down for every file that it marks: the period, and what the names in its tests mean.
 
-use super::declarations::{Constant, Definitions};
 use super::expand::Expander;
-use super::scope::{Scope, variant_of};
-use super::script::Script;
+use super::scope::Scope;
 use super::syntax::ast::{Block, Test};
-use super::{Definition, Workspace};
+use super::{Definition, Observer, Workspace};
 use crate::circuit::Signal;
-use crate::compile::{DEFAULT_PERIOD, Program};
+use crate::model::script::Script;
+use crate::model::{Constant, DEFAULT_PERIOD, Definitions, variant_of};
 use crate::source::{Diagnostic, Faults, FileId, Report, Sources};
 use crate::value::{Duration, Kind, Name, NameMap, Type, Value};
 
@@ -68,7 +67,7 @@ impl Terms {
     }
 
     /// One of the exam's tests, for a hand-in. A name that the exam does not define is the hand-in's.
-    pub fn script(&self, hand_in: &Program, test: &Test, sources: &Sources) -> Result<Script, Vec<Diagnostic>> {
+    pub fn script(&self, hand_in: Observer, test: &Test, sources: &Sources) -> Result<Script, Vec<Diagnostic>> {
         let theirs = hand_in.scope();
         let mut locals = theirs.locals.clone();
         for (name, ty) in &self.types {

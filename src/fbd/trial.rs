@@ -3,13 +3,10 @@
 //! It is compiled with one set of stand-ins after another. An error that a stand-in causes goes away with another, or
 //! changes its words, so what stays the same through all of them is the macro's own.
 
-use std::sync::Arc;
-
 use super::expand::StandIn;
 use super::syntax::ast::Block;
 use super::{Definition, Workspace};
-use crate::compile::Program;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Report, Span};
 use crate::value::{Bounds, Kind, Scalar, Type};
 
 /// The numbers rise or fall from one parameter to the next, so that one trial suits a range such as `LOW..HIGH`.
@@ -18,12 +15,16 @@ const NUMBERS: [(i128, i128); 5] = [(2, 1), (9, -1), (1, 0), (100, 10), (30_000,
 const MOST_DECLARED: usize = 8;
 
 impl Workspace {
-    /// The errors that the macro has whatever its parameters are.
-    pub fn errors_in(self: &Arc<Self>, definition: &Definition) -> Vec<Diagnostic> {
+    /// The errors that the macro has whatever its parameters are. `compile` makes one trial.
+    pub fn errors_in(
+        &self,
+        definition: &Definition,
+        compile: impl Fn(&StandIn) -> Result<(), Report>,
+    ) -> Vec<Diagnostic> {
         let mut trials = Vec::new();
         for stand_in in self.stand_ins(definition) {
-            match Program::of_top(self, |expander| expander.on_trial(definition, &stand_in)) {
-                Ok(_) => return Vec::new(),
+            match compile(&stand_in) {
+                Ok(()) => return Vec::new(),
                 // After passing a limit the compiler stops looking, so the trial says nothing about other errors.
                 Err(report) if report.diagnostics.iter().any(|each| each.is_final) => {}
                 Err(report) => trials.push(report.diagnostics),

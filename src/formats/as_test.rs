@@ -1,7 +1,7 @@
 //! A run as a diagram test, so that what was done once by hand is checked from then on.
 
 use super::trace::{Columns, Row};
-use crate::engine::Engine;
+use crate::compile::Engine;
 use crate::limits;
 use crate::simulator::{Action, Event, History, scan_with};
 use crate::value::quote;

@@ -17,7 +17,7 @@ pub fn program(file: &Path, options: &Options) -> Result<Program, Report> {
 }
 
 pub fn workspace(file: &Path, options: &Options) -> Result<Arc<Workspace>, Report> {
-    Workspace::load(source(file, options)?, &|user, name| used(user, name, options.dialect))
+    compile::load(source(file, options)?, &|user, name| used(user, name, options.dialect))
 }
 
 pub fn source(file: &Path, options: &Options) -> Result<Source, Report> {

@@ -3,11 +3,12 @@
 use std::fmt::Write;
 
 use crate::compile::library;
-use crate::fbd::panel::{COMMON, Property, PropertyType, WIDGETS};
-use crate::fbd::syntax::ast::{Block, Parameter, Role};
-use crate::fbd::syntax::parse_file;
+use crate::fbd::Library;
+use crate::fbd::syntax::ast::{Block, Parameter};
+use crate::model::Role;
+use crate::model::panel::{COMMON, Property, PropertyType, WIDGETS};
 use crate::primitives::{self, Pin, Primitive};
-use crate::source::{FileId, Source, Sources};
+use crate::source::Sources;
 
 /// One block, built in or from a library.
 #[derive(Clone, Debug)]
@@ -33,24 +34,24 @@ pub fn entries() -> Vec<Entry> {
         .iter()
         .flat_map(|family| family.blocks.iter().map(|block| Entry::of_primitive(block, family.name)));
     let mut entries: Vec<_> = built_in.collect();
-    let mut libraries = library::libraries();
-    libraries.sort_by_key(|library| !library.name.starts_with("blocks/standard/"));
+    let mut libraries: Vec<_> = library::index().iter().collect();
+    libraries.sort_by_key(|library| !library.is_standard());
     entries.extend(libraries.into_iter().flat_map(entries_in));
     let sections: Vec<_> = entries.iter().map(|entry| entry.section.clone()).collect();
     entries.sort_by_cached_key(|entry| sections.iter().position(|section| *section == entry.section));
     entries
 }
 
-fn entries_in(library: Source) -> Vec<Entry> {
-    let path = library::library_name(&library);
+fn entries_in(library: &Library) -> Vec<Entry> {
+    let path = library.name();
     let section = match path.strip_prefix("standard/") {
         Some(family) => family[..1].to_uppercase() + &family[1..],
         None => format!("use \"{path}\""),
     };
-    let (tree, _) = parse_file(FileId::MAIN, &library.text);
     let mut sources = Sources::default();
-    sources.add(library);
-    tree.blocks
+    sources.add(library.source.clone());
+    library
+        .blocks()
         .iter()
         .filter(|block| !block.is_diagram)
         .map(|block| Entry::of_macro(block, &sources, &section))

@@ -4,9 +4,9 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use rustc_hash::FxHashSet;
 
 use crate::compile::Program;
-use crate::fbd::syntax::ast::{Expr, ExprKind, Verb};
+use crate::fbd::syntax::ast::{Expr, ExprKind};
 use crate::fbd::syntax::parse_expression;
-use crate::model::{Access, Target};
+use crate::model::{Access, Target, Verb};
 use crate::simulator::Action;
 use crate::value::{Duration, Kind, Number, Scalar, Type, Value};
 

@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use super::table::{self, as_text};
 use crate::circuit::Sample;
-use crate::compile::Program;
-use crate::engine::Engine;
-use crate::fbd::syntax::ast::Role;
+use crate::compile::{Engine, Program};
 use crate::fbd::syntax::parse_expression_list;
-use crate::model::{Probe, Understood};
+use crate::model::{Probe, Role};
 use crate::simulator::{History, Watch};
+use crate::source::Understood;
 use crate::value::{Kind, Part, Type, Value};
 
 /// A value of bad quality. Spreadsheets and pandas read it as a missing value.

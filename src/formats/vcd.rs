@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use vcd::{IdCode, TimescaleUnit, Value as Level, VarType, Writer};
 
 use super::trace::{Columns, Row};
-use crate::compile::Program;
-use crate::engine::Engine;
+use crate::compile::{Engine, Program};
 use crate::simulator::History;
 use crate::value::{Kind, Part, Scalar, Type, Value};
 

@@ -7,10 +7,9 @@ mod tests;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use crate::compile::{Options, Program, compile};
+use crate::compile::{self, Engine, Options, Program, compile};
 use crate::drawing::Sheet;
-use crate::engine::Engine;
-use crate::fbd::{Workspace, syntax};
+use crate::fbd::syntax;
 use crate::formats::plcopen::{self, Goal};
 use crate::formats::{levels, recording, stimulus};
 use crate::simulator::Scenario;
@@ -44,7 +43,7 @@ pub fn diagram(text: &str) -> Verdict {
 }
 
 fn compile_and_scan(source: Source) -> Result<(), Report> {
-    let workspace = Workspace::load(source, &|_, _| Ok(None))?;
+    let workspace = compile::load(source, &|_, _| Ok(None))?;
     for block in workspace.standalone_blocks() {
         let program = Arc::new(Program::new(&workspace, &block, None)?);
         for test in program.tests() {

@@ -3,8 +3,7 @@
 use super::address::{Address, Area, Size};
 use super::map::{Map, element_count, size_of};
 use crate::compile::Program;
-use crate::fbd::syntax::ast::Role;
-use crate::model::Member;
+use crate::model::{Member, Role};
 use crate::source::FileId;
 use crate::value::Kind;
 
@@ -19,10 +18,10 @@ pub struct Assignment {
 pub fn missing(program: &Program, map: &Map) -> Vec<Assignment> {
     let (mut assignments, mut given) = (Vec::new(), Vec::new());
     for member in program.top.members.iter().filter(|member| member.role != Role::Local && member.address().is_none()) {
-        let statement = member.statement.as_ref().filter(|statement| statement.span.file == FileId::MAIN);
+        let declaration = member.declaration.as_ref().filter(|it| it.span.file == FileId::MAIN);
         let is_free = |address: &Address| map.occupant(*address).is_none() && !given.contains(address);
-        let (Some(statement), Some(addresses)) = (statement, room_for(member, is_free)) else { continue };
-        let (signal, end) = (member.name.to_string(), statement.span.range().end);
+        let (Some(declaration), Some(addresses)) = (declaration, room_for(member, is_free)) else { continue };
+        let (signal, end) = (member.name.to_string(), declaration.span.range().end);
         assignments.push(Assignment { signal, address: addresses[0], end });
         given.extend(addresses);
     }

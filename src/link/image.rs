@@ -9,7 +9,7 @@ use rmodbus::ErrorKind;
 
 use super::address::{STATUS, Side, Table};
 use super::map::{Map, Writing};
-use crate::engine::Engine;
+use crate::compile::Engine;
 use crate::limits;
 use crate::value::Value;
 

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use super::address::{Address, Side, Size, Table};
 use crate::compile::Program;
-use crate::fbd::syntax::ast;
 use crate::formats::table::{self, as_text};
-use crate::model::{Access, Target, Wires};
-use crate::source::{Diagnostic, Span};
+use crate::model::{Access, DeclaredAddress, Target, Wires};
+use crate::source::{Diagnostic, Span, Understood};
 use crate::value::{Duration, Kind, Repr, Scalar, Type, Value};
 
 #[derive(Default)]
@@ -50,10 +49,10 @@ pub struct Cell {
 impl Map {
     pub fn of(program: &Program) -> Self {
         let mut map = Self::default();
-        for (prefix, member) in program.find_members(|_, member| member.address().is_some()) {
-            let (Some(statement), Some(address)) = (&member.statement, member.address()) else { continue };
+        for (prefix, member) in program.top.find_members(|_, member| member.address().is_some()) {
+            let Some(address) = member.address() else { continue };
             let path = format!("{prefix}{}", member.name);
-            let points = points(program, &path, address, &statement.doc);
+            let points = points(program, &path, address, member.doc());
             match points.and_then(|points| map.check_room(&points).map(|()| points)) {
                 Ok(points) => points.into_iter().for_each(|point| map.add(point)),
                 Err(cause) => map.refuse(address.span, &path, &address.text, &cause),
@@ -116,10 +115,10 @@ impl Map {
 }
 
 /// The elements of an array lie at consecutive addresses.
-fn points(program: &Program, path: &str, declared: &ast::Address, help: &str) -> Result<Vec<Point>, String> {
+fn points(program: &Program, path: &str, declared: &DeclaredAddress, help: &str) -> Result<Vec<Point>, String> {
     let first: Address = declared.text.parse()?;
     let whole = program.target(path).map_err(|error| error.message)?;
-    let timeout = declared.timeout.as_ref().map(|timeout| time_of(program, timeout, &whole)).transpose()?;
+    let timeout = declared.timeout.as_ref().map(|timeout| checked_timeout(timeout, &whole)).transpose()?;
     first.after(element_count(&whole.ty) - 1)?;
     let point = |(position, target): (usize, Target)| {
         let (ty, writing) = match (target.access, target.ty.kind()) {
@@ -138,13 +137,11 @@ fn points(program: &Program, path: &str, declared: &ast::Address, help: &str) ->
     elements(program, whole).into_iter().enumerate().map(point).collect()
 }
 
-fn time_of(program: &Program, timeout: &ast::Expr, signal: &Target) -> Result<Duration, String> {
+fn checked_timeout(timeout: &Understood<Duration>, signal: &Target) -> Result<Duration, String> {
     if signal.access != Access::Input {
         return Err("only an input can have a time-out".into());
     }
-    let time =
-        program.value(program.workspace.sources.text(timeout.span), &Type::TIME).map_err(|error| error.message)?;
-    let time = Some(Duration::from_bits(time.leaves[0])).filter(|time| *time > Duration::ZERO);
+    let time = Some(timeout.clone().map_err(|error| error.message)?).filter(|time| *time > Duration::ZERO);
     time.ok_or_else(|| "a time-out has to be longer than 0".into())
 }
 

@@ -21,10 +21,8 @@ pub use map::Map;
 use map::Point;
 pub use real_time::run_in_real_time;
 
-use crate::compile::Program;
-use crate::engine::Engine;
-use crate::fbd::syntax::ast::Verb;
-use crate::model::Access;
+use crate::compile::{Engine, Program};
+use crate::model::{Access, Verb};
 use crate::simulator::{Action, Session};
 use crate::source::Report;
 

@@ -51,7 +51,7 @@ impl Unit {
             for instance in &member.instances {
                 let inner = match &instance.unit.origin {
                     Origin::Primitive(_) => mix(context, (position, "box")),
-                    Origin::Macro(definition) => mix(context, definition.block.span),
+                    Origin::Macro(definition) => mix(context, definition.span),
                 };
                 instance.unit.name_families(inner, &mut families[instance.offset as usize..]);
             }

@@ -1,17 +1,37 @@
-//! A compiled diagram, whatever language it was written in.
+//! A compiled diagram, whatever language it was written in. Nothing here is a syntax tree.
+//!
+//! Each block is compiled once for each set of parameters, into a [`Unit`]. Expansion then copies the units' circuits
+//! into one graph, where a signal's path is only a sum of offsets.
 
-pub mod command_queues;
+mod command_queues;
+mod declaration;
+mod definitions;
+mod enable;
+mod expansion;
 mod families;
-mod inside;
+mod instance;
+pub mod panel;
+mod primitive;
 mod probe;
 mod schedule;
+pub mod script;
 mod site;
+mod size;
 mod state;
+mod target;
 mod unit;
 mod walk;
 
+pub use declaration::{Declaration, DeclaredAddress, Role};
+pub use definitions::{Constant, Definitions, variant_of};
+pub use enable::{add_enable, add_enable_and_eno, feed_enable, feed_named_wire};
+pub use expansion::ExpansionError;
 pub use families::Family;
-pub use probe::{Access, Probe, Reading, Target, Understood, Wires};
+pub use probe::{Probe, Reading, Wires};
+pub use schedule::{DEFAULT_PERIOD, Schedule, Task};
+pub use script::When;
 pub use site::Place;
+pub use size::{check_size, too_many_elements, within_limits};
 pub use state::{StateTable, Variable, VariableKind};
-pub use unit::{Instance, Member, Members, Origin, Schedule, Unit};
+pub use target::{Access, Target, Verb};
+pub use unit::{Instance, Macro, Member, Members, Origin, Unit};

@@ -1,8 +1,7 @@
 //! From a node back to the place in the diagram that it was made for.
 
-use super::{Instance, Member, Origin, Unit};
+use super::{Instance, Member, Origin, Role, Unit};
 use crate::circuit::{NodeId, Signal, Wire};
-use crate::fbd::syntax::ast::Role;
 use crate::value::{Bounds, Part};
 
 #[derive(Clone, Debug)]
@@ -108,7 +107,7 @@ impl<'a> Site<'a> {
         let is_shared = |(a, b): &(&Place, &Place)| {
             std::ptr::eq(a.member, b.member)
                 && a.element == b.element
-                && a.instance().is_some_and(|i| i.unit.block().is_some())
+                && a.instance().is_some_and(|i| i.unit.is_macro())
         };
         let depth = self.places.iter().zip(&other.places).take_while(is_shared).count();
         // A pin is fed from outside, so a loop through one is closed in the body around its box.

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
+use super::{Declaration, DeclaredAddress, Definitions, Role, Schedule};
 use crate::circuit::{Circuit, NodeId, Purpose, Signal};
-use crate::fbd::Definition;
-use crate::fbd::declarations::Definitions;
-use crate::fbd::syntax::ast::{self, Role, Statement};
 use crate::primitives::Primitive;
-use crate::value::{Bounds, Duration, Name, NameMap, Value};
+use crate::source::Span;
+use crate::value::{Bounds, Duration, Name, NameMap, Type, Value};
 
 #[derive(Debug)]
 pub struct Unit {
@@ -19,15 +18,25 @@ pub struct Unit {
     pub period: Duration,
     /// Whether a box in it, at any depth, has `every`.
     pub has_slow_box: bool,
+    /// Its parameters, constants and types.
     pub locals: Definitions,
-    /// Where each stretch of nodes starts, and the position of the member that it was made for.
+    /// Where each run of nodes starts, in order, and the position of the member that it was made for.
     pub owners: Vec<(NodeId, usize)>,
 }
 
 #[derive(Clone, Debug)]
 pub enum Origin {
     Primitive(&'static Primitive),
-    Macro(Definition),
+    Macro(Macro),
+}
+
+/// Where a block with a body was defined, in any language.
+#[derive(Clone, Debug)]
+pub struct Macro {
+    /// Of its whole definition. A front end finds its own tree again by this.
+    pub span: Span,
+    pub doc: String,
+    pub is_diagram: bool,
 }
 
 /// A pin, a named wire, a box or an array of boxes.
@@ -36,7 +45,7 @@ pub struct Member {
     pub name: Name,
     pub role: Role,
     /// What declares it. EN, ENO and the pins of built-in blocks have none.
-    pub statement: Option<Arc<Statement>>,
+    pub declaration: Option<Declaration>,
     /// Those written after its name.
     pub dimensions: Vec<Bounds>,
     /// What its name alone reads. A box with several outputs has none.
@@ -49,17 +58,7 @@ pub struct Member {
     pub schedule: Option<Box<Schedule>>,
 }
 
-/// The nodes behind `every`.
-#[derive(Debug)]
-pub struct Schedule {
-    /// TRUE when a run is due.
-    pub tick: NodeId,
-    /// The register with the time from which the runs are counted.
-    pub origin: NodeId,
-    /// What is wired to each box's EN, if anything is.
-    pub enables: Vec<NodeId>,
-}
-
+/// One box: a use of a unit inside another.
 #[derive(Clone, Debug)]
 pub struct Instance {
     pub unit: Arc<Unit>,
@@ -74,14 +73,33 @@ pub struct Members {
 }
 
 impl Unit {
-    pub fn block(&self) -> Option<&ast::Block> {
-        if let Origin::Macro(definition) = &self.origin { Some(&definition.block) } else { None }
+    pub fn of_macro(
+        name: Name,
+        definition: Macro,
+        members: Members,
+        circuit: Circuit,
+        period: Duration,
+        locals: Definitions,
+        owners: Vec<(NodeId, usize)>,
+    ) -> Self {
+        let is_slow = |it: &Member| it.schedule.is_some() || it.instances.iter().any(|inner| inner.unit.has_slow_box);
+        let (origin, has_slow_box) = (Origin::Macro(definition), members.iter().any(is_slow));
+        Self { name, origin, members, circuit: Arc::new(circuit), period, has_slow_box, locals, owners }
+    }
+
+    pub fn as_macro(&self) -> Option<&Macro> {
+        if let Origin::Macro(definition) = &self.origin { Some(definition) } else { None }
+    }
+
+    /// Whether it has a body, as a built-in block has not.
+    pub fn is_macro(&self) -> bool {
+        self.as_macro().is_some()
     }
 
     pub fn help(&self) -> &str {
         match &self.origin {
             Origin::Primitive(primitive) => &primitive.help,
-            Origin::Macro(definition) => &definition.block.doc,
+            Origin::Macro(definition) => &definition.doc,
         }
     }
 
@@ -104,11 +122,17 @@ impl Unit {
 }
 
 impl Member {
+    /// It has no nodes yet.
+    pub fn declared(name: Name, role: Role, declaration: Declaration) -> Self {
+        Self { declaration: Some(declaration), signal: None, ..Self::pin(name, role, Signal::new(Type::BOOL, [])) }
+    }
+
+    /// One that nothing declares.
     pub fn pin(name: Name, role: Role, signal: Signal) -> Self {
         Self {
             name,
             role,
-            statement: None,
+            declaration: None,
             dimensions: Vec::new(),
             signal: Some(signal),
             default: None,
@@ -122,29 +146,33 @@ impl Member {
         self.signal.iter().flat_map(|signal| &signal.wires).filter_map(move |wire| wire.shifted(base).node())
     }
 
-    pub fn is_command(&self) -> bool {
-        self.statement.as_ref().is_some_and(|statement| statement.is_command)
+    pub fn doc(&self) -> &str {
+        self.declaration.as_ref().map_or("", |declaration| &declaration.doc)
     }
 
-    pub fn address(&self) -> Option<&ast::Address> {
-        self.statement.as_ref()?.address.as_ref()
+    pub fn is_command(&self) -> bool {
+        self.declaration.as_ref().is_some_and(|declaration| declaration.is_command)
+    }
+
+    pub fn address(&self) -> Option<&DeclaredAddress> {
+        self.declaration.as_ref()?.address.as_ref()
     }
 
     pub fn is_retained(&self) -> bool {
-        self.statement.as_ref().is_some_and(|statement| statement.is_retained)
+        self.declaration.as_ref().is_some_and(|declaration| declaration.is_retained)
     }
 
     pub fn retains_only_value(&self) -> bool {
-        self.statement.as_ref().is_some_and(|statement| statement.retains_only_value)
+        self.declaration.as_ref().is_some_and(|declaration| declaration.retains_only_value)
     }
 
     pub fn is_operable(&self) -> bool {
-        self.statement.as_ref().is_some_and(|statement| statement.is_operable)
+        self.declaration.as_ref().is_some_and(|declaration| declaration.is_operable)
     }
 
     /// Whether this is the EN or the ENO that every block has.
     pub fn is_enable(&self) -> bool {
-        self.statement.is_none() && (self.name.is("EN") || self.name.is("ENO"))
+        self.declaration.is_none() && (self.name.is("EN") || self.name.is("ENO"))
     }
 }
 

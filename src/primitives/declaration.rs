@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::circuit::{Builder, Signal, Wire};
-use crate::value::{Bounds, Duration, Kind, Name, Scalar, Type};
+use crate::value::{Bounds, Duration, Kind, Name, Number, Scalar, Type, Value};
 
 type Behaviour = Box<dyn Fn(&mut Builder, &Inputs) -> Vec<Wire> + Send + Sync>;
 type Success = fn(&mut Builder, &Inputs, Wire) -> Wire;
@@ -187,6 +187,23 @@ impl Primitive {
     /// Whether an array on a numbered input counts as one input for each element.
     pub fn spreads_arrays(&self) -> bool {
         self.more.as_ref().is_some_and(|(pin, _)| pin.ty != PinType::T || self.class != Class::Any)
+    }
+
+    /// What a pin reads when it has no wire.
+    pub fn default_of(&self, position: usize, ty: &Type) -> Option<Value> {
+        let scalar = ty.as_scalar()?;
+        Some(Value::scalar(scalar, scalar.accept(Number::Integer(self.pin(position)?.default?))?))
+    }
+
+    /// The signals on the pins as the block's circuit takes them, with arrays on numbered inputs taken apart.
+    pub fn spread(&self, mut pins: Vec<Signal>) -> Vec<Signal> {
+        if self.spreads_arrays() {
+            let numbered = pins.split_off(self.inputs.len());
+            pins.extend(
+                numbered.iter().flat_map(|pin| pin.wires.iter().map(|w| Signal::new(pin.ty.innermost().clone(), [*w]))),
+            );
+        }
+        pins
     }
 
     pub fn is_generic(&self) -> bool {

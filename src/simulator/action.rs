@@ -3,9 +3,8 @@
 use std::fmt;
 
 use crate::circuit::Sample;
-use crate::engine::Engine;
-use crate::fbd::syntax::ast::Verb;
-use crate::model::{Access, Target};
+use crate::compile::Engine;
+use crate::model::{Access, Target, Verb};
 use crate::value::Value;
 
 /// It takes effect between two scans. Its verb and its value always suit its target.

@@ -3,8 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::compile::Program;
-use crate::engine::Engine;
+use crate::compile::{Engine, Program};
 use crate::limits;
 use crate::model::{Probe, Target, Wires};
 use crate::value::{Duration, Kind, Type};
@@ -91,7 +90,7 @@ impl Priority {
 
 impl Alarm {
     pub fn all_in(program: &Program) -> Vec<Self> {
-        let states = program.find_members(|unit, member| unit.name.is("Alarm") && member.name.is("state"));
+        let states = program.top.find_members(|unit, member| unit.name.is("Alarm") && member.name.is("state"));
         states.iter().filter_map(|(prefix, _)| Self::at(program, prefix)).collect()
     }
 
@@ -211,7 +210,7 @@ impl AlarmLog {
 mod tests {
     use super::*;
     use crate::compile::{Options, compile};
-    use crate::fbd::syntax::ast::Verb;
+    use crate::model::Verb;
     use crate::simulator::{Action, Retained, Session};
     use crate::source::Source;
 

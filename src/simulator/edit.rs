@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Retained, Version};
 use crate::circuit::{NodeId, Op, Purpose, Signal};
-use crate::compile::Program;
-use crate::engine::Engine;
+use crate::compile::{Engine, Program};
 use crate::model::{Member, Unit, Variable, Wires};
 use crate::value::{Bits, Bounds, Name, Part};
 
@@ -103,7 +102,7 @@ impl<'a> Matching<'a> {
     }
 
     fn units(&mut self, old: Placed<'a>, new: Placed<'a>) {
-        if new.unit.block().is_some() || (!new.unit.circuit.registers.is_empty() && has_same_pins(old.unit, new.unit)) {
+        if new.unit.is_macro() || (!new.unit.circuit.registers.is_empty() && has_same_pins(old.unit, new.unit)) {
             self.boxes.push((old, new));
         }
         for member in new.unit.members.iter() {
@@ -132,7 +131,7 @@ impl<'a> Matching<'a> {
     }
 
     fn is_same_block(&self, old: &Unit, new: &Unit) -> bool {
-        old.name == self.old_name(None, &new.name) && old.block().is_some() == new.block().is_some()
+        old.name == self.old_name(None, &new.name) && old.is_macro() == new.is_macro()
     }
 
     /// An array or a structure that has changed keeps the parts that it still has.
@@ -198,7 +197,7 @@ impl Transfer<'_> {
         let earlier: FxHashMap<_, _> = before.registers(old.program()).map(|(id, key)| (key, id)).collect();
         for (register, (purpose, initial)) in after.registers(&program) {
             let (purpose, signal) = match (purpose, purpose.subject().map(|node| self.was[node as usize])) {
-                (Purpose::Moment(_), _) if after.unit.block().is_some() => continue,
+                (Purpose::Moment(_), _) if after.unit.is_macro() => continue,
                 (Purpose::Delays(_) | Purpose::Holds(_), Some(was)) => (was.map(|node| purpose.about(node)), was),
                 (_, Some(was)) => (was.map(|node| purpose.about(node)), None),
                 (_, None) => (Some(purpose), None),

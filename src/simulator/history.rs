@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Action, Edit, Retained, Version, scan_with};
-use crate::compile::Program;
-use crate::engine::{Engine, Snapshot};
+use crate::compile::{Engine, Program};
+use crate::engine::Snapshot;
 use crate::limits;
 use crate::value::Duration;
 

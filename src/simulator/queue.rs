@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::Action;
 use crate::compile::Program;
-use crate::fbd::syntax::ast::Verb;
+use crate::model::Verb;
 
 /// Keeps actions in order, and spaces them out so that none is lost or merged with another.
 #[derive(Clone, Debug, Default)]

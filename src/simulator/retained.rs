@@ -6,8 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::circuit::Sample;
-use crate::compile::Program;
-use crate::engine::Engine;
+use crate::compile::{Engine, Program};
 use crate::model::{Reading, Variable, VariableKind, Wires};
 use crate::value::{Bits, Name, NameMap, Number, Scalar, Type, Value};
 

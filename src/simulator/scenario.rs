@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::history::Bounds;
 use super::{Action, Edit, Event, Retained, Session, carry_over, scan_with};
-use crate::compile::Program;
-use crate::engine::Engine;
+use crate::compile::{Engine, Program};
 use crate::source::Report;
 
 pub struct Scenario {

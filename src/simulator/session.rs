@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use super::history::Bounds;
 use super::{Action, AlarmLog, Edit, History, OperatorQueue, Rename, Retained, Trend, Trends, Version, carry_over};
-use crate::compile::Program;
-use crate::engine::Engine;
-use crate::fbd::syntax::ast::Verb;
-use crate::model::{Target, Understood};
+use crate::compile::{Engine, Program};
+use crate::model::{Target, Verb};
+use crate::source::Understood;
 use crate::value::Value;
 
 pub struct Session {

@@ -1,11 +1,10 @@
 //! Running a diagram test.
 
 use super::{Action, OperatorQueue, scan_with};
-use crate::engine::Engine;
-use crate::fbd::script::{Act, Check, Expectation, Script, Step, StepKind};
-use crate::fbd::syntax::ast::When;
+use crate::compile::Engine;
 use crate::limits;
-use crate::model::{Probe, Reading, Wires};
+use crate::model::script::{Act, Check, Expectation, Script, Step, StepKind};
+use crate::model::{Probe, Reading, When, Wires};
 use crate::source::{Diagnostic, Span};
 
 #[derive(Debug)]

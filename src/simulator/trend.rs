@@ -4,11 +4,9 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::{History, Watch};
-use crate::compile::Program;
-use crate::engine::Engine;
+use crate::compile::{Engine, Program};
 use crate::limits;
-use crate::model::Understood;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span, Understood};
 use crate::value::{Duration, Kind, Scalar, Type, Value};
 
 /// A value that holds until the next point.

@@ -5,9 +5,9 @@ use std::sync::{Arc, Weak};
 use smallvec::SmallVec;
 
 use crate::circuit::Sample;
-use crate::compile::Program;
-use crate::engine::Engine;
-use crate::model::{Probe, Understood};
+use crate::compile::{Engine, Program};
+use crate::model::Probe;
+use crate::source::Understood;
 use crate::value::Type;
 
 /// A signal or an expression, looked up again whenever the program is another.

@@ -8,6 +8,9 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snip
 use super::{Source, Sources, Span};
 use crate::value::nearest;
 
+/// For work that stops at its first error, such as reading an expression that a user typed.
+pub type Understood<T> = Result<T, Box<Diagnostic>>;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
     Error,

@@ -2,6 +2,7 @@
 
 use super::{Diagnostic, Span};
 use crate::limits;
+use crate::value::Name;
 
 pub type Outcome<T> = Result<T, Fault>;
 
@@ -42,6 +43,11 @@ pub fn fail<T>(span: Span, message: impl Into<String>) -> Outcome<T> {
 
 pub fn fail_with_hint<T>(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Outcome<T> {
     Err(Diagnostic::error(span, message).hint(hint).into())
+}
+
+pub fn declared_twice(span: Span, name: &Name) -> Diagnostic {
+    Diagnostic::error(span, format!("`{name}` is declared twice"))
+        .hint("rename one of them; letter case does not count")
 }
 
 #[derive(Default)]

@@ -240,7 +240,7 @@ pub fn first_instance_of(program: &Program, block: &Name) -> Option<String> {
 }
 
 fn holds_macros(member: &Member) -> bool {
-    member.instances.first().is_some_and(|instance| instance.unit.block().is_some())
+    member.instances.first().is_some_and(|instance| instance.unit.is_macro())
 }
 
 fn joined(outer: &str, name: &str) -> String {
@@ -271,12 +271,12 @@ pub fn logic_behind(program: &Program, shown: NodeId) -> NodeId {
 /// The innermost macro instance around a node, and the member there that holds it.
 fn place_of(program: &Program, node: NodeId) -> Option<(String, String)> {
     let site = program.top.site(node);
-    let depth = site.places.iter().rposition(|place| place.unit.block().is_some())?;
+    let depth = site.places.iter().rposition(|place| place.unit.is_macro())?;
     Some((site.instance_path(depth).unwrap_or_default(), site.places[depth].name()))
 }
 
 fn command_for(program: &Program, path: &str) -> Option<Command> {
-    if program.instance(path).is_some_and(|inside| inside.unit.block().is_some()) {
+    if program.instance(path).is_some_and(|inside| inside.unit.is_macro()) {
         return Some(Command::Enter(path.to_owned()));
     }
     let node = program.target(path).map(|target| target.nodes[0]).ok();

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::pace::{Pace, Speed};
-use crate::compile::{Options, Program};
+use crate::compile::{Engine, Options, Program};
 use crate::editing::Document;
-use crate::engine::Engine;
 use crate::formats::retained::{Orphan, Store};
 use crate::link::Server;
 use crate::simulator::{Breakpoint, Retained, Session};

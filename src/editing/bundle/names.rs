@@ -4,9 +4,10 @@ use super::Bundle;
 use crate::compile::library;
 use crate::fbd::syntax::ast::{
     Block, Call, Declaration, Element, Expr, ExprKind, Extent, Ident, Length, Parameter, Repeat, Test, TestStep,
-    TestStepKind, TypeBody, TypeExpr, TypedName, When,
+    TestStepKind, TypeBody, TypeExpr, TypedName,
 };
 use crate::fbd::{Callee, Workspace};
+use crate::model::When;
 use crate::source::{FileId, Span};
 use crate::value::Name;
 

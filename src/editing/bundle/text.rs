@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Bundle;
 use super::names::{Form, Namespace, Reference, Scopes};
-use crate::compile::library;
 use crate::editing::document::with_line_ends_of;
 use crate::editing::patch::rewritten;
+use crate::fbd::Library;
 use crate::simulator::Rename;
 use crate::source::{FileId, Source, Span};
 use crate::value::Name;
@@ -137,6 +137,6 @@ fn title(source: &Source) -> String {
         Some(_) => {
             Path::new(&source.name).file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ")
         }
-        None => library::library_name(source).to_owned(),
+        None => Library::name_of(source).to_owned(),
     }
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use tempfile::TempDir;
 
 use super::*;
-use crate::compile::{Program, library};
-use crate::engine::Engine;
+use crate::compile::{Engine, Program, library};
+use crate::fbd::Library;
 use crate::formats::open;
 
 const FLOOD: &str = "out open_neighbours = EQ(status, 0)";
@@ -97,7 +97,7 @@ fn every_library_can_be_brought_into_every_built_in_diagram_that_uses_it() {
             let mut desk = Desk::open(name);
             desk.replace(&used.name, "format 1", "format 1 ");
             desk.document.save_as(&folder.path("saved.fbd")).unwrap_or_else(|fault| panic!("{name}: {fault}"));
-            assert!(!desk.text().contains(&format!("use \"{}\"", library::library_name(used))));
+            assert!(!desk.text().contains(&format!("use \"{}\"", Library::name_of(used))));
             assert_eq!((desk.program().warnings.len(), desk.program().tests().len()), (0, program.tests().len()));
         }
     }

@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use super::parameters::Arguments;
-use super::primitive::add_enable;
-use super::{Expander, Task, positive_time};
+use super::{Expander, positive_time};
 use crate::circuit::{Builder, NodeId, Signal};
-use crate::fbd::declarations::{Definitions, within_limits};
 use crate::fbd::expression::{Guess, Lowering, Preference, Wiring};
 use crate::fbd::scope::Scope;
-use crate::fbd::syntax::ast::{Call, Expr, Role, Statement};
-use crate::fbd::workspace::declared_twice;
+use crate::fbd::syntax::ast::{Call, Expr, Statement};
 use crate::fbd::{Callee, Definition};
-use crate::model::{Instance, Member, Members, Origin, Unit};
+use crate::model::{
+    Declaration, DeclaredAddress, Definitions, Instance, Macro, Member, Members, Role, Task, Unit, add_enable_and_eno,
+    within_limits,
+};
 use crate::primitives;
-use crate::source::{Fault, Outcome, fail, fail_with_hint};
+use crate::source::{Fault, Outcome, declared_twice, fail, fail_with_hint};
 use crate::value::{Bounds, Duration, Kind, Name, Type, Value};
 
 pub(super) struct Body<'a, 'x> {
@@ -78,9 +78,7 @@ pub(super) fn build(
 
     let mut builder = Builder::default();
     if task.is_gated {
-        add_enable(&mut builder, &mut body.members);
-        let enabled = builder.enable().map(|enable| builder.own(enable, builder.next_id()));
-        body.members.push(Member::pin(Name::new("ENO"), Role::Output, Signal::new(Type::BOOL, enabled)));
+        add_enable_and_eno(&mut builder, &mut body.members);
     }
     for pass in [Body::allocate, Body::wire] {
         for position in 0..body.drafts.len() {
@@ -89,17 +87,9 @@ pub(super) fn build(
         }
     }
     let Body { members, locals, owners, is_sound, .. } = body;
-    let (origin, circuit) = (Origin::Macro(definition.clone()), Arc::new(builder.finish()));
-    let is_slow = |it: &Member| it.schedule.is_some() || it.instances.iter().any(|inner| inner.unit.has_slow_box);
-    is_sound.then(|| Unit {
-        has_slow_box: members.iter().any(is_slow),
-        name: block.name.name.clone(),
-        origin,
-        members,
-        circuit,
-        period: task.period,
-        locals,
-        owners,
+    let definition = Macro { span: block.span, doc: block.doc.clone(), is_diagram: block.is_diagram };
+    is_sound.then(|| {
+        Unit::of_macro(block.name.name.clone(), definition, members, builder.finish(), task.period, locals, owners)
     })
 }
 
@@ -136,27 +126,40 @@ impl<'a> Body<'a, '_> {
         self.expander.faults.note(outcome)
     }
 
-    fn declare(&mut self, statement: &'a Arc<Statement>) {
+    fn declare(&mut self, statement: &'a Statement) {
         let name = statement.name.name.clone();
         if self.members.get(&name).is_some() || self.locals.constants.contains_key(&name) {
             self.is_sound = false;
             return self.expander.faults.add(declared_twice(statement.name.span, &name));
         }
-        let (role, dimensions, instances) = (statement.role, Vec::new(), Vec::new());
-        self.members.push(Member {
-            name,
-            role,
-            statement: Some(statement.clone()),
-            dimensions,
-            signal: None,
-            default: None,
-            instances,
-            schedule: None,
-        });
+        self.members.push(Member::declared(name, statement.role, self.declaration(statement)));
         let preference = Preference::None;
         self.drafts.push(Draft { statement, stated: None, call: None, preference, is_broken: false, is_direct: false });
         let position = self.drafts.len() - 1;
         self.attempt(position, |body| body.read_statement(position));
+    }
+
+    fn declaration(&self, statement: &Statement) -> Declaration {
+        let time = |expr: &Expr| {
+            let time = Scope { members: &Members::default(), ..self.scope() }.constant(expr, Some(&Type::TIME));
+            time.map(|time| Duration::from_bits(time.leaves[0])).map_err(Fault::into_diagnostic)
+        };
+        Declaration {
+            span: statement.span,
+            name_span: statement.name.span,
+            doc: statement.doc.clone(),
+            indices: statement.repeats.iter().map(|repeat| Some(repeat.index.as_ref()?.name.clone())).collect(),
+            is_command: statement.is_command,
+            is_retained: statement.is_retained,
+            retains_only_value: statement.retains_only_value,
+            is_operable: statement.is_operable,
+            address: statement.address.as_ref().map(|address| DeclaredAddress {
+                text: address.text.clone(),
+                timeout: address.timeout.as_ref().map(time),
+                is_writable: address.is_writable,
+                span: address.span,
+            }),
+        }
     }
 
     fn read_statement(&mut self, position: usize) -> Outcome<()> {
@@ -229,21 +232,12 @@ impl<'a> Body<'a, '_> {
             Callee::Macro(definition) => Wiring::of_macro(definition, call)?,
         };
         let period = statement.every.as_ref().map_or(Ok(self.task.period), |every| self.period_of(every))?;
-        let is_gated = self.task.is_gated || wiring.enable.is_some() || period != self.task.period;
-        Ok(BoxCall { callee, wiring, task: Task { period, is_gated } })
+        Ok(BoxCall { callee, task: self.task.of_box(period, wiring.enable.is_some()), wiring })
     }
 
     fn period_of(&self, every: &Expr) -> Outcome<Duration> {
         let asked = positive_time(Scope { members: &Members::default(), ..self.scope() }, every)?;
-        let outer = self.task.period;
-        if asked < outer {
-            let message = format!("this cannot run every {asked}, because what holds it runs only every {outer}");
-            return fail_with_hint(every.span, message, "shorten the period, or lengthen this time");
-        }
-        if outer != self.expander.scan_period && asked.as_micros() % outer.as_micros() != 0 {
-            let message = format!("inside a box that runs every {outer}, this has to be a multiple of that");
-            return fail(every.span, message);
-        }
+        self.task.check_every(asked, self.expander.scan_period, every.span)?;
         Ok(asked)
     }
 

@@ -16,9 +16,8 @@ use super::effort::Effort;
 use super::scope::Scope;
 use super::syntax::ast::Expr;
 use super::{Definition, Workspace, unused};
-use crate::compile::DEFAULT_PERIOD;
 use crate::limits;
-use crate::model::Unit;
+use crate::model::{DEFAULT_PERIOD, Task, Unit};
 use crate::source::{Diagnostic, Fault, Faults, Outcome, Span, fail, fail_with_hint};
 use crate::value::{Duration, Name, Type, Value};
 use parameters::Arguments;
@@ -36,14 +35,6 @@ pub struct Expander<'a> {
     effort: Effort,
     /// That of the whole diagram.
     scan_period: Duration,
-}
-
-/// When a unit runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Task {
-    period: Duration,
-    /// Whether it has an EN, its own or that of a block around it.
-    is_gated: bool,
 }
 
 #[derive(PartialEq, Eq, Hash)]

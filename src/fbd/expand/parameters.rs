@@ -1,14 +1,13 @@
 //! The parameters of one use of a macro: given, read off the wires, or left at their defaults.
 
 use crate::circuit::Signal;
-use crate::fbd::declarations::{Constant, Definitions};
 use crate::fbd::expression::{Guess, Preference, Wiring};
 use crate::fbd::scope::Scope;
-use crate::fbd::syntax::ast::{Block, Expr, Extent, Ident, Parameter, Role, Statement, TypeExpr, TypedName};
-use crate::fbd::workspace::declared_twice;
+use crate::fbd::syntax::ast::{Block, Expr, Extent, Ident, Parameter, Statement, TypeExpr, TypedName};
 use crate::fbd::{Definition, Workspace};
+use crate::model::{Constant, Definitions, Role};
 use crate::primitives::Class;
-use crate::source::{Fault, Outcome, fail, fail_with_hint};
+use crate::source::{Fault, Outcome, declared_twice, fail, fail_with_hint};
 use crate::value::{Name, Number, Type, Value};
 
 #[derive(Default)]
@@ -150,7 +149,7 @@ impl Use<'_> {
 
     fn wired_inputs(&self) -> impl Iterator<Item = (&Statement, &Expr)> {
         let inputs = self.block.statements.iter().filter(|statement| statement.role == Role::Input);
-        inputs.zip(&self.wiring.pins).filter_map(|(pin, wire)| Some((&**pin, (*wire)?)))
+        inputs.zip(&self.wiring.pins).filter_map(|(pin, wire)| Some((pin, (*wire)?)))
     }
 }
 

@@ -2,10 +2,9 @@
 
 use super::parameters::Arguments;
 use super::{Expander, positive_time};
-use crate::compile::DEFAULT_PERIOD;
 use crate::fbd::Definition;
-use crate::fbd::declarations::Definitions;
 use crate::fbd::scope::Scope;
+use crate::model::{DEFAULT_PERIOD, Definitions};
 use crate::source::{Fault, Outcome};
 use crate::value::Duration;
 

@@ -6,12 +6,10 @@ use super::Expander;
 use super::parameters::Arguments;
 use crate::circuit::Signal;
 use crate::fbd::Definition;
-use crate::fbd::declarations::Constant;
 use crate::fbd::scope::Scope;
 use crate::fbd::syntax::ast::Parameter;
-use crate::fbd::workspace::declared_twice;
-use crate::model::Unit;
-use crate::source::Outcome;
+use crate::model::{Constant, Unit};
+use crate::source::{Outcome, declared_twice};
 use crate::value::{Duration, Kind, Number, Scalar, Type, Value};
 
 pub struct StandIn {

@@ -1,14 +1,13 @@
 //! Feeding the pins of a body's boxes, and its named wires.
 
 use super::body::{Body, BoxCall};
-use crate::circuit::{Builder, Signal, Wire};
+use crate::circuit::Builder;
 use crate::fbd::Callee;
 use crate::fbd::expression::Lowering;
 use crate::fbd::scope::Scope;
-use crate::fbd::syntax::ast::Role;
-use crate::model::{Instance, Schedule};
+use crate::model::{Instance, Role, Schedule, feed_enable, feed_named_wire};
 use crate::source::{Fault, Outcome};
-use crate::value::{Bounds, Name, Type};
+use crate::value::{Bounds, Type};
 
 /// So many elements show what the rest of an array will cost, so that one that is too large is refused early.
 const SAMPLE: usize = 64;
@@ -80,26 +79,7 @@ fn wire_box(
     }
     if call.task.is_gated {
         let own = call.wiring.enable.map(|enable| lowering.lower_as(enable, &Type::BOOL)).transpose()?;
-        let mut conditions: Vec<_> = lowering.builder.enable().into_iter().collect();
-        match schedule {
-            Some(schedule) => conditions.extend(schedule.conditions(lowering.builder, own.map(|own| own.wire()))),
-            None => conditions.extend(own.map(|own| own.wire())),
-        }
-        let is_enabled = lowering.builder.and(&conditions);
-        let pin = instance.unit.members.get(&Name::new("EN")).and_then(|pin| pin.signal.as_ref());
-        lowering.builder.link(pin.ok_or(Fault::Secondary)?.wire().shifted(instance.offset), is_enabled);
+        feed_enable(lowering.builder, instance, own.map(|own| own.wire()), schedule);
     }
     Ok(())
-}
-
-/// While the body is disabled a named wire holds, and a command is absent.
-fn feed_named_wire(builder: &mut Builder, pins: &[Wire], source: &Signal, is_command: bool) {
-    let defaults = source.ty.default_leaves();
-    for (leaf, (pin, wire)) in pins.iter().zip(&source.wires).enumerate() {
-        let fed = match builder.enable() {
-            Some(enable) if is_command && leaf == 0 => builder.and(&[enable, *wire]),
-            _ => builder.hold(*wire, defaults[leaf], Some(*pin)),
-        };
-        builder.link(*pin, fed);
-    }
 }

@@ -3,11 +3,12 @@
 use super::{Guess, Lowering};
 use crate::circuit::Signal;
 use crate::fbd::scope::Scope;
-use crate::fbd::syntax::ast::{Argument, Call, Expr, Ident, Role};
+use crate::fbd::syntax::ast::{Argument, Call, Expr, Ident};
 use crate::fbd::{Callee, Definition};
+use crate::model::Role;
 use crate::primitives::{self, Class, Inputs, Pin, PinType, Primitive, Typing};
 use crate::source::{Diagnostic, Outcome, Span, fail, fail_with_hint};
-use crate::value::{Kind, Name, Number, Scalar, Type, Value};
+use crate::value::{Kind, Name, Scalar, Type, Value};
 
 /// A call's arguments, in the order of its block's pins and parameters.
 #[derive(Debug)]
@@ -235,25 +236,6 @@ fn with_innermost(array: &Type, innermost: Type) -> Type {
     }
 }
 
-impl Shape {
-    /// What a pin reads when it has no wire.
-    pub fn default_of(&self, primitive: &Primitive, position: usize) -> Option<Value> {
-        let scalar = self.pins[position].as_scalar()?;
-        Some(Value::scalar(scalar, scalar.accept(Number::Integer(primitive.pin(position)?.default?))?))
-    }
-
-    /// The signals on the pins as the block's circuit takes them, with arrays on numbered inputs taken apart.
-    pub fn spread(&self, primitive: &Primitive, mut pins: Vec<Signal>) -> Vec<Signal> {
-        if primitive.spreads_arrays() {
-            let numbered = pins.split_off(primitive.inputs.len());
-            pins.extend(
-                numbered.iter().flat_map(|pin| pin.wires.iter().map(|w| Signal::new(pin.ty.innermost().clone(), [*w]))),
-            );
-        }
-        pins
-    }
-}
-
 impl Lowering<'_, '_> {
     pub(super) fn call(&mut self, call: &Call, wanted: Option<&Type>) -> Outcome<Signal> {
         let primitive = self.scope.function(call)?;
@@ -267,11 +249,11 @@ impl Lowering<'_, '_> {
             self.pin(
                 *wire,
                 &shape.pins[position],
-                shape.default_of(primitive, position).as_ref(),
+                primitive.default_of(position, &shape.pins[position]).as_ref(),
                 primitive.pin(position),
             )
         });
-        let signals = shape.spread(primitive, pins.collect::<Outcome<_>>()?);
+        let signals = primitive.spread(pins.collect::<Outcome<_>>()?);
         let inputs = Inputs { signals: &signals, typing: &shape.typing, period: self.scope.period };
         Ok(Signal::new(shape.typing.of(output), (primitive.behaviour)(self.builder, &inputs)))
     }

@@ -8,11 +8,10 @@ mod route;
 pub use call::{Preference, Shape, Wiring};
 pub use guess::Guess;
 
-use super::declarations::{Constant, within_limits};
-use super::scope::{Scope, variant_of};
+use super::scope::Scope;
 use super::syntax::ast::{Argument, Expr, ExprKind, Ident};
 use crate::circuit::{Builder, Signal, Wire};
-use crate::limits;
+use crate::model::{Constant, Probe, check_size, variant_of, within_limits};
 use crate::source::{Diagnostic, Fault, Outcome, Span, fail, fail_with_hint};
 use crate::value::{Bounds, Kind, Name, Number, Scalar, Type, Value};
 
@@ -27,6 +26,13 @@ impl Scope<'_> {
         let signal = Lowering { scope: Scope { has_wires: false, ..*self }, builder: &mut Builder::default() }
             .lower_to(expr, ty)?;
         signal.as_constant().ok_or_else(|| not_constant(expr.span).into())
+    }
+
+    /// Builds a probe over a graph of `graph_size` nodes.
+    pub fn probe(self, graph_size: usize, lower: impl FnOnce(&mut Lowering) -> Outcome<Signal>) -> Outcome<Probe> {
+        let mut builder = Builder::starting_at(graph_size);
+        let signal = lower(&mut Lowering { scope: self, builder: &mut builder })?;
+        Ok(Probe::new(signal, builder.finish()))
     }
 
     pub fn integer(&self, expr: &Expr) -> Outcome<i128> {
@@ -56,15 +62,6 @@ impl Scope<'_> {
 pub fn not_constant(span: Span) -> Diagnostic {
     Diagnostic::error(span, "this has to be known before the diagram runs")
         .hint("use only literals, constants, parameters and indices here, and nothing of bad quality")
-}
-
-pub fn check_size(nodes: usize, edges: usize, span: Span) -> Outcome<()> {
-    if nodes <= limits::NODES && edges <= limits::EDGES {
-        return Ok(());
-    }
-    let (nodes, edges) = (limits::NODES, limits::EDGES);
-    let message = format!("with this the diagram passes the limit of {nodes} operations or {edges} connections");
-    Err(Diagnostic::too_large(span, message).into())
 }
 
 impl Lowering<'_, '_> {

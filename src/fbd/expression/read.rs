@@ -5,9 +5,8 @@ use std::ops::Range;
 use super::route::{Hop, Start, into_value};
 use super::{Lowering, not_constant};
 use crate::circuit::{Comparison, NodeId, Op, Signal, System, Wire};
-use crate::fbd::declarations::within_limits;
 use crate::fbd::syntax::ast::{Expr, Read, Step};
-use crate::model::{Instance, Member};
+use crate::model::{Instance, Member, within_limits};
 use crate::source::{Outcome, Span, fail, fail_with_hint};
 use crate::value::{Bits, Bounds, Name, Number, Repr, Type};
 

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use crate::circuit::Signal;
-use crate::fbd::declarations::Constant;
 use crate::fbd::scope::{Meaning, Scope};
-use crate::fbd::syntax::ast::{Expr, Ident, Read, Role, Step};
-use crate::model::{Member, Unit};
+use crate::fbd::syntax::ast::{Expr, Ident, Read, Step};
+use crate::model::{Constant, Member, Role, Unit};
 use crate::source::{Diagnostic, Fault, Outcome, Span, fail, fail_with_hint};
 use crate::value::{Bounds, Name, Part, Scalar, Type};
 

@@ -1,8 +1,8 @@
 //! The panel of a diagram that declares none, made from its inputs and outputs.
 
-use crate::fbd::syntax::ast::{Element, Role};
+use crate::fbd::syntax::ast::Element;
 use crate::fbd::syntax::parse_element;
-use crate::model::{Access, Member, Unit};
+use crate::model::{Access, Member, Role, Unit};
 use crate::value::{Type, quote};
 
 /// Past this many on one side a panel is no longer readable, and the watch list serves better.

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::catalogue::WidgetSpec;
+use super::Compiler;
 use super::faceplate::unmet_need;
-use super::{COMMON, Compiler, Picture, Property, PropertyType, Widget, WidgetKind};
 use crate::circuit::Signal;
 use crate::fbd::expression::Lowering;
 use crate::fbd::scope::Scope;
-use crate::fbd::syntax::ast::{Element, Expr, Verb};
-use crate::model::{Access, Probe, Target};
+use crate::fbd::syntax::ast::{Element, Expr};
+use crate::model::panel::{COMMON, Picture, Property, PropertyType, Widget, WidgetKind, WidgetSpec};
+use crate::model::{Access, Probe, Target, Verb};
 use crate::source::{Diagnostic, Outcome, fail, fail_with_hint};
 use crate::value::{Bounds, Kind, Name, Repr, Scalar, Type, Value};
 
@@ -30,7 +30,7 @@ impl Compiler<'_> {
         let names: Vec<_> = own.chain(COMMON.iter().map(|property| property.name())).collect();
         let mut given = arguments(element, &names, picture.parameters.len())?.into_iter();
         let argument = |((_, ty), given): (&(_, Type), Option<&Expr>)| match given {
-            Some(given) => Probe::build(scope, self.graph_size(), |lowering| lowering.lower_as(given, ty)),
+            Some(given) => scope.probe(self.graph_size(), |lowering| lowering.lower_as(given, ty)),
             None => Ok(Probe::of_signal(Signal::constant(&Value::default_of(ty)))),
         };
         let values = picture.parameters.iter().zip(&mut given).map(argument).collect::<Outcome<_>>()?;
@@ -71,7 +71,7 @@ impl Compiler<'_> {
                 widget.children = self.faceplate(scope, expr)?;
                 continue;
             }
-            let probe = Probe::build(scope, self.graph_size(), |lowering| match (property, &sent) {
+            let probe = scope.probe(self.graph_size(), |lowering| match (property, &sent) {
                 (Property::Value, Some(ty)) => lowering.lower_as(expr, ty),
                 _ => lower_property(lowering, property.ty(), expr),
             })?;
@@ -85,7 +85,7 @@ impl Compiler<'_> {
         if !self.open.is_empty() {
             return fail_with_hint(expr.span, "a symbol is only a picture", "put `press` where the symbol is used");
         }
-        self.program.target_in(scope, &self.prefix, expr)
+        self.observer.target_in(scope, &self.prefix, expr)
     }
 }
 

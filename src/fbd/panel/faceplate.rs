@@ -1,8 +1,9 @@
 //! A macro's own panel, shown for one of its instances, and the checks that are particular to process widgets.
 
-use super::{Compiler, ProcessKind, Property, Widget, WidgetKind};
+use super::Compiler;
 use crate::fbd::scope::Scope;
 use crate::fbd::syntax::ast::{Expr, Step};
+use crate::model::panel::{ProcessKind, Property, Widget, WidgetKind};
 use crate::model::{Access, Target};
 use crate::source::{Outcome, fail, fail_with_hint};
 use crate::value::{Kind, Type, Value};
@@ -39,7 +40,7 @@ impl Compiler<'_> {
                 Some(_) => return not_a_macro(),
             }
         };
-        let Some(panel) = unit.block().and_then(|block| block.panel.as_ref()) else {
+        let Some(panel) = scope.workspace.block_of(unit).and_then(|block| block.panel.as_ref()) else {
             return fail_with_hint(
                 path.span,
                 format!("{} has no faceplate", unit.name),
@@ -54,14 +55,14 @@ impl Compiler<'_> {
 
     /// Whether it is one of a macro's pins for the operator, to which the diagram has given a wire.
     pub(super) fn is_taken_over(&self, target: &Target) -> bool {
-        let site = self.program.top.site(target.nodes[0]);
+        let site = self.observer.top.site(target.nodes[0]);
         target.access == Access::Wire && site.places.last().is_some_and(|place| place.member.is_operable())
     }
 
     /// The input or the command that is wired straight to such a pin, and can be operated in its place.
     pub(super) fn source_of(&self, pin: &Target) -> Option<Target> {
-        let drivers: Vec<_> = pin.nodes.iter().map(|node| self.program.dataflow.driver(*node)).collect();
-        let source = self.program.target(&self.program.top.site(drivers[0]).signal()?.0).ok()?;
+        let drivers: Vec<_> = pin.nodes.iter().map(|node| self.observer.dataflow.driver(*node)).collect();
+        let source = self.observer.target(&self.observer.top.site(drivers[0]).signal()?.0).ok()?;
         (source.nodes == drivers && source.access != Access::Wire).then_some(source)
     }
 }
@@ -80,12 +81,4 @@ pub(super) fn unmet_need(kind: WidgetKind, property: Property, ty: &Type) -> Opt
         _ => return None,
     };
     (!is_met).then_some(need)
-}
-
-impl Widget {
-    /// The paths of the signals that the trends in it draw.
-    pub fn pens(&self) -> Vec<&str> {
-        let own = self.target(Property::Signal).map(|signal| signal.path.as_str());
-        own.into_iter().chain(self.children.iter().flat_map(Self::pens)).collect()
-    }
 }

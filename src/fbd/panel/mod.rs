@@ -1,79 +1,41 @@
-//! A panel declaration as a tree of widgets whose properties are probes. Nothing here draws.
+//! Compiling a panel declaration into widgets.
 
 pub mod automatic;
 mod binding;
-mod catalogue;
 mod faceplate;
 
 use std::sync::Arc;
 
-pub use catalogue::{COMMON, ProcessKind, Property, PropertyType, WIDGETS, WidgetKind};
 use rustc_hash::FxHashMap;
 
+use super::Observer;
 use super::scope::Scope;
-use super::syntax::ast::{self, Element, Expr, Role};
+use super::syntax::ast::{self, Element, Expr};
 use crate::circuit::Builder;
-use crate::compile::Program;
 use crate::limits;
-use crate::model::{Member, Members, Probe, Target};
+use crate::model::panel::{Picture, WIDGETS, Widget};
+use crate::model::{Member, Members, Role};
 use crate::source::{Diagnostic, Fault, Faults, FileId, Outcome, Span, fail};
-use crate::value::{Bounds, Name, Scalar, Type};
+use crate::value::{Bounds, Scalar};
 
-#[derive(Debug, Default)]
-pub struct Widget {
-    pub kind: WidgetKind,
-    /// Of the element that declares it.
-    pub span: Span,
-    values: Vec<(Property, Probe)>,
-    targets: Vec<(Property, Target)>,
-    pub children: Vec<Widget>,
-    /// For a symbol: its picture, and a value for each of its parameters.
-    pub picture: Option<(Arc<Picture>, Vec<Probe>)>,
-}
-
-/// A compiled symbol. Its probes read the leaves of its arguments as nodes 0, 1 and so on.
-#[derive(Debug)]
-pub struct Picture {
-    pub size: [f32; 2],
-    pub shapes: Vec<Widget>,
-    parameters: Vec<(Name, Type)>,
-    /// How many widgets drawing it takes, with those of the symbols inside it.
-    weight: usize,
-}
-
-impl Widget {
-    pub fn value(&self, property: Property) -> Option<&Probe> {
-        self.values.iter().find(|(each, _)| *each == property).map(|(_, probe)| probe)
-    }
-
-    pub fn target(&self, property: Property) -> Option<&Target> {
-        self.targets.iter().find(|(each, _)| *each == property).map(|(_, target)| target)
-    }
-
-    /// What the widget shows, the most telling first.
-    pub fn shown(&self) -> impl Iterator<Item = &Probe> {
-        let arguments = self.picture.iter().flat_map(|(_, arguments)| arguments);
-        arguments.chain(self.values.iter().map(|(_, probe)| probe))
-    }
-}
-
-pub fn compile(program: &Program, faults: &mut Faults) -> Widget {
+pub fn compile(observer: Observer, faults: &mut Faults) -> Widget {
     let mut compiler = Compiler {
-        program,
+        observer,
         faults,
         pictures: FxHashMap::default(),
         open: Vec::new(),
         prefix: String::new(),
         weight: 0,
     };
-    let made = program.top.block().is_some_and(|block| block.panel.is_none()).then(|| automatic::panel(&program.top));
-    let declared = program.top.block().and_then(|block| block.panel.as_ref());
+    let block = observer.workspace.block_of(observer.top);
+    let declared = block.and_then(|block| block.panel.as_ref());
+    let made = declared.is_none().then(|| automatic::panel(observer.top));
     let root = declared.or(made.as_ref().and_then(Option::as_ref));
-    root.and_then(|root| compiler.repeated(program.scope(), root).pop()).unwrap_or_default()
+    root.and_then(|root| compiler.repeated(observer.scope(), root).pop()).unwrap_or_default()
 }
 
 struct Compiler<'a> {
-    program: &'a Program,
+    observer: Observer<'a>,
     faults: &'a mut Faults,
     /// By the span of the symbol's name; `None` if it has errors.
     pictures: FxHashMap<Span, Option<Arc<Picture>>>,
@@ -150,7 +112,7 @@ impl Compiler<'_> {
     }
 
     fn new_picture(&mut self, file: FileId, symbol: &ast::Symbol) -> Outcome<Picture> {
-        let outer = Scope { is_observer: true, ..Scope::of_file(&self.program.workspace, file) };
+        let outer = Scope { is_observer: true, ..Scope::of_file(self.observer.workspace, file) };
         let (mut builder, mut members, mut parameters) = (Builder::default(), Members::default(), Vec::new());
         for parameter in &symbol.parameters {
             let (name, ty) = (&parameter.name.name, outer.typed(parameter)?);
@@ -172,6 +134,6 @@ impl Compiler<'_> {
 
     /// The number of nodes that the probes being built can read.
     fn graph_size(&self) -> usize {
-        if self.open.is_empty() { self.program.dataflow.len() } else { limits::NODES / 2 }
+        if self.open.is_empty() { self.observer.dataflow.len() } else { limits::NODES / 2 }
     }
 }

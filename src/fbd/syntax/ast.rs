@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::model::{Role, Verb, When};
 use crate::source::Span;
 use crate::value::{Name, Number, Value};
 
@@ -85,7 +86,7 @@ pub struct Block {
     pub parameters: Vec<Parameter>,
     pub period: Option<Expr>,
     pub declarations: Vec<Declaration>,
-    pub statements: Vec<Arc<Statement>>,
+    pub statements: Vec<Statement>,
     pub panel: Option<Element>,
     pub layout: Option<Layout>,
     pub tests: Vec<Test>,
@@ -120,13 +121,6 @@ pub struct Statement {
     pub every: Option<Expr>,
     pub doc: String,
     pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Input,
-    Output,
-    Local,
 }
 
 #[derive(Debug)]
@@ -309,26 +303,6 @@ pub enum TestStepKind {
     },
 }
 
-/// What can be done to a signal from outside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verb {
-    Set,
-    Send,
-    Force,
-    Release,
-    MarkBad,
-    MarkGood,
-}
-
-/// When an expectation has to hold. `Always` and `Never` with no length last until the test ends.
-#[derive(Clone, Copy, Debug)]
-pub enum When<L> {
-    Now,
-    Within(L),
-    Always(Option<L>),
-    Never(Option<L>),
-}
-
 #[derive(Debug)]
 pub enum Length {
     Time(Expr),
@@ -349,7 +323,7 @@ impl Parameter {
 
 impl Block {
     pub fn statement(&self, name: &Name) -> Option<&Statement> {
-        self.statements.iter().find(|statement| statement.name.name == *name).map(Arc::as_ref)
+        self.statements.iter().find(|statement| statement.name.name == *name)
     }
 
     pub fn pins(&self, role: Role) -> impl Iterator<Item = &Name> {

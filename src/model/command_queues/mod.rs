@@ -6,10 +6,8 @@ mod sources;
 
 use std::ops::Range;
 
-use super::{Member, Unit};
+use super::{Member, Role, Unit, check_size};
 use crate::circuit::{Builder, Dataflow, NodeId, Op, Wire};
-use crate::fbd::expression::check_size;
-use crate::fbd::syntax::ast::Role;
 use crate::source::{Outcome, Span};
 use crate::value::Repr;
 use queue::Line;
@@ -66,10 +64,10 @@ impl Search<'_> {
                         nodes: start..start + instance.unit.circuit.size as NodeId,
                         ticks,
                         entries: wired.chain(schedule.enables.get(element).map(|node| base + node)).collect(),
-                        span: member.statement.as_ref().map_or(Span::NOWHERE, |statement| statement.name.span),
+                        span: member.declaration.as_ref().map_or(Span::NOWHERE, |it| it.name_span),
                     });
                 }
-                if instance.unit.block().is_some() {
+                if instance.unit.is_macro() {
                     self.unit(&instance.unit, start, within);
                 }
             }

@@ -6,8 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Variable, VariableKind, paired_with};
 use crate::circuit::{Dataflow, NodeId, Op, Purpose, Wire};
-use crate::fbd::syntax::ast::Role;
-use crate::model::{Member, Unit};
+use crate::model::{Member, Role, Unit};
 use crate::value::{Bounds, Scalar, Type};
 
 /// `delays` pairs each remembered wire with its register.
@@ -59,7 +58,7 @@ impl Search<'_> {
                 (0..member.instances.len()).for_each(|element| self.whole_box(placed, member, element));
                 self.sources(placed, member);
             }
-            for element in (0..member.instances.len()).filter(|n| member.instances[*n].unit.block().is_some()) {
+            for element in (0..member.instances.len()).filter(|n| member.instances[*n].unit.is_macro()) {
                 self.unit(&placed.inner(member, element));
             }
         }
@@ -174,7 +173,7 @@ impl Search<'_> {
             Purpose::Setting(_) | Purpose::IsSet(_) => return,
             Purpose::Memory(name) => (format!("#{name}"), plain, 0),
             // The schedules in a macro go by the names of their boxes.
-            Purpose::Moment(_) if placed.unit.block().is_some() => return,
+            Purpose::Moment(_) if placed.unit.is_macro() => return,
             Purpose::Moment(name) => (format!("#{name}"), Type::TIME, 0),
         };
         let kind = if let Purpose::Moment(_) = purpose { VariableKind::Moment } else { VariableKind::Stored };

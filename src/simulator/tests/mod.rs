@@ -14,10 +14,8 @@ use std::sync::Arc;
 use super::history::Bounds;
 use super::{Action, Retained, Session};
 use crate::circuit::Sample;
-use crate::compile::{Options, Program, compile};
-use crate::engine::Engine;
-use crate::fbd::syntax::ast::Verb;
-use crate::model::Wires;
+use crate::compile::{Engine, Options, Program, compile};
+use crate::model::{Verb, Wires};
 use crate::source::Source;
 
 #[track_caller]

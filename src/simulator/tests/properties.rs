@@ -7,8 +7,8 @@ use super::{comparable, program, samples, session_of};
 use crate::circuit::Sample;
 use crate::compile::Options;
 use crate::engine::reference::Reference;
-use crate::fbd::syntax::ast::Verb;
 use crate::formats::recording;
+use crate::model::Verb;
 use crate::simulator::why::why;
 use crate::simulator::{Action, Session};
 

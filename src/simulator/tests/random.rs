@@ -6,8 +6,7 @@ use fastrand::Rng;
 
 use crate::circuit::NodeId;
 use crate::compile::Program;
-use crate::fbd::syntax::ast::{Role, Verb};
-use crate::model::Target;
+use crate::model::{Role, Target, Verb};
 use crate::simulator::Action;
 use crate::value::{Scalar, Type, Value};
 

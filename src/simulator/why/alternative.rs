@@ -1,7 +1,7 @@
 //! The run as it would have gone without one action, or without an edit and those after it.
 
 use crate::circuit::{NodeId, Sample};
-use crate::engine::Engine;
+use crate::compile::Engine;
 use crate::model::{Probe, Reading, Target, Wires};
 use crate::simulator::{Action, Event, History, carry_over, earlier_nodes};
 use crate::value::Repr;

@@ -6,7 +6,7 @@ use super::Since;
 use super::frontier::{Lead, behind, frontier, has_own_line};
 use super::past::Past;
 use crate::circuit::{Dataflow, NodeId, Op};
-use crate::engine::Engine;
+use crate::compile::Engine;
 use crate::model::Wires;
 use crate::value::{Name, Repr};
 

@@ -7,8 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Since;
 use super::alternative::{Alternative, WORK_FOR_A_SCAN};
 use crate::circuit::{Dataflow, NodeId, Op};
-use crate::fbd::syntax::ast::Verb;
-use crate::model::Probe;
+use crate::model::{Probe, Verb};
 use crate::simulator::{Action, Event, History};
 
 /// The operations that one question may spend on such runs, about a second's worth, besides [`SURE_TRIALS`].

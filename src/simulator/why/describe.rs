@@ -5,10 +5,8 @@ use super::frontier::Lead;
 use super::past::Past;
 use super::{Kind, Since, Step};
 use crate::circuit::{NodeId, Op, System};
-use crate::compile::Program;
-use crate::engine::Engine;
-use crate::fbd::syntax::ast::Verb;
-use crate::model::{Access, Probe, Reading, Wires};
+use crate::compile::{Engine, Program};
+use crate::model::{Access, Probe, Reading, Verb, Wires};
 use crate::simulator::Action;
 use crate::value::{Scalar, Value};
 
@@ -16,7 +14,7 @@ pub fn step(past: &mut Past, lead: Lead) -> Step {
     let engine = past.at(lead.scan);
     let (path, value) = name_and_value(&engine, &lead);
     let site = engine.program().top.site(lead.node);
-    let block = site.places.last().map(|place| place.unit).filter(|unit| unit.block().is_none());
+    let block = site.places.last().map(|place| place.unit).filter(|unit| !unit.is_macro());
     Step {
         kind: kind(past, &engine, lead.node, &path),
         block: block.filter(|_| !is_constant(&engine, lead.node)).map(|unit| unit.name.clone()),

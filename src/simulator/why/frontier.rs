@@ -3,10 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::circuit::{Deciding, NodeId, Op, Shift, deciding};
-use crate::compile::Program;
-use crate::engine::Engine;
-use crate::fbd::syntax::ast::Role;
-use crate::model::Wires;
+use crate::compile::{Engine, Program};
+use crate::model::{Role, Wires};
 use crate::value::{Bits, Repr};
 
 /// A node in a scan.

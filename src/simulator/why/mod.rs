@@ -21,8 +21,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::History;
 use crate::circuit::{NodeId, Op};
-use crate::fbd::syntax::ast::Verb;
-use crate::model::Understood;
+use crate::model::Verb;
+use crate::source::Understood;
 use crate::value::{Name, Value};
 use causes::Causes;
 use culprit::Inquiry;

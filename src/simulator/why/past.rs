@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Since;
 use super::frontier::{Lead, deciders};
 use crate::circuit::{NodeId, Op, Sample};
-use crate::engine::Engine;
+use crate::compile::Engine;
 use crate::model::Wires;
 use crate::simulator::{History, earlier_nodes};
 use crate::value::Repr;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::alternative::{Alternative, differs};
 use super::frontier::{Lead, deciders, has_own_line};
 use crate::circuit::{NodeId, Op};
-use crate::engine::Engine;
+use crate::compile::Engine;
 use crate::simulator::{Action, History};
 
 /// The signals on the way from `start`, which is not among them. The last is what the action was aimed at.

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::pen::Pen;
 use super::taps::Taps;
 use crate::circuit::NodeId;
+use crate::compile::Engine;
 use crate::drawing::{PinId, Sheet};
-use crate::engine::Engine;
 use crate::model::Wires;
 
 const SECONDS: f64 = 0.7;

@@ -5,8 +5,8 @@ use eframe::egui::{RichText, Ui};
 use super::Page;
 use super::pointer::Hit;
 use super::taps::Tap;
+use crate::compile::Engine;
 use crate::drawing::{PartKind, PinId, elide};
-use crate::engine::Engine;
 use crate::model::{Member, Origin, Unit};
 use crate::value::Name;
 
@@ -58,7 +58,7 @@ fn part_help(ui: &mut Ui, page: &Page, position: usize) {
         }
         _ => {}
     }
-    prose(ui, page.taps.instance().unit.members.get(&part.owner).map_or("", doc));
+    prose(ui, page.taps.instance().unit.members.get(&part.owner).map_or("", Member::doc));
 }
 
 fn pin_help(ui: &mut Ui, page: &Page, part: usize, name: Option<&Name>) {
@@ -73,16 +73,12 @@ fn pin_doc<'a>(unit: &'a Unit, name: &Name) -> Option<&'a str> {
     match &unit.origin {
         _ if name.is("EN") => Some("While it is FALSE, the box's state and outputs hold."),
         _ if name.is("ENO") => Some("FALSE while the box is disabled, and when it fails."),
-        Origin::Macro(_) => unit.members.get(name).map(doc),
+        Origin::Macro(_) => unit.members.get(name).map(Member::doc),
         Origin::Primitive(primitive) => {
             let output = primitive.outputs.iter().find(|pin| pin.name == *name);
             output.or_else(|| primitive.pin(primitive.pin_position(name)?)).map(|pin| pin.help)
         }
     }
-}
-
-fn doc(member: &Member) -> &str {
-    member.statement.as_ref().map_or("", |statement| &statement.doc)
 }
 
 fn prose(ui: &mut Ui, text: &str) {

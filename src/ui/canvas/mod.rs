@@ -19,11 +19,10 @@ use eframe::egui::{Align2, Pos2, Rect, Response, Role, Sense, TextStyle, Ui, Wid
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::circuit::NodeId;
-use crate::compile::Program;
+use crate::compile::{Engine, Program};
 use crate::drawing::Sheet;
 use crate::drawing::marks::Spot;
 use crate::editing::{Draft, View};
-use crate::engine::Engine;
 use crate::fbd::Workspace;
 use crate::fbd::syntax::ast::{ExprKind, Step};
 use crate::fbd::syntax::parse_expression;
@@ -172,7 +171,7 @@ impl Canvas {
             Some(page) if page.path == view.instance => return true,
             _ => {}
         }
-        let Some(instance) = program.instance(view.instance).filter(|it| it.unit.block().is_some()) else {
+        let Some(instance) = program.instance(view.instance).filter(|it| it.unit.is_macro()) else {
             return false;
         };
         let sheet = self.sheets.entry(Arc::as_ptr(&instance.unit).addr());

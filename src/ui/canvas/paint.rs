@@ -9,10 +9,10 @@ use super::pointer::Hit;
 use super::taps::{Carried, Tap};
 use super::{CanvasView, Page, picker, readout};
 use crate::circuit::NodeId;
+use crate::compile::Engine;
 use crate::drawing::TextSize::Small;
 use crate::drawing::marks::{Anchor, Fill, Ink, JUNCTION_RADIUS, LABEL_RISE, Mark, Spot};
 use crate::drawing::{Note, Part, PartKind, PinId, Wire};
-use crate::engine::Engine;
 
 /// Widths and lengths, in grid units.
 const THIN: f32 = 0.08;

@@ -5,9 +5,9 @@ use eframe::egui::{Pos2, Rect, Response, Role, Sense, Ui, WidgetInfo};
 use super::pen::Pen;
 use super::taps::Tap;
 use super::{CanvasEvent, Page, help};
+use crate::compile::Engine;
 use crate::drawing::marks::Spot;
 use crate::drawing::{Part, PartKind, PinId, Point, Sheet};
-use crate::engine::Engine;
 
 /// How near the pointer has to come to a wire or a pin, in grid units.
 const REACH: f32 = 0.4;
@@ -138,7 +138,7 @@ impl Page {
             return None;
         };
         let taps = &self.taps.parts[part];
-        let is_macro = self.sheet.parts[part].kind == PartKind::Box && taps.instance.as_ref()?.unit.block().is_some();
+        let is_macro = self.sheet.parts[part].kind == PartKind::Box && taps.instance.as_ref()?.unit.is_macro();
         is_macro.then_some(&taps.path)
     }
 }

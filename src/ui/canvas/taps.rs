@@ -4,9 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::picker::Picks;
 use crate::circuit::{NodeId, Signal};
-use crate::compile::Program;
+use crate::compile::{Engine, Program};
 use crate::drawing::{Inlet, Outlet, Part, PartKind, PinId, Sheet};
-use crate::engine::Engine;
 use crate::fbd::syntax::ast::ExprKind;
 use crate::fbd::syntax::parse_expression;
 use crate::model::{Instance, Member, Probe, Target};
@@ -183,11 +182,11 @@ impl Finder<'_> {
     fn read(&self, part: &Part, inlet: &Inlet) -> Option<Tap> {
         let (link, indices) = (inlet.link()?, self.picks.values(part));
         let mut expr = parse_expression(&link.path).ok()?;
-        let probe = self.program.probe_inside(self.instance, &indices, &expr)?;
+        let probe = self.program.observer().probe_inside(self.instance, &indices, &expr)?;
         if let ExprKind::Read(read) = &mut expr.kind {
             read.fallback = None;
         }
-        let target = self.program.target_inside(self.instance, &indices, &expr);
+        let target = self.program.observer().target_inside(self.instance, &indices, &expr);
         let path = target.as_ref().map(|target| format!("{}{}", self.prefix, target.path));
         if !link.is_feedback || probe.sources().next().is_none() {
             return Some(Tap { path, nodes: probe.sources().collect(), probe });

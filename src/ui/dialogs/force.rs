@@ -2,11 +2,11 @@
 
 use eframe::egui::{Button, Key, TextEdit, Ui};
 
-use crate::engine::Engine;
-use crate::fbd::syntax::ast::Verb;
+use crate::compile::Engine;
 use crate::formats::stimulus::typed_value;
-use crate::model::{Target, Understood};
+use crate::model::{Target, Verb};
 use crate::simulator::Action;
+use crate::source::Understood;
 use crate::ui::command::Command;
 use crate::ui::theme::Palette;
 use crate::value::{Type, Value};

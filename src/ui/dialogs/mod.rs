@@ -14,8 +14,8 @@ pub use question::{Question, SaveAs};
 use super::command::Command;
 use super::run::Run;
 use super::settings::Settings;
-use crate::engine::Engine;
-use crate::model::Understood;
+use crate::compile::Engine;
+use crate::source::Understood;
 
 pub enum Dialog {
     Gallery(gallery::Gallery),

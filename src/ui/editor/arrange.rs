@@ -4,9 +4,9 @@ use eframe::egui::{CursorIcon, Id, Pos2, Rect, Role, Sense, Stroke, StrokeKind, 
 
 use super::{Editor, Pane, Selection, Work};
 use crate::editing::{Edit, Refusal, WidgetPath, WidgetPlace, element_at, path_of, properties};
-use crate::fbd::panel::WidgetKind;
 use crate::fbd::panel::automatic::fitting_widget;
 use crate::fbd::syntax::ast::Element;
+use crate::model::panel::WidgetKind;
 use crate::ui::command::Command;
 use crate::ui::panel::Placed;
 use crate::ui::theme::Palette;
@@ -34,7 +34,7 @@ struct Drag {
 impl Work<'_> {
     /// The spans of drawn widgets point into this.
     fn running_panel(&self) -> Option<&Element> {
-        self.program.top.block()?.panel.as_ref()
+        self.program.workspace.block_of(&self.program.top)?.panel.as_ref()
     }
 }
 

@@ -185,7 +185,8 @@ impl Editor {
             }
             ui.selectable_value(&mut self.pane, Pane::Source, "Source");
             ui.separator();
-            let is_declared = work.program.top.block().is_some_and(|block| block.panel.is_some());
+            let is_declared =
+                work.program.workspace.block_of(&work.program.top).is_some_and(|block| block.panel.is_some());
             let hint = match self.pane {
                 Pane::Source => &work.source().name,
                 _ if !work.is_live() => "The panel follows when the diagram is complete.",

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Editor, Selection, Work};
 use crate::editing::{Edit, Field, Subject, WidgetPath, element_at, properties};
-use crate::fbd::syntax::ast::{Role, Statement};
+use crate::fbd::syntax::ast::Statement;
+use crate::model::Role;
 use crate::ui::command::Command;
 use crate::ui::typing::OpenField;
 

@@ -6,9 +6,9 @@ use eframe::egui::{Button, Grid, RichText, Ui};
 
 use super::{scrolling, value_text};
 use crate::compile::Program;
-use crate::fbd::syntax::ast::{Role, Verb};
-use crate::model::{Target, Understood};
+use crate::model::{Role, Target, Verb};
 use crate::simulator::{Action, Session, Watch};
+use crate::source::Understood;
 use crate::ui::command::Command;
 use crate::ui::icons::{self, Icon};
 use crate::ui::theme::Palette;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{scrolling, value_text};
 use crate::circuit::NodeId;
-use crate::engine::Engine;
+use crate::compile::Engine;
 use crate::simulator::why::{Step, Why, why};
 use crate::simulator::{History, Session};
 use crate::ui::command::Command;

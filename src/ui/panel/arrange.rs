@@ -4,7 +4,7 @@ use eframe::egui::{Color32, FontId, Ui, Vec2, vec2};
 
 use super::props::Props;
 use super::{controls, displays, process, segments};
-use crate::fbd::panel::{Property, Widget, WidgetKind};
+use crate::model::panel::{Property, Widget, WidgetKind};
 
 pub const TEXT_SIZE: f32 = 14.0;
 pub const CONTROL_HEIGHT: f32 = 30.0;

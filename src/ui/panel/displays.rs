@@ -6,7 +6,7 @@ use super::Drawn;
 use super::arrange::{CONTROL_HEIGHT, TEXT_SIZE, text_size};
 use super::brush::Lettering;
 use super::props::Props;
-use crate::fbd::panel::{Property, WidgetKind};
+use crate::model::panel::{Property, WidgetKind};
 use crate::ui::theme::Palette;
 use crate::value::Kind;
 

@@ -11,9 +11,8 @@ use super::brush::Lettering;
 use super::props::Props;
 use super::{Drawn, Frame, PanelEvent, node_behind, segments};
 use crate::circuit::NodeId;
-use crate::fbd::panel::{ProcessKind, Property, WidgetKind};
-use crate::fbd::syntax::ast::Verb;
-use crate::model::Access;
+use crate::model::panel::{ProcessKind, Property, WidgetKind};
+use crate::model::{Access, Verb};
 use crate::simulator::Action;
 use crate::value::Value;
 

@@ -17,10 +17,9 @@ use eframe::egui::{Id, Rect, Sense, Ui, Vec2, vec2};
 
 use super::theme::Palette;
 use crate::circuit::NodeId;
-use crate::engine::Engine;
-use crate::fbd::panel::{Property, Widget, WidgetKind};
-use crate::fbd::syntax::ast::Verb;
-use crate::model::{Target, Wires};
+use crate::compile::Engine;
+use crate::model::panel::{Property, Widget, WidgetKind};
+use crate::model::{Target, Verb, Wires};
 use crate::simulator::{Action, Session};
 use crate::source::Span;
 use crate::value::Value;

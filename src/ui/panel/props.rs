@@ -4,7 +4,7 @@ use eframe::egui::{Color32, Pos2, pos2};
 use smallvec::SmallVec;
 
 use crate::circuit::{NodeId, Sample, System};
-use crate::fbd::panel::{Property, Widget};
+use crate::model::panel::{Property, Widget};
 use crate::model::{Probe, Reading, Wires};
 use crate::value::{Bits, Duration, Kind, Scalar, Value};
 

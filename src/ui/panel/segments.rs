@@ -6,7 +6,7 @@ use super::Drawn;
 use super::arrange::text_size;
 use super::brush::{Brush, Lettering};
 use super::props::Props;
-use crate::fbd::panel::{Property, WidgetKind};
+use crate::model::panel::{Property, WidgetKind};
 use crate::ui::theme::Palette;
 
 const DIGIT: Vec2 = vec2(11.0, 20.0);

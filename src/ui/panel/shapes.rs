@@ -5,7 +5,7 @@ use eframe::egui::{Align2, Color32, Stroke, pos2};
 use super::Drawn;
 use super::arrange::TEXT_SIZE;
 use super::brush::Lettering;
-use crate::fbd::panel::{Property, WidgetKind};
+use crate::model::panel::{Property, WidgetKind};
 use crate::ui::theme::Palette;
 
 pub fn shape(drawn: &Drawn, palette: &Palette) {

@@ -140,7 +140,7 @@ fn a_motor_starter_is_drawn_from_nothing_operated_and_saved() {
     let script = program
         .script(&program.workspace.tree(crate::source::FileId::MAIN).tests[0], &program.workspace.sources)
         .unwrap();
-    assert!(crate::simulator::testing::run(&script, crate::engine::Engine::new(program, 0)).is_ok());
+    assert!(crate::simulator::testing::run(&script, crate::compile::Engine::new(program, 0)).is_ok());
 }
 
 #[test]

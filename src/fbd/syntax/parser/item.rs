@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::{FORMAT_VERSION, Parsed, Parser};
 use crate::fbd::syntax::ast::{
-    Address, Block, Declaration, Expr, Extent, File, Layout, Note, Parameter, Position, Repeat, Role, Statement,
-    TypeBody, TypeExpr, TypedName, Use,
+    Address, Block, Declaration, Expr, Extent, File, Layout, Note, Parameter, Position, Repeat, Statement, TypeBody,
+    TypeExpr, TypedName, Use,
 };
 use crate::fbd::syntax::lexer::TokenKind;
+use crate::model::Role;
 use crate::source::Diagnostic;
 
 const ITEM_KEYWORDS: [&str; 7] = ["diagram", "block", "use", "const", "type", "symbol", "test"];
@@ -101,7 +102,7 @@ impl Parser<'_> {
             block.declarations.push(declaration);
             false
         } else {
-            block.statements.push(Arc::new(self.statement()?));
+            block.statements.push(self.statement()?);
             false
         };
         if is_repeated {

@@ -1,7 +1,8 @@
 //! Diagram tests.
 
 use super::{Parsed, Parser};
-use crate::fbd::syntax::ast::{Expr, ExprKind, Length, StartValue, Test, TestStep, TestStepKind, Verb, When};
+use crate::fbd::syntax::ast::{Expr, ExprKind, Length, StartValue, Test, TestStep, TestStepKind};
+use crate::model::{Verb, When};
 
 const STEPS: [&str; 10] = ["set", "send", "force", "release", "mark", "wait", "expect", "for", "if", "at"];
 

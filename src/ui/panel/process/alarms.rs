@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::{ROW_TEXT, small};
 use crate::compile::Program;
-use crate::fbd::panel::Property;
-use crate::fbd::syntax::ast::Verb;
+use crate::model::Verb;
+use crate::model::panel::Property;
 use crate::simulator::{Alarm, AlarmEvent, AlarmState, Priority};
 use crate::ui::panel::arrange::text_size;
 use crate::ui::panel::brush::Lettering;

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use eframe::egui::{Align2, Color32, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 
 use super::{ROW_TEXT, Scale, figure, small, value_colour};
-use crate::fbd::panel::Property;
+use crate::model::panel::Property;
 use crate::ui::panel::Drawn;
 use crate::ui::panel::brush::Lettering;
 use crate::ui::panel::props::Props;

@@ -3,8 +3,8 @@
 use eframe::egui::{Align2, EventFilter, Key, Rect, Sense, Stroke, Ui, Vec2, WidgetInfo, pos2, vec2};
 
 use super::{ProcessKind, ROW_TEXT, Scale, figure, value_colour};
-use crate::fbd::panel::Property;
-use crate::fbd::syntax::ast::Verb;
+use crate::model::Verb;
+use crate::model::panel::Property;
 use crate::ui::panel::arrange::{CONTROL_HEIGHT, TEXT_SIZE, text_size};
 use crate::ui::panel::brush::Lettering;
 use crate::ui::panel::displays::label_width;

@@ -3,7 +3,7 @@
 use eframe::egui::{Color32, CursorIcon, Rect, Role, Sense, Stroke, Ui, Vec2, WidgetInfo, pos2, vec2};
 
 use super::{ProcessKind, ROW_TEXT};
-use crate::fbd::panel::{Property, WidgetKind};
+use crate::model::panel::{Property, WidgetKind};
 use crate::ui::panel::arrange::{Arranged, text_size};
 use crate::ui::panel::props::Props;
 use crate::ui::panel::{Drawn, Frame};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use eframe::egui::{Align2, Color32, Rect, Stroke, pos2, vec2};
 
 use super::{SMALL_TEXT, Scale, figure, small, value_colour};
-use crate::fbd::panel::Property;
+use crate::model::panel::Property;
 use crate::simulator::Trend;
 use crate::ui::panel::arrange::text_size;
 use crate::ui::panel::props::Props;

@@ -1,0 +1,127 @@
+//! Reading a file and all that it uses into a workspace.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::effort::Effort;
+use super::scope::Scope;
+use super::syntax::ast::{self, Ident};
+use super::syntax::parse_file;
+use super::workspace::Module;
+use super::{Libraries, Library, Workspace};
+use crate::limits;
+use crate::model::Definitions;
+use crate::source::{Diagnostic, Faults, FileId, Outcome, Report, Source, declared_twice, fail, fail_with_hint};
+use crate::value::NameMap;
+
+/// Reads the file with a given name from beside another, if there is one.
+pub type FindFile<'a> = &'a dyn Fn(&Source, &str) -> Result<Option<Source>, String>;
+
+impl Workspace {
+    pub fn load(main: Source, libraries: &'static Libraries, find_file: FindFile) -> Result<Arc<Self>, Report> {
+        let mut loader = Loader {
+            workspace: Self::new(libraries),
+            find_file,
+            faults: Faults::default(),
+            effort: Effort::default(),
+            open: Vec::new(),
+        };
+        let main = loader.register(main);
+        for library in libraries.standard() {
+            let file = loader.register(library.source.clone());
+            loader.read(file);
+            loader.workspace.standard.push(file);
+        }
+        loader.read(main);
+        let Loader { workspace, faults, .. } = loader;
+        if faults.has_errors() { Err(workspace.report(faults.finish())) } else { Ok(Arc::new(workspace)) }
+    }
+}
+
+struct Loader<'a> {
+    workspace: Workspace,
+    find_file: FindFile<'a>,
+    faults: Faults,
+    effort: Effort,
+    /// The files that are being read, outermost first.
+    open: Vec<FileId>,
+}
+
+impl Loader<'_> {
+    fn register(&mut self, source: Source) -> FileId {
+        self.workspace.modules.push(Module::default());
+        self.workspace.sources.add(source)
+    }
+
+    fn read(&mut self, file: FileId) {
+        let Some(source) = self.workspace.sources.get(file).cloned() else { return };
+        let (tree, errors) = parse_file(file, &source.text);
+        errors.into_iter().for_each(|error| self.faults.add(error));
+
+        self.open.push(file);
+        for used in &tree.uses {
+            if self.faults.is_full() {
+                break;
+            }
+            let found = self.used_file(&source, used);
+            self.workspace.modules[file.index()].uses.extend(self.faults.note(found));
+        }
+        self.open.pop();
+
+        let mut definitions = Definitions::default();
+        if !self.faults.has_errors() {
+            let scope = Scope { effort: Some(&self.effort), ..Scope::of_file(&self.workspace, file) };
+            definitions.declare(scope, &tree.declarations, &mut self.faults);
+        }
+        let blocks = by_name(&tree.blocks, |block| &block.name, &mut self.faults);
+        let symbols = by_name(&tree.symbols, |symbol| &symbol.name, &mut self.faults);
+        let module = &mut self.workspace.modules[file.index()];
+        *module = Module { uses: std::mem::take(&mut module.uses), tree, definitions, blocks, symbols };
+    }
+
+    fn used_file(&mut self, user: &Source, used: &ast::Use) -> Outcome<FileId> {
+        let has_extension = Path::new(&used.path).extension().is_some();
+        let file_name = if has_extension { used.path.clone() } else { format!("{}.fbd", used.path) };
+        // A copy of a library that lies beside the diagram stands in for it everywhere.
+        let places = [user, self.workspace.sources.main()];
+        let beside = places.into_iter().find_map(|place| (self.find_file)(place, &file_name).transpose());
+        let beside = beside.transpose().map_err(|cause| Diagnostic::error(used.span, cause))?;
+        let libraries = self.workspace.libraries;
+        let built_in = || Some(libraries.get(&file_name)?.source.clone());
+        let source = beside.or_else(built_in).ok_or_else(|| missing(used, &file_name, libraries))?;
+
+        let known = self.workspace.sources.iter().find(|(_, known)| known.is_same_file(&source)).map(|(file, _)| file);
+        match known {
+            Some(file) if self.open.contains(&file) => fail_with_hint(
+                used.span,
+                format!("{} would use itself", source.name),
+                "move what the files share into a file of its own",
+            ),
+            Some(file) => Ok(file),
+            None if self.open.len() >= limits::DEPTH => {
+                fail(used.span, format!("files use one another more than {} deep", limits::DEPTH))
+            }
+            None => {
+                let file = self.register(source);
+                self.read(file);
+                Ok(file)
+            }
+        }
+    }
+}
+
+fn missing(used: &ast::Use, file_name: &str, libraries: &Libraries) -> Diagnostic {
+    let names = libraries.iter().map(Library::name);
+    Diagnostic::error(used.span, format!("there is no {file_name} beside this file, nor among the built-in libraries"))
+        .suggest(&used.path, names)
+}
+
+fn by_name<T>(items: &[Arc<T>], name: fn(&T) -> &Ident, faults: &mut Faults) -> NameMap<Arc<T>> {
+    let mut table = NameMap::default();
+    for item in items {
+        if table.insert(name(item).name.clone(), item.clone()).is_some() {
+            faults.add(declared_twice(name(item).span, &name(item).name));
+        }
+    }
+    table
+}

@@ -1,0 +1,52 @@
+//! Which of the main file's blocks are run, and which are only checked.
+
+use super::syntax::ast::Block;
+use super::{Definition, Workspace};
+use crate::source::{Diagnostic, FileId, Report, Span};
+use crate::value::Name;
+
+impl Workspace {
+    /// The block called `name` or else the main file's last diagram, or its only block.
+    pub fn top(&self, name: Option<&str>) -> Result<Definition, Report> {
+        let blocks = &self.tree(FileId::MAIN).blocks;
+        let names = || blocks.iter().map(|block| block.name.name.as_str());
+        let file = &self.sources.main().name;
+        let refuse = |error: Diagnostic| self.report(vec![error]);
+        if let Some(name) = name {
+            let unknown = || Diagnostic::error(Span::NOWHERE, format!("{file} has no block called `{name}`"));
+            return self
+                .definition(FileId::MAIN, &Name::new(name))
+                .ok_or_else(|| refuse(unknown().suggest(name, names())));
+        }
+        let block = blocks.iter().rfind(|block| block.is_diagram).or(blocks.first().filter(|_| blocks.len() == 1));
+        block.map(|block| Definition { file: FileId::MAIN, block: block.clone() }).ok_or_else(|| {
+            let hint = match names().collect::<Vec<_>>().join(", ") {
+                none if none.is_empty() => "start one with `diagram Name { ... }`".to_owned(),
+                names => format!("run one of its blocks with --top: {names}"),
+            };
+            refuse(Diagnostic::error(Span::NOWHERE, format!("{file} holds no diagram")).hint(hint))
+        })
+    }
+
+    /// The main file's blocks to check on their own: those that need no parameter, and any that claim to run alone.
+    pub fn standalone_blocks(&self) -> impl Iterator<Item = Definition> {
+        self.main_blocks().filter(|definition| stands_alone(&definition.block))
+    }
+
+    /// The others, which [`Self::errors_in`] checks.
+    pub fn dependent_blocks(&self) -> impl Iterator<Item = Definition> {
+        self.main_blocks().filter(|definition| !stands_alone(&definition.block))
+    }
+
+    fn main_blocks(&self) -> impl Iterator<Item = Definition> {
+        self.tree(FileId::MAIN).blocks.iter().map(|block| Definition { file: FileId::MAIN, block: block.clone() })
+    }
+
+    pub fn has_tests_outside_blocks(&self) -> bool {
+        !self.tree(FileId::MAIN).tests.is_empty()
+    }
+}
+
+fn stands_alone(block: &Block) -> bool {
+    block.is_diagram || !block.tests.is_empty() || block.parameters.iter().all(|each| each.has_default())
+}

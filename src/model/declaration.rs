@@ -1,0 +1,39 @@
+//! What the source says about a member, in no language's syntax.
+
+use crate::source::{Span, Understood};
+use crate::value::{Duration, Name};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Input,
+    Output,
+    Local,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Declaration {
+    pub span: Span,
+    pub name_span: Span,
+    pub doc: String,
+    /// For each of the member's dimensions, the name of its index, if it has one.
+    pub indices: Vec<Option<Name>>,
+    pub is_command: bool,
+    pub is_retained: bool,
+    /// Whether only the value is retained, and not the state that it comes from.
+    pub retains_only_value: bool,
+    /// With no wire, this input of a macro is left to the operator.
+    pub is_operable: bool,
+    pub address: Option<DeclaredAddress>,
+}
+
+/// A place on the field bus, such as `%QX0.1`.
+#[derive(Clone, Debug, Default)]
+pub struct DeclaredAddress {
+    pub text: String,
+    /// How long the bus may leave an input unwritten before it turns bad. Only serving needs it, so an error in it
+    /// is kept until then.
+    pub timeout: Option<Understood<Duration>>,
+    /// Whether the value that `prev` will read of this wire can be replaced from outside, as a PLC's variable can.
+    pub is_writable: bool,
+    pub span: Span,
+}

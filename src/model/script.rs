@@ -1,0 +1,63 @@
+//! A diagram test as plain steps, with its loops unrolled and its names resolved.
+
+use super::{Probe, Reading, Target, Verb};
+use crate::source::Span;
+
+#[derive(Debug)]
+pub struct Script {
+    pub name: String,
+    pub seed: Option<u64>,
+    /// The retained values that it starts from: each one's path, and what it reads.
+    pub retained: Vec<(String, Reading)>,
+    pub steps: Vec<Step>,
+    /// Whether it marks a value bad or asks about quality, and so knows that it may meet bad values.
+    pub minds_quality: bool,
+}
+
+#[derive(Debug)]
+pub struct Step {
+    pub kind: StepKind,
+    pub span: Span,
+}
+
+/// Lengths are in scans.
+#[derive(Debug)]
+pub enum StepKind {
+    Act(Act),
+    Wait(u64),
+    Expect(Box<Expectation>, When<u64>),
+    If(Probe, Vec<Step>),
+    AtScan(u64, Vec<Step>),
+}
+
+#[derive(Debug)]
+pub struct Act {
+    pub verb: Verb,
+    pub target: Target,
+    pub value: Option<Probe>,
+}
+
+#[derive(Debug)]
+pub struct Expectation {
+    pub check: Check,
+    /// What a failure is explained with: the left side of a comparison, or else the signals that the condition reads.
+    pub subjects: Vec<(String, Probe)>,
+    /// The words for a comparison, and its right side.
+    pub against: Option<(&'static str, Probe)>,
+}
+
+#[derive(Debug)]
+pub enum Check {
+    Holds(Probe),
+    /// The subject is within this much of the right side.
+    Near(f64),
+}
+
+/// When an expectation has to hold. `Always` and `Never` with no length last until the test ends.
+#[derive(Clone, Copy, Debug)]
+pub enum When<L> {
+    Now,
+    Within(L),
+    Always(Option<L>),
+    Never(Option<L>),
+}

@@ -1,0 +1,69 @@
+//! What can be changed in a running diagram, and how.
+
+use super::Probe;
+use crate::circuit::{NodeId, Signal, Wire};
+use crate::value::{Part, Type};
+
+/// What can be done to a signal from outside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    Set,
+    Send,
+    Force,
+    Release,
+    MarkBad,
+    MarkGood,
+}
+
+/// A signal that an action can be aimed at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub path: String,
+    pub ty: Type,
+    pub nodes: Vec<NodeId>,
+    pub access: Access,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Input,
+    Command,
+    /// A `writable` wire. Setting it replaces what `prev` reads of it in the next scan.
+    Stored,
+    /// It can only be forced.
+    Wire,
+}
+
+impl Target {
+    pub fn probe(&self) -> Probe {
+        let wires = self.ty.leaf_reprs().into_iter().zip(&self.nodes).map(|(repr, node)| Wire::Node(repr, *node));
+        Probe::of_signal(Signal::new(self.ty.clone(), wires))
+    }
+
+    /// The type of the value that `verb` needs, if it needs one, or else why it cannot be done to this signal.
+    pub fn operand_type(&self, verb: Verb) -> Result<Option<Type>, String> {
+        let path = &self.path;
+        match (verb, self.access) {
+            (Verb::Send, Access::Command) => Ok(self.ty.fields().pop().map(|value| value.ty)),
+            (Verb::Set, Access::Input | Access::Stored) | (Verb::Force, _) => Ok(Some(self.ty.clone())),
+            (Verb::Release | Verb::MarkBad | Verb::MarkGood, _) => Ok(None),
+            (Verb::Send, Access::Input | Access::Stored) => {
+                Err(format!("`{path}` is an input, which is set and not sent"))
+            }
+            (Verb::Set, Access::Command) => Err(format!("`{path}` is a command, which is sent and not set")),
+            (Verb::Set | Verb::Send, Access::Wire) => {
+                Err(format!("`{path}` is not one of the diagram's inputs or commands, so it can only be forced"))
+            }
+        }
+    }
+
+    /// Whether `verb` writes to its own nodes, which then have to be inputs.
+    pub fn needs_state(&self, verb: Verb) -> bool {
+        matches!(verb, Verb::Set | Verb::Send) && self.access != Access::Stored
+    }
+
+    pub fn part(&self, part: &Part) -> Self {
+        let (path, nodes) = (format!("{}{}", self.path, part.suffix), self.nodes[part.leaves()].to_vec());
+        Self { path, ty: part.ty.clone(), nodes, access: self.access }
+    }
+}
