@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::compile::{self, Engine, Options, Program};
 use crate::formats::open;
 use crate::formats::stimulus::typed_value;
-use crate::model::{self, Verb};
+use crate::model::{self, ActionKind};
 use crate::simulator::{Action, OperatorQueue, scan_with};
 use crate::source::Source;
 use crate::value::Type;
@@ -51,20 +51,20 @@ impl Simulator {
 
     /// Queues a new value for an input. It is written as in a stimulus: `true`, `2.5` or `"T#2s"`.
     pub fn set(&mut self, input: &str, value: impl ToString) -> Result<(), Error> {
-        self.act(Verb::Set, input, Some(value.to_string()))
+        self.act(ActionKind::Set, input, Some(value.to_string()))
     }
 
     /// Queues a command. Each is delivered in a scan of its own, with an idle scan after it.
     pub fn send(&mut self, command: &str) -> Result<(), Error> {
-        self.act(Verb::Send, command, None)
+        self.act(ActionKind::Send, command, None)
     }
 
     /// Queues a command that carries a value.
     pub fn send_value(&mut self, command: &str, value: impl ToString) -> Result<(), Error> {
-        self.act(Verb::Send, command, Some(value.to_string()))
+        self.act(ActionKind::Send, command, Some(value.to_string()))
     }
 
-    fn act(&mut self, verb: Verb, path: &str, text: Option<String>) -> Result<(), Error> {
+    fn act(&mut self, verb: ActionKind, path: &str, text: Option<String>) -> Result<(), Error> {
         let program = self.engine.program();
         let target = program.target(path).map_err(error)?;
         let value = match (target.operand_type(verb).map_err(Error)?, text) {

@@ -55,7 +55,7 @@ pub mod internals {
     pub use crate::engine::reference::Reference;
     pub use crate::formats::open;
     pub use crate::link::{Server, Side, run_in_real_time};
-    pub use crate::model::Verb;
+    pub use crate::model::ActionKind;
     pub use crate::simulator::Action;
     pub use crate::simulator::why::why;
     pub use crate::simulator::{Retained, Session};

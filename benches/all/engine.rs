@@ -94,7 +94,7 @@ fn cost_of_a_bad_value(BadValue { divisor, marked, kept, .. }: BadValue) {
     let (mut bad, mut good) = (with_divisor(divisor), with_divisor("1"));
     if let Some(path) = marked {
         let nodes = bad.program().target(path).expect("the diagram has this signal").nodes;
-        bad.impose(&nodes, |_, imposed| imposed.is_bad = true);
+        bad.update_overrides(&nodes, |_, imposed| imposed.is_bad = true);
     }
     eprintln!("{:.2} times a plain scan", ratio(|| bad.scan(), || good.scan()));
 }

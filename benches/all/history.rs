@@ -3,7 +3,7 @@
 use std::sync::{LazyLock, Mutex};
 
 use divan::Bencher;
-use fbdsim::internals::{Action, Engine, Retained, Session, Verb, why};
+use fbdsim::internals::{Action, ActionKind, Engine, Retained, Session, why};
 
 use crate::engine::ratio;
 use crate::minesweeper::program;
@@ -18,7 +18,7 @@ static HOUR: LazyLock<Mutex<Session>> = LazyLock::new(|| {
         if scan % 100 == 0 {
             let square = format!("open[{}][{}]", rng.u8(..20), rng.u8(..20));
             let target = program.target(if scan % 6000 == 0 { "new_game" } else { &square }).expect("it is a command");
-            session.push(Action::new(Verb::Send, target, None).expect("it carries no value"));
+            session.push(Action::new(ActionKind::Send, target, None).expect("it carries no value"));
         }
         session.scan();
     }

@@ -9,8 +9,8 @@ use crate::circuit::Dataflow;
 use crate::engine::{self, Runnable};
 use crate::fbd::{Definition, Expander, FindFile, Observer, Workspace, describe_loop, panel};
 use crate::model::panel::Widget;
-use crate::model::{ExpansionError, Family, StateTable, Unit};
-use crate::source::{Diagnostic, Fault, Faults, Outcome, Report, Source};
+use crate::model::{ExpansionError, LaneGroup, StateTable, Unit};
+use crate::source::{CompileError, CompileResult, Diagnostic, Diagnostics, Report, Source};
 use crate::value::{Duration, Name};
 
 /// A diagram that is ready to run.
@@ -64,8 +64,8 @@ impl Runnable for Program {
         self.period
     }
 
-    fn lane_groups(&self) -> Vec<Family> {
-        self.top.families()
+    fn lane_groups(&self) -> Vec<LaneGroup> {
+        self.top.lane_groups()
     }
 }
 
@@ -76,35 +76,35 @@ impl Program {
 
     fn of_top(
         workspace: &Arc<Workspace>,
-        top: impl FnOnce(&mut Expander) -> Outcome<Arc<Unit>>,
+        top: impl FnOnce(&mut Expander) -> CompileResult<Arc<Unit>>,
     ) -> Result<Self, Report> {
-        let mut faults = Faults::default();
-        let unit = top(&mut Expander::new(workspace, &mut faults));
-        let built = unit.and_then(|unit| Self::build(workspace, unit, &mut faults));
+        let mut diagnostics = Diagnostics::default();
+        let unit = top(&mut Expander::new(workspace, &mut diagnostics));
+        let built = unit.and_then(|unit| Self::build(workspace, unit, &mut diagnostics));
         for pin in workspace.sources.iter().flat_map(|(file, _)| &workspace.tree(file).open_pins) {
-            faults.add(Diagnostic::error(*pin, "this pin has no wire yet").hint("wire it, or give it a constant"));
+            diagnostics.add(Diagnostic::error(*pin, "this pin has no wire yet").hint("wire it, or give it a constant"));
         }
         match built {
-            Ok(program) if !faults.has_errors() => {
-                Ok(Self { warnings: workspace.with_notes(faults.finish()), ..program })
+            Ok(program) if !diagnostics.has_errors() => {
+                Ok(Self { warnings: workspace.with_notes(diagnostics.finish()), ..program })
             }
             failed => {
                 if let Err(fault) = failed
-                    && (matches!(fault, Fault::New(_)) || !faults.has_errors())
+                    && (matches!(fault, CompileError::New(_)) || !diagnostics.has_errors())
                 {
-                    faults.add(*fault.into_diagnostic());
+                    diagnostics.add(*fault.into_diagnostic());
                 }
-                Err(workspace.report(workspace.with_notes(faults.finish())))
+                Err(workspace.report(workspace.with_notes(diagnostics.finish())))
             }
         }
     }
 
-    fn build(workspace: &Arc<Workspace>, unit: Arc<Unit>, faults: &mut Faults) -> Outcome<Self> {
+    fn build(workspace: &Arc<Workspace>, unit: Arc<Unit>, diagnostics: &mut Diagnostics) -> CompileResult<Self> {
         let dataflow = unit.expand().map_err(|error| match error {
             ExpansionError::TooLarge(error) => error,
             ExpansionError::Loops(loops) => {
-                loops.iter().for_each(|cycle| faults.add(describe_loop(workspace, &unit, cycle)));
-                Fault::Secondary
+                loops.iter().for_each(|cycle| diagnostics.add(describe_loop(workspace, &unit, cycle)));
+                CompileError::Secondary
             }
         })?;
         let mut program = Self {
@@ -116,7 +116,7 @@ impl Program {
             warnings: Vec::new(),
             state: OnceLock::new(),
         };
-        program.panel = panel::compile(program.observer(), faults);
+        program.panel = panel::compile(program.observer(), diagnostics);
         Ok(program)
     }
 

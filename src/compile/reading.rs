@@ -5,29 +5,29 @@ use crate::fbd::syntax::ast::{Expr, Test};
 use crate::fbd::syntax::parse_expression;
 use crate::model::script::Script;
 use crate::model::{Instance, Probe, Target};
-use crate::source::{Diagnostic, Sources, Understood};
+use crate::source::{Diagnostic, DiagnosticResult, Sources};
 use crate::value::{Duration, Type, Value};
 
 impl Program {
     /// A signal's path, or any expression over signals.
-    pub fn probe(&self, text: &str) -> Understood<Probe> {
+    pub fn probe(&self, text: &str) -> DiagnosticResult<Probe> {
         self.probe_expression(&parse_expression(text)?, None)
     }
 
-    pub fn condition(&self, text: &str) -> Understood<Probe> {
+    pub fn condition(&self, text: &str) -> DiagnosticResult<Probe> {
         self.probe_expression(&parse_expression(text)?, Some(&Type::BOOL))
     }
 
-    pub fn probe_expression(&self, expr: &Expr, ty: Option<&Type>) -> Understood<Probe> {
+    pub fn probe_expression(&self, expr: &Expr, ty: Option<&Type>) -> DiagnosticResult<Probe> {
         self.observer().probe_expression(expr, ty)
     }
 
     /// A literal, or any constant expression, as a value of type `ty`.
-    pub fn value(&self, text: &str, ty: &Type) -> Understood<Value> {
+    pub fn value(&self, text: &str, ty: &Type) -> DiagnosticResult<Value> {
         self.observer().value(text, ty)
     }
 
-    pub fn target(&self, path: &str) -> Understood<Target> {
+    pub fn target(&self, path: &str) -> DiagnosticResult<Target> {
         self.observer().target(path)
     }
 

@@ -26,7 +26,7 @@ pub enum Terminal {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
     /// The words before its name, such as `out`.
-    Declaration,
+    ConstantOrType,
     /// Such as `[n < 3]`.
     Repeats,
     Type,
@@ -44,7 +44,7 @@ impl Field {
     fn span(self, statement: &Statement) -> Span {
         let Statement { span, name, head, ty, value, .. } = statement;
         match self {
-            Self::Declaration | Self::Help => Span { end: name.span.start, ..*span },
+            Self::ConstantOrType | Self::Help => Span { end: name.span.start, ..*span },
             Self::Repeats => Span { start: name.span.end, ..*head },
             Self::Type => ty.as_ref().map_or(head.behind(), |ty| ty.span),
             Self::Value => value.as_ref().map_or(span.behind(), |value| value.span),
@@ -238,7 +238,7 @@ impl Patch<'_> {
                     indented(&lines, indent) + if text.is_empty() { "" } else { indent },
                 );
             }
-            Field::Declaration => {
+            Field::ConstantOrType => {
                 if statement.role != Role::Output && text.split(' ').any(|word| word == "out") {
                     self.name_the_only_output();
                 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::batch::Batch;
 use super::kernels;
 use super::memory::{Memory, Slot};
-use super::operands::{LANES, Operands, Run};
+use super::operands::{LANES, OperandRun, Operands};
 use super::operations::{Operations, ValueId};
 use super::schedule::FEWEST_LANES;
 use crate::circuit::{Node, Op, Sample};
@@ -70,8 +70,8 @@ impl<'a> Layout<'a> {
     }
 
     /// Adds the batches for a group of alike operations.
-    pub fn compute(&mut self, group: &mut [ValueId], is_family: bool) {
-        if is_family || group.len() < FEWEST_LANES {
+    pub fn compute(&mut self, group: &mut [ValueId], is_lane_group: bool) {
+        if is_lane_group || group.len() < FEWEST_LANES {
             return self.batch(group);
         }
         // Separate boxes that read a row of values, or all the same one, can run as lanes too.
@@ -120,10 +120,10 @@ impl<'a> Layout<'a> {
     }
 
     /// A run that holds a column and can be read up to `padded`, which may take a batch that copies it.
-    fn line_up(&mut self, column: Column, padded: usize) -> Run {
+    fn line_up(&mut self, column: Column, padded: usize) -> OperandRun {
         if column.is_run() {
             self.memory.extend_to(column.slots[0] as usize + padded * column.repr.bytes());
-            return Run::new(column.slots[0], false);
+            return OperandRun::new(column.slots[0], false);
         }
         let Column { repr, mut slots, copy, is_constant } = column;
         let is_repeated = matches!(copy, Operands::Same(_));
@@ -131,7 +131,7 @@ impl<'a> Layout<'a> {
             slots = vec![slots[0]; LANES];
         }
         if let Some(start) = self.lined_up.get(&slots) {
-            return Run::new(*start, is_repeated);
+            return OperandRun::new(*start, is_repeated);
         }
         self.memory.align();
         let start = self.memory.allocate(repr, slots.len().next_multiple_of(LANES));
@@ -143,7 +143,7 @@ impl<'a> Layout<'a> {
             self.push(Node { op: Op::Copy, repr }, start, slots.len(), copy);
         }
         self.lined_up.insert(slots, start);
-        Run::new(start, is_repeated)
+        OperandRun::new(start, is_repeated)
     }
 
     /// Gives the state its initial values, and adds the batches that store each `prev` for the next scan.

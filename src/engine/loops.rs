@@ -3,7 +3,7 @@
 use bytemuck::{Pod, cast_slice, from_bytes};
 
 use super::memory::Slot;
-use super::operands::{LANES, Operands, Patched, Run};
+use super::operands::{LANES, OperandRun, Operands, Patched};
 
 /// Is told the lane of each operation that has no result.
 pub type OnFailure<'a> = &'a mut dyn FnMut(usize);
@@ -42,7 +42,7 @@ macro_rules! each_lane {
 }
 
 #[inline(always)]
-fn lanes<T: Pod>(below: &[u8], run: Run, lane: usize) -> &[T; LANES] {
+fn lanes<T: Pod>(below: &[u8], run: OperandRun, lane: usize) -> &[T; LANES] {
     let start = run.slot(lane * size_of::<T>());
     from_bytes(&below[start..start + size_of::<[T; LANES]>()])
 }

@@ -12,16 +12,16 @@ pub type Slot = u32;
 /// Bytes that are aligned for vector instructions.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
-struct Line([u8; 32]);
+struct CacheLine([u8; 32]);
 
 // SAFETY: it is bytes alone, and its size is its alignment, so it has no padding and any bits are valid.
-unsafe impl bytemuck::Zeroable for Line {}
+unsafe impl bytemuck::Zeroable for CacheLine {}
 // SAFETY: as above.
-unsafe impl bytemuck::Pod for Line {}
+unsafe impl bytemuck::Pod for CacheLine {}
 
 #[derive(Clone, Default)]
 pub struct Memory {
-    values: Vec<Line>,
+    values: Vec<CacheLine>,
     pub quality: Quality,
     used: usize,
 }
@@ -36,13 +36,13 @@ impl Memory {
 
     /// Starts the next allocation where a vector is quickest to reach.
     pub fn align(&mut self) {
-        self.extend_to(self.used.next_multiple_of(size_of::<Line>()));
+        self.extend_to(self.used.next_multiple_of(size_of::<CacheLine>()));
     }
 
     /// Puts later allocations past `end`.
     pub fn extend_to(&mut self, end: usize) {
         self.used = self.used.max(end);
-        self.values.resize(self.used.div_ceil(size_of::<Line>()), Line::default());
+        self.values.resize(self.used.div_ceil(size_of::<CacheLine>()), CacheLine::default());
     }
 
     pub fn bytes_mut(&mut self) -> &mut [u8] {

@@ -24,17 +24,17 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::circuit::{Dataflow, NodeId, Sample, System, step};
-use crate::model::{Family, Wires};
+use crate::model::{LaneGroup, NodeValues};
 use crate::value::{Bits, Duration, Repr};
 use memory::{Memory, Slot};
-use plan::{Place, Plan};
+use plan::{Location, Plan};
 
 /// All that the engine needs of a program.
 pub trait Runnable {
     fn dataflow(&self) -> &Dataflow;
     fn period(&self) -> Duration;
     /// The group of each node. Those past the end of the list are in none.
-    fn lane_groups(&self) -> Vec<Family>;
+    fn lane_groups(&self) -> Vec<LaneGroup>;
 }
 
 pub struct Engine<P> {
@@ -144,7 +144,7 @@ impl<P: Runnable> Engine<P> {
     }
 
     /// Changes what is imposed on some nodes, from the next scan on. `change` gets each one's position in `nodes`.
-    pub fn impose(&mut self, nodes: &[NodeId], mut change: impl FnMut(usize, &mut Override)) {
+    pub fn update_overrides(&mut self, nodes: &[NodeId], mut change: impl FnMut(usize, &mut Override)) {
         for (position, node) in nodes.iter().enumerate() {
             change(position, self.overrides.entry(*node).or_default());
         }
@@ -159,7 +159,7 @@ impl<P: Runnable> Engine<P> {
             let separate = self.plan.separate.iter().chain(self.overrides.keys()).copied().collect();
             let (plan, mut memory) = Plan::new(flow, self.program.lane_groups(), separate);
             for (id, node) in flow.nodes() {
-                if let Place::Slot(slot) = plan.place(id) {
+                if let Location::Slot(slot) = plan.place(id) {
                     memory.write(slot, node.repr, self.sample(id));
                 }
                 if node.op.is_state() {
@@ -227,12 +227,12 @@ impl Snapshot {
 }
 
 /// The values at the end of the last scan.
-impl<P: Runnable> Wires for Engine<P> {
+impl<P: Runnable> NodeValues for Engine<P> {
     fn sample(&self, node: NodeId) -> Sample {
         let flow = self.program.dataflow();
         match self.plan.place(node) {
-            Place::Slot(slot) => self.memory.read(slot, flow.node(node).repr),
-            Place::ResultOf(id) => {
+            Location::Slot(slot) => self.memory.read(slot, flow.node(node).repr),
+            Location::ResultOf(id) => {
                 let operands: SmallVec<[_; 3]> = flow.operands(id).map(|operand| self.sample(operand)).collect();
                 step(flow.node(id), operands.len(), |position| operands[position])
             }

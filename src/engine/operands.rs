@@ -10,7 +10,7 @@ pub const LANES: usize = 32;
 
 pub enum Operands {
     /// One run for each operand.
-    Lanes(Box<[Run]>),
+    Lanes(Box<[OperandRun]>),
     /// The operands of the first operation, then those of the second, and so on.
     Scattered(Box<[Slot]>),
     /// For a copy: one value for all.
@@ -21,7 +21,7 @@ pub enum Operands {
 
 /// An operand for each operation of a batch, side by side.
 #[derive(Clone, Copy)]
-pub struct Run {
+pub struct OperandRun {
     pub start: Slot,
     /// No bits if all are the same value, of which only [`LANES`] copies are kept. Otherwise all bits.
     mask: u32,
@@ -35,7 +35,7 @@ pub struct Patched {
     pub patches: Box<[(u32, Slot)]>,
 }
 
-impl Run {
+impl OperandRun {
     pub fn new(start: Slot, is_repeated: bool) -> Self {
         Self { start, mask: if is_repeated { 0 } else { u32::MAX } }
     }

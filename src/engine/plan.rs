@@ -12,10 +12,10 @@ use super::layout::Layout;
 use super::memory::{Memory, Slot};
 use super::native::Native;
 use super::operations::{Operations, ValueId};
-use super::quality::{Quality, Wiring};
-use super::schedule::{self, Families};
+use super::quality::{Dependencies, Quality};
+use super::schedule::{self, LaneGroups};
 use crate::circuit::{Dataflow, NodeId, Op};
-use crate::model::Family;
+use crate::model::LaneGroup;
 
 pub struct Plan {
     pub batches: Vec<Batch>,
@@ -36,7 +36,7 @@ pub struct Plan {
 const ON_DEMAND: u32 = 1 << 31;
 
 /// Where a node's value is found.
-pub enum Place {
+pub enum Location {
     Slot(Slot),
     /// It is what this node gives for its operands as they are now.
     ResultOf(NodeId),
@@ -44,14 +44,14 @@ pub enum Place {
 
 impl Plan {
     /// The plan, and its memory as it is before the first scan.
-    pub fn new(flow: &Dataflow, families: Vec<Family>, separate: BTreeSet<NodeId>) -> (Self, Memory) {
-        let families = Families::new(families, flow.len());
+    pub fn new(flow: &Dataflow, lane_groups: Vec<LaneGroup>, separate: BTreeSet<NodeId>) -> (Self, Memory) {
+        let lane_groups = LaneGroups::new(lane_groups, flow.len());
         let operations = Operations::new(flow, &separate);
         let mut state: Vec<_> = operations.ids().filter(|value| operations.get(*value).node().op.is_state()).collect();
-        state.sort_by_cached_key(|value| state_order(flow, &families, operations.get(*value).node_id));
+        state.sort_by_cached_key(|value| state_order(flow, &lane_groups, operations.get(*value).node_id));
 
         let mut layout = Layout::new(&operations, &state);
-        schedule::groups(&operations, &families, |group, is_family| layout.compute(group, is_family));
+        schedule::groups(&operations, &lane_groups, |group, is_lane_group| layout.compute(group, is_lane_group));
         let stored = layout.store(&state);
 
         let Layout { mut memory, slots, batches, .. } = layout;
@@ -64,7 +64,7 @@ impl Plan {
         let [clock, seed] = [Operations::CLOCK, Operations::SEED].map(|value: ValueId| slots[value as usize]);
         let bytes = memory.bytes_mut().len();
         let results = batches.iter().map(Batch::results).collect();
-        let wiring = Wiring::new(bytes, results, || batches.iter().flat_map(Batch::reads));
+        let wiring = Dependencies::new(bytes, results, || batches.iter().flat_map(Batch::reads));
         memory.quality = Quality::new(wiring, batches.iter().map(|batch| batch.count).sum());
         let (native, cost) = (Native::new(&batches, bytes), batches.iter().map(Batch::cost).sum());
         (Self { batches, native, latched: 0, stored, clock, seed, separate, cost, places, is_owner }, memory)
@@ -83,9 +83,9 @@ impl Plan {
         }
     }
 
-    pub fn place(&self, node: NodeId) -> Place {
+    pub fn place(&self, node: NodeId) -> Location {
         let place = self.places[node as usize];
-        if place & ON_DEMAND == 0 { Place::Slot(place) } else { Place::ResultOf(place & !ON_DEMAND) }
+        if place & ON_DEMAND == 0 { Location::Slot(place) } else { Location::ResultOf(place & !ON_DEMAND) }
     }
 
     /// Of a node that [has its own](Self::has_own_slot), as all state does.
@@ -118,8 +118,8 @@ fn refresh(mut batches: &[Batch], memory: &mut Memory) {
 
 /// Widest first, so that there is no padding. Each family is together, in the order of what it remembers, so that
 /// storing it is one copy.
-fn state_order(flow: &Dataflow, families: &Families, id: NodeId) -> impl Ord + use<> {
+fn state_order(flow: &Dataflow, lane_groups: &LaneGroups, id: NodeId) -> impl Ord + use<> {
     let node = flow.node(id);
-    let source = flow.remembered(id).map(|source| flow.driver(source)).map(|source| (families.of(source), source));
-    (Reverse(node.repr.bytes() as u8), matches!(node.op, Op::Input { .. }), node.repr, families.of(id), source, id)
+    let source = flow.remembered(id).map(|source| flow.driver(source)).map(|source| (lane_groups.of(source), source));
+    (Reverse(node.repr.bytes() as u8), matches!(node.op, Op::Input { .. }), node.repr, lane_groups.of(id), source, id)
 }

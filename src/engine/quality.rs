@@ -19,12 +19,12 @@ pub struct Quality {
     /// One bit for each operation.
     stale: Vec<u64>,
     stale_count: usize,
-    wiring: Arc<Wiring>,
+    wiring: Arc<Dependencies>,
 }
 
 /// The operations that read and write each slot.
 #[derive(Default)]
-pub struct Wiring {
+pub struct Dependencies {
     /// For each slot, where its readers start. They end where those of the next slot start.
     starts: Vec<u32>,
     readers: Vec<OperationId>,
@@ -39,7 +39,7 @@ pub struct Results {
     pub first: OperationId,
 }
 
-impl Wiring {
+impl Dependencies {
     /// `reads` has to give the same each time.
     pub fn new<I>(memory_bytes: usize, results: Vec<Results>, reads: impl Fn() -> I) -> Self
     where
@@ -68,7 +68,7 @@ impl Wiring {
 
 impl Quality {
     /// With every value good.
-    pub fn new(wiring: Wiring, operations: usize) -> Self {
+    pub fn new(wiring: Dependencies, operations: usize) -> Self {
         let (is_bad, stale) = (vec![false; wiring.starts.len()], vec![0; operations.div_ceil(64)]);
         Self { is_bad, bad_count: 0, stale, stale_count: 0, wiring: Arc::new(wiring) }
     }

@@ -1,6 +1,7 @@
 //! The scan rules with nothing clever: each node of the graph, one at a time. The engine has to agree with this.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{Override, Runnable};
 use crate::circuit::{Dataflow, NodeId, Op, Sample, System, step};
@@ -18,7 +19,7 @@ pub struct Reference<'a> {
 }
 
 impl<'a> Reference<'a> {
-    pub fn new(program: &'a impl Runnable, seed: u64) -> Self {
+    pub fn new(program: &'a Arc<impl Runnable>, seed: u64) -> Self {
         let (flow, period) = (program.dataflow(), program.period());
         let initial = |op| if let Op::Input { initial } | Op::Prev { initial, .. } = op { initial } else { 0 };
         let stored: Vec<_> = flow.nodes().map(|(_, node)| Sample::good(initial(node.op))).collect();

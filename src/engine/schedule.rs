@@ -4,24 +4,30 @@ use rustc_hash::FxHashMap;
 
 use super::operations::{Operations, ValueId};
 use crate::circuit::NodeId;
-use crate::model::Family;
+use crate::model::LaneGroup;
 
 /// From this many alike, running them as vector lanes pays.
 pub const FEWEST_LANES: usize = 16;
 
 /// The family of each node, or 0 if that is too small to matter.
-pub struct Families(Vec<Family>);
+pub struct LaneGroups(Vec<LaneGroup>);
 
-impl Families {
-    pub fn new(mut families: Vec<Family>, node_count: usize) -> Self {
-        families.resize(node_count, 0);
-        let mut sizes = FxHashMap::<Family, usize>::default();
-        families.iter().filter(|family| **family != 0).for_each(|family| *sizes.entry(*family).or_default() += 1);
-        families.iter_mut().filter(|family| **family != 0 && sizes[family] < FEWEST_LANES).for_each(|small| *small = 0);
-        Self(families)
+impl LaneGroups {
+    pub fn new(mut lane_groups: Vec<LaneGroup>, node_count: usize) -> Self {
+        lane_groups.resize(node_count, 0);
+        let mut sizes = FxHashMap::<LaneGroup, usize>::default();
+        lane_groups
+            .iter()
+            .filter(|lane_group| **lane_group != 0)
+            .for_each(|lane_group| *sizes.entry(*lane_group).or_default() += 1);
+        lane_groups
+            .iter_mut()
+            .filter(|lane_group| **lane_group != 0 && sizes[lane_group] < FEWEST_LANES)
+            .for_each(|small| *small = 0);
+        Self(lane_groups)
     }
 
-    pub fn of(&self, node: NodeId) -> Family {
+    pub fn of(&self, node: NodeId) -> LaneGroup {
         self.0[node as usize]
     }
 }
@@ -35,9 +41,9 @@ struct Queue {
 }
 
 /// Gives `take` each group in turn, and whether it is of one family.
-pub fn groups(operations: &Operations, families: &Families, mut take: impl FnMut(&mut [ValueId], bool)) {
+pub fn groups(operations: &Operations, lane_groups: &LaneGroups, mut take: impl FnMut(&mut [ValueId], bool)) {
     let is_computed = |value: &ValueId| operations.is_computed(*value);
-    let (mut queues, queue_of) = queues(operations, families);
+    let (mut queues, queue_of) = queues(operations, lane_groups);
     let readers = Readers::new(operations);
     let waiting_for = |value| operations.operands(value).iter().filter(|operand| is_computed(operand)).count() as u32;
     let mut waiting: Vec<u32> = operations.ids().map(waiting_for).collect();
@@ -71,16 +77,16 @@ pub fn groups(operations: &Operations, families: &Families, mut take: impl FnMut
 }
 
 /// A queue for each large family and for each other kind of operation, and the queue of each value.
-fn queues(operations: &Operations, families: &Families) -> (Vec<Queue>, Vec<u32>) {
+fn queues(operations: &Operations, lane_groups: &LaneGroups) -> (Vec<Queue>, Vec<u32>) {
     let (mut queues, mut by_kind) = (Vec::<Queue>::new(), FxHashMap::default());
     let queue_of = operations.ids().map(|id| {
         let (value, arity) = (operations.get(id), operations.operands(id).len());
         if !operations.is_computed(id) {
             return u32::MAX;
         }
-        let family = families.of(value.node_id);
-        let queue = *by_kind.entry((family, value.node(), arity)).or_insert_with(|| {
-            queues.push(Queue { is_wide: family != 0, ..Queue::default() });
+        let lane_group = lane_groups.of(value.node_id);
+        let queue = *by_kind.entry((lane_group, value.node(), arity)).or_insert_with(|| {
+            queues.push(Queue { is_wide: lane_group != 0, ..Queue::default() });
             queues.len() - 1
         });
         queues[queue].unscheduled += 1;

@@ -7,7 +7,7 @@ use super::Override;
 use super::reference::Reference;
 use crate::circuit::{NodeId, Op, Sample};
 use crate::compile::{Engine, Options, Program, compile};
-use crate::model::Wires;
+use crate::model::NodeValues;
 use crate::source::Source;
 use crate::value::{Bits, Repr, Scalar};
 
@@ -91,7 +91,7 @@ fn compare(program: &Arc<Program>, random: &mut fastrand::Rng, context: &str) {
         }
         if scan == 18 {
             let nodes: Vec<_> = (0..flow.len() as NodeId).filter(|_| random.u8(..40) == 0).collect();
-            engine.impose(&nodes, |n, imposed| {
+            engine.update_overrides(&nodes, |n, imposed| {
                 *imposed =
                     Override { forced: Some(value(flow.node(nodes[n]).repr, false, random)), is_bad: n % 3 == 0 };
             });
@@ -159,11 +159,11 @@ fn quality_agrees_with_the_reference_as_it_comes_and_goes() {
             }
             let node = random.u32(..flow.len() as NodeId);
             match random.u8(..20) {
-                0 => engine.impose(&[node], |_, imposed| imposed.is_bad = true),
-                1 => engine.impose(&[node], |_, imposed| imposed.forced = Some(1)),
+                0 => engine.update_overrides(&[node], |_, imposed| imposed.is_bad = true),
+                1 => engine.update_overrides(&[node], |_, imposed| imposed.forced = Some(1)),
                 2 => {
                     let all: Vec<_> = engine.overrides().keys().copied().collect();
-                    engine.impose(&all, |_, imposed| *imposed = Override::default());
+                    engine.update_overrides(&all, |_, imposed| *imposed = Override::default());
                 }
                 3 => earlier = (engine.snapshot(), reference.stored.clone()),
                 4 => {
@@ -210,6 +210,6 @@ fn native_code_runs_whether_values_are_good_bad_or_forced() {
     assert_scan(&mut engine, 15, false);
     engine.store(d, Sample::good(0));
     assert_scan(&mut engine, -3, true);
-    engine.impose(&[twice], |_, imposed| imposed.forced = Some(8));
+    engine.update_overrides(&[twice], |_, imposed| imposed.forced = Some(8));
     assert_scan(&mut engine, 21, false);
 }

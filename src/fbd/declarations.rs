@@ -5,11 +5,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::scope::Scope;
-use super::syntax::ast::{Declaration, Extent, Ident, Repeat, TypeBody, TypeExpr, TypedName};
+use super::syntax::ast::{ConstantOrType, Extent, Ident, Repeat, TypeBody, TypeExpr, TypedName};
 use crate::circuit::Signal;
 use crate::limits;
 use crate::model::{Constant, Definitions, too_many_elements, within_limits};
-use crate::source::{Diagnostic, Faults, Outcome, Span, declared_twice, fail, fail_with_hint};
+use crate::source::{CompileResult, Diagnostic, Diagnostics, Span, declared_twice, fail, fail_with_hint};
 use crate::value::{Bounds, Enumeration, Field, Kind, Name, Scalar, Type};
 
 /// The capacity of a `STRING` that states none.
@@ -17,22 +17,27 @@ const DEFAULT_STRING_BYTES: u32 = 80;
 
 impl Definitions {
     /// Stops at the first error, since those below may depend on it.
-    pub fn declare(&mut self, outer: Scope, declarations: &[Declaration], faults: &mut Faults) -> Option<()> {
-        declarations.iter().try_for_each(|declaration| faults.note(self.declare_one(outer, declaration)))
+    pub fn declare(
+        &mut self,
+        outer: Scope,
+        declarations: &[ConstantOrType],
+        diagnostics: &mut Diagnostics,
+    ) -> Option<()> {
+        declarations.iter().try_for_each(|declaration| diagnostics.note(self.declare_one(outer, declaration)))
     }
 
-    fn declare_one(&mut self, outer: Scope, declaration: &Declaration) -> Outcome<()> {
+    fn declare_one(&mut self, outer: Scope, declaration: &ConstantOrType) -> CompileResult<()> {
         let scope = Scope { locals: self, ..outer };
         let (name, is_repeated) = match declaration {
-            Declaration::Constant { name, ty, value } => {
+            ConstantOrType::Constant { name, ty, value } => {
                 let ty = ty.as_ref().map(|ty| scope.resolve_type(ty)).transpose()?;
-                let constant = match scope.loose(value)? {
-                    Some(number) if ty.is_none() => Constant::Loose(number),
+                let constant = match scope.untyped(value)? {
+                    Some(number) if ty.is_none() => Constant::Untyped(number),
                     _ => Constant::Typed(Signal::constant(&scope.constant(value, ty.as_ref())?)),
                 };
                 (name, self.constants.insert(name.name.clone(), constant).is_some())
             }
-            Declaration::Type { name, body, default } => {
+            ConstantOrType::Type { name, body, default } => {
                 let mut ty = scope.declared_type(name, body)?;
                 if let Some(default) = default {
                     let leaves = scope.constant(default, Some(&ty))?.leaves;
@@ -46,7 +51,7 @@ impl Definitions {
 }
 
 impl Scope<'_> {
-    fn declared_type(&self, name: &Ident, body: &TypeBody) -> Outcome<Type> {
+    fn declared_type(&self, name: &Ident, body: &TypeBody) -> CompileResult<Type> {
         let kind = match body {
             TypeBody::Alias(ty) => return self.resolve_type(ty),
             TypeBody::Enum(variants) => {
@@ -58,22 +63,23 @@ impl Scope<'_> {
                 check_names(name, fields.iter().map(|field| &field.name))?;
                 let fields =
                     fields.iter().map(|field| Ok(Field { name: field.name.name.clone(), ty: self.typed(field)? }));
-                Kind::Struct(name.name.clone(), fields.collect::<Outcome<_>>()?)
+                Kind::Struct(name.name.clone(), fields.collect::<CompileResult<_>>()?)
             }
         };
         within_limits(kind.into(), name.span)
     }
 
     /// The type of `name: TYPE = default`, with that default.
-    pub fn typed(&self, declared: &TypedName) -> Outcome<Type> {
+    pub fn typed(&self, declared: &TypedName) -> CompileResult<Type> {
         let ty = self.resolve_type(&declared.ty)?;
         let Some(default) = &declared.default else { return Ok(ty) };
         let leaves = self.constant(default, Some(&ty))?.leaves;
         Ok(ty.with_default(&leaves))
     }
 
-    pub fn resolve_type(&self, written: &TypeExpr) -> Outcome<Type> {
-        let dimensions = written.dimensions.iter().map(|extent| self.bounds(extent)).collect::<Outcome<Vec<_>>>()?;
+    pub fn resolve_type(&self, written: &TypeExpr) -> CompileResult<Type> {
+        let dimensions =
+            written.dimensions.iter().map(|extent| self.bounds(extent)).collect::<CompileResult<Vec<_>>>()?;
         let ty = match dimensions.split_first() {
             Some((capacity, rest)) if written.name.name.is("string") => {
                 Type::from(Kind::String(capacity.count as u32)).nested(rest)
@@ -83,7 +89,7 @@ impl Scope<'_> {
         within_limits(ty, written.span)
     }
 
-    pub fn named_type(&self, ident: &Ident) -> Outcome<Type> {
+    pub fn named_type(&self, ident: &Ident) -> CompileResult<Type> {
         let declared = match self.locals.types.get(&ident.name) {
             None => self.workspace.named_type(self.file, ident)?,
             local => local,
@@ -104,7 +110,7 @@ impl Scope<'_> {
         })
     }
 
-    fn bounds(&self, extent: &Extent) -> Outcome<Bounds> {
+    fn bounds(&self, extent: &Extent) -> CompileResult<Bounds> {
         let (first, count, span) = match extent {
             Extent::Count(count) => (0, self.integer(count)?, count.span),
             Extent::Range(from, to) => {
@@ -120,8 +126,8 @@ impl Scope<'_> {
         }
     }
 
-    pub fn dimensions(&self, repeats: &[Repeat], span: Span) -> Outcome<Vec<Bounds>> {
-        let dimensions = repeats.iter().map(|repeat| self.bounds(&repeat.extent)).collect::<Outcome<Vec<_>>>()?;
+    pub fn dimensions(&self, repeats: &[Repeat], span: Span) -> CompileResult<Vec<Bounds>> {
+        let dimensions = repeats.iter().map(|repeat| self.bounds(&repeat.extent)).collect::<CompileResult<Vec<_>>>()?;
         if Bounds::product(&dimensions) > limits::ELEMENTS { Err(too_many_elements(span)) } else { Ok(dimensions) }
     }
 
@@ -133,7 +139,7 @@ impl Scope<'_> {
     }
 }
 
-fn check_names<'a>(of: &Ident, names: impl ExactSizeIterator<Item = &'a Ident>) -> Outcome<()> {
+fn check_names<'a>(of: &Ident, names: impl ExactSizeIterator<Item = &'a Ident>) -> CompileResult<()> {
     if !(1..=limits::NAMES).contains(&names.len()) {
         return fail(of.span, format!("`{}` needs from 1 to {} names between its braces", of.name, limits::NAMES));
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::effort::Effort;
+use super::budget::CompileBudget;
 use super::scope::Scope;
 use super::syntax::ast::{self, Ident};
 use super::syntax::parse_file;
@@ -11,7 +11,9 @@ use super::workspace::Module;
 use super::{Libraries, Library, Workspace};
 use crate::limits;
 use crate::model::Definitions;
-use crate::source::{Diagnostic, Faults, FileId, Outcome, Report, Source, declared_twice, fail, fail_with_hint};
+use crate::source::{
+    CompileResult, Diagnostic, Diagnostics, FileId, Report, Source, declared_twice, fail, fail_with_hint,
+};
 use crate::value::NameMap;
 
 /// Reads the file with a given name from beside another, if there is one.
@@ -22,8 +24,8 @@ impl Workspace {
         let mut loader = Loader {
             workspace: Self::new(libraries),
             find_file,
-            faults: Faults::default(),
-            effort: Effort::default(),
+            diagnostics: Diagnostics::default(),
+            budget: CompileBudget::default(),
             open: Vec::new(),
         };
         let main = loader.register(main);
@@ -33,16 +35,16 @@ impl Workspace {
             loader.workspace.standard.push(file);
         }
         loader.read(main);
-        let Loader { workspace, faults, .. } = loader;
-        if faults.has_errors() { Err(workspace.report(faults.finish())) } else { Ok(Arc::new(workspace)) }
+        let Loader { workspace, diagnostics, .. } = loader;
+        if diagnostics.has_errors() { Err(workspace.report(diagnostics.finish())) } else { Ok(Arc::new(workspace)) }
     }
 }
 
 struct Loader<'a> {
     workspace: Workspace,
     find_file: FindFile<'a>,
-    faults: Faults,
-    effort: Effort,
+    diagnostics: Diagnostics,
+    budget: CompileBudget,
     /// The files that are being read, outermost first.
     open: Vec<FileId>,
 }
@@ -56,30 +58,30 @@ impl Loader<'_> {
     fn read(&mut self, file: FileId) {
         let Some(source) = self.workspace.sources.get(file).cloned() else { return };
         let (tree, errors) = parse_file(file, &source.text);
-        errors.into_iter().for_each(|error| self.faults.add(error));
+        errors.into_iter().for_each(|error| self.diagnostics.add(error));
 
         self.open.push(file);
         for used in &tree.uses {
-            if self.faults.is_full() {
+            if self.diagnostics.is_full() {
                 break;
             }
             let found = self.used_file(&source, used);
-            self.workspace.modules[file.index()].uses.extend(self.faults.note(found));
+            self.workspace.modules[file.index()].uses.extend(self.diagnostics.note(found));
         }
         self.open.pop();
 
         let mut definitions = Definitions::default();
-        if !self.faults.has_errors() {
-            let scope = Scope { effort: Some(&self.effort), ..Scope::of_file(&self.workspace, file) };
-            definitions.declare(scope, &tree.declarations, &mut self.faults);
+        if !self.diagnostics.has_errors() {
+            let scope = Scope { budget: Some(&self.budget), ..Scope::of_file(&self.workspace, file) };
+            definitions.declare(scope, &tree.declarations, &mut self.diagnostics);
         }
-        let blocks = by_name(&tree.blocks, |block| &block.name, &mut self.faults);
-        let symbols = by_name(&tree.symbols, |symbol| &symbol.name, &mut self.faults);
+        let blocks = by_name(&tree.blocks, |block| &block.name, &mut self.diagnostics);
+        let symbols = by_name(&tree.symbols, |symbol| &symbol.name, &mut self.diagnostics);
         let module = &mut self.workspace.modules[file.index()];
         *module = Module { uses: std::mem::take(&mut module.uses), tree, definitions, blocks, symbols };
     }
 
-    fn used_file(&mut self, user: &Source, used: &ast::Use) -> Outcome<FileId> {
+    fn used_file(&mut self, user: &Source, used: &ast::Use) -> CompileResult<FileId> {
         let has_extension = Path::new(&used.path).extension().is_some();
         let file_name = if has_extension { used.path.clone() } else { format!("{}.fbd", used.path) };
         // A copy of a library that lies beside the diagram stands in for it everywhere.
@@ -116,11 +118,11 @@ fn missing(used: &ast::Use, file_name: &str, libraries: &Libraries) -> Diagnosti
         .suggest(&used.path, names)
 }
 
-fn by_name<T>(items: &[Arc<T>], name: fn(&T) -> &Ident, faults: &mut Faults) -> NameMap<Arc<T>> {
+fn by_name<T>(items: &[Arc<T>], name: fn(&T) -> &Ident, diagnostics: &mut Diagnostics) -> NameMap<Arc<T>> {
     let mut table = NameMap::default();
     for item in items {
         if table.insert(name(item).name.clone(), item.clone()).is_some() {
-            faults.add(declared_twice(name(item).span, &name(item).name));
+            diagnostics.add(declared_twice(name(item).span, &name(item).name));
         }
     }
     table

@@ -1,7 +1,7 @@
 //! The diagram language: its syntax, what its names mean, its checks, and its lowering to units.
 
+mod budget;
 mod declarations;
-mod effort;
 mod expand;
 mod expression;
 mod libraries;

@@ -9,7 +9,7 @@ use super::syntax::ast::{Expr, ExprKind, Step};
 use super::syntax::parse_expression;
 use crate::circuit::{Builder, Dataflow, Op, Signal};
 use crate::model::{Access, Instance, Place, Probe, StateTable, Target, Unit, variant_of};
-use crate::source::{Fault, Outcome, Understood, fail, fail_with_hint};
+use crate::source::{CompileError, CompileResult, DiagnosticResult, fail, fail_with_hint};
 use crate::value::{Name, Type, Value};
 
 /// A compiled diagram, with the files that say what its names mean.
@@ -31,16 +31,16 @@ impl<'a> Observer<'a> {
         Scope::observing(self.workspace, self.top, 0)
     }
 
-    pub fn probe_expression(&self, expr: &Expr, ty: Option<&Type>) -> Understood<Probe> {
-        self.probe_in(self.scope(), expr, ty).map_err(Fault::into_diagnostic)
+    pub fn probe_expression(&self, expr: &Expr, ty: Option<&Type>) -> DiagnosticResult<Probe> {
+        self.probe_in(self.scope(), expr, ty).map_err(CompileError::into_diagnostic)
     }
 
-    pub(super) fn probe_in(&self, scope: Scope, expr: &Expr, ty: Option<&Type>) -> Outcome<Probe> {
+    pub(super) fn probe_in(&self, scope: Scope, expr: &Expr, ty: Option<&Type>) -> CompileResult<Probe> {
         scope.probe(self.dataflow.len(), |lowering| lowering.lower_to(expr, ty))
     }
 
     /// A literal, or any constant expression, as a value of type `ty`.
-    pub fn value(&self, text: &str, ty: &Type) -> Understood<Value> {
+    pub fn value(&self, text: &str, ty: &Type) -> DiagnosticResult<Value> {
         let expr = parse_expression(text)?;
         // The value's own enumeration is always in sight, even if it was declared inside a macro.
         let variant = match &expr.kind {
@@ -48,15 +48,15 @@ impl<'a> Observer<'a> {
             _ => expr.as_name(),
         };
         let own_variant = variant.and_then(|variant| variant_of(ty, &variant.name));
-        own_variant.map_or_else(|| self.scope().constant(&expr, Some(ty)).map_err(Fault::into_diagnostic), Ok)
+        own_variant.map_or_else(|| self.scope().constant(&expr, Some(ty)).map_err(CompileError::into_diagnostic), Ok)
     }
 
-    pub fn target(&self, path: &str) -> Understood<Target> {
-        self.target_in(self.scope(), "", &parse_expression(path)?).map_err(Fault::into_diagnostic)
+    pub fn target(&self, path: &str) -> DiagnosticResult<Target> {
+        self.target_in(self.scope(), "", &parse_expression(path)?).map_err(CompileError::into_diagnostic)
     }
 
     /// `prefix` is the path of the instance that `scope` looks into, with its dot.
-    pub(super) fn target_in(&self, scope: Scope, prefix: &str, expr: &Expr) -> Outcome<Target> {
+    pub(super) fn target_in(&self, scope: Scope, prefix: &str, expr: &Expr) -> CompileResult<Target> {
         let Some(read) = expr.as_read().filter(|read| read.fallback.is_none()) else {
             return fail(expr.span, "expected the path of a signal");
         };

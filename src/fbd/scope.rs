@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use super::Workspace;
-use super::effort::Effort;
+use super::budget::CompileBudget;
 use super::syntax::ast::Ident;
 use crate::circuit::NodeId;
 use crate::model::{Constant, DEFAULT_PERIOD, Definitions, Member, Members, Unit, variant_of};
-use crate::source::{Diagnostic, FileId, Outcome, Span, fail};
+use crate::source::{CompileResult, Diagnostic, FileId, Span, fail};
 use crate::value::{Duration, Name, Number, Value};
 
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ pub struct Scope<'a> {
     /// Whether signals may be read, as they may not in a constant.
     pub has_wires: bool,
     /// What the work is counted against. One expression that a user types needs no count.
-    pub effort: Option<&'a Effort>,
+    pub budget: Option<&'a CompileBudget>,
 }
 
 pub enum Meaning<'a> {
@@ -61,7 +61,7 @@ impl<'a> Scope<'a> {
             period: DEFAULT_PERIOD,
             is_observer: false,
             has_wires: true,
-            effort: None,
+            budget: None,
         }
     }
 
@@ -73,11 +73,11 @@ impl<'a> Scope<'a> {
     }
 
     /// Counts the handling of so many values against the compiler's budget.
-    pub fn spend(&self, values: usize, span: Span) -> Outcome<()> {
-        self.effort.map_or(Ok(()), |effort| effort.spend(values, span))
+    pub fn spend(&self, values: usize, span: Span) -> CompileResult<()> {
+        self.budget.map_or(Ok(()), |budget| budget.spend(values, span))
     }
 
-    pub fn meaning(&self, ident: &Ident) -> Outcome<Meaning<'a>> {
+    pub fn meaning(&self, ident: &Ident) -> CompileResult<Meaning<'a>> {
         let name = &ident.name;
         if let Some((_, index)) = self.indices.iter().rfind(|(index, _)| index == name) {
             return Ok(Meaning::Number(Number::Integer((*index).into())));
@@ -93,7 +93,7 @@ impl<'a> Scope<'a> {
         let nearer_than = constant.map(|(nearness, _)| nearness).or(name.is("seed").then_some(Nearness::BuiltIn));
         match (self.variant(ident, nearer_than)?, constant) {
             (Some(value), _) => Ok(Meaning::Variant(value)),
-            (None, Some((_, Constant::Loose(number)))) => Ok(Meaning::Number(*number)),
+            (None, Some((_, Constant::Untyped(number)))) => Ok(Meaning::Number(*number)),
             (None, Some((_, constant))) => Ok(Meaning::Constant(constant)),
             (None, None) if name.is("seed") => Ok(Meaning::Seed),
             (None, None) => Err(self.unknown(ident).into()),
@@ -114,7 +114,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The nearest value of an enumeration that has this name.
-    fn variant(&self, ident: &Ident, nearer_than: Option<Nearness>) -> Outcome<Option<Value>> {
+    fn variant(&self, ident: &Ident, nearer_than: Option<Nearness>) -> CompileResult<Option<Value>> {
         if nearer_than == Some(Nearness::Own) {
             return Ok(None);
         }

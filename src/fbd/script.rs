@@ -1,14 +1,14 @@
 //! Compiling a diagram test: its loops are unrolled and its names resolved.
 
 use super::Observer;
-use super::effort::Effort;
-use super::expression::Guess;
+use super::budget::CompileBudget;
+use super::expression::InferredType;
 use super::scope::Scope;
 use super::syntax::ast::{Expr, Length, StartValue, Test, TestStep, TestStepKind};
 use crate::limits;
 use crate::model::script::{Act, Check, Expectation, Script, Step, StepKind};
-use crate::model::{Reading, Verb, When};
-use crate::source::{Diagnostic, Faults, FileId, Outcome, Sources, Span, fail};
+use crate::model::{ActionKind, Reading, When};
+use crate::source::{CompileResult, Diagnostic, Diagnostics, FileId, Sources, Span, fail};
 use crate::value::{Bounds, Duration, Name, NameMap, Scalar, Type};
 
 const COMPARISONS: [(&str, &str); 6] =
@@ -41,17 +41,17 @@ impl<'a> Observer<'a> {
     }
 
     pub(super) fn script_in(&self, scope: Scope, test: &Test, sources: &Sources) -> Result<Script, Vec<Diagnostic>> {
-        let mut compiler = Compiler { observer: self, sources, faults: Faults::default(), count: 0 };
+        let mut compiler = ScriptCompiler { observer: self, sources, diagnostics: Diagnostics::default(), count: 0 };
         let seed = test.seed.as_ref().map(|seed| scope.constant(seed, Some(&Scalar::Ulint.into())));
-        let seed = seed.and_then(|seed| compiler.faults.note(seed)).map(|seed| seed.leaves[0]);
+        let seed = seed.and_then(|seed| compiler.diagnostics.note(seed)).map(|seed| seed.leaves[0]);
         if let Some(period) = &test.period {
             let outcome = compiler.check_period(scope, period);
-            compiler.faults.note(outcome);
+            compiler.diagnostics.note(outcome);
         }
         let retained = compiler.start_values(&test.retained);
-        let steps = compiler.steps(Scope { effort: Some(&Effort::default()), ..scope }, &test.steps);
-        if compiler.faults.has_errors() {
-            Err(compiler.faults.finish())
+        let steps = compiler.steps(Scope { budget: Some(&CompileBudget::default()), ..scope }, &test.steps);
+        if compiler.diagnostics.has_errors() {
+            Err(compiler.diagnostics.finish())
         } else {
             let minds_quality = minds_quality(&test.steps) || test.retained.iter().any(|value| value.is_bad);
             Ok(Script { name: test.name.clone(), seed, retained, steps, minds_quality })
@@ -59,15 +59,15 @@ impl<'a> Observer<'a> {
     }
 }
 
-struct Compiler<'a> {
+struct ScriptCompiler<'a> {
     observer: &'a Observer<'a>,
     sources: &'a Sources,
-    faults: Faults,
+    diagnostics: Diagnostics,
     count: usize,
 }
 
-impl Compiler<'_> {
-    fn check_period(&self, scope: Scope, stated: &Expr) -> Outcome<()> {
+impl ScriptCompiler<'_> {
+    fn check_period(&self, scope: Scope, stated: &Expr) -> CompileResult<()> {
         match Duration::from_bits(scope.constant(stated, Some(&Type::TIME))?.leaves[0]) {
             period if period == self.observer.top.period => Ok(()),
             period => {
@@ -79,7 +79,7 @@ impl Compiler<'_> {
     fn start_values(&mut self, stated: &[StartValue]) -> Vec<(String, Reading)> {
         let variables = if stated.is_empty() { &[] } else { &self.observer.state().retained[..] };
         let types: NameMap<_> = variables.iter().map(|variable| (Name::new(&variable.path), &variable.ty)).collect();
-        let read = |StartValue { path, value, is_bad, span }: &StartValue| -> Outcome<_> {
+        let read = |StartValue { path, value, is_bad, span }: &StartValue| -> CompileResult<_> {
             let unknown = || Diagnostic::error(*span, format!("nothing is retained under the path \"{path}\""));
             let ty =
                 types.get(&Name::new(path)).ok_or_else(|| unknown().suggest(path, types.keys().map(Name::as_str)))?;
@@ -88,22 +88,22 @@ impl Compiler<'_> {
             Ok((path.clone(), Reading { value, is_bad: *is_bad }))
         };
         let outcomes: Vec<_> = stated.iter().map(read).collect();
-        outcomes.into_iter().filter_map(|outcome| self.faults.note(outcome)).collect()
+        outcomes.into_iter().filter_map(|outcome| self.diagnostics.note(outcome)).collect()
     }
 
     fn steps(&mut self, scope: Scope, steps: &[TestStep]) -> Vec<Step> {
         let mut compiled = Vec::new();
         for step in steps {
-            if self.faults.is_full() {
+            if self.diagnostics.is_full() {
                 break;
             }
             let outcome = self.step(scope, step, &mut compiled);
-            self.faults.note(outcome);
+            self.diagnostics.note(outcome);
         }
         compiled
     }
 
-    fn count_step(&mut self, span: Span) -> Outcome<()> {
+    fn count_step(&mut self, span: Span) -> CompileResult<()> {
         self.count += 1;
         if self.count <= limits::REPEATED_ITEMS {
             return Ok(());
@@ -112,7 +112,7 @@ impl Compiler<'_> {
         Err(Diagnostic::too_large(span, message).into())
     }
 
-    fn step(&mut self, scope: Scope, step: &TestStep, compiled: &mut Vec<Step>) -> Outcome<()> {
+    fn step(&mut self, scope: Scope, step: &TestStep, compiled: &mut Vec<Step>) -> CompileResult<()> {
         self.count_step(step.span)?;
         let kind = match &step.kind {
             TestStepKind::Act { verb, target, value } => {
@@ -154,7 +154,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn act(&self, scope: Scope, verb: Verb, path: &Expr, value: Option<&Expr>) -> Outcome<Act> {
+    fn act(&self, scope: Scope, verb: ActionKind, path: &Expr, value: Option<&Expr>) -> CompileResult<Act> {
         let target = self.observer.target_in(scope, "", path)?;
         let value = match (target.operand_type(verb).map_err(|cause| Diagnostic::error(path.span, cause))?, value) {
             (Some(ty), Some(value)) => Some(self.observer.probe_in(scope, value, Some(&ty))?),
@@ -167,7 +167,7 @@ impl Compiler<'_> {
         Ok(Act { verb, target, value })
     }
 
-    fn scans(&self, scope: Scope, length: &Length) -> Outcome<u64> {
+    fn scans(&self, scope: Scope, length: &Length) -> CompileResult<u64> {
         match length {
             Length::Scans(count) => count_of_scans(scope.integer(count)?, count.span),
             Length::Time(time) => {
@@ -180,7 +180,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn expectation(&self, scope: Scope, condition: &Expr, tolerance: Option<&Expr>) -> Outcome<Expectation> {
+    fn expectation(&self, scope: Scope, condition: &Expr, tolerance: Option<&Expr>) -> CompileResult<Expectation> {
         let holds = self.observer.probe_in(scope, condition, Some(&Type::BOOL))?;
         let comparison = condition.as_call().filter(|call| call.is_operator).and_then(|call| {
             let (_, words) = COMPARISONS.iter().find(|(block, _)| call.callee.name.is(block))?;
@@ -201,7 +201,7 @@ impl Compiler<'_> {
             return Ok(Expectation { check: Check::Holds(holds), subjects: subjects.collect(), against: None });
         };
 
-        let ty = Guess::of_all([left, right].map(|side| scope.guess(side))).into_type();
+        let ty = InferredType::of_all([left, right].map(|side| scope.inferred_type(side))).into_type();
         let name = self
             .observer
             .target_in(scope, "", left)
@@ -220,7 +220,7 @@ impl Compiler<'_> {
 
 fn minds_quality(steps: &[TestStep]) -> bool {
     steps.iter().any(|step| match &step.kind {
-        TestStepKind::Act { verb, value, .. } => *verb == Verb::MarkBad || value.iter().any(is_about_quality),
+        TestStepKind::Act { verb, value, .. } => *verb == ActionKind::MarkBad || value.iter().any(is_about_quality),
         TestStepKind::Expect { condition, .. } => is_about_quality(condition),
         TestStepKind::If { condition, steps } => is_about_quality(condition) || minds_quality(steps),
         TestStepKind::For { steps, .. } | TestStepKind::AtScan { steps, .. } => minds_quality(steps),
@@ -233,7 +233,7 @@ fn is_about_quality(expr: &Expr) -> bool {
     QUALITY_BLOCKS.iter().any(calls) || expr.children().into_iter().any(is_about_quality)
 }
 
-fn count_of_scans(count: i128, span: Span) -> Outcome<u64> {
+fn count_of_scans(count: i128, span: Span) -> CompileResult<u64> {
     match u64::try_from(count) {
         Ok(count @ ..=limits::TEST_SCANS) => Ok(count),
         _ => fail(span, format!("this has to be from 0 to {} scans", limits::TEST_SCANS)),

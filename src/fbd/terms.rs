@@ -7,7 +7,7 @@ use super::{Definition, Observer, Workspace};
 use crate::circuit::Signal;
 use crate::model::script::Script;
 use crate::model::{Constant, DEFAULT_PERIOD, Definitions, variant_of};
-use crate::source::{Diagnostic, Faults, FileId, Report, Sources};
+use crate::source::{Diagnostic, Diagnostics, FileId, Report, Sources};
 use crate::value::{Duration, Kind, Name, NameMap, Type, Value};
 
 pub struct Terms {
@@ -26,11 +26,12 @@ struct Term {
 impl Terms {
     pub fn of(exam: &Workspace) -> Result<Self, Report> {
         let diagram = exam.tree(FileId::MAIN).blocks.iter().rfind(|block| block.is_diagram);
-        let (mut locals, mut period, mut faults) = (Definitions::default(), DEFAULT_PERIOD, Faults::default());
+        let (mut locals, mut period, mut diagnostics) =
+            (Definitions::default(), DEFAULT_PERIOD, Diagnostics::default());
         if let Some(block) = diagram {
             let definition = Definition { file: FileId::MAIN, block: block.clone() };
-            let preamble = Expander::new(exam, &mut faults).preamble(&definition);
-            (locals, period) = faults.note(preamble).ok_or_else(|| exam.report(faults.finish()))?;
+            let preamble = Expander::new(exam, &mut diagnostics).preamble(&definition);
+            (locals, period) = diagnostics.note(preamble).ok_or_else(|| exam.report(diagnostics.finish()))?;
         }
         let mut terms = Self { period, values: NameMap::default(), types: NameMap::default() };
         terms.gather(Scope { locals: &locals, ..Scope::of_file(exam, FileId::MAIN) }, diagram.map(|block| &**block));

@@ -6,10 +6,10 @@ use super::Workspace;
 use super::syntax::ast::Test;
 use super::syntax::{Holder, Mention};
 use crate::model::{Role, Unit};
-use crate::source::{Diagnostic, Faults};
+use crate::source::{Diagnostic, Diagnostics};
 use crate::value::Name;
 
-pub fn warn(unit: &Unit, workspace: &Workspace, faults: &mut Faults) {
+pub fn warn(unit: &Unit, workspace: &Workspace, diagnostics: &mut Diagnostics) {
     let Some(block) = workspace.block_of(unit) else { return };
     let file_tests = workspace.tree(block.span.file).tests.iter().filter(|_| block.is_diagram);
     let mentions = block.mentions().into_iter().chain(file_tests.flat_map(Test::mentions));
@@ -24,7 +24,7 @@ pub fn warn(unit: &Unit, workspace: &Workspace, faults: &mut Faults) {
         if has_output && !is_kept {
             let warning =
                 Diagnostic::warning(declaration.name_span, format!("the output of `{}` goes nowhere", member.name));
-            faults.add(
+            diagnostics.add(
                 warning.hint("wire it, declare it `out`, or start its name with _ if it is only there to be watched"),
             );
         }

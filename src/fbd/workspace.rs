@@ -6,7 +6,7 @@ use super::Libraries;
 use super::syntax::ast::{self, Ident};
 use crate::model::{Constant, Definitions, Member, Unit};
 use crate::primitives::{self, Primitive};
-use crate::source::{Diagnostic, FileId, Outcome, Report, Sources, Span, fail};
+use crate::source::{CompileResult, Diagnostic, FileId, Report, Sources, Span, fail};
 use crate::value::{Name, NameMap, Type};
 
 #[derive(Debug)]
@@ -88,7 +88,7 @@ impl Workspace {
         from: FileId,
         ident: &Ident,
         table: fn(&Module) -> &NameMap<T>,
-    ) -> Outcome<Option<(FileId, &'a T)>> {
+    ) -> CompileResult<Option<(FileId, &'a T)>> {
         let mut found = self.visible(from).filter_map(|(file, module)| Some((file, table(module).get(&ident.name)?)));
         let Some(first) = found.next() else { return Ok(None) };
         match found.find(|(file, _)| first.0 != from && *file != first.0 && !self.standard.contains(file)) {
@@ -119,7 +119,7 @@ impl Workspace {
         self.definition(from, name).map(Callee::Macro).or_else(|| primitives::named(name).map(Callee::Primitive))
     }
 
-    pub fn callee(&self, from: FileId, ident: &Ident) -> Outcome<Callee> {
+    pub fn callee(&self, from: FileId, ident: &Ident) -> CompileResult<Callee> {
         if let Some((file, block)) = self.find(from, ident, |module| &module.blocks)? {
             return Ok(Callee::Macro(Definition { file, block: block.clone() }));
         }
@@ -135,7 +135,7 @@ impl Workspace {
         })
     }
 
-    pub fn symbol(&self, from: FileId, ident: &Ident) -> Outcome<Option<(FileId, &Arc<ast::Symbol>)>> {
+    pub fn symbol(&self, from: FileId, ident: &Ident) -> CompileResult<Option<(FileId, &Arc<ast::Symbol>)>> {
         self.find(from, ident, |module| &module.symbols)
     }
 
@@ -148,11 +148,11 @@ impl Workspace {
         self.names(from, |module| &module.symbols)
     }
 
-    pub fn constant(&self, from: FileId, ident: &Ident) -> Outcome<Option<(FileId, &Constant)>> {
+    pub fn constant(&self, from: FileId, ident: &Ident) -> CompileResult<Option<(FileId, &Constant)>> {
         self.find(from, ident, |module| &module.definitions.constants)
     }
 
-    pub fn named_type(&self, from: FileId, ident: &Ident) -> Outcome<Option<&Type>> {
+    pub fn named_type(&self, from: FileId, ident: &Ident) -> CompileResult<Option<&Type>> {
         Ok(self.find(from, ident, |module| &module.definitions.types)?.map(|(_, ty)| ty))
     }
 

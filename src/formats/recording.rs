@@ -8,8 +8,8 @@ use super::stamp::{self, Stamp};
 use crate::compile::{Options, Program};
 use crate::fbd::Workspace;
 use crate::limits;
-use crate::model::Verb;
-use crate::simulator::{Action, Edit, Event, History, Rename, Retained, Scenario, Version};
+use crate::model::ActionKind;
+use crate::simulator::{Action, Edit, Event, History, Rename, Retained, Scenario, SourceBundle};
 use crate::source::{Diagnostic, Report, Source, Span};
 use crate::value::Duration;
 
@@ -158,7 +158,7 @@ impl Recording {
             _ => None,
         });
         let mut versions = edits.chain([&self.header.program]).flat_map(|text| text.version(None)).peekable();
-        let named = Version::of_sources(&workspace.sources, self.diagram(), Duration::ZERO);
+        let named = SourceBundle::of_sources(&workspace.sources, self.diagram(), Duration::ZERO);
         versions.peek().is_some() && !versions.any(|version| version.has_texts_of(&named))
     }
 
@@ -192,12 +192,12 @@ impl Recording {
                     .map_err(refuse)
             };
             let event = match entry {
-                Entry::Set(aim) => action(Verb::Set, &aim.signal, &aim.value)?,
-                Entry::Send(aim) => action(Verb::Send, &aim.signal, &aim.value)?,
-                Entry::Force(aim) => action(Verb::Force, &aim.signal, &aim.value)?,
-                Entry::Release(aim) => action(Verb::Release, &aim.signal, &aim.value)?,
-                Entry::Quality { signal, bad: true } => action(Verb::MarkBad, signal, &None)?,
-                Entry::Quality { signal, bad: false } => action(Verb::MarkGood, signal, &None)?,
+                Entry::Set(aim) => action(ActionKind::Set, &aim.signal, &aim.value)?,
+                Entry::Send(aim) => action(ActionKind::Send, &aim.signal, &aim.value)?,
+                Entry::Force(aim) => action(ActionKind::Force, &aim.signal, &aim.value)?,
+                Entry::Release(aim) => action(ActionKind::Release, &aim.signal, &aim.value)?,
+                Entry::Quality { signal, bad: true } => action(ActionKind::MarkBad, signal, &None)?,
+                Entry::Quality { signal, bad: false } => action(ActionKind::MarkGood, signal, &None)?,
                 Entry::Edit { .. } if !has_edits => continue,
                 Entry::Edit { .. } if *scan == before.unwrap_or(0) => {
                     return Err(refuse("an edit has to come after scan 0, and first in its scan".into()));
@@ -237,7 +237,7 @@ impl Recording {
     }
 }
 
-fn action(program: &Program, verb: Verb, signal: &str, value: Option<&str>) -> Result<Action, String> {
+fn action(program: &Program, verb: ActionKind, signal: &str, value: Option<&str>) -> Result<Action, String> {
     let target = program.target(signal).map_err(|error| error.to_string())?;
     let value = match (target.operand_type(verb)?, value) {
         (Some(ty), Some(text)) => Some(program.value(text, &ty).map_err(|error| format!("for `{signal}`: {error}"))?),
@@ -248,7 +248,7 @@ fn action(program: &Program, verb: Verb, signal: &str, value: Option<&str>) -> R
 }
 
 impl Text {
-    fn of(version: &Version) -> Self {
+    fn of(version: &SourceBundle) -> Self {
         let sources = version.sources().map(|source| File { name: source.name.clone(), text: source.text.clone() });
         Self { diagram: version.top.clone(), period: version.period.to_string(), sources: sources.collect() }
     }
@@ -259,10 +259,10 @@ impl Text {
     }
 
     /// The sources get no path, so that nothing is ever read from or saved to a place that a recording names.
-    fn version(&self, period: Option<Duration>) -> Result<Version, String> {
+    fn version(&self, period: Option<Duration>) -> Result<SourceBundle, String> {
         let mut sources = self.sources.iter().map(|file| Source::new(&file.name, &file.text));
         let main = sources.next().ok_or("an edit needs its `sources`")?;
-        Ok(Version { main, used: sources.collect(), top: self.diagram.clone(), period: self.period(period)? })
+        Ok(SourceBundle { main, used: sources.collect(), top: self.diagram.clone(), period: self.period(period)? })
     }
 }
 
@@ -277,11 +277,13 @@ impl Entry {
         };
         let aim = Aim { signal: action.target().path.clone(), value: action.value().map(ToString::to_string) };
         match action.verb() {
-            Verb::Set => Self::Set(aim),
-            Verb::Send => Self::Send(aim),
-            Verb::Force => Self::Force(aim),
-            Verb::Release => Self::Release(aim),
-            verb @ (Verb::MarkBad | Verb::MarkGood) => Self::Quality { signal: aim.signal, bad: verb == Verb::MarkBad },
+            ActionKind::Set => Self::Set(aim),
+            ActionKind::Send => Self::Send(aim),
+            ActionKind::Force => Self::Force(aim),
+            ActionKind::Release => Self::Release(aim),
+            verb @ (ActionKind::MarkBad | ActionKind::MarkGood) => {
+                Self::Quality { signal: aim.signal, bad: verb == ActionKind::MarkBad }
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::compile::Program;
 use crate::fbd::syntax::ast::{Expr, ExprKind};
 use crate::fbd::syntax::parse_expression;
-use crate::model::{Access, Target, Verb};
+use crate::model::{Access, ActionKind, Target};
 use crate::simulator::Action;
 use crate::value::{Duration, Kind, Number, Scalar, Type, Value};
 
@@ -93,7 +93,7 @@ impl<'a> Table<'a> {
             // A header need not put backticks around a name with spaces in it.
             let target = program.target(name).or_else(|error| program.target(&format!("`{name}`")).map_err(|_| error));
             let target = target.map_err(|error| format!("in the column `{name}`: {error}"))?;
-            target.operand_type(if target.access == Access::Command { Verb::Send } else { Verb::Set })?;
+            target.operand_type(if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set })?;
             Ok(Some(target))
         };
         let columns = header.iter().enumerate().map(target).collect::<Result<_, String>>()?;
@@ -138,7 +138,7 @@ impl<'a> Table<'a> {
     }
 
     fn action(&self, target: &Target, cell: &str) -> Result<Option<Action>, String> {
-        let verb = if target.access == Access::Command { Verb::Send } else { Verb::Set };
+        let verb = if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set };
         let value = target.operand_type(verb)?.map(|ty| self.value(cell, &ty)).transpose()?;
         if value.is_none() && !self.value(cell, &Type::BOOL)?.is_true() {
             return Ok(None);

@@ -9,7 +9,7 @@ use crate::compile::{Engine, Program};
 use crate::fbd::syntax::parse_expression_list;
 use crate::model::{Probe, Role};
 use crate::simulator::{History, Watch};
-use crate::source::Understood;
+use crate::source::DiagnosticResult;
 use crate::value::{Kind, Part, Type, Value};
 
 /// A value of bad quality. Spreadsheets and pandas read it as a missing value.
@@ -29,7 +29,7 @@ pub struct Row(Vec<Option<Sample>>);
 
 impl Columns {
     /// `list` has commas between its expressions. With none, all the diagram's outputs are watched.
-    pub fn new(program: &Arc<Program>, list: Option<&str>) -> Understood<Self> {
+    pub fn new(program: &Arc<Program>, list: Option<&str>) -> DiagnosticResult<Self> {
         let mut all = Self::default();
         match list {
             Some(list) => {

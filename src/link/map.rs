@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::address::{Address, Side, Size, Table};
 use crate::compile::Program;
 use crate::formats::table::{self, as_text};
-use crate::model::{Access, DeclaredAddress, Target, Wires};
-use crate::source::{Diagnostic, Span, Understood};
+use crate::model::{Access, DeclaredAddress, NodeValues, Target};
+use crate::source::{Diagnostic, DiagnosticResult, Span};
 use crate::value::{Duration, Kind, Repr, Scalar, Type, Value};
 
 #[derive(Default)]
@@ -137,7 +137,7 @@ fn points(program: &Program, path: &str, declared: &DeclaredAddress, help: &str)
     elements(program, whole).into_iter().enumerate().map(point).collect()
 }
 
-fn checked_timeout(timeout: &Understood<Duration>, signal: &Target) -> Result<Duration, String> {
+fn checked_timeout(timeout: &DiagnosticResult<Duration>, signal: &Target) -> Result<Duration, String> {
     if signal.access != Access::Input {
         return Err("only an input can have a time-out".into());
     }
@@ -176,7 +176,7 @@ pub fn size_of(ty: &Type) -> Option<Size> {
 
 impl Point {
     /// The number that goes on the wire, and whether it is bad. A command reads as 0.
-    pub fn read(&self, wires: &dyn Wires) -> (u64, bool) {
+    pub fn read(&self, wires: &dyn NodeValues) -> (u64, bool) {
         let sample = wires.sample(self.target.nodes[0]);
         let number = match self.ty.kind() {
             _ if self.target.access == Access::Command => 0,

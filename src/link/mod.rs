@@ -22,7 +22,7 @@ use map::Point;
 pub use real_time::run_in_real_time;
 
 use crate::compile::{Engine, Program};
-use crate::model::{Access, Verb};
+use crate::model::{Access, ActionKind};
 use crate::simulator::{Action, Session};
 use crate::source::Report;
 
@@ -95,13 +95,13 @@ impl Server {
                 && value.as_ref().is_some_and(|value| value.leaves[0] == engine.stored(point.target.nodes[0]).bits);
             if !is_repeat {
                 actions.extend(Action::new(
-                    if is_command { Verb::Send } else { Verb::Set },
+                    if is_command { ActionKind::Send } else { ActionKind::Set },
                     point.target.clone(),
                     value,
                 ));
             }
             if point.timeout.is_some() && is_marked_bad(point, engine) {
-                actions.extend(Action::new(Verb::MarkGood, point.target.clone(), None));
+                actions.extend(Action::new(ActionKind::MarkGood, point.target.clone(), None));
             }
         }
         actions.extend(self.timeouts(engine));
@@ -114,7 +114,7 @@ impl Server {
             *written = engine.scans().min(*written);
             let is_overdue = self.program.period.times(engine.scans() - *written) >= point.timeout?;
             (is_overdue && !is_marked_bad(point, engine))
-                .then(|| Action::new(Verb::MarkBad, point.target.clone(), None))?
+                .then(|| Action::new(ActionKind::MarkBad, point.target.clone(), None))?
                 .ok()
         };
         self.map.points.iter().zip(&mut self.last_written).filter_map(expired).collect()

@@ -1,6 +1,6 @@
 //! What the source says about a member, in no language's syntax.
 
-use crate::source::{Span, Understood};
+use crate::source::{DiagnosticResult, Span};
 use crate::value::{Duration, Name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub struct DeclaredAddress {
     pub text: String,
     /// How long the bus may leave an input unwritten before it turns bad. Only serving needs it, so an error in it
     /// is kept until then.
-    pub timeout: Option<Understood<Duration>>,
+    pub timeout: Option<DiagnosticResult<Duration>>,
     /// Whether the value that `prev` will read of this wire can be replaced from outside, as a PLC's variable can.
     pub is_writable: bool,
     pub span: Span,

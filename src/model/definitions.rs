@@ -12,7 +12,7 @@ pub struct Definitions {
 #[derive(Clone, Debug)]
 pub enum Constant {
     /// Like a literal, it takes the type of where it goes.
-    Loose(Number),
+    Untyped(Number),
     Typed(Signal),
 }
 

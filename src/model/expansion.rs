@@ -2,12 +2,12 @@
 
 use super::{Role, Unit, command_queues};
 use crate::circuit::{Dataflow, NodeId};
-use crate::source::Fault;
+use crate::source::CompileError;
 
 pub enum ExpansionError {
     /// Wires form loops within one scan. Each is listed in the direction of its wires.
     Loops(Vec<Vec<NodeId>>),
-    TooLarge(Fault),
+    TooLarge(CompileError),
 }
 
 impl Unit {

@@ -8,7 +8,7 @@ use crate::circuit::{Circuit, NodeId, Op, Sample, Signal, System, Wire, step};
 use crate::value::{Bits, Type, Value};
 
 /// The values of a graph's nodes at one moment.
-pub trait Wires {
+pub trait NodeValues {
     fn sample(&self, node: NodeId) -> Sample;
     fn system(&self, system: System) -> Bits;
 }
@@ -54,7 +54,7 @@ impl Probe {
     }
 
     /// One for each leaf.
-    pub fn samples(&self, wires: &dyn Wires) -> SmallVec<[Sample; 2]> {
+    pub fn samples(&self, wires: &dyn NodeValues) -> SmallVec<[Sample; 2]> {
         let first = self.first_own_node();
         let mut own = SmallVec::<[Sample; 16]>::new();
         let sample =
@@ -75,13 +75,13 @@ impl Probe {
         self.signal.wires.iter().map(of_wire).collect()
     }
 
-    pub fn read(&self, wires: &dyn Wires) -> Reading {
+    pub fn read(&self, wires: &dyn NodeValues) -> Reading {
         let samples = self.samples(wires);
         let value = Value { ty: self.signal.ty.clone(), leaves: samples.iter().map(|sample| sample.bits).collect() };
         Reading { value, is_bad: samples.iter().any(|sample| sample.is_bad) }
     }
 
-    pub fn is_true(&self, wires: &dyn Wires) -> bool {
+    pub fn is_true(&self, wires: &dyn NodeValues) -> bool {
         self.samples(wires)[0].bits != 0
     }
 }

@@ -1,7 +1,7 @@
 //! When a unit runs.
 
 use crate::circuit::{Builder, Comparison, NodeId, Op, Purpose, System, Wire};
-use crate::source::{Outcome, Span, fail, fail_with_hint};
+use crate::source::{CompileResult, Span, fail, fail_with_hint};
 use crate::value::{Duration, Repr};
 
 /// The period of a diagram that states none.
@@ -32,7 +32,7 @@ impl Task {
     }
 
     /// Refuses a period that a box inside this task cannot keep. `scan_period` is that of the whole diagram.
-    pub fn check_every(self, asked: Duration, scan_period: Duration, span: Span) -> Outcome<()> {
+    pub fn check_every(self, asked: Duration, scan_period: Duration, span: Span) -> CompileResult<()> {
         let outer = self.period;
         if asked < outer {
             let message = format!("this cannot run every {asked}, because what holds it runs only every {outer}");

@@ -1,6 +1,6 @@
 //! A diagram test as plain steps, with its loops unrolled and its names resolved.
 
-use super::{Probe, Reading, Target, Verb};
+use super::{ActionKind, Probe, Reading, Target};
 use crate::source::Span;
 
 #[derive(Debug)]
@@ -32,7 +32,7 @@ pub enum StepKind {
 
 #[derive(Debug)]
 pub struct Act {
-    pub verb: Verb,
+    pub verb: ActionKind,
     pub target: Target,
     pub value: Option<Probe>,
 }

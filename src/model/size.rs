@@ -1,10 +1,10 @@
 //! Refusing a diagram or a type that passes a limit.
 
 use crate::limits;
-use crate::source::{Diagnostic, Fault, Outcome, Span, fail};
+use crate::source::{CompileError, CompileResult, Diagnostic, Span, fail};
 use crate::value::Type;
 
-pub fn check_size(nodes: usize, edges: usize, span: Span) -> Outcome<()> {
+pub fn check_size(nodes: usize, edges: usize, span: Span) -> CompileResult<()> {
     if nodes <= limits::NODES && edges <= limits::EDGES {
         return Ok(());
     }
@@ -13,7 +13,7 @@ pub fn check_size(nodes: usize, edges: usize, span: Span) -> Outcome<()> {
     Err(Diagnostic::too_large(span, message).into())
 }
 
-pub fn within_limits(ty: Type, span: Span) -> Outcome<Type> {
+pub fn within_limits(ty: Type, span: Span) -> CompileResult<Type> {
     if ty.leaf_count() > limits::ELEMENTS {
         Err(too_many_elements(span))
     } else if ty.depth() > limits::NESTING {
@@ -23,6 +23,6 @@ pub fn within_limits(ty: Type, span: Span) -> Outcome<Type> {
     }
 }
 
-pub fn too_many_elements(span: Span) -> Fault {
+pub fn too_many_elements(span: Span) -> CompileError {
     Diagnostic::error(span, format!("this has more than {} elements, which is the limit", limits::ELEMENTS)).into()
 }

@@ -6,7 +6,7 @@ use crate::value::{Part, Type};
 
 /// What can be done to a signal from outside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verb {
+pub enum ActionKind {
     Set,
     Send,
     Force,
@@ -41,25 +41,25 @@ impl Target {
     }
 
     /// The type of the value that `verb` needs, if it needs one, or else why it cannot be done to this signal.
-    pub fn operand_type(&self, verb: Verb) -> Result<Option<Type>, String> {
+    pub fn operand_type(&self, verb: ActionKind) -> Result<Option<Type>, String> {
         let path = &self.path;
         match (verb, self.access) {
-            (Verb::Send, Access::Command) => Ok(self.ty.fields().pop().map(|value| value.ty)),
-            (Verb::Set, Access::Input | Access::Stored) | (Verb::Force, _) => Ok(Some(self.ty.clone())),
-            (Verb::Release | Verb::MarkBad | Verb::MarkGood, _) => Ok(None),
-            (Verb::Send, Access::Input | Access::Stored) => {
+            (ActionKind::Send, Access::Command) => Ok(self.ty.fields().pop().map(|value| value.ty)),
+            (ActionKind::Set, Access::Input | Access::Stored) | (ActionKind::Force, _) => Ok(Some(self.ty.clone())),
+            (ActionKind::Release | ActionKind::MarkBad | ActionKind::MarkGood, _) => Ok(None),
+            (ActionKind::Send, Access::Input | Access::Stored) => {
                 Err(format!("`{path}` is an input, which is set and not sent"))
             }
-            (Verb::Set, Access::Command) => Err(format!("`{path}` is a command, which is sent and not set")),
-            (Verb::Set | Verb::Send, Access::Wire) => {
+            (ActionKind::Set, Access::Command) => Err(format!("`{path}` is a command, which is sent and not set")),
+            (ActionKind::Set | ActionKind::Send, Access::Wire) => {
                 Err(format!("`{path}` is not one of the diagram's inputs or commands, so it can only be forced"))
             }
         }
     }
 
     /// Whether `verb` writes to its own nodes, which then have to be inputs.
-    pub fn needs_state(&self, verb: Verb) -> bool {
-        matches!(verb, Verb::Set | Verb::Send) && self.access != Access::Stored
+    pub fn needs_state(&self, verb: ActionKind) -> bool {
+        matches!(verb, ActionKind::Set | ActionKind::Send) && self.access != Access::Stored
     }
 
     pub fn part(&self, part: &Part) -> Self {

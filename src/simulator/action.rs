@@ -4,19 +4,19 @@ use std::fmt;
 
 use crate::circuit::Sample;
 use crate::compile::Engine;
-use crate::model::{Access, Target, Verb};
+use crate::model::{Access, ActionKind, Target};
 use crate::value::Value;
 
 /// It takes effect between two scans. Its verb and its value always suit its target.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Action {
-    verb: Verb,
+    verb: ActionKind,
     target: Target,
     value: Option<Value>,
 }
 
 impl Action {
-    pub fn new(verb: Verb, target: Target, value: Option<Value>) -> Result<Self, String> {
+    pub fn new(verb: ActionKind, target: Target, value: Option<Value>) -> Result<Self, String> {
         match (target.operand_type(verb)?, &value) {
             (Some(ty), None) => Err(format!("`{}` needs a value of type {ty}", target.path)),
             (None, Some(_)) => Err(format!("`{}` takes no value here", target.path)),
@@ -25,7 +25,7 @@ impl Action {
         }
     }
 
-    pub fn verb(&self) -> Verb {
+    pub fn verb(&self) -> ActionKind {
         self.verb
     }
 
@@ -40,7 +40,7 @@ impl Action {
     fn apply(&self, engine: &mut Engine) {
         let (nodes, leaves) = (&self.target.nodes, self.value.as_ref().map_or(&[][..], |value| &value.leaves));
         match self.verb {
-            Verb::Set if self.target.access == Access::Stored => {
+            ActionKind::Set if self.target.access == Access::Stored => {
                 let program = engine.program().clone();
                 for (node, bits) in nodes.iter().zip(leaves) {
                     for (register, bits) in program.state().writes_for(*node, *bits) {
@@ -48,17 +48,19 @@ impl Action {
                     }
                 }
             }
-            Verb::Set => nodes.iter().zip(leaves).for_each(|(node, bits)| engine.store(*node, Sample::good(*bits))),
-            Verb::Send => {
+            ActionKind::Set => {
+                nodes.iter().zip(leaves).for_each(|(node, bits)| engine.store(*node, Sample::good(*bits)))
+            }
+            ActionKind::Send => {
                 nodes
                     .iter()
                     .zip([&1].into_iter().chain(leaves))
                     .for_each(|(node, bits)| engine.store(*node, Sample::good(*bits)));
             }
-            Verb::Force => engine.impose(nodes, |leaf, imposed| imposed.forced = Some(leaves[leaf])),
-            Verb::Release => engine.impose(nodes, |_, imposed| imposed.forced = None),
-            Verb::MarkBad | Verb::MarkGood => {
-                engine.impose(nodes, |_, imposed| imposed.is_bad = self.verb == Verb::MarkBad)
+            ActionKind::Force => engine.update_overrides(nodes, |leaf, imposed| imposed.forced = Some(leaves[leaf])),
+            ActionKind::Release => engine.update_overrides(nodes, |_, imposed| imposed.forced = None),
+            ActionKind::MarkBad | ActionKind::MarkGood => {
+                engine.update_overrides(nodes, |_, imposed| imposed.is_bad = self.verb == ActionKind::MarkBad)
             }
         }
     }
@@ -69,7 +71,7 @@ pub fn scan_with<'a>(engine: &mut Engine, actions: impl IntoIterator<Item = &'a 
     let actions = actions.into_iter();
     actions.clone().for_each(|action| action.apply(engine));
     engine.scan();
-    for command in actions.filter(|action| action.verb == Verb::Send) {
+    for command in actions.filter(|action| action.verb == ActionKind::Send) {
         engine.store(command.target.nodes[0], Sample::good(0));
     }
 }
@@ -78,12 +80,12 @@ pub fn scan_with<'a>(engine: &mut Engine, actions: impl IntoIterator<Item = &'a 
 impl fmt::Display for Action {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (before, after) = match self.verb {
-            Verb::Set => ("set", ""),
-            Verb::Send => ("send", ""),
-            Verb::Force => ("force", ""),
-            Verb::Release => ("release", ""),
-            Verb::MarkBad => ("mark", " bad"),
-            Verb::MarkGood => ("mark", " good"),
+            ActionKind::Set => ("set", ""),
+            ActionKind::Send => ("send", ""),
+            ActionKind::Force => ("force", ""),
+            ActionKind::Release => ("release", ""),
+            ActionKind::MarkBad => ("mark", " bad"),
+            ActionKind::MarkGood => ("mark", " good"),
         };
         write!(out, "{before} {}{after}", self.target.path)?;
         self.value.iter().try_for_each(|value| write!(out, " = {value}"))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::compile::{Engine, Program};
 use crate::limits;
-use crate::model::{Probe, Target, Wires};
+use crate::model::{NodeValues, Probe, Target};
 use crate::value::{Duration, Kind, Type};
 
 /// In the order of the macro's `AlarmState`.
@@ -114,18 +114,18 @@ impl Alarm {
         })
     }
 
-    fn has_signal_fault(&self, wires: &dyn Wires) -> bool {
+    fn has_signal_fault(&self, wires: &dyn NodeValues) -> bool {
         self.signal_fault.as_ref().is_some_and(|probe| probe.is_true(wires))
     }
 
     /// All that makes a line in the history when it changes.
-    fn condition(&self, wires: &dyn Wires) -> Condition {
+    fn condition(&self, wires: &dyn NodeValues) -> Condition {
         let state = self.state(wires);
         let is_active = matches!(state, AlarmState::Unacknowledged | AlarmState::Acknowledged);
         Condition { state, is_signal_fault: is_active && self.has_signal_fault(wires) }
     }
 
-    pub fn state(&self, wires: &dyn Wires) -> AlarmState {
+    pub fn state(&self, wires: &dyn NodeValues) -> AlarmState {
         AlarmState::ALL.get(self.state.samples(wires)[0].bits as usize).copied().unwrap_or(AlarmState::Normal)
     }
 
@@ -210,7 +210,7 @@ impl AlarmLog {
 mod tests {
     use super::*;
     use crate::compile::{Options, compile};
-    use crate::model::Verb;
+    use crate::model::ActionKind;
     use crate::simulator::{Action, Retained, Session};
     use crate::source::Source;
 
@@ -230,7 +230,7 @@ mod tests {
         let mut session = Session::new(program(""), 0, Retained::default());
         (0..4).for_each(|_| session.scan());
         let alarm = Alarm::all_in(session.engine().program()).remove(0);
-        session.push(Action::new(Verb::Send, alarm.acknowledge, None).unwrap());
+        session.push(Action::new(ActionKind::Send, alarm.acknowledge, None).unwrap());
         session.scan();
         session.edit(program("out other = 1"));
         assert_eq!(changes(&session), [(2, AlarmState::Unacknowledged), (5, AlarmState::Acknowledged)]);

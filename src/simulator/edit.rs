@@ -5,15 +5,15 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::{Retained, Version};
+use super::{Retained, SourceBundle};
 use crate::circuit::{NodeId, Op, Purpose, Signal};
 use crate::compile::{Engine, Program};
-use crate::model::{Member, Unit, Variable, Wires};
+use crate::model::{Member, NodeValues, Unit, Variable};
 use crate::value::{Bits, Bounds, Name, Part};
 
 #[derive(Clone, Debug)]
 pub struct Edit {
-    pub version: Version,
+    pub version: SourceBundle,
     pub renames: Vec<Rename>,
     /// The stored values of the retained signals that the edit brings in, or gives another type.
     pub restored: Retained,
@@ -55,7 +55,7 @@ pub fn carry_over(old: &Engine, program: Arc<Program>, renames: &[Rename], store
         matching.signals.into_iter().filter(|(node, _)| old.overrides().contains_key(node)).collect();
     let (nodes, imposed): (Vec<_>, Vec<_>) =
         old.overrides().iter().filter_map(|(node, imposed)| Some((*becomes.get(node)?, *imposed))).unzip();
-    new.impose(&nodes, |position, place| *place = imposed[position]);
+    new.update_overrides(&nodes, |position, place| *place = imposed[position]);
     (new, restored)
 }
 

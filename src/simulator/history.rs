@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Action, Edit, Retained, Version, scan_with};
+use super::{Action, Edit, Retained, SourceBundle, scan_with};
 use crate::compile::{Engine, Program};
 use crate::engine::Snapshot;
 use crate::limits;
@@ -24,19 +24,19 @@ pub struct History {
     events: Arc<VecDeque<(u64, Event)>>,
     /// Each is from just before a scan. There is one at the oldest scan, and one after each edit.
     snapshots: Arc<VecDeque<Arc<Snapshot>>>,
-    editions: VecDeque<Edition>,
+    epochs: VecDeque<ProgramEpoch>,
     scans: u64,
     next_snapshot: u64,
     event_bytes: usize,
     snapshot_bytes: usize,
     has_all_events: bool,
-    bounds: Bounds,
+    limits: HistoryLimits,
 }
 
 /// What a run began with.
 #[derive(Debug)]
 pub struct Start {
-    pub version: Version,
+    pub version: SourceBundle,
     pub seed: u64,
     pub retained: Retained,
 }
@@ -50,7 +50,7 @@ pub enum Event {
 
 /// Events outlive the snapshots of their time, so that a run too long to rewind can still be saved.
 #[derive(Clone, Copy)]
-pub(super) struct Bounds {
+pub(super) struct HistoryLimits {
     pub rewind_bytes: usize,
     pub event_bytes: usize,
     pub scans_between_snapshots: usize,
@@ -58,7 +58,7 @@ pub(super) struct Bounds {
 
 /// A stretch of scans with one program.
 #[derive(Clone)]
-struct Edition {
+struct ProgramEpoch {
     first: u64,
     /// Its plan has room for every force of the edition, so a replay never has to plan again.
     template: Arc<Engine>,
@@ -66,18 +66,18 @@ struct Edition {
 
 impl History {
     /// `engine` has not scanned yet.
-    pub(super) fn new(engine: &Engine, retained: Retained, bounds: Bounds) -> Self {
+    pub(super) fn new(engine: &Engine, retained: Retained, limits: HistoryLimits) -> Self {
         let mut history = Self {
-            start: Arc::new(Start { version: Version::of(engine.program()), seed: engine.seed(), retained }),
+            start: Arc::new(Start { version: SourceBundle::of(engine.program()), seed: engine.seed(), retained }),
             events: Arc::default(),
             snapshots: Arc::default(),
-            editions: VecDeque::from([Edition { first: 0, template: Arc::new(engine.clone()) }]),
+            epochs: VecDeque::from([ProgramEpoch { first: 0, template: Arc::new(engine.clone()) }]),
             scans: 0,
             next_snapshot: 0,
             event_bytes: 0,
             snapshot_bytes: 0,
             has_all_events: true,
-            bounds,
+            limits,
         };
         history.take_snapshot(engine);
         history
@@ -150,8 +150,8 @@ impl History {
         self.edition_at(scan).first
     }
 
-    fn edition_at(&self, scan: u64) -> &Edition {
-        &self.editions[self.editions.partition_point(|edition| edition.first <= scan).saturating_sub(1)]
+    fn edition_at(&self, scan: u64) -> &ProgramEpoch {
+        &self.epochs[self.epochs.partition_point(|epoch| epoch.first <= scan).saturating_sub(1)]
     }
 
     fn snapshot_before(&self, scan: u64) -> &Snapshot {
@@ -196,7 +196,7 @@ impl History {
         }
         scan_with(engine, &actions);
         if !actions.is_empty()
-            && let Some(Edition { template, .. }) = self.editions.back_mut()
+            && let Some(ProgramEpoch { template, .. }) = self.epochs.back_mut()
             && !engine.shares_plan_with(template)
         {
             *template = Arc::new(engine.clone());
@@ -208,7 +208,7 @@ impl History {
     /// `engine` has taken over from the present one. It has to scan before the history is read again.
     pub(super) fn edit(&mut self, engine: &Engine, edit: Edit) {
         self.note(Event::Edit(Arc::new(edit)));
-        self.editions.push_back(Edition { first: self.scans, template: Arc::new(engine.clone()) });
+        self.epochs.push_back(ProgramEpoch { first: self.scans, template: Arc::new(engine.clone()) });
         self.take_snapshot(engine);
     }
 
@@ -220,9 +220,9 @@ impl History {
             let engine = earlier.discard_after(scan - 1);
             return (earlier, engine);
         }
-        let mut engine = Engine::clone(&self.editions[0].template);
+        let mut engine = Engine::clone(&self.epochs[0].template);
         engine.restore(&self.snapshots[0]);
-        (Self::new(&engine, Retained::default(), self.bounds), engine)
+        (Self::new(&engine, Retained::default(), self.limits), engine)
     }
 
     /// Makes `scan` the present, and gives the engine that has just run it.
@@ -234,7 +234,7 @@ impl History {
         while let Some(snapshot) = snapshots.pop_back_if(|snapshot| snapshot.scans() > scan) {
             self.snapshot_bytes -= snapshot.bytes();
         }
-        self.editions.retain(|edition| edition.first <= scan);
+        self.epochs.retain(|epoch| epoch.first <= scan);
         (self.scans, self.next_snapshot) = (scan + 1, scan + 1);
         self.engine_at(scan)
     }
@@ -246,28 +246,28 @@ impl History {
 
     fn take_snapshot(&mut self, engine: &Engine) {
         let affordable = (WORK_BETWEEN_SNAPSHOTS / engine.cost().max(1)).max(FEWEST_SCANS_BETWEEN_SNAPSHOTS);
-        self.next_snapshot = self.scans + affordable.min(self.bounds.scans_between_snapshots) as u64;
+        self.next_snapshot = self.scans + affordable.min(self.limits.scans_between_snapshots) as u64;
         let snapshot = engine.snapshot();
         self.snapshot_bytes += snapshot.bytes();
         Arc::make_mut(&mut self.snapshots).push_back(Arc::new(snapshot));
-        while self.snapshots.len() > 1 && self.rewind_bytes() > self.bounds.rewind_bytes {
+        while self.snapshots.len() > 1 && self.rewind_bytes() > self.limits.rewind_bytes {
             self.forget_oldest_snapshot();
         }
-        while self.event_bytes > self.bounds.event_bytes {
+        while self.event_bytes > self.limits.event_bytes {
             self.forget_oldest_event();
         }
     }
 
     /// The present program is left out, since it would be there without any history.
     fn rewind_bytes(&self) -> usize {
-        let earlier = self.editions.iter().rev().skip(1);
+        let earlier = self.epochs.iter().rev().skip(1);
         self.snapshot_bytes + earlier.map(|old| old.template.program().dataflow.len() * BYTES_PER_NODE).sum::<usize>()
     }
 
     fn forget_oldest_snapshot(&mut self) {
         self.snapshot_bytes -= Arc::make_mut(&mut self.snapshots).pop_front().map_or(0, |snapshot| snapshot.bytes());
-        if self.editions.get(1).is_some_and(|next| next.first <= self.oldest()) {
-            self.editions.pop_front();
+        if self.epochs.get(1).is_some_and(|next| next.first <= self.oldest()) {
+            self.epochs.pop_front();
         }
     }
 
@@ -281,7 +281,7 @@ impl History {
     }
 }
 
-impl Default for Bounds {
+impl Default for HistoryLimits {
     fn default() -> Self {
         Self { rewind_bytes: limits::REWIND_BYTES, event_bytes: limits::EVENT_BYTES, scans_between_snapshots: 4096 }
     }

@@ -8,11 +8,11 @@ mod queue;
 mod retained;
 mod scenario;
 mod session;
+mod source_bundle;
 pub mod testing;
 #[cfg(test)]
 pub mod tests;
 mod trend;
-mod version;
 mod watch;
 pub mod why;
 
@@ -24,7 +24,7 @@ pub use queue::OperatorQueue;
 pub use retained::Retained;
 pub use scenario::Scenario;
 pub use session::Session;
+pub use source_bundle::SourceBundle;
 pub use trend::Trend;
 use trend::Trends;
-pub use version::Version;
 pub use watch::{BreakOn, Breakpoint, Watch};

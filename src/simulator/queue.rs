@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::Action;
 use crate::compile::Program;
-use crate::model::Verb;
+use crate::model::ActionKind;
 
 /// Keeps actions in order, and spaces them out so that none is lost or merged with another.
 #[derive(Clone, Debug, Default)]
@@ -39,7 +39,7 @@ impl OperatorQueue {
 
     /// Goes on from a scan that had these actions.
     pub fn resume_after<'a>(&mut self, mut actions: impl Iterator<Item = &'a Action>) {
-        self.is_idle_scan_due = actions.any(|action| action.verb() == Verb::Send);
+        self.is_idle_scan_due = actions.any(|action| action.verb() == ActionKind::Send);
     }
 
     /// The actions for the next scan: up to the first command, or to the first signal that would be changed twice.
@@ -51,7 +51,7 @@ impl OperatorQueue {
         while !self.is_idle_scan_due
             && let Some(next) = self.waiting.pop_front_if(|next| due.iter().all(|taken| !would_hide(next, taken)))
         {
-            self.is_idle_scan_due = next.verb() == Verb::Send;
+            self.is_idle_scan_due = next.verb() == ActionKind::Send;
             due.push(next);
         }
         due
@@ -59,6 +59,6 @@ impl OperatorQueue {
 }
 
 fn would_hide(later: &Action, earlier: &Action) -> bool {
-    let lifts = |action: &Action| matches!(action.verb(), Verb::Release | Verb::MarkGood);
+    let lifts = |action: &Action| matches!(action.verb(), ActionKind::Release | ActionKind::MarkGood);
     later.target().nodes == earlier.target().nodes && !(lifts(later) && lifts(earlier))
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::circuit::Sample;
 use crate::compile::{Engine, Program};
-use crate::model::{Reading, Variable, VariableKind, Wires};
+use crate::model::{NodeValues, Reading, Variable, VariableKind};
 use crate::value::{Bits, Name, NameMap, Number, Scalar, Type, Value};
 
 /// By path. Each scalar or string has an entry of its own, so an array that grows keeps what it had.

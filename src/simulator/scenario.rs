@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::history::Bounds;
+use super::history::HistoryLimits;
 use super::{Action, Edit, Event, Retained, Session, carry_over, scan_with};
 use crate::compile::{Engine, Program};
 use crate::source::Report;
@@ -42,8 +42,13 @@ impl Scenario {
     pub fn session_while(&self, mut goes_on: impl FnMut(&Session) -> bool) -> Result<Session, Report> {
         let mut to_come = &self.events[..];
         let first = actions(take_due(&mut to_come, 0)).cloned().collect();
-        let mut session =
-            Session::starting_with(self.program.clone(), self.seed, self.retained.clone(), first, Bounds::default());
+        let mut session = Session::starting_with(
+            self.program.clone(),
+            self.seed,
+            self.retained.clone(),
+            first,
+            HistoryLimits::default(),
+        );
         session.mark_as_replay();
         while goes_on(&session) {
             let due = take_due(&mut to_come, session.present() + 1);

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use super::history::Bounds;
-use super::{Action, AlarmLog, Edit, History, OperatorQueue, Rename, Retained, Trend, Trends, Version, carry_over};
+use super::history::HistoryLimits;
+use super::{
+    Action, AlarmLog, Edit, History, OperatorQueue, Rename, Retained, SourceBundle, Trend, Trends, carry_over,
+};
 use crate::compile::{Engine, Program};
-use crate::model::{Target, Verb};
-use crate::source::Understood;
+use crate::model::{ActionKind, Target};
+use crate::source::DiagnosticResult;
 use crate::value::Value;
 
 pub struct Session {
@@ -29,7 +31,7 @@ pub struct Session {
 impl Session {
     /// It has already run scan 0.
     pub fn new(program: Arc<Program>, seed: u64, retained: Retained) -> Self {
-        Self::starting_with(program, seed, retained, Vec::new(), Bounds::default())
+        Self::starting_with(program, seed, retained, Vec::new(), HistoryLimits::default())
     }
 
     /// A session whose scan 0 has these actions.
@@ -38,10 +40,10 @@ impl Session {
         seed: u64,
         retained: Retained,
         actions: Vec<Action>,
-        bounds: Bounds,
+        limits: HistoryLimits,
     ) -> Self {
         let mut live = retained.start(program, seed);
-        let mut history = History::new(&live, retained.for_program(live.program(), |_| true), bounds);
+        let mut history = History::new(&live, retained.for_program(live.program(), |_| true), limits);
         history.scan(&mut live, actions);
         let (mut alarms, mut pens) = (AlarmLog::new(live.program()), Trends::default());
         pens.match_panel(&live);
@@ -197,7 +199,7 @@ impl Session {
         actions: Vec<Action>,
     ) {
         self.queue.aim_at(&program);
-        let version = Version::of(&program);
+        let version = SourceBundle::of(&program);
         let (engine, restored) = carry_over(&self.live, program, &renames, stored);
         self.live = engine;
         self.history.edit(&self.live, Edit { version, renames, restored });
@@ -226,9 +228,9 @@ impl Session {
 
     /// Queues the end of every force and mark in view, and drops those that are still waiting.
     pub fn release_all(&mut self) {
-        self.queue.retain(|action| !matches!(action.verb(), Verb::Force | Verb::MarkBad));
+        self.queue.retain(|action| !matches!(action.verb(), ActionKind::Force | ActionKind::MarkBad));
         for (target, forced, is_bad) in self.imposed() {
-            let verbs = forced.map(|_| Verb::Release).into_iter().chain(is_bad.then_some(Verb::MarkGood));
+            let verbs = forced.map(|_| ActionKind::Release).into_iter().chain(is_bad.then_some(ActionKind::MarkGood));
             verbs.flat_map(|verb| Action::new(verb, target.clone(), None)).for_each(|action| self.queue.push(action));
         }
     }
@@ -248,7 +250,7 @@ impl Session {
     }
 
     /// Follows a signal or an expression from now on. [`Self::fill_trends`] adds its past.
-    pub fn add_trend(&mut self, text: &str) -> Understood<()> {
+    pub fn add_trend(&mut self, text: &str) -> DiagnosticResult<()> {
         let program = self.engine().program().clone();
         self.trends.add(text, &program, &self.live)
     }

@@ -4,7 +4,7 @@ use super::{Action, OperatorQueue, scan_with};
 use crate::compile::Engine;
 use crate::limits;
 use crate::model::script::{Act, Check, Expectation, Script, Step, StepKind};
-use crate::model::{Probe, Reading, When, Wires};
+use crate::model::{NodeValues, Probe, Reading, When};
 use crate::source::{Diagnostic, Span};
 
 #[derive(Debug)]
@@ -163,7 +163,7 @@ impl<'a> Run<'a> {
     }
 }
 
-fn holds(expectation: &Expectation, wires: &dyn Wires) -> bool {
+fn holds(expectation: &Expectation, wires: &dyn NodeValues) -> bool {
     match (&expectation.check, &expectation.against) {
         (Check::Holds(condition), _) => condition.is_true(wires),
         (Check::Near(tolerance), against) => {
@@ -178,13 +178,13 @@ fn show(Reading { value, is_bad }: Reading) -> String {
     format!("{value}{}", if is_bad { " (bad)" } else { "" })
 }
 
-fn actual_values(expectation: &Expectation, wires: &dyn Wires) -> String {
+fn actual_values(expectation: &Expectation, wires: &dyn NodeValues) -> String {
     let actual = expectation.subjects.iter().map(|(name, probe)| format!("`{name}` is {}", show(probe.read(wires))));
     actual.collect::<Vec<_>>().join(", ")
 }
 
 /// Both sides of a comparison, since either may be the bad one.
-fn both_sides(expectation: &Expectation, wires: &dyn Wires) -> String {
+fn both_sides(expectation: &Expectation, wires: &dyn NodeValues) -> String {
     let actual = actual_values(expectation, wires);
     match &expectation.against {
         Some((_, other)) => format!("{actual}, compared with {}", show(other.read(wires))),
@@ -192,7 +192,7 @@ fn both_sides(expectation: &Expectation, wires: &dyn Wires) -> String {
     }
 }
 
-fn describe(expectation: &Expectation, should_hold: bool, wires: &dyn Wires) -> String {
+fn describe(expectation: &Expectation, should_hold: bool, wires: &dyn NodeValues) -> String {
     let actual = actual_values(expectation, wires);
     let not = if should_hold { "" } else { "never " };
     match (&expectation.against, &expectation.check) {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::circuit::Sample;
 use crate::compile::{Engine, Program};
 use crate::model::Probe;
-use crate::source::Understood;
+use crate::source::DiagnosticResult;
 use crate::value::Type;
 
 /// A signal or an expression, looked up again whenever the program is another.
@@ -58,7 +58,7 @@ pub struct Breakpoint {
 
 impl Breakpoint {
     /// `engine` is the scan that the next is compared with.
-    pub fn new(text: &str, on: BreakOn, engine: &Engine) -> Understood<Self> {
+    pub fn new(text: &str, on: BreakOn, engine: &Engine) -> DiagnosticResult<Self> {
         match on {
             BreakOn::Change => engine.program().probe(text)?,
             BreakOn::Condition => engine.program().condition(text)?,

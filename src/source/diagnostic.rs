@@ -9,7 +9,7 @@ use super::{Source, Sources, Span};
 use crate::value::nearest;
 
 /// For work that stops at its first error, such as reading an expression that a user typed.
-pub type Understood<T> = Result<T, Box<Diagnostic>>;
+pub type DiagnosticResult<T> = Result<T, Box<Diagnostic>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {

@@ -3,7 +3,7 @@
 use super::Bundle;
 use crate::compile::library;
 use crate::fbd::syntax::ast::{
-    Block, Call, Declaration, Element, Expr, ExprKind, Extent, Ident, Length, Parameter, Repeat, Test, TestStep,
+    Block, Call, ConstantOrType, Element, Expr, ExprKind, Extent, Ident, Length, Parameter, Repeat, Test, TestStep,
     TestStepKind, TypeBody, TypeExpr, TypedName,
 };
 use crate::fbd::{Callee, Workspace};
@@ -107,7 +107,9 @@ impl<'a> Scopes<'a> {
     fn enumerations(&self, (file, count): Place, variant: &Name) -> impl Iterator<Item = &'a Name> {
         let declarations = self.workspace.tree(file).declarations.iter().take(count).enumerate();
         declarations.filter_map(move |(above, declaration)| match declaration {
-            Declaration::Type { name, body, .. } if self.has_variant((file, above), body, variant) => Some(&name.name),
+            ConstantOrType::Type { name, body, .. } if self.has_variant((file, above), body, variant) => {
+                Some(&name.name)
+            }
             _ => None,
         })
     }
@@ -133,10 +135,10 @@ impl<'a> Scopes<'a> {
     }
 }
 
-fn name_of(declaration: &Declaration) -> (Namespace, &Ident) {
+fn name_of(declaration: &ConstantOrType) -> (Namespace, &Ident) {
     match declaration {
-        Declaration::Constant { name, .. } => (Namespace::Value, name),
-        Declaration::Type { name, .. } => (Namespace::Type, name),
+        ConstantOrType::Constant { name, .. } => (Namespace::Value, name),
+        ConstantOrType::Type { name, .. } => (Namespace::Type, name),
     }
 }
 
@@ -203,7 +205,7 @@ impl<'a> Search<'_, 'a> {
             self.declaration(declaration);
             let (space, ident) = name_of(declaration);
             self.locals.push((space, &ident.name));
-            if let Declaration::Type { name, body, .. } = declaration {
+            if let ConstantOrType::Type { name, body, .. } = declaration {
                 self.enumerations.push((&name.name, body));
             }
         }
@@ -227,13 +229,13 @@ impl<'a> Search<'_, 'a> {
         }
     }
 
-    fn declaration(&mut self, declaration: &'a Declaration) {
+    fn declaration(&mut self, declaration: &'a ConstantOrType) {
         match declaration {
-            Declaration::Constant { ty, value, .. } => {
+            ConstantOrType::Constant { ty, value, .. } => {
                 self.types(ty);
                 self.exprs([value]);
             }
-            Declaration::Type { body, default, .. } => {
+            ConstantOrType::Type { body, default, .. } => {
                 match body {
                     TypeBody::Alias(ty) => self.types([ty]),
                     TypeBody::Struct(fields) => fields.iter().for_each(|field| self.typed_name(field)),

@@ -144,6 +144,6 @@ fn new_lines_end_as_the_file_s_do() {
 #[test]
 fn a_question_mark_is_an_open_pin_only_where_a_wire_can_stand() {
     let mut desk = Desk::of(PLANT);
-    let edit = Edit::Set { statement: Name::new("gate"), field: Field::Declaration, text: "?".into() };
+    let edit = Edit::Set { statement: Name::new("gate"), field: Field::ConstantOrType, text: "?".into() };
     assert!(desk.try_apply(edit).is_err() && desk.text() == PLANT);
 }

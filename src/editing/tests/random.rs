@@ -11,7 +11,7 @@ const EDITS: usize = 24;
 const EDITS_OF_LARGE: usize = 8;
 
 fn random_edit(rng: &mut Rng, subject: Subject) -> Option<Edit> {
-    let statement = |rng: &mut Rng| rng.choice(&subject.block.statements).map(|it| &**it);
+    let statement = |rng: &mut Rng| rng.choice(&subject.block.statements);
     let name = |rng: &mut Rng| statement(rng).map(|it| it.name.name.clone());
     let some = |rng: &mut Rng| (0..rng.usize(1..4)).map(|_| name(rng)).collect::<Option<Vec<_>>>();
     let pin = |rng: &mut Rng, pins: &dyn Fn(&Statement) -> Vec<Name>| {
@@ -36,7 +36,7 @@ fn random_edit(rng: &mut Rng, subject: Subject) -> Option<Edit> {
         3 => Edit::Paste { text: subject.copy(&some(rng)?), at },
         4 => Edit::Rename { from: name(rng)?, to: word(rng) },
         5 => {
-            let field = rng.choice([Field::Declaration, Field::Repeats, Field::Type, Field::Value, Field::Help])?;
+            let field = rng.choice([Field::ConstantOrType, Field::Repeats, Field::Type, Field::Value, Field::Help])?;
             Edit::Set { statement: name(rng)?, field, text: word(rng) }
         }
         6 => Edit::MakeMacro { statements: some(rng)?, name: format!("Made{}", rng.u16(..)) },

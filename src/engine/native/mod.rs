@@ -24,13 +24,13 @@ const MOST_BYTES: usize = 8 << 20;
 pub struct Native {
     code: Option<Mmap>,
     /// For each batch, the rest of its stretch from there on.
-    stretches: Vec<Option<Stretch>>,
+    stretches: Vec<Option<NativeFunction>>,
     /// The code touches nothing past this.
     memory_bytes: usize,
 }
 
 #[derive(Clone, Copy)]
-struct Stretch {
+struct NativeFunction {
     entry: u32,
     batches: u32,
 }
@@ -50,7 +50,7 @@ impl Native {
         for alike in batches.chunk_by(|a, b| suits(a) == suits(b)).flat_map(|alike| alike.chunks(MOST_BATCHES)) {
             if suits(&alike[0]) && assembler.code().len() < MOST_BYTES {
                 let entries = assembler.function(alike).into_iter().zip((1..=alike.len() as u32).rev());
-                stretches.extend(entries.map(|(entry, batches)| Some(Stretch { entry: entry as u32, batches })));
+                stretches.extend(entries.map(|(entry, batches)| Some(NativeFunction { entry: entry as u32, batches })));
             } else {
                 stretches.extend(alike.iter().map(|_| None));
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::parameters::Arguments;
 use super::{Expander, positive_time};
 use crate::circuit::{Builder, NodeId, Signal};
-use crate::fbd::expression::{Guess, Lowering, Preference, Wiring};
+use crate::fbd::expression::{ExpectedType, InferredType, Lowering, Wiring};
 use crate::fbd::scope::Scope;
 use crate::fbd::syntax::ast::{Call, Expr, Statement};
 use crate::fbd::{Callee, Definition};
@@ -14,7 +14,7 @@ use crate::model::{
     within_limits,
 };
 use crate::primitives;
-use crate::source::{Fault, Outcome, declared_twice, fail, fail_with_hint};
+use crate::source::{CompileError, CompileResult, declared_twice, fail, fail_with_hint};
 use crate::value::{Bounds, Duration, Kind, Name, Type, Value};
 
 pub(super) struct Body<'a, 'x> {
@@ -24,24 +24,24 @@ pub(super) struct Body<'a, 'x> {
     pub task: Task,
     pub members: Members,
     /// One for each member that a statement declares, at the same position.
-    pub drafts: Vec<Draft<'a>>,
+    pub pending: Vec<PendingMember<'a>>,
     pub owners: Vec<(NodeId, usize)>,
     pub is_sound: bool,
 }
 
 /// What is known of a statement while its block is being compiled.
-pub(super) struct Draft<'a> {
+pub(super) struct PendingMember<'a> {
     pub statement: &'a Statement,
     /// The type of one element, if the source states it.
     pub stated: Option<Type>,
     pub call: Option<BoxCall<'a>>,
-    pub preference: Preference,
+    pub expected: ExpectedType,
     pub is_broken: bool,
     /// Whether the member's signal is its boxes' own output, with no node in between.
     pub is_direct: bool,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> PendingMember<'a> {
     /// The expressions that feed it.
     pub fn wires(&self) -> Vec<&'a Expr> {
         match &self.call {
@@ -66,12 +66,12 @@ pub(super) fn build(
     let block = &definition.block;
     let outer = Scope {
         period: task.period,
-        effort: Some(&expander.effort),
+        budget: Some(&expander.budget),
         ..Scope::of_file(expander.workspace, definition.file)
     };
-    locals.declare(outer, &block.declarations, expander.faults)?;
-    let (members, drafts, owners) = Default::default();
-    let mut body = Body { expander, definition, locals, task, members, drafts, owners, is_sound: true };
+    locals.declare(outer, &block.declarations, expander.diagnostics)?;
+    let (members, pending, owners) = Default::default();
+    let mut body = Body { expander, definition, locals, task, members, pending, owners, is_sound: true };
     block.statements.iter().for_each(|statement| body.declare(statement));
     body.check_roots();
     body.infer_types();
@@ -81,7 +81,7 @@ pub(super) fn build(
         add_enable_and_eno(&mut builder, &mut body.members);
     }
     for pass in [Body::allocate, Body::wire] {
-        for position in 0..body.drafts.len() {
+        for position in 0..body.pending.len() {
             body.owners.push((builder.next_id(), position));
             body.attempt(position, |body| pass(body, position, &mut builder));
         }
@@ -100,49 +100,56 @@ impl<'a> Body<'a, '_> {
             locals: &self.locals,
             members: &self.members,
             period: self.task.period,
-            effort: Some(&self.expander.effort),
+            budget: Some(&self.expander.budget),
             ..outer
         }
     }
 
     /// The indices in force in one element of a member.
     pub fn indices(&self, position: usize, element: usize) -> Vec<(Name, i64)> {
-        self.scope().indices_at(&self.drafts[position].statement.repeats, &self.members[position].dimensions, element)
+        self.scope().indices_at(&self.pending[position].statement.repeats, &self.members[position].dimensions, element)
     }
 
     /// Does one step for a member. If it fails, the member is left out of all later ones.
-    pub fn attempt<T>(&mut self, position: usize, step: impl FnOnce(&mut Self) -> Outcome<T>) -> Option<T> {
-        if self.drafts[position].is_broken {
+    pub fn attempt<T>(&mut self, position: usize, step: impl FnOnce(&mut Self) -> CompileResult<T>) -> Option<T> {
+        if self.pending[position].is_broken {
             return None;
         }
-        let outcome = if self.expander.faults.is_full() { Err(Fault::Secondary) } else { step(self) };
+        let outcome = if self.expander.diagnostics.is_full() { Err(CompileError::Secondary) } else { step(self) };
         if outcome.is_err() {
-            (self.is_sound, self.drafts[position].is_broken) = (false, true);
+            (self.is_sound, self.pending[position].is_broken) = (false, true);
             let member = self.members.at_mut(position);
             if member.signal.as_ref().is_none_or(|signal| signal.wires.is_empty()) {
                 (member.signal, member.instances) = (None, Vec::new());
             }
         }
-        self.expander.faults.note(outcome)
+        self.expander.diagnostics.note(outcome)
     }
 
     fn declare(&mut self, statement: &'a Statement) {
         let name = statement.name.name.clone();
         if self.members.get(&name).is_some() || self.locals.constants.contains_key(&name) {
             self.is_sound = false;
-            return self.expander.faults.add(declared_twice(statement.name.span, &name));
+            return self.expander.diagnostics.add(declared_twice(statement.name.span, &name));
         }
         self.members.push(Member::declared(name, statement.role, self.declaration(statement)));
-        let preference = Preference::None;
-        self.drafts.push(Draft { statement, stated: None, call: None, preference, is_broken: false, is_direct: false });
-        let position = self.drafts.len() - 1;
+        let expected = ExpectedType::None;
+        self.pending.push(PendingMember {
+            statement,
+            stated: None,
+            call: None,
+            expected,
+            is_broken: false,
+            is_direct: false,
+        });
+        let position = self.pending.len() - 1;
         self.attempt(position, |body| body.read_statement(position));
     }
 
     fn declaration(&self, statement: &Statement) -> Declaration {
         let time = |expr: &Expr| {
             let time = Scope { members: &Members::default(), ..self.scope() }.constant(expr, Some(&Type::TIME));
-            time.map(|time| Duration::from_bits(time.leaves[0])).map_err(Fault::into_diagnostic)
+            time.map(|time| Duration::from_bits(time.leaves[0])).map_err(CompileError::into_diagnostic)
         };
         Declaration {
             span: statement.span,
@@ -162,8 +169,8 @@ impl<'a> Body<'a, '_> {
         }
     }
 
-    fn read_statement(&mut self, position: usize) -> Outcome<()> {
-        let statement = self.drafts[position].statement;
+    fn read_statement(&mut self, position: usize) -> CompileResult<()> {
+        let statement = self.pending[position].statement;
         self.check_modifiers(statement)?;
         // Sizes and defaults are constants, so they see no signal.
         let scope = Scope { members: &Members::default(), ..self.scope() };
@@ -192,14 +199,14 @@ impl<'a> Body<'a, '_> {
         }
         let call = statement.call().map(|call| self.box_call(statement, call)).transpose()?;
 
-        let (member, draft) = (self.members.at_mut(position), &mut self.drafts[position]);
+        let (member, pending) = (self.members.at_mut(position), &mut self.pending[position]);
         (member.dimensions, member.default, member.signal) = (dimensions, default, whole.map(|ty| Signal::new(ty, [])));
-        draft.preference = stated.clone().map_or(Preference::None, Preference::Stated);
-        (draft.stated, draft.call) = (stated, call);
+        pending.expected = stated.clone().map_or(ExpectedType::None, ExpectedType::Stated);
+        (pending.stated, pending.call) = (stated, call);
         Ok(())
     }
 
-    fn check_modifiers(&self, statement: &Statement) -> Outcome<()> {
+    fn check_modifiers(&self, statement: &Statement) -> CompileResult<()> {
         let name = &statement.name;
         if (name.name.is("EN") || name.name.is("ENO")) && (self.task.is_gated || !self.definition.block.is_diagram) {
             return fail_with_hint(name.span, "every block has an EN and an ENO already", "choose another name");
@@ -214,7 +221,7 @@ impl<'a> Body<'a, '_> {
         }
     }
 
-    fn box_call(&mut self, statement: &Statement, call: &'a Call) -> Outcome<BoxCall<'a>> {
+    fn box_call(&mut self, statement: &Statement, call: &'a Call) -> CompileResult<BoxCall<'a>> {
         let callee = self.expander.workspace.callee(self.definition.file, &call.callee)?;
         let wiring = match &callee {
             Callee::Primitive(primitive) => Wiring::of_primitive(primitive, call)?,
@@ -235,53 +242,53 @@ impl<'a> Body<'a, '_> {
         Ok(BoxCall { callee, task: self.task.of_box(period, wiring.enable.is_some()), wiring })
     }
 
-    fn period_of(&self, every: &Expr) -> Outcome<Duration> {
+    fn period_of(&self, every: &Expr) -> CompileResult<Duration> {
         let asked = positive_time(Scope { members: &Members::default(), ..self.scope() }, every)?;
         self.task.check_every(asked, self.expander.scan_period, every.span)?;
         Ok(asked)
     }
 
     /// The unit of one box, or `None` if its types are still open and `must_settle` is not set.
-    pub fn unit_of(&mut self, position: usize, element: usize, must_settle: bool) -> Outcome<Option<Arc<Unit>>> {
-        let draft = &self.drafts[position];
-        let Some(BoxCall { callee, wiring, task }) = &draft.call else { return Ok(None) };
+    pub fn unit_of(&mut self, position: usize, element: usize, must_settle: bool) -> CompileResult<Option<Arc<Unit>>> {
+        let pending = &self.pending[position];
+        let Some(BoxCall { callee, wiring, task }) = &pending.call else { return Ok(None) };
         let indices = self.indices(position, element);
         let scope = Scope { indices: &indices, ..self.scope() };
-        let preference = match &draft.preference {
-            Preference::Stated(_) if !callee.has_generic_output(None) => &Preference::None,
-            preference => preference,
+        let expected = match &pending.expected {
+            ExpectedType::Stated(_) if !callee.has_generic_output(None) => &ExpectedType::None,
+            expected => expected,
         };
         match callee {
             Callee::Primitive(primitive) => {
-                let shape = scope.shape(primitive, wiring, preference)?;
-                let is_settled = must_settle || matches!(shape.evidence, Guess::Known(_));
+                let shape = scope.shape(primitive, wiring, expected)?;
+                let is_settled = must_settle || matches!(shape.evidence, InferredType::Known(_));
                 for ty in &shape.pins {
                     scope.spend(within_limits(ty.clone(), wiring.span)?.leaf_count(), wiring.span)?;
                 }
                 is_settled.then(|| self.expander.primitive_unit(primitive, &shape, *task, wiring.span)).transpose()
             }
             Callee::Macro(definition) => {
-                let arguments = match Arguments::of_call(scope, definition, wiring, preference) {
+                let arguments = match Arguments::of_call(scope, definition, wiring, expected) {
                     Ok(arguments) if must_settle || !arguments.is_open => arguments,
-                    Ok(_) | Err(Fault::Secondary) => return Ok(None),
+                    Ok(_) | Err(CompileError::Secondary) => return Ok(None),
                     Err(error) => return Err(error),
                 };
                 let member = &self.members[position];
-                self.expander.faults.instance_path.push(format!(
+                self.expander.diagnostics.instance_path.push(format!(
                     "{}{}",
                     member.name,
                     Bounds::suffix(&member.dimensions, element)
                 ));
                 let unit = self.expander.macro_unit(definition, arguments, *task, wiring.span);
-                self.expander.faults.instance_path.pop();
+                self.expander.diagnostics.instance_path.pop();
                 unit.map(Some)
             }
         }
     }
 
     /// Gives a member its nodes, so that any other can be wired to it whatever their order.
-    fn allocate(&mut self, position: usize, builder: &mut Builder) -> Outcome<()> {
-        let statement = self.drafts[position].statement;
+    fn allocate(&mut self, position: usize, builder: &mut Builder) -> CompileResult<()> {
+        let statement = self.pending[position].statement;
         let ty = self.members[position].signal.as_ref().map(|signal| signal.ty.clone());
         let instances = self.embed_boxes(position, builder)?;
         let outputs: Option<Vec<_>> =
@@ -319,15 +326,16 @@ impl<'a> Body<'a, '_> {
             signal.wires.iter().for_each(|wire| builder.keep_settings(*wire));
         }
         let member = self.members.at_mut(position);
-        (member.signal, member.instances, self.drafts[position].is_direct) = (Some(signal), instances, is_direct);
+        (member.signal, member.instances, self.pending[position].is_direct) = (Some(signal), instances, is_direct);
         Ok(())
     }
 
-    fn embed_boxes(&mut self, position: usize, builder: &mut Builder) -> Outcome<Vec<Instance>> {
-        let (member, draft) = (&self.members[position], &self.drafts[position]);
-        let (Some(first), Some(call)) = (member.instances.first(), &draft.call) else { return Ok(Vec::new()) };
-        let (first, count, span) = (first.unit.clone(), Bounds::product(&member.dimensions), draft.statement.name.span);
-        let reads_index = |given: &&Expr| given.reads().iter().any(|read| draft.statement.has_index(&read.root.name));
+    fn embed_boxes(&mut self, position: usize, builder: &mut Builder) -> CompileResult<Vec<Instance>> {
+        let (member, pending) = (&self.members[position], &self.pending[position]);
+        let (Some(first), Some(call)) = (member.instances.first(), &pending.call) else { return Ok(Vec::new()) };
+        let (first, count, span) =
+            (first.unit.clone(), Bounds::product(&member.dimensions), pending.statement.name.span);
+        let reads_index = |given: &&Expr| given.reads().iter().any(|read| pending.statement.has_index(&read.root.name));
         let may_differ = call.wiring.parameters.iter().flatten().any(reads_index);
         let (nodes, edges) = (first.circuit.size.saturating_mul(count), first.circuit.edges.saturating_mul(count));
         Lowering { scope: self.scope(), builder }.check_size(nodes, edges, span)?;

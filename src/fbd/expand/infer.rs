@@ -13,12 +13,12 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use super::body::Body;
 use crate::circuit::Signal;
 use crate::fbd::Callee;
-use crate::fbd::expression::{Guess, Preference, Wiring};
+use crate::fbd::expression::{ExpectedType, InferredType, Wiring};
 use crate::fbd::scope::Scope;
 use crate::fbd::syntax::ast::{Expr, ExprKind, Parameter, Read, Step};
 use crate::model::{Instance, Role, within_limits};
 use crate::primitives::PinType;
-use crate::source::{Fault, Outcome, fail_with_hint};
+use crate::source::{CompileError, CompileResult, fail_with_hint};
 use crate::value::{Name, Type};
 
 /// Types in a loop only widen, so they settle in a few rounds. Past this they conflict, which wiring reports.
@@ -30,16 +30,16 @@ type Hint = (usize, Type);
 impl Body<'_, '_> {
     /// Reports the names that mean nothing, before inference meets each of them many times over.
     pub(super) fn check_roots(&mut self) {
-        for position in 0..self.drafts.len() {
-            let draft = &self.drafts[position];
-            if draft.is_broken || draft.statement.role == Role::Input {
+        for position in 0..self.pending.len() {
+            let pending = &self.pending[position];
+            if pending.is_broken || pending.statement.role == Role::Input {
                 continue;
             }
             let indices = self.indices(position, 0);
-            for read in draft.wires().into_iter().flat_map(Expr::reads) {
-                if !self.expander.faults.is_full() {
+            for read in pending.wires().into_iter().flat_map(Expr::reads) {
+                if !self.expander.diagnostics.is_full() {
                     let meaning = Scope { indices: &indices, ..self.scope() }.meaning(&read.root).map(drop);
-                    self.is_sound &= self.expander.faults.note(meaning).is_some();
+                    self.is_sound &= self.expander.diagnostics.note(meaning).is_some();
                 }
             }
         }
@@ -76,7 +76,7 @@ impl Body<'_, '_> {
                 self.hint_sources(position, &mut hints);
             } else if let Some((position, ty)) = hints.pop_front() {
                 if self.is_pending(position) {
-                    self.drafts[position].preference = Preference::Hint(ty);
+                    self.pending[position].expected = ExpectedType::Hint(ty);
                     stale.insert(rank_of_member[position]);
                 }
             } else if let Some((place, needs_literal)) = undecided.next() {
@@ -93,12 +93,12 @@ impl Body<'_, '_> {
 
     /// A node for each member's position, in the order of their names, and an edge to each that reads it.
     fn readers(&self) -> DiGraph<usize, ()> {
-        let mut positions: Vec<usize> = (0..self.drafts.len()).collect();
+        let mut positions: Vec<usize> = (0..self.pending.len()).collect();
         positions.sort_by_key(|position| self.members[*position].name.as_str());
         let (mut graph, mut nodes) = (DiGraph::new(), vec![NodeIndex::end(); positions.len()]);
         positions.iter().for_each(|position| nodes[*position] = graph.add_node(*position));
         for reader in positions {
-            let reads = self.drafts[reader].statement.value.iter().flat_map(Expr::reads);
+            let reads = self.pending[reader].statement.value.iter().flat_map(Expr::reads);
             for source in reads.filter_map(|read| self.members.position(&read.root.name)) {
                 graph.add_edge(nodes[source], nodes[reader], ());
             }
@@ -107,21 +107,24 @@ impl Body<'_, '_> {
     }
 
     fn is_pending(&self, position: usize) -> bool {
-        let (member, draft) = (&self.members[position], &self.drafts[position]);
-        !draft.is_broken && if draft.call.is_some() { member.instances.is_empty() } else { member.signal.is_none() }
+        let (member, pending) = (&self.members[position], &self.pending[position]);
+        !pending.is_broken && if pending.call.is_some() { member.instances.is_empty() } else { member.signal.is_none() }
     }
 
     fn has_literal(&self, position: usize) -> bool {
         let indices = self.indices(position, 0);
         let scope = Scope { indices: &indices, ..self.scope() };
-        self.drafts[position].wires().into_iter().any(|wire| matches!(scope.guess(wire), Guess::Loose(_)))
+        self.pending[position]
+            .wires()
+            .into_iter()
+            .any(|wire| matches!(scope.inferred_type(wire), InferredType::Untyped(_)))
     }
 
     /// Works a member's type out from what is known now, and says whether that changed anything.
-    fn revise(&mut self, position: usize, must_settle: bool) -> Outcome<bool> {
-        let draft = &self.drafts[position];
-        let (stated, span) = (draft.stated.clone(), draft.statement.name.span);
-        let element = if draft.call.is_some() {
+    fn revise(&mut self, position: usize, must_settle: bool) -> CompileResult<bool> {
+        let pending = &self.pending[position];
+        let (stated, span) = (pending.stated.clone(), pending.statement.name.span);
+        let element = if pending.call.is_some() {
             let Some(unit) = self.unit_of(position, 0, must_settle)? else { return Ok(false) };
             let instances = &mut self.members.at_mut(position).instances;
             if instances.first().is_some_and(|known| Arc::ptr_eq(&known.unit, &unit)) {
@@ -131,7 +134,7 @@ impl Body<'_, '_> {
             *instances = vec![Instance { unit, offset: 0 }];
             stated.or(output)
         } else {
-            let (None, Some(value)) = (stated, &draft.statement.value) else { return Ok(false) };
+            let (None, Some(value)) = (stated, &pending.statement.value) else { return Ok(false) };
             let Some(ty) = self.type_of_wire(position, value, must_settle) else { return Ok(false) };
             let member = &self.members[position];
             if member.signal.as_ref().is_some_and(|known| known.ty == ty.clone().nested(&member.dimensions)) {
@@ -147,32 +150,32 @@ impl Body<'_, '_> {
 
     fn type_of_wire(&self, position: usize, value: &Expr, must_settle: bool) -> Option<Type> {
         let indices = self.indices(position, 0);
-        match self.drafts[position]
-            .preference
-            .settle(Scope { indices: &indices, ..self.scope() }.guess(value), |_| true)
+        match self.pending[position]
+            .expected
+            .settle(Scope { indices: &indices, ..self.scope() }.inferred_type(value), |_| true)
         {
-            Guess::Known(ty) => Some(ty),
+            InferredType::Known(ty) => Some(ty),
             other => other.into_type().filter(|_| must_settle),
         }
     }
 
     /// Says why some members still have no type: for an error in them or, failing any, for want of a typed wire.
     fn report_pending(&mut self) {
-        let pending: Vec<_> = (0..self.drafts.len()).filter(|position| self.is_pending(*position)).collect();
+        let pending: Vec<_> = (0..self.pending.len()).filter(|position| self.is_pending(*position)).collect();
         for position in pending.iter().copied() {
             self.attempt(position, |body| {
                 let indices = body.indices(position, 0);
-                body.drafts[position]
+                body.pending[position]
                     .wires()
                     .into_iter()
                     .try_for_each(|wire| Scope { indices: &indices, ..body.scope() }.check_names(wire))
             });
         }
         for position in pending {
-            self.attempt(position, |body| -> Outcome<()> {
-                let name = &body.drafts[position].statement.name;
+            self.attempt(position, |body| -> CompileResult<()> {
+                let name = &body.pending[position].statement.name;
                 if !body.is_sound {
-                    return Err(Fault::Secondary);
+                    return Err(CompileError::Secondary);
                 }
                 let hint = format!("state it, as in `{}: INT = ...`", name.name);
                 fail_with_hint(name.span, format!("nothing says what type `{}` is", name.name), hint)
@@ -182,16 +185,16 @@ impl Body<'_, '_> {
 
     /// Offers the types of a member's pins to the pending members that feed them.
     fn hint_sources(&self, position: usize, hints: &mut VecDeque<Hint>) {
-        let (member, draft) = (&self.members[position], &self.drafts[position]);
-        let reads = draft.statement.value.iter().flat_map(Expr::reads);
-        if draft.is_broken
+        let (member, pending) = (&self.members[position], &self.pending[position]);
+        let reads = pending.statement.value.iter().flat_map(Expr::reads);
+        if pending.is_broken
             || !reads.filter_map(|read| self.members.position(&read.root.name)).any(|source| self.is_pending(source))
         {
             return;
         }
         let indices = self.indices(position, 0);
         let scope = Scope { indices: &indices, ..self.scope() };
-        match (&draft.call, member.instances.first(), &draft.statement.value) {
+        match (&pending.call, member.instances.first(), &pending.statement.value) {
             (Some(call), Some(instance), _) => {
                 for (pin, wire) in instance.unit.pins(Role::Input).zip(&call.wiring.pins) {
                     if let (Some(pin), Some(wire)) = (&pin.signal, wire) {
@@ -221,12 +224,12 @@ impl Body<'_, '_> {
             ExprKind::Call(call) => {
                 let Ok(primitive) = scope.function(call) else { return };
                 let Ok(wiring) = Wiring::of_primitive(primitive, call) else { return };
-                let Ok(shape) = scope.shape(primitive, &wiring, &Preference::for_output(primitive, wanted)) else {
+                let Ok(shape) = scope.shape(primitive, &wiring, &ExpectedType::for_output(primitive, wanted)) else {
                     return;
                 };
                 for (position, (wire, ty)) in wiring.pins.iter().zip(&shape.pins).enumerate() {
                     let is_generic = primitive.pin(position).is_some_and(|pin| pin.ty == PinType::T);
-                    let is_firm = !is_generic || matches!(shape.evidence, Guess::Known(_));
+                    let is_firm = !is_generic || matches!(shape.evidence, InferredType::Known(_));
                     wire.iter().for_each(|wire| self.hint(scope, wire, is_firm.then_some(ty), hints));
                 }
             }
@@ -238,7 +241,7 @@ impl Body<'_, '_> {
         let position = self.members.position(&read.root.name).filter(|position| self.is_pending(*position))?;
         let dimensions = self.members[position].dimensions.len();
         let (indices, rest) = read.steps.split_at(dimensions.min(read.steps.len()));
-        let is_whole_value = match (&self.drafts[position].call, rest) {
+        let is_whole_value = match (&self.pending[position].call, rest) {
             (None, []) => true,
             (Some(call), []) => call.callee.has_generic_output(None),
             (Some(call), [Step::Field(pin)]) => call.callee.has_generic_output(Some(&pin.name)),

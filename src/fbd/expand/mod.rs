@@ -12,33 +12,33 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::effort::Effort;
+use super::budget::CompileBudget;
 use super::scope::Scope;
 use super::syntax::ast::Expr;
 use super::{Definition, Workspace, unused};
 use crate::limits;
 use crate::model::{DEFAULT_PERIOD, Task, Unit};
-use crate::source::{Diagnostic, Fault, Faults, Outcome, Span, fail, fail_with_hint};
+use crate::source::{CompileError, CompileResult, Diagnostic, Diagnostics, Span, fail, fail_with_hint};
 use crate::value::{Duration, Name, Type, Value};
 use parameters::Arguments;
 pub use stand_in::StandIn;
 
 pub struct Expander<'a> {
     workspace: &'a Workspace,
-    faults: &'a mut Faults,
+    diagnostics: &'a mut Diagnostics,
     /// `None` for a unit that has errors.
-    units: FxHashMap<Key, Option<Arc<Unit>>>,
+    units: FxHashMap<UnitKey, Option<Arc<Unit>>>,
     /// The macros that are being compiled, outermost first.
     open: Vec<Definition>,
     /// Nodes in all units so far, so that many large ones are refused as one huge one is.
     own_nodes: usize,
-    effort: Effort,
+    budget: CompileBudget,
     /// That of the whole diagram.
     scan_period: Duration,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-struct Key {
+struct UnitKey {
     block: BlockId,
     /// A type stands as its default value, which matters here though it is no part of the type's identity.
     arguments: Vec<Value>,
@@ -52,19 +52,19 @@ enum BlockId {
 }
 
 impl<'a> Expander<'a> {
-    pub fn new(workspace: &'a Workspace, faults: &'a mut Faults) -> Self {
+    pub fn new(workspace: &'a Workspace, diagnostics: &'a mut Diagnostics) -> Self {
         Self {
             workspace,
-            faults,
+            diagnostics,
             units: FxHashMap::default(),
             open: Vec::new(),
             own_nodes: 0,
-            effort: Effort::default(),
+            budget: CompileBudget::default(),
             scan_period: DEFAULT_PERIOD,
         }
     }
 
-    pub fn top(&mut self, definition: &Definition, period: Option<Duration>) -> Outcome<Arc<Unit>> {
+    pub fn top(&mut self, definition: &Definition, period: Option<Duration>) -> CompileResult<Arc<Unit>> {
         self.top_with(definition, Arguments::defaults(self.workspace, definition)?, period)
     }
 
@@ -73,7 +73,7 @@ impl<'a> Expander<'a> {
         definition: &Definition,
         arguments: Arguments,
         period: Option<Duration>,
-    ) -> Outcome<Arc<Unit>> {
+    ) -> CompileResult<Arc<Unit>> {
         let scope = Scope { locals: &arguments.locals, ..Scope::of_file(self.workspace, definition.file) };
         let stated = definition.block.period.as_ref().map(|period| positive_time(scope, period)).transpose()?;
         self.scan_period = period.or(stated).unwrap_or(DEFAULT_PERIOD);
@@ -87,10 +87,10 @@ impl<'a> Expander<'a> {
         arguments: Arguments,
         task: Task,
         call: Span,
-    ) -> Outcome<Arc<Unit>> {
-        let key = Key { block: BlockId::Macro(definition.block.span), arguments: arguments.values, task };
+    ) -> CompileResult<Arc<Unit>> {
+        let key = UnitKey { block: BlockId::Macro(definition.block.span), arguments: arguments.values, task };
         if let Some(known) = self.units.get(&key) {
-            return known.clone().ok_or(Fault::Secondary);
+            return known.clone().ok_or(CompileError::Secondary);
         }
         self.check_may_open(definition, call)?;
         self.open.push(definition.clone());
@@ -98,13 +98,13 @@ impl<'a> Expander<'a> {
         self.open.pop();
         if let Some(unit) = &unit {
             self.own_nodes += unit.circuit.nodes.len() + unit.circuit.parts.len();
-            unused::warn(unit, self.workspace, self.faults);
+            unused::warn(unit, self.workspace, self.diagnostics);
         }
         self.units.insert(key, unit.clone());
-        unit.ok_or(Fault::Secondary)
+        unit.ok_or(CompileError::Secondary)
     }
 
-    fn check_may_open(&self, definition: &Definition, call: Span) -> Outcome<()> {
+    fn check_may_open(&self, definition: &Definition, call: Span) -> CompileResult<()> {
         if let Some(start) = self.open.iter().position(|open| Arc::ptr_eq(&open.block, &definition.block)) {
             let chain: Vec<_> =
                 self.open[start..].iter().chain([definition]).map(|each| each.block.name.name.to_string()).collect();
@@ -127,7 +127,7 @@ impl<'a> Expander<'a> {
     }
 }
 
-fn positive_time(scope: Scope, expr: &Expr) -> Outcome<Duration> {
+fn positive_time(scope: Scope, expr: &Expr) -> CompileResult<Duration> {
     let time = Duration::from_bits(scope.constant(expr, Some(&Type::TIME))?.leaves[0]);
     if time > Duration::ZERO { Ok(time) } else { fail(expr.span, "a period has to be longer than 0") }
 }

@@ -1,13 +1,13 @@
 //! The parameters of one use of a macro: given, read off the wires, or left at their defaults.
 
 use crate::circuit::Signal;
-use crate::fbd::expression::{Guess, Preference, Wiring};
+use crate::fbd::expression::{ExpectedType, InferredType, Wiring};
 use crate::fbd::scope::Scope;
 use crate::fbd::syntax::ast::{Block, Expr, Extent, Ident, Parameter, Statement, TypeExpr, TypedName};
 use crate::fbd::{Definition, Workspace};
 use crate::model::{Constant, Definitions, Role};
 use crate::primitives::Class;
-use crate::source::{Fault, Outcome, declared_twice, fail, fail_with_hint};
+use crate::source::{CompileError, CompileResult, declared_twice, fail, fail_with_hint};
 use crate::value::{Name, Number, Type, Value};
 
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub struct Arguments {
 
 impl Arguments {
     /// For a block that runs on its own.
-    pub fn defaults(workspace: &Workspace, definition: &Definition) -> Outcome<Self> {
+    pub fn defaults(workspace: &Workspace, definition: &Definition) -> CompileResult<Self> {
         let block = &definition.block;
         if let Some(parameter) = block.parameters.iter().find(|parameter| !parameter.has_default()) {
             let Ident { name, span } = parameter.name();
@@ -34,20 +34,25 @@ impl Arguments {
             enable: None,
             span: block.name.span,
         };
-        Self::of_call(Scope::of_file(workspace, definition.file), definition, &wiring, &Preference::None)
+        Self::of_call(Scope::of_file(workspace, definition.file), definition, &wiring, &ExpectedType::None)
     }
 
     /// `preference` is for the first type parameter.
-    pub fn of_call(caller: Scope, definition: &Definition, wiring: &Wiring, preference: &Preference) -> Outcome<Self> {
+    pub fn of_call(
+        caller: Scope,
+        definition: &Definition,
+        wiring: &Wiring,
+        expected: &ExpectedType,
+    ) -> CompileResult<Self> {
         let mut arguments = Self::default();
-        let mut preference = preference;
+        let mut expected = expected;
         for (parameter, given) in definition.block.parameters.iter().zip(&wiring.parameters) {
             let inside = Scope {
                 locals: &arguments.locals,
-                effort: caller.effort,
+                budget: caller.budget,
                 ..Scope::of_file(caller.workspace, definition.file)
             };
-            let call = Use { caller, inside, block: &definition.block, wiring };
+            let call = MacroCall { caller, inside, block: &definition.block, wiring };
             let Ident { name, span } = parameter.name();
             let (value, is_repeated) = match parameter {
                 Parameter::Constant(declared) => {
@@ -56,9 +61,9 @@ impl Arguments {
                     (value, arguments.locals.constants.insert(name.clone(), constant).is_some())
                 }
                 Parameter::Type { default, .. } => {
-                    let (ty, is_open) = call.type_argument(name, *given, default.as_ref(), preference)?;
+                    let (ty, is_open) = call.type_argument(name, *given, default.as_ref(), expected)?;
                     caller.spend(ty.leaf_count(), wiring.span)?;
-                    preference = &Preference::None;
+                    expected = &ExpectedType::None;
                     arguments.is_open |= is_open;
                     (Value::default_of(&ty), arguments.locals.types.insert(name.clone(), ty).is_some())
                 }
@@ -72,15 +77,15 @@ impl Arguments {
     }
 }
 
-struct Use<'a> {
+struct MacroCall<'a> {
     caller: Scope<'a>,
     inside: Scope<'a>,
     block: &'a Block,
     wiring: &'a Wiring<'a>,
 }
 
-impl Use<'_> {
-    fn constant(&self, declared: &TypedName, given: Option<&Expr>) -> Outcome<Value> {
+impl MacroCall<'_> {
+    fn constant(&self, declared: &TypedName, given: Option<&Expr>) -> CompileResult<Value> {
         let (name, ty) = (&declared.name.name, self.inside.resolve_type(&declared.ty)?);
         if let Some(given) = given {
             return self.caller.constant(given, Some(&ty));
@@ -88,8 +93,8 @@ impl Use<'_> {
         if let Some((wire, depth)) =
             self.wired_inputs().find_map(|(pin, wire)| Some((wire, depth_sized_by(pin, name)?)))
         {
-            let Some(found) = self.caller.guess(wire).into_type() else {
-                return self.caller.check_names(wire).and(Err(Fault::Secondary));
+            let Some(found) = self.caller.inferred_type(wire).into_type() else {
+                return self.caller.check_names(wire).and(Err(CompileError::Secondary));
             };
             let count = inner_type(&found, depth).and_then(Type::element).map(|(bounds, _)| bounds.count as i128);
             let bits = count.and_then(|count| ty.as_scalar()?.accept(Number::Integer(count)));
@@ -109,7 +114,7 @@ impl Use<'_> {
     }
 
     /// `pin else value` is the constant on that pin or, if it has a wire, the value.
-    fn default(&self, default: &Expr, ty: &Type) -> Outcome<Value> {
+    fn default(&self, default: &Expr, ty: &Type) -> CompileResult<Value> {
         let of_pin =
             default.as_read().and_then(|read| Some((read.fallback.as_ref()?, self.block.statement(&read.root.name)?)));
         let Some((fallback, pin)) = of_pin else { return self.inside.constant(default, Some(ty)) };
@@ -126,22 +131,22 @@ impl Use<'_> {
         name: &Name,
         given: Option<&Expr>,
         default: Option<&TypeExpr>,
-        preference: &Preference,
-    ) -> Outcome<(Type, bool)> {
+        expected: &ExpectedType,
+    ) -> CompileResult<(Type, bool)> {
         if let Some(given) = given {
             let Some(ty) = given.as_name() else { return fail(given.span, "expected the name of a type") };
             return Ok((self.caller.named_type(ty)?, false));
         }
-        let guesses = self.wired_inputs().filter_map(|(pin, wire)| {
+        let inferred = self.wired_inputs().filter_map(|(pin, wire)| {
             let written = pin.ty.as_ref().filter(|ty| ty.name.name == *name)?;
             let depth = pin.repeats.len() + written.dimensions.len();
-            Some(self.caller.guess(wire).map(|ty| match inner_type(&ty, depth).unwrap_or(&ty) {
+            Some(self.caller.inferred_type(wire).map(|ty| match inner_type(&ty, depth).unwrap_or(&ty) {
                 command if pin.is_command => command.fields().pop().map_or(command.clone(), |value| value.ty),
                 other => other.clone(),
             }))
         });
-        Ok(match (preference.settle(Guess::of_all(guesses), |_| true), default) {
-            (Guess::Known(ty), _) => (ty, false),
+        Ok(match (expected.settle(InferredType::of_all(inferred), |_| true), default) {
+            (InferredType::Known(ty), _) => (ty, false),
             (_, Some(default)) => (self.inside.resolve_type(default)?, true),
             (literals, None) => (Class::Any.default_type(literals.into_type()), true),
         })

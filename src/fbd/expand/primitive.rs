@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
-use super::{BlockId, Expander, Key};
-use crate::fbd::expression::Shape;
+use super::{BlockId, Expander, UnitKey};
+use crate::fbd::expression::CallTypes;
 use crate::model::{Task, Unit, check_size};
 use crate::primitives::Primitive;
-use crate::source::{Outcome, Span};
+use crate::source::{CompileResult, Span};
 use crate::value::{Type, Value};
 
 impl Expander<'_> {
     pub(super) fn primitive_unit(
         &mut self,
         primitive: &'static Primitive,
-        shape: &Shape,
+        shape: &CallTypes,
         task: Task,
         call: Span,
-    ) -> Outcome<Arc<Unit>> {
+    ) -> CompileResult<Arc<Unit>> {
         let arguments = shape.pins.iter().chain([&shape.typing.t]).map(Value::default_of).collect();
-        let key = Key { block: BlockId::Primitive(primitive.name.clone()), arguments, task };
+        let key = UnitKey { block: BlockId::Primitive(primitive.name.clone()), arguments, task };
         if let Some(Some(known)) = self.units.get(&key) {
             return Ok(known.clone());
         }

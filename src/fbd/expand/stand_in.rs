@@ -9,7 +9,7 @@ use crate::fbd::Definition;
 use crate::fbd::scope::Scope;
 use crate::fbd::syntax::ast::Parameter;
 use crate::model::{Constant, Unit};
-use crate::source::{Outcome, declared_twice};
+use crate::source::{CompileResult, declared_twice};
 use crate::value::{Duration, Kind, Number, Scalar, Type, Value};
 
 pub struct StandIn {
@@ -21,10 +21,10 @@ pub struct StandIn {
 }
 
 impl Expander<'_> {
-    pub fn on_trial(&mut self, definition: &Definition, stand_in: &StandIn) -> Outcome<Arc<Unit>> {
+    pub fn on_trial(&mut self, definition: &Definition, stand_in: &StandIn) -> CompileResult<Arc<Unit>> {
         let mut arguments = Arguments::default();
         for (position, parameter) in (0..).zip(&definition.block.parameters) {
-            let outer = Scope { effort: Some(&self.effort), ..Scope::of_file(self.workspace, definition.file) };
+            let outer = Scope { budget: Some(&self.budget), ..Scope::of_file(self.workspace, definition.file) };
             let (scope, name) = (Scope { locals: &arguments.locals, ..outer }, parameter.name());
             let (value, is_repeated) = match parameter {
                 Parameter::Constant(declared) => {

@@ -6,53 +6,57 @@ use crate::fbd::Callee;
 use crate::fbd::expression::Lowering;
 use crate::fbd::scope::Scope;
 use crate::model::{Instance, Role, Schedule, feed_enable, feed_named_wire};
-use crate::source::{Fault, Outcome};
+use crate::source::{CompileError, CompileResult};
 use crate::value::{Bounds, Type};
 
 /// So many elements show what the rest of an array will cost, so that one that is too large is refused early.
 const SAMPLE: usize = 64;
 
 impl Body<'_, '_> {
-    pub(super) fn wire(&mut self, position: usize, builder: &mut Builder) -> Outcome<()> {
-        let (member, draft) = (&self.members[position], &self.drafts[position]);
-        let (Some(value), false) = (&draft.statement.value, member.role == Role::Input) else { return Ok(()) };
-        let own_pins = member.signal.as_ref().filter(|_| !draft.is_direct).map(|signal| {
+    pub(super) fn wire(&mut self, position: usize, builder: &mut Builder) -> CompileResult<()> {
+        let (member, pending) = (&self.members[position], &self.pending[position]);
+        let (Some(value), false) = (&pending.statement.value, member.role == Role::Input) else { return Ok(()) };
+        let own_pins = member.signal.as_ref().filter(|_| !pending.is_direct).map(|signal| {
             let element =
                 member.dimensions.iter().fold(&signal.ty, |ty, _| ty.element().map_or(ty, |(_, inner)| inner));
             (element, signal.wires.chunks(element.leaf_count()).collect::<Vec<_>>())
         });
-        let period = draft.call.as_ref().map(|call| call.task.period).filter(|period| *period != self.task.period);
+        let period = pending.call.as_ref().map(|call| call.task.period).filter(|period| *period != self.task.period);
         let mut schedule = period.map(|period| Box::new(Schedule::new(builder, period, self.task.period)));
 
         let count = Bounds::product(&member.dimensions);
         let mut after_first = [0; 3];
         for element in 0..count {
-            let used = [builder.circuit().size, builder.circuit().edges, self.expander.effort.spent()];
+            let used = [builder.circuit().size, builder.circuit().edges, self.expander.budget.spent()];
             if element == 1 {
                 after_first = used;
             } else if element == 1 + SAMPLE {
-                let [nodes, edges, effort] = [0, 1, 2].map(|n| (used[n] - after_first[n]) / SAMPLE * (count - element));
-                Lowering { scope: self.scope(), builder }.check_size(nodes, edges, draft.statement.name.span)?;
-                self.expander.effort.check(effort, draft.statement.name.span)?;
+                let [nodes, edges, budget] = [0, 1, 2].map(|n| (used[n] - after_first[n]) / SAMPLE * (count - element));
+                Lowering { scope: self.scope(), builder }.check_size(nodes, edges, pending.statement.name.span)?;
+                self.expander.budget.check(budget, pending.statement.name.span)?;
             }
             let indices = self.indices(position, element);
             let mut lowering = Lowering { scope: Scope { indices: &indices, ..self.scope() }, builder };
             let instance = member.instances.get(element);
-            if let (Some(call), Some(instance)) = (&draft.call, instance) {
+            if let (Some(call), Some(instance)) = (&pending.call, instance) {
                 wire_box(&mut lowering, call, instance, schedule.as_deref_mut())?;
             }
             if let Some((ty, pins)) = &own_pins {
                 let source = match instance {
                     Some(instance) => {
                         let output = instance.unit.sole_output().and_then(|output| output.signal.as_ref());
-                        lowering.widen(output.ok_or(Fault::Secondary)?.shifted(instance.offset), ty, value.span)?
+                        lowering.widen(
+                            output.ok_or(CompileError::Secondary)?.shifted(instance.offset),
+                            ty,
+                            value.span,
+                        )?
                     }
                     None => lowering.lower_as(value, ty)?,
                 };
-                feed_named_wire(builder, pins[element], &source, draft.statement.is_command);
+                feed_named_wire(builder, pins[element], &source, pending.statement.is_command);
             }
         }
-        Lowering { scope: self.scope(), builder }.check_size(0, 0, draft.statement.name.span)?;
+        Lowering { scope: self.scope(), builder }.check_size(0, 0, pending.statement.name.span)?;
         drop(own_pins);
         self.members.at_mut(position).schedule = schedule;
         Ok(())
@@ -64,7 +68,7 @@ fn wire_box(
     call: &BoxCall,
     instance: &Instance,
     schedule: Option<&mut Schedule>,
-) -> Outcome<()> {
+) -> CompileResult<()> {
     let pins = instance.unit.pins(Role::Input).filter_map(|pin| Some((pin.signal.as_ref()?, pin)));
     for (position, ((pin, member), wire)) in pins.zip(&call.wiring.pins).enumerate() {
         let declared = if let Callee::Primitive(primitive) = call.callee { primitive.pin(position) } else { None };

@@ -1,13 +1,13 @@
 //! Matching the arguments of a call to pins, and typing a built-in block.
 
-use super::{Guess, Lowering};
+use super::{InferredType, Lowering};
 use crate::circuit::Signal;
 use crate::fbd::scope::Scope;
 use crate::fbd::syntax::ast::{Argument, Call, Expr, Ident};
 use crate::fbd::{Callee, Definition};
 use crate::model::Role;
 use crate::primitives::{self, Class, Inputs, Pin, PinType, Primitive, Typing};
-use crate::source::{Diagnostic, Outcome, Span, fail, fail_with_hint};
+use crate::source::{CompileResult, Diagnostic, Span, fail, fail_with_hint};
 use crate::value::{Kind, Name, Scalar, Type, Value};
 
 /// A call's arguments, in the order of its block's pins and parameters.
@@ -27,7 +27,7 @@ enum Slot {
 
 /// What a generic type should be, apart from what the wires on its pins say.
 #[derive(Clone, Debug)]
-pub enum Preference {
+pub enum ExpectedType {
     None,
     /// From where the result goes. It counts only if no wire decides.
     Hint(Type),
@@ -36,24 +36,26 @@ pub enum Preference {
 }
 
 /// The types in one use of a built-in block.
-pub struct Shape {
+pub struct CallTypes {
     pub typing: Typing,
     pub pins: Vec<Type>,
     /// How sure `T` is.
-    pub evidence: Guess,
+    pub evidence: InferredType,
 }
 
-impl Preference {
+impl ExpectedType {
     /// For a function whose result goes where `wanted` is wanted.
     pub fn for_output(function: &Primitive, wanted: Option<&Type>) -> Self {
         wanted.filter(|_| function.outputs[0].ty == PinType::T).map_or(Self::None, |ty| Self::Hint(ty.clone()))
     }
 
     /// Settles a generic type, given what the wires say and which types could serve.
-    pub fn settle(&self, wires: Guess, admits: impl Fn(&Type) -> bool) -> Guess {
+    pub fn settle(&self, wires: InferredType, admits: impl Fn(&Type) -> bool) -> InferredType {
         match (self, wires) {
-            (Self::Stated(ty), _) | (Self::Hint(ty), Guess::Loose(_) | Guess::Unknown) if admits(ty) => {
-                Guess::Known(ty.clone())
+            (Self::Stated(ty), _) | (Self::Hint(ty), InferredType::Untyped(_) | InferredType::Unknown)
+                if admits(ty) =>
+            {
+                InferredType::Known(ty.clone())
             }
             (_, wires) => wires,
         }
@@ -62,7 +64,7 @@ impl Preference {
 
 impl<'e> Wiring<'e> {
     /// Pins that have to be wired may be missing from it.
-    pub fn as_written(primitive: &Primitive, call: &'e Call) -> Outcome<Self> {
+    pub fn as_written(primitive: &Primitive, call: &'e Call) -> CompileResult<Self> {
         let fewest = primitive.inputs.len() + usize::from(primitive.more.is_some());
         let mut wiring =
             Self { pins: vec![None; fewest], parameters: Vec::new(), enable: None, span: call.callee.span };
@@ -72,7 +74,7 @@ impl<'e> Wiring<'e> {
         Ok(wiring)
     }
 
-    pub fn of_primitive(primitive: &Primitive, call: &'e Call) -> Outcome<Self> {
+    pub fn of_primitive(primitive: &Primitive, call: &'e Call) -> CompileResult<Self> {
         let wiring = Self::as_written(primitive, call)?;
         let is_missing =
             |pin: &usize| wiring.pins[*pin].is_none() && primitive.pin(*pin).is_some_and(|p| p.default.is_none());
@@ -86,7 +88,7 @@ impl<'e> Wiring<'e> {
         }
     }
 
-    pub fn of_macro(definition: &Definition, call: &'e Call) -> Outcome<Self> {
+    pub fn of_macro(definition: &Definition, call: &'e Call) -> CompileResult<Self> {
         let block = &definition.block;
         let pins: Vec<&Name> = block.pins(Role::Input).collect();
         let parameters: Vec<&Name> = block.parameters.iter().map(|parameter| &parameter.name().name).collect();
@@ -107,7 +109,7 @@ impl<'e> Wiring<'e> {
         most_pins: usize,
         slot_named: impl Fn(&Name) -> Option<Slot>,
         names: impl Fn() -> Vec<Name>,
-    ) -> Outcome<()> {
+    ) -> CompileResult<()> {
         let block = &call.callee.name;
         let unknown = |pin: &Ident| {
             Diagnostic::error(pin.span, format!("{block} has no input called `{}`", pin.name))
@@ -146,7 +148,7 @@ impl<'e> Wiring<'e> {
 
 impl Scope<'_> {
     /// The block in a call that stands inside an expression.
-    pub fn function(&self, call: &Call) -> Outcome<&'static Primitive> {
+    pub fn function(&self, call: &Call) -> CompileResult<&'static Primitive> {
         let callee = match primitives::named(&call.callee.name).filter(|_| call.is_operator) {
             Some(operator) => Callee::Primitive(operator),
             None => self.workspace.callee(self.file, &call.callee)?,
@@ -161,43 +163,48 @@ impl Scope<'_> {
         }
     }
 
-    pub fn shape(&self, primitive: &Primitive, wiring: &Wiring, preference: &Preference) -> Outcome<Shape> {
+    pub fn shape(&self, primitive: &Primitive, wiring: &Wiring, expected: &ExpectedType) -> CompileResult<CallTypes> {
         let class = primitive.class;
         let pins = || (0..wiring.pins.len()).filter_map(|position| Some((position, primitive.pin(position)?)));
         let spreads = |position: usize| position >= primitive.inputs.len() && primitive.spreads_arrays();
-        let guesses: Vec<_> = wiring.pins.iter().map(|wire| wire.map_or(Guess::Unknown, |w| self.guess(w))).collect();
+        let inferred: Vec<_> =
+            wiring.pins.iter().map(|wire| wire.map_or(InferredType::Unknown, |w| self.inferred_type(w))).collect();
 
         let mut on_generic_pins = None;
         for (position, _) in pins().filter(|(_, pin)| pin.ty == PinType::T) {
-            let guess = guesses[position].clone().map(|ty| match ty.kind() {
+            let inferred_type = inferred[position].clone().map(|ty| match ty.kind() {
                 Kind::Array(..) if spreads(position) => as_operand(ty.innermost().clone(), class),
                 _ => as_operand(ty, class),
             });
-            if let (Guess::Known(ty), Some(wire)) = (&guess, wiring.pins[position]) {
+            if let (InferredType::Known(ty), Some(wire)) = (&inferred_type, wiring.pins[position]) {
                 admit(primitive, ty, wire.span)?;
             }
-            on_generic_pins = Some(Guess::of_all(on_generic_pins.into_iter().chain([guess])));
+            on_generic_pins = Some(InferredType::of_all(on_generic_pins.into_iter().chain([inferred_type])));
         }
         let wires = match on_generic_pins {
-            Some(guess) => guess,
-            None if primitive.is_generic() => Guess::Loose(class.default_type(None)),
-            None => Guess::Known(Type::BOOL),
+            Some(inferred_type) => inferred_type,
+            None if primitive.is_generic() => InferredType::Untyped(class.default_type(None)),
+            None => InferredType::Known(Type::BOOL),
         };
-        let evidence = preference.settle(wires, |ty| primitive.is_generic() && class.admits(ty));
+        let evidence = expected.settle(wires, |ty| primitive.is_generic() && class.admits(ty));
         let t = match evidence.clone() {
-            Guess::Known(ty) => ty,
+            InferredType::Known(ty) => ty,
             literals => class.default_type(literals.into_type()),
         };
 
-        let on_integer_pin = pins().find(|(_, pin)| pin.ty == PinType::Integer).map(|(position, _)| &guesses[position]);
-        let integer =
-            on_integer_pin.and_then(|guess| guess.clone().into_type()?.as_scalar()).filter(|ty| ty.is_integer());
+        let on_integer_pin =
+            pins().find(|(_, pin)| pin.ty == PinType::Integer).map(|(position, _)| &inferred[position]);
+        let integer = on_integer_pin
+            .and_then(|inferred_type| inferred_type.clone().into_type()?.as_scalar())
+            .filter(|ty| ty.is_integer());
         let typing = Typing { t, integer: integer.unwrap_or(Scalar::Dint) };
-        let pin_type = |(position, pin): (usize, &Pin)| match &guesses[position] {
-            Guess::Known(wire) | Guess::Loose(wire) if spreads(position) => with_innermost(wire, typing.of(pin.ty)),
+        let pin_type = |(position, pin): (usize, &Pin)| match &inferred[position] {
+            InferredType::Known(wire) | InferredType::Untyped(wire) if spreads(position) => {
+                with_innermost(wire, typing.of(pin.ty))
+            }
             _ => typing.of(pin.ty),
         };
-        Ok(Shape { pins: pins().map(pin_type).collect(), typing, evidence })
+        Ok(CallTypes { pins: pins().map(pin_type).collect(), typing, evidence })
     }
 }
 
@@ -210,7 +217,7 @@ fn as_operand(ty: Type, class: Class) -> Type {
     }
 }
 
-fn admit(primitive: &Primitive, ty: &Type, span: Span) -> Outcome<()> {
+fn admit(primitive: &Primitive, ty: &Type, span: Span) -> CompileResult<()> {
     let (name, class) = (&primitive.name, primitive.class);
     if class.admits(ty) {
         return Ok(());
@@ -237,14 +244,14 @@ fn with_innermost(array: &Type, innermost: Type) -> Type {
 }
 
 impl Lowering<'_, '_> {
-    pub(super) fn call(&mut self, call: &Call, wanted: Option<&Type>) -> Outcome<Signal> {
+    pub(super) fn call(&mut self, call: &Call, wanted: Option<&Type>) -> CompileResult<Signal> {
         let primitive = self.scope.function(call)?;
         let wiring = Wiring::of_primitive(primitive, call)?;
         if let Some(enable) = wiring.enable {
             return fail_with_hint(enable.span, "only a box has an EN", "put this block on a line of its own");
         }
         let output = primitive.outputs[0].ty;
-        let shape = self.scope.shape(primitive, &wiring, &Preference::for_output(primitive, wanted))?;
+        let shape = self.scope.shape(primitive, &wiring, &ExpectedType::for_output(primitive, wanted))?;
         let pins = wiring.pins.iter().enumerate().map(|(position, wire)| {
             self.pin(
                 *wire,
@@ -253,7 +260,7 @@ impl Lowering<'_, '_> {
                 primitive.pin(position),
             )
         });
-        let signals = primitive.spread(pins.collect::<Outcome<_>>()?);
+        let signals = primitive.spread(pins.collect::<CompileResult<_>>()?);
         let inputs = Inputs { signals: &signals, typing: &shape.typing, period: self.scope.period };
         Ok(Signal::new(shape.typing.of(output), (primitive.behaviour)(self.builder, &inputs)))
     }
@@ -265,7 +272,7 @@ impl Lowering<'_, '_> {
         ty: &Type,
         default: Option<&Value>,
         declared: Option<&Pin>,
-    ) -> Outcome<Signal> {
+    ) -> CompileResult<Signal> {
         let Some(wire) = wire else {
             return Ok(default.map_or_else(|| Signal::constant(&Value::default_of(ty)), Signal::constant));
         };

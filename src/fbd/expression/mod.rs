@@ -1,18 +1,18 @@
 //! Expressions to wires. Logic, constants, panels, tests and watches all come through here.
 
 mod call;
-mod guess;
+mod inferred_type;
 mod read;
-mod route;
+mod resolved_path;
 
-pub use call::{Preference, Shape, Wiring};
-pub use guess::Guess;
+pub use call::{CallTypes, ExpectedType, Wiring};
+pub use inferred_type::InferredType;
 
 use super::scope::Scope;
 use super::syntax::ast::{Argument, Expr, ExprKind, Ident};
 use crate::circuit::{Builder, Signal, Wire};
 use crate::model::{Constant, Probe, check_size, variant_of, within_limits};
-use crate::source::{Diagnostic, Fault, Outcome, Span, fail, fail_with_hint};
+use crate::source::{CompileError, CompileResult, Diagnostic, Span, fail, fail_with_hint};
 use crate::value::{Bounds, Kind, Name, Number, Scalar, Type, Value};
 
 pub struct Lowering<'a, 'b> {
@@ -22,31 +22,35 @@ pub struct Lowering<'a, 'b> {
 
 impl Scope<'_> {
     /// The value of an expression that has to be known at compile time.
-    pub fn constant(&self, expr: &Expr, ty: Option<&Type>) -> Outcome<Value> {
+    pub fn constant(&self, expr: &Expr, ty: Option<&Type>) -> CompileResult<Value> {
         let signal = Lowering { scope: Scope { has_wires: false, ..*self }, builder: &mut Builder::default() }
             .lower_to(expr, ty)?;
         signal.as_constant().ok_or_else(|| not_constant(expr.span).into())
     }
 
     /// Builds a probe over a graph of `graph_size` nodes.
-    pub fn probe(self, graph_size: usize, lower: impl FnOnce(&mut Lowering) -> Outcome<Signal>) -> Outcome<Probe> {
+    pub fn probe(
+        self,
+        graph_size: usize,
+        lower: impl FnOnce(&mut Lowering) -> CompileResult<Signal>,
+    ) -> CompileResult<Probe> {
         let mut builder = Builder::starting_at(graph_size);
         let signal = lower(&mut Lowering { scope: self, builder: &mut builder })?;
         Ok(Probe::new(signal, builder.finish()))
     }
 
-    pub fn integer(&self, expr: &Expr) -> Outcome<i128> {
-        let number = match self.loose(expr)? {
+    pub fn integer(&self, expr: &Expr) -> CompileResult<i128> {
+        let number = match self.untyped(expr)? {
             None => {
                 let value = self.constant(expr, None)?;
                 value.ty.as_scalar().filter(|ty| ty.is_integer()).map(|ty| ty.repr().number(value.leaves[0]))
             }
-            loose => loose,
+            untyped => untyped,
         };
         if let Some(Number::Integer(integer)) = number { Ok(integer) } else { fail(expr.span, "expected an integer") }
     }
 
-    fn qualified_variant(&self, ty: &Ident, variant: &Ident) -> Outcome<Value> {
+    fn qualified_variant(&self, ty: &Ident, variant: &Ident) -> CompileResult<Value> {
         let named = self.named_type(ty)?;
         let Kind::Enum(enumeration) = named.kind() else {
             return fail(ty.span, format!("`{}` is not an enumeration", ty.name));
@@ -65,37 +69,37 @@ pub fn not_constant(span: Span) -> Diagnostic {
 }
 
 impl Lowering<'_, '_> {
-    pub fn lower_as(&mut self, expr: &Expr, ty: &Type) -> Outcome<Signal> {
+    pub fn lower_as(&mut self, expr: &Expr, ty: &Type) -> CompileResult<Signal> {
         let mut signal = self.lower(expr, Some(ty))?;
         if !signal.ty.widens_to(ty) {
             match expr.as_name().and_then(|name| self.scope.hidden_constant(name)) {
                 Some(Constant::Typed(constant)) => signal = constant.clone(),
-                Some(Constant::Loose(number)) => signal = literal(*number, Some(ty), expr.span)?,
+                Some(Constant::Untyped(number)) => signal = literal(*number, Some(ty), expr.span)?,
                 None => {}
             }
         }
         self.widen(signal, ty, expr.span).map_err(|fault| match (fault, expr.as_name()) {
-            (Fault::New(error), Some(name)) if self.scope.hides_constant(name) => {
+            (CompileError::New(error), Some(name)) if self.scope.hides_constant(name) => {
                 error.hint("a signal here hides the constant of the same name: letter case does not count").into()
             }
             (fault, _) => fault,
         })
     }
 
-    pub fn lower_to(&mut self, expr: &Expr, ty: Option<&Type>) -> Outcome<Signal> {
+    pub fn lower_to(&mut self, expr: &Expr, ty: Option<&Type>) -> CompileResult<Signal> {
         if let Some(ty) = ty { self.lower_as(expr, ty) } else { self.lower(expr, None) }
     }
 
     /// The expression in its own type. What has none of its own, such as a bare number, takes `wanted`.
-    pub fn lower(&mut self, expr: &Expr, wanted: Option<&Type>) -> Outcome<Signal> {
+    pub fn lower(&mut self, expr: &Expr, wanted: Option<&Type>) -> CompileResult<Signal> {
         self.check_size(0, 0, expr.span)?;
         let signal = self.build(expr, wanted)?;
         self.scope.spend(signal.wires.len(), expr.span)?;
         Ok(signal)
     }
 
-    fn build(&mut self, expr: &Expr, wanted: Option<&Type>) -> Outcome<Signal> {
-        if let Some(number) = self.scope.loose(expr)? {
+    fn build(&mut self, expr: &Expr, wanted: Option<&Type>) -> CompileResult<Signal> {
+        if let Some(number) = self.scope.untyped(expr)? {
             return literal(number, wanted, expr.span);
         }
         match &expr.kind {
@@ -116,18 +120,20 @@ impl Lowering<'_, '_> {
     }
 
     /// Refuses a circuit that would pass the limits with so many more nodes and edges.
-    pub fn check_size(&self, nodes: usize, edges: usize, span: Span) -> Outcome<()> {
+    pub fn check_size(&self, nodes: usize, edges: usize, span: Span) -> CompileResult<()> {
         let circuit = self.builder.circuit();
         check_size(circuit.size.saturating_add(nodes), circuit.edges.saturating_add(edges), span)
     }
 
-    fn array(&mut self, whole: &Expr, elements: &[Expr], wanted: Option<&Type>) -> Outcome<Signal> {
+    fn array(&mut self, whole: &Expr, elements: &[Expr], wanted: Option<&Type>) -> CompileResult<Signal> {
         if elements.is_empty() {
             return fail(whole.span, "an array needs at least one element");
         }
         let element = match wanted.and_then(Type::element) {
             Some((_, element)) => element.clone(),
-            None => match Guess::of_all(elements.iter().map(|element| self.scope.guess(element))).into_type() {
+            None => match InferredType::of_all(elements.iter().map(|element| self.scope.inferred_type(element)))
+                .into_type()
+            {
                 Some(element) => element,
                 None => self.lower(&elements[0], None)?.ty,
             },
@@ -140,7 +146,7 @@ impl Lowering<'_, '_> {
         Ok(array)
     }
 
-    fn structure(&mut self, span: Span, fields: &[Argument], wanted: Option<&Type>) -> Outcome<Signal> {
+    fn structure(&mut self, span: Span, fields: &[Argument], wanted: Option<&Type>) -> CompileResult<Signal> {
         let Some(ty) = wanted.filter(|ty| !ty.fields().is_empty()) else {
             return fail_with_hint(
                 span,
@@ -154,13 +160,13 @@ impl Lowering<'_, '_> {
             if fields[..position].iter().flat_map(|field| &field.name).any(|earlier| earlier.name == name.name) {
                 return fail(name.span, format!("`{}` is given twice", name.name));
             }
-            let part = route::field_of(ty, name)?;
+            let part = resolved_path::field_of(ty, name)?;
             whole.wires[part.leaves()].copy_from_slice(&self.lower_as(value, &part.ty)?.wires);
         }
         Ok(whole)
     }
 
-    pub fn widen(&mut self, signal: Signal, to: &Type, span: Span) -> Outcome<Signal> {
+    pub fn widen(&mut self, signal: Signal, to: &Type, span: Span) -> CompileResult<Signal> {
         if signal.ty == *to {
             return Ok(Signal { ty: to.clone(), ..signal });
         }
@@ -172,7 +178,7 @@ impl Lowering<'_, '_> {
     }
 }
 
-fn literal(number: Number, wanted: Option<&Type>, span: Span) -> Outcome<Signal> {
+fn literal(number: Number, wanted: Option<&Type>, span: Span) -> CompileResult<Signal> {
     let ty = wanted.cloned().unwrap_or_else(|| number.default_type().into());
     let Some(scalar) = ty.as_scalar() else { return fail(span, format!("expected {ty}, found the number {number}")) };
     if let Some(bits) = scalar.accept(number) {

@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::route::{Hop, Start, into_value};
+use super::resolved_path::{PathRoot, Projection, into_value};
 use super::{Lowering, not_constant};
 use crate::circuit::{Comparison, NodeId, Op, Signal, System, Wire};
 use crate::fbd::syntax::ast::{Expr, Read, Step};
 use crate::model::{Instance, Member, within_limits};
-use crate::source::{Outcome, Span, fail, fail_with_hint};
+use crate::source::{CompileResult, Span, fail, fail_with_hint};
 use crate::value::{Bits, Bounds, Name, Number, Repr, Type};
 
-/// A [`Hop`] whose index has been worked out.
+/// A [`Projection`] whose index has been worked out.
 enum Move<'a> {
     Into { count: usize, position: Position },
     Member { name: &'a Name, to_boxes: bool },
@@ -62,34 +62,37 @@ impl<'a> Cursor<'a> {
 }
 
 impl Lowering<'_, '_> {
-    pub fn read(&mut self, read: &Read) -> Outcome<Signal> {
-        let route = self.scope.route(read)?;
-        if let Start::Boxes(member) | Start::Wires(member) = route.start
+    pub fn read(&mut self, read: &Read) -> CompileResult<Signal> {
+        let resolved_path = self.scope.resolve_path(read)?;
+        if let PathRoot::Boxes(member) | PathRoot::Wires(member) = resolved_path.start
             && !self.scope.has_wires
         {
             return Err(not_constant(read.span).hint(format!("`{}` is a signal", member.name)).into());
         }
-        let ty = within_limits(route.ty(), read.span)?;
+        let ty = within_limits(resolved_path.ty(), read.span)?;
         let fallback = read.fallback.as_ref().map(|fallback| self.lower_as(fallback, &ty)).transpose()?;
         let mut in_range = Vec::new();
-        let moves = self.moves(&route.hops, fallback.is_some().then_some(&mut in_range))?;
+        let moves = self.moves(&resolved_path.projections, fallback.is_some().then_some(&mut in_range))?;
         if let Some(fallback) = fallback.as_ref().filter(|_| in_range.contains(&Wire::FALSE)) {
             return Ok(fallback.clone());
         }
 
         let seed;
-        let cursor = match &route.start {
-            Start::Boxes(member) => Cursor::at(member, self.scope.base, true),
-            Start::Wires(member) => Cursor::at(member, self.scope.base, false),
-            Start::Constant(signal) => Cursor::Wires(&signal.wires, 0),
-            Start::Literal(signal) => Cursor::Wires(&signal.wires, 0),
-            Start::Seed => {
+        let cursor = match &resolved_path.start {
+            PathRoot::Boxes(member) => Cursor::at(member, self.scope.base, true),
+            PathRoot::Wires(member) => Cursor::at(member, self.scope.base, false),
+            PathRoot::Constant(signal) => Cursor::Wires(&signal.wires, 0),
+            PathRoot::Literal(signal) => Cursor::Wires(&signal.wires, 0),
+            PathRoot::Seed => {
                 seed = [self.builder.system(System::Seed)];
                 Cursor::Wires(&seed, 0)
             }
         };
-        let ending =
-            Ending { reprs: route.end.leaf_reprs(), initial: self.initial(read, &route.end)?, span: read.span };
+        let ending = Ending {
+            reprs: resolved_path.end.leaf_reprs(),
+            initial: self.initial(read, &resolved_path.end)?,
+            span: read.span,
+        };
         let mut found = Signal::new(ty, []);
         self.walk(cursor, &moves, &ending, &mut found)?;
         Ok(match fallback.filter(|_| !in_range.is_empty()) {
@@ -102,28 +105,28 @@ impl Lowering<'_, '_> {
     }
 
     /// The path as traces and recordings spell it, with its indices worked out.
-    pub fn canonical_path(&mut self, read: &Read) -> Outcome<String> {
-        let route = self.scope.route(read)?;
-        let mut path = match route.start {
-            Start::Boxes(member) | Start::Wires(member) => member.name.to_string(),
+    pub fn canonical_path(&mut self, read: &Read) -> CompileResult<String> {
+        let resolved_path = self.scope.resolve_path(read)?;
+        let mut path = match resolved_path.start {
+            PathRoot::Boxes(member) | PathRoot::Wires(member) => member.name.to_string(),
             _ => read.root.name.to_string(),
         };
-        for (hop, step) in route.hops.iter().zip(self.moves(&route.hops, None)?) {
-            path += &match (hop, step) {
-                (Hop::Index { bounds, .. }, Move::Into { position: Position::Fixed(at), .. }) => {
+        for (projection, step) in resolved_path.projections.iter().zip(self.moves(&resolved_path.projections, None)?) {
+            path += &match (projection, step) {
+                (Projection::Index { bounds, .. }, Move::Into { position: Position::Fixed(at), .. }) => {
                     format!("[{}]", bounds.index(at))
                 }
-                (Hop::Index { index: Some(index), .. }, _) => return Err(not_constant(index.span).into()),
-                (Hop::Index { .. }, _) => "[*]".to_owned(),
-                (Hop::Member { name, .. }, _) => format!(".{name}"),
-                (Hop::AlwaysEnabled, _) => ".ENO".to_owned(),
-                (Hop::Field { suffix, .. }, _) => suffix.clone(),
+                (Projection::Index { index: Some(index), .. }, _) => return Err(not_constant(index.span).into()),
+                (Projection::Index { .. }, _) => "[*]".to_owned(),
+                (Projection::Member { name, .. }, _) => format!(".{name}"),
+                (Projection::AlwaysEnabled, _) => ".ENO".to_owned(),
+                (Projection::Field { suffix, .. }, _) => suffix.clone(),
             };
         }
         Ok(path)
     }
 
-    fn initial(&self, read: &Read, ty: &Type) -> Outcome<Option<Vec<Bits>>> {
+    fn initial(&self, read: &Read, ty: &Type) -> CompileResult<Option<Vec<Bits>>> {
         match &read.initial {
             _ if !read.is_prev => Ok(None),
             _ if self.scope.is_observer => fail_with_hint(
@@ -137,18 +140,24 @@ impl Lowering<'_, '_> {
     }
 
     /// With `in_range`, an index out of range is no fault: the conditions for all being in range are added to it.
-    fn moves<'a>(&mut self, hops: &[Hop<'a, '_>], mut in_range: Option<&mut Vec<Wire>>) -> Outcome<Vec<Move<'a>>> {
-        let mut moves = Vec::with_capacity(hops.len());
-        for hop in hops {
-            moves.push(match hop {
-                Hop::Index { bounds, index: None, .. } => Move::Into { count: bounds.count, position: Position::All },
-                Hop::Index { bounds, index: Some(index), wraps } => {
+    fn moves<'a>(
+        &mut self,
+        projections: &[Projection<'a, '_>],
+        mut in_range: Option<&mut Vec<Wire>>,
+    ) -> CompileResult<Vec<Move<'a>>> {
+        let mut moves = Vec::with_capacity(projections.len());
+        for projection in projections {
+            moves.push(match projection {
+                Projection::Index { bounds, index: None, .. } => {
+                    Move::Into { count: bounds.count, position: Position::All }
+                }
+                Projection::Index { bounds, index: Some(index), wraps } => {
                     let position = self.position(*bounds, index, *wraps, in_range.as_deref_mut())?;
                     Move::Into { count: bounds.count, position }
                 }
-                Hop::Member { name, to_boxes } => Move::Member { name, to_boxes: *to_boxes },
-                Hop::AlwaysEnabled => Move::AlwaysEnabled,
-                Hop::Field { leaves, .. } => Move::Field(leaves.clone()),
+                Projection::Member { name, to_boxes } => Move::Member { name, to_boxes: *to_boxes },
+                Projection::AlwaysEnabled => Move::AlwaysEnabled,
+                Projection::Field { leaves, .. } => Move::Field(leaves.clone()),
             });
         }
         Ok(moves)
@@ -160,8 +169,8 @@ impl Lowering<'_, '_> {
         index: &Expr,
         wraps: bool,
         in_range: Option<&mut Vec<Wire>>,
-    ) -> Outcome<Position> {
-        let fixed = match self.scope.loose(index)? {
+    ) -> CompileResult<Position> {
+        let fixed = match self.scope.untyped(index)? {
             Some(Number::Integer(fixed)) => fixed,
             _ => {
                 let signal = self.lower(index, None)?;
@@ -213,7 +222,7 @@ impl Lowering<'_, '_> {
         position
     }
 
-    fn walk(&mut self, cursor: Cursor, moves: &[Move], ending: &Ending, found: &mut Signal) -> Outcome<()> {
+    fn walk(&mut self, cursor: Cursor, moves: &[Move], ending: &Ending, found: &mut Signal) -> CompileResult<()> {
         let differs = || fail(ending.span, "the boxes of this array differ here, so they cannot be read as one");
         let Some((first, rest)) = moves.split_first() else {
             let Cursor::Wires(wires, base) = cursor else { return differs() };
@@ -258,10 +267,10 @@ impl Lowering<'_, '_> {
     }
 
     /// A copy of `whole` with one part replaced. With an index out of range it is unchanged, and bad.
-    pub(super) fn replace(&mut self, mut whole: Signal, steps: &[Step], part: &Expr) -> Outcome<Signal> {
-        let mut hops = Vec::new();
-        let ty = into_value(whole.ty.clone(), steps, &mut hops)?;
-        let moves = self.moves(&hops, None)?;
+    pub(super) fn replace(&mut self, mut whole: Signal, steps: &[Step], part: &Expr) -> CompileResult<Signal> {
+        let mut projections = Vec::new();
+        let ty = into_value(whole.ty.clone(), steps, &mut projections)?;
+        let moves = self.moves(&projections, None)?;
         let part = self.lower_as(part, &ty)?;
         self.overwrite(&mut whole.wires, &moves, Wire::TRUE, &part.wires);
         for step in moves {

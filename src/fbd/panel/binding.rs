@@ -2,19 +2,24 @@
 
 use std::sync::Arc;
 
-use super::Compiler;
+use super::PanelCompiler;
 use super::faceplate::unmet_need;
 use crate::circuit::Signal;
 use crate::fbd::expression::Lowering;
 use crate::fbd::scope::Scope;
 use crate::fbd::syntax::ast::{Element, Expr};
 use crate::model::panel::{COMMON, Picture, Property, PropertyType, Widget, WidgetKind, WidgetSpec};
-use crate::model::{Access, Probe, Target, Verb};
-use crate::source::{Diagnostic, Outcome, fail, fail_with_hint};
+use crate::model::{Access, ActionKind, Probe, Target};
+use crate::source::{CompileResult, Diagnostic, fail, fail_with_hint};
 use crate::value::{Bounds, Kind, Name, Repr, Scalar, Type, Value};
 
-impl Compiler<'_> {
-    pub(super) fn bind_built_in(&mut self, scope: Scope, element: &Element, spec: &WidgetSpec) -> Outcome<Widget> {
+impl PanelCompiler<'_> {
+    pub(super) fn bind_built_in(
+        &mut self,
+        scope: Scope,
+        element: &Element,
+        spec: &WidgetSpec,
+    ) -> CompileResult<Widget> {
         let properties = || spec.properties.iter().chain(COMMON).copied();
         let given = arguments(element, &properties().map(Property::name).collect::<Vec<_>>(), spec.properties.len())?;
         if let Some((missing, _)) = properties().zip(&given).take(spec.required).find(|(_, given)| given.is_none()) {
@@ -25,7 +30,12 @@ impl Compiler<'_> {
         self.bind(scope, Widget { kind: spec.kind, ..Widget::default() }, properties().zip(given))
     }
 
-    pub(super) fn bind_symbol(&mut self, scope: Scope, element: &Element, picture: Arc<Picture>) -> Outcome<Widget> {
+    pub(super) fn bind_symbol(
+        &mut self,
+        scope: Scope,
+        element: &Element,
+        picture: Arc<Picture>,
+    ) -> CompileResult<Widget> {
         let own = picture.parameters.iter().map(|(name, _)| name.as_str());
         let names: Vec<_> = own.chain(COMMON.iter().map(|property| property.name())).collect();
         let mut given = arguments(element, &names, picture.parameters.len())?.into_iter();
@@ -33,7 +43,7 @@ impl Compiler<'_> {
             Some(given) => scope.probe(self.graph_size(), |lowering| lowering.lower_as(given, ty)),
             None => Ok(Probe::of_signal(Signal::constant(&Value::default_of(ty)))),
         };
-        let values = picture.parameters.iter().zip(&mut given).map(argument).collect::<Outcome<_>>()?;
+        let values = picture.parameters.iter().zip(&mut given).map(argument).collect::<CompileResult<_>>()?;
         let widget = Widget { kind: WidgetKind::Symbol, picture: Some((picture, values)), ..Widget::default() };
         self.bind(scope, widget, COMMON.iter().copied().zip(given))
     }
@@ -43,7 +53,7 @@ impl Compiler<'_> {
         scope: Scope,
         mut widget: Widget,
         given: impl Iterator<Item = (Property, Option<&'e Expr>)>,
-    ) -> Outcome<Widget> {
+    ) -> CompileResult<Widget> {
         let given: Vec<_> = given.filter_map(|(property, expr)| Some((property, expr?))).collect();
         let is_target = |property: Property| {
             matches!(property.ty(), PropertyType::Action | PropertyType::Input | PropertyType::Signal)
@@ -81,7 +91,7 @@ impl Compiler<'_> {
         Ok(widget)
     }
 
-    fn target(&self, scope: Scope, expr: &Expr) -> Outcome<Target> {
+    fn target(&self, scope: Scope, expr: &Expr) -> CompileResult<Target> {
         if !self.open.is_empty() {
             return fail_with_hint(expr.span, "a symbol is only a picture", "put `press` where the symbol is used");
         }
@@ -89,7 +99,7 @@ impl Compiler<'_> {
     }
 }
 
-fn check_need(kind: WidgetKind, property: Property, ty: &Type, expr: &Expr) -> Outcome<()> {
+fn check_need(kind: WidgetKind, property: Property, ty: &Type, expr: &Expr) -> CompileResult<()> {
     unmet_need(kind, property, ty).map_or(Ok(()), |need| fail(expr.span, format!("expected {need}, found {ty}")))
 }
 
@@ -103,8 +113,8 @@ fn check_target(
     let path = &target.path;
     let verb = match (property, target.access) {
         (Property::Signal, _) => return Ok(None),
-        (Property::RightPress | Property::Command, _) | (Property::Press, Access::Command) => Verb::Send,
-        _ => Verb::Set,
+        (Property::RightPress | Property::Command, _) | (Property::Press, Access::Command) => ActionKind::Send,
+        _ => ActionKind::Set,
     };
     match (property, target.operand_type(verb)?) {
         (Property::Input, Some(ty)) if kind == WidgetKind::Switch && ty != Type::BOOL => {
@@ -113,7 +123,7 @@ fn check_target(
         (Property::Input, Some(ty)) if !ty.parts().is_empty() => Err(format!("`{path}` is {ty}; bind one part of it")),
         (Property::Input, _) => Ok(None),
         (Property::RightPress, Some(_)) => Err(format!("`{path}` carries a value, which a right click cannot give")),
-        (_, Some(ty)) if !has_value && (verb == Verb::Send || ty != Type::BOOL) => {
+        (_, Some(ty)) if !has_value && (verb == ActionKind::Send || ty != Type::BOOL) => {
             Err(format!("add `value: ...` with the {ty} that a press gives to `{path}`"))
         }
         (_, carried) => Ok(carried),
@@ -121,7 +131,7 @@ fn check_target(
 }
 
 /// The argument for each of `names`, of which the first `positional` may be given with no name.
-fn arguments<'e>(element: &'e Element, names: &[&str], positional: usize) -> Outcome<Vec<Option<&'e Expr>>> {
+fn arguments<'e>(element: &'e Element, names: &[&str], positional: usize) -> CompileResult<Vec<Option<&'e Expr>>> {
     let mut given = vec![None; names.len()];
     let mut unnamed = 0..positional;
     for argument in &element.arguments {
@@ -147,7 +157,7 @@ fn arguments<'e>(element: &'e Element, names: &[&str], positional: usize) -> Out
     Ok(given)
 }
 
-fn lower_property(lowering: &mut Lowering, ty: PropertyType, expr: &Expr) -> Outcome<Signal> {
+fn lower_property(lowering: &mut Lowering, ty: PropertyType, expr: &Expr) -> CompileResult<Signal> {
     let lreal = Type::of(Scalar::Lreal);
     match ty {
         PropertyType::Bool => lowering.lower_as(expr, &Type::BOOL),

@@ -1,15 +1,15 @@
 //! A macro's own panel, shown for one of its instances, and the checks that are particular to process widgets.
 
-use super::Compiler;
+use super::PanelCompiler;
 use crate::fbd::scope::Scope;
 use crate::fbd::syntax::ast::{Expr, Step};
 use crate::model::panel::{ProcessKind, Property, Widget, WidgetKind};
 use crate::model::{Access, Target};
-use crate::source::{Outcome, fail, fail_with_hint};
+use crate::source::{CompileResult, fail, fail_with_hint};
 use crate::value::{Kind, Type, Value};
 
-impl Compiler<'_> {
-    pub(super) fn faceplate(&mut self, scope: Scope, path: &Expr) -> Outcome<Vec<Widget>> {
+impl PanelCompiler<'_> {
+    pub(super) fn faceplate(&mut self, scope: Scope, path: &Expr) -> CompileResult<Vec<Widget>> {
         let not_a_macro = || fail(path.span, "expected the path of one instance of a macro, such as `pump[1]`");
         let Some(read) = path.as_read().filter(|read| !read.is_prev) else { return not_a_macro() };
         let (mut name, mut steps, mut inner, mut prefix) = (&read.root, read.steps.iter(), scope, self.prefix.clone());

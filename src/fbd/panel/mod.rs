@@ -15,13 +15,13 @@ use crate::circuit::Builder;
 use crate::limits;
 use crate::model::panel::{Picture, WIDGETS, Widget};
 use crate::model::{Member, Members, Role};
-use crate::source::{Diagnostic, Fault, Faults, FileId, Outcome, Span, fail};
+use crate::source::{CompileError, CompileResult, Diagnostic, Diagnostics, FileId, Span, fail};
 use crate::value::{Bounds, Scalar};
 
-pub fn compile(observer: Observer, faults: &mut Faults) -> Widget {
-    let mut compiler = Compiler {
+pub fn compile(observer: Observer, diagnostics: &mut Diagnostics) -> Widget {
+    let mut compiler = PanelCompiler {
         observer,
-        faults,
+        diagnostics,
         pictures: FxHashMap::default(),
         open: Vec::new(),
         prefix: String::new(),
@@ -34,9 +34,9 @@ pub fn compile(observer: Observer, faults: &mut Faults) -> Widget {
     root.and_then(|root| compiler.repeated(observer.scope(), root).pop()).unwrap_or_default()
 }
 
-struct Compiler<'a> {
+struct PanelCompiler<'a> {
     observer: Observer<'a>,
-    faults: &'a mut Faults,
+    diagnostics: &'a mut Diagnostics,
     /// By the span of the symbol's name; `None` if it has errors.
     pictures: FxHashMap<Span, Option<Arc<Picture>>>,
     /// The symbols that are being compiled, outermost first.
@@ -46,7 +46,7 @@ struct Compiler<'a> {
     weight: usize,
 }
 
-impl Compiler<'_> {
+impl PanelCompiler<'_> {
     fn all(&mut self, scope: Scope, elements: &[Element]) -> Vec<Widget> {
         elements.iter().flat_map(|element| self.repeated(scope, element)).collect()
     }
@@ -59,10 +59,10 @@ impl Compiler<'_> {
             };
             (0..Bounds::product(&dimensions)).map(one).collect()
         });
-        self.faults.note(widgets).unwrap_or_default()
+        self.diagnostics.note(widgets).unwrap_or_default()
     }
 
-    fn widget(&mut self, scope: Scope, element: &Element) -> Outcome<Widget> {
+    fn widget(&mut self, scope: Scope, element: &Element) -> CompileResult<Widget> {
         let name = &element.kind;
         let (mut widget, has_children) = match scope.workspace.symbol(scope.file, name)? {
             Some((file, symbol)) => {
@@ -93,10 +93,10 @@ impl Compiler<'_> {
         Ok(Widget { span: element.span, ..widget })
     }
 
-    fn picture(&mut self, file: FileId, symbol: &ast::Symbol, used_at: Span) -> Outcome<Arc<Picture>> {
+    fn picture(&mut self, file: FileId, symbol: &ast::Symbol, used_at: Span) -> CompileResult<Arc<Picture>> {
         let key = symbol.name.span;
         if let Some(known) = self.pictures.get(&key) {
-            return known.clone().ok_or(Fault::Secondary);
+            return known.clone().ok_or(CompileError::Secondary);
         }
         if self.open.contains(&key) {
             return fail(used_at, format!("the symbol {} contains itself", symbol.name.name));
@@ -111,7 +111,7 @@ impl Compiler<'_> {
         picture
     }
 
-    fn new_picture(&mut self, file: FileId, symbol: &ast::Symbol) -> Outcome<Picture> {
+    fn new_picture(&mut self, file: FileId, symbol: &ast::Symbol) -> CompileResult<Picture> {
         let outer = Scope { is_observer: true, ..Scope::of_file(self.observer.workspace, file) };
         let (mut builder, mut members, mut parameters) = (Builder::default(), Members::default(), Vec::new());
         for parameter in &symbol.parameters {
@@ -120,7 +120,7 @@ impl Compiler<'_> {
             parameters.push((name.clone(), ty));
         }
         let length = |expr: &Expr| {
-            Ok::<_, Fault>(outer.constant(expr, Some(&Scalar::Lreal.into()))?.as_f64().unwrap_or(0.0) as f32)
+            Ok::<_, CompileError>(outer.constant(expr, Some(&Scalar::Lreal.into()))?.as_f64().unwrap_or(0.0) as f32)
         };
         let size = [length(&symbol.size[0])?, length(&symbol.size[1])?];
 

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::model::{Role, Verb, When};
+use crate::model::{ActionKind, Role, When};
 use crate::source::Span;
 use crate::value::{Name, Number, Value};
 
 #[derive(Debug, Default)]
 pub struct File {
     pub uses: Vec<Use>,
-    pub declarations: Vec<Declaration>,
+    pub declarations: Vec<ConstantOrType>,
     pub blocks: Vec<Arc<Block>>,
     pub symbols: Vec<Arc<Symbol>>,
     /// Tests outside any block; they apply to the diagram that is run.
@@ -33,7 +33,7 @@ pub struct Use {
 
 /// A constant or a type. Each may use those above it.
 #[derive(Debug)]
-pub enum Declaration {
+pub enum ConstantOrType {
     Constant { name: Ident, ty: Option<TypeExpr>, value: Expr },
     Type { name: Ident, body: TypeBody, default: Option<Expr> },
 }
@@ -85,7 +85,7 @@ pub struct Block {
     pub doc: String,
     pub parameters: Vec<Parameter>,
     pub period: Option<Expr>,
-    pub declarations: Vec<Declaration>,
+    pub declarations: Vec<ConstantOrType>,
     pub statements: Vec<Statement>,
     pub panel: Option<Element>,
     pub layout: Option<Layout>,
@@ -278,7 +278,7 @@ pub struct TestStep {
 #[derive(Debug)]
 pub enum TestStepKind {
     Act {
-        verb: Verb,
+        verb: ActionKind,
         target: Expr,
         value: Option<Expr>,
     },

@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use super::{Member, Role, Unit, check_size};
 use crate::circuit::{Builder, Dataflow, NodeId, Op, Wire};
-use crate::source::{Outcome, Span};
+use crate::source::{CompileResult, Span};
 use crate::value::Repr;
 use queue::Line;
-use sources::{Arrival, Sources};
+use sources::{Arrival, CommandSources};
 
 struct SlowBox {
     nodes: Range<NodeId>,
@@ -23,11 +23,11 @@ struct SlowBox {
 }
 
 /// Says whether it added any. The graph must have no loop.
-pub fn add(top: &Unit, flow: &mut Dataflow) -> Outcome<bool> {
+pub fn add(top: &Unit, flow: &mut Dataflow) -> CompileResult<bool> {
     if !top.has_slow_box {
         return Ok(false);
     }
-    let mut search = Search { flow, sources: Sources::new(flow), boxes: Vec::new() };
+    let mut search = Search { flow, sources: CommandSources::new(flow), boxes: Vec::new() };
     search.unit(top, 0, None);
     let Search { mut sources, boxes, .. } = search;
     let size = flow.len();
@@ -40,7 +40,7 @@ pub fn add(top: &Unit, flow: &mut Dataflow) -> Outcome<bool> {
 
 struct Search<'a> {
     flow: &'a Dataflow,
-    sources: Sources,
+    sources: CommandSources,
     /// Each comes before those inside it.
     boxes: Vec<SlowBox>,
 }
@@ -88,7 +88,7 @@ impl Search<'_> {
     }
 }
 
-fn add_before(slow: &SlowBox, sources: &mut Sources, flow: &mut Dataflow) {
+fn add_before(slow: &SlowBox, sources: &mut CommandSources, flow: &mut Dataflow) {
     let mut b = Builder::starting_at(flow.len());
     let (mut entries, mut lines) = (Vec::new(), Vec::new());
     for entry in slow.entries.iter().copied() {

@@ -14,7 +14,7 @@ pub struct Arrival {
     pub carries_value: bool,
 }
 
-pub struct Sources {
+pub struct CommandSources {
     /// For each leaf of a command: the leaf that says that it is present, and whether it is sent from outside.
     commands: FxHashMap<NodeId, (NodeId, bool)>,
     /// What some register holds.
@@ -22,7 +22,7 @@ pub struct Sources {
     arrivals: FxHashMap<NodeId, Option<Arrival>>,
 }
 
-impl Sources {
+impl CommandSources {
     pub fn new(flow: &Dataflow) -> Self {
         let remembered = flow.nodes().filter_map(|(id, _)| Some(flow.origin(flow.remembered(id)?))).collect();
         Self { commands: FxHashMap::default(), remembered, arrivals: FxHashMap::default() }

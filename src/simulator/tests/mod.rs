@@ -11,11 +11,11 @@ mod trends;
 
 use std::sync::Arc;
 
-use super::history::Bounds;
+use super::history::HistoryLimits;
 use super::{Action, Retained, Session};
 use crate::circuit::Sample;
 use crate::compile::{Engine, Options, Program, compile};
-use crate::model::{Verb, Wires};
+use crate::model::{ActionKind, NodeValues};
 use crate::source::Source;
 
 #[track_caller]
@@ -26,8 +26,8 @@ pub fn program(text: &str) -> Arc<Program> {
 
 /// Its snapshots are close together, so that a short run has many.
 pub fn session_of(program: Arc<Program>) -> Session {
-    let bounds = Bounds { scans_between_snapshots: 7, ..Bounds::default() };
-    Session::starting_with(program, 3, Retained::default(), Vec::new(), bounds)
+    let limits = HistoryLimits { scans_between_snapshots: 7, ..HistoryLimits::default() };
+    Session::starting_with(program, 3, Retained::default(), Vec::new(), limits)
 }
 
 #[track_caller]
@@ -37,8 +37,8 @@ pub fn session(text: &str) -> Session {
 
 /// A session that keeps only this many bytes for rewinding and for events.
 pub fn forgetful_session(text: &str, rewind_bytes: usize, event_bytes: usize) -> Session {
-    let bounds = Bounds { rewind_bytes, event_bytes, scans_between_snapshots: 7 };
-    Session::starting_with(program(text), 3, Retained::default(), Vec::new(), bounds)
+    let limits = HistoryLimits { rewind_bytes, event_bytes, scans_between_snapshots: 7 };
+    Session::starting_with(program(text), 3, Retained::default(), Vec::new(), limits)
 }
 
 /// Every node's value, with all NaNs alike.
@@ -58,12 +58,12 @@ fn comparable(program: &Program, samples: impl Iterator<Item = Sample>) -> Vec<S
 fn action(program: &Program, step: &str) -> Action {
     let (verb, rest) = step.split_once(' ').unwrap();
     let verb = match verb {
-        "set" => Verb::Set,
-        "send" => Verb::Send,
-        "force" => Verb::Force,
-        "release" => Verb::Release,
-        "bad" => Verb::MarkBad,
-        "good" => Verb::MarkGood,
+        "set" => ActionKind::Set,
+        "send" => ActionKind::Send,
+        "force" => ActionKind::Force,
+        "release" => ActionKind::Release,
+        "bad" => ActionKind::MarkBad,
+        "good" => ActionKind::MarkGood,
         _ => panic!("{verb} is not a verb"),
     };
     let (path, value) = rest.split_once(" = ").unwrap_or((rest, ""));

@@ -8,7 +8,7 @@ use crate::circuit::Sample;
 use crate::compile::Options;
 use crate::engine::reference::Reference;
 use crate::formats::recording;
-use crate::model::Verb;
+use crate::model::ActionKind;
 use crate::simulator::why::why;
 use crate::simulator::{Action, Session};
 
@@ -98,7 +98,7 @@ fn the_engine_agrees_with_the_reference_on_every_node() {
             let actions = session.history().actions_in(scan..scan + 1).map(|(_, action)| action);
             actions.clone().for_each(|action| apply(action, &mut reference));
             reference.scan();
-            for command in actions.filter(|action| action.verb() == Verb::Send) {
+            for command in actions.filter(|action| action.verb() == ActionKind::Send) {
                 reference.stored[command.target().nodes[0] as usize] = Sample::good(0);
             }
             let expected = comparable(program, reference.samples.iter().copied());
@@ -115,14 +115,16 @@ fn the_engine_agrees_with_the_reference_on_every_node() {
 }
 
 fn apply(action: &Action, reference: &mut Reference) {
-    let presence = (action.verb() == Verb::Send).then_some(1);
+    let presence = (action.verb() == ActionKind::Send).then_some(1);
     let mut leaves = presence.into_iter().chain(action.value().into_iter().flat_map(|value| value.leaves.clone()));
     for node in &action.target().nodes {
         let imposed = reference.overrides.entry(*node).or_default();
         match action.verb() {
-            Verb::Set | Verb::Send => reference.stored[*node as usize] = Sample::good(leaves.next().unwrap()),
-            Verb::Force | Verb::Release => imposed.forced = leaves.next(),
-            verb @ (Verb::MarkBad | Verb::MarkGood) => imposed.is_bad = verb == Verb::MarkBad,
+            ActionKind::Set | ActionKind::Send => {
+                reference.stored[*node as usize] = Sample::good(leaves.next().unwrap())
+            }
+            ActionKind::Force | ActionKind::Release => imposed.forced = leaves.next(),
+            verb @ (ActionKind::MarkBad | ActionKind::MarkGood) => imposed.is_bad = verb == ActionKind::MarkBad,
         }
     }
 }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use crate::circuit::NodeId;
 use crate::compile::Program;
-use crate::model::{Role, Target, Verb};
+use crate::model::{ActionKind, Role, Target};
 use crate::simulator::Action;
 use crate::value::{Scalar, Type, Value};
 
@@ -182,8 +182,10 @@ impl Operator {
     /// None if the signal that it chose is not in this program.
     pub fn action(&mut self, program: &Program) -> Option<Action> {
         let (paths, verbs) = match self.rng.u8(..4) {
-            0 => (&self.wires, &[Verb::Force, Verb::Release, Verb::MarkBad, Verb::MarkGood][..]),
-            _ => (&self.inputs, &[Verb::Set, Verb::Send][..]),
+            0 => {
+                (&self.wires, &[ActionKind::Force, ActionKind::Release, ActionKind::MarkBad, ActionKind::MarkGood][..])
+            }
+            _ => (&self.inputs, &[ActionKind::Set, ActionKind::Send][..]),
         };
         let target: Target = program.target(self.rng.choice(paths)?).ok()?;
         let possible: Vec<_> =

@@ -6,7 +6,7 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::program;
-use crate::simulator::history::Bounds;
+use crate::simulator::history::HistoryLimits;
 use crate::simulator::{Retained, Session};
 
 pub const SCANS: u64 = 90;
@@ -106,8 +106,8 @@ pub fn run(text: &str, retained: Retained, actions: &[(u64, String)], scans: Ran
     let due = |scan: u64| {
         actions.iter().filter(move |(at, _)| *at == scan).map(|(_, step)| super::action(&program, step)).collect()
     };
-    let bounds = Bounds { scans_between_snapshots: 16, ..Bounds::default() };
-    let mut session = Session::starting_with(program.clone(), 0, retained, due(scans.start), bounds);
+    let limits = HistoryLimits { scans_between_snapshots: 16, ..HistoryLimits::default() };
+    let mut session = Session::starting_with(program.clone(), 0, retained, due(scans.start), limits);
     scans.skip(1).for_each(|scan| session.scan_with(due(scan)));
     session
 }

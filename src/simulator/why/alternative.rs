@@ -2,7 +2,7 @@
 
 use crate::circuit::{NodeId, Sample};
 use crate::compile::Engine;
-use crate::model::{Probe, Reading, Target, Wires};
+use crate::model::{NodeValues, Probe, Reading, Target};
 use crate::simulator::{Action, Event, History, carry_over, earlier_nodes};
 use crate::value::Repr;
 
@@ -85,7 +85,7 @@ struct Renumbered<'a> {
     scan: u64,
 }
 
-impl Wires for Renumbered<'_> {
+impl NodeValues for Renumbered<'_> {
     fn sample(&self, node: NodeId) -> Sample {
         self.run.counterpart(node, self.scan).map_or_else(Sample::default, |node| self.engine.sample(node))
     }

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::Since;
-use super::frontier::{Lead, behind, frontier, has_own_line};
+use super::frontier::{NodeAtScan, behind, frontier, has_own_line};
 use super::past::Past;
 use crate::circuit::{Dataflow, NodeId, Op};
 use crate::compile::Engine;
-use crate::model::Wires;
+use crate::model::NodeValues;
 use crate::value::{Name, Repr};
 
 /// The registers inside one box that are followed in a row. No built-in block chains more.
@@ -16,15 +16,15 @@ const INNER_JUMPS: usize = 6;
 #[derive(Default)]
 pub struct Causes {
     /// What changed when the signal did.
-    pub trigger: Option<Lead>,
+    pub trigger: Option<NodeAtScan>,
     /// Those with as good a claim: they changed at the same time, or hold the signal low as well.
-    pub rivals: Vec<Lead>,
-    pub conditions: Vec<Lead>,
+    pub rivals: Vec<NodeAtScan>,
+    pub conditions: Vec<NodeAtScan>,
 }
 
 impl Causes {
-    pub fn of(past: &mut Past, effect: &Lead) -> Self {
-        let (mut causes, mut at) = (Self::default(), Lead { route: Vec::new(), ..effect.clone() });
+    pub fn of(past: &mut Past, effect: &NodeAtScan) -> Self {
+        let (mut causes, mut at) = (Self::default(), NodeAtScan { route: Vec::new(), ..effect.clone() });
         for _ in 0..INNER_JUMPS {
             let engine = past.at(at.scan);
             if at.scan < effect.scan && engine.overrides().contains_key(&at.node) {
@@ -40,29 +40,29 @@ impl Causes {
         }
         causes
             .conditions
-            .extend(time_so_far(&past.at(effect.scan), effect.node).map(|node| Lead::new(node, effect.scan)));
+            .extend(time_so_far(&past.at(effect.scan), effect.node).map(|node| NodeAtScan::new(node, effect.scan)));
         causes.without_repeats()
     }
 
     /// For an expression or a compound value, which has no node of its own.
     pub fn among(past: &mut Past, sources: Vec<NodeId>, scan: u64, since: Since) -> Self {
-        let leads = frontier(&past.at(scan), sources.into_iter().map(|node| Lead::new(node, scan)));
+        let leads = frontier(&past.at(scan), sources.into_iter().map(|node| NodeAtScan::new(node, scan)));
         past.catch_up(&leads.iter().map(|lead| lead.node).collect::<Vec<_>>(), scan, since);
         let mut causes = Self::default();
         causes.sort_out(past, None, since, leads);
         causes.without_repeats()
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Lead> {
+    pub fn all(&self) -> impl Iterator<Item = &NodeAtScan> {
         self.trigger.iter().chain(&self.rivals).chain(&self.conditions)
     }
 
     /// The same, once it is known what the trigger really is.
-    pub fn led_by(self, past: &mut Past, trigger: Lead) -> Self {
+    pub fn led_by(self, past: &mut Past, trigger: NodeAtScan) -> Self {
         let until = self.all().find(|it| (it.node, it.scan) == (trigger.node, trigger.scan)).map(|it| it.until);
         let (rivals, mut conditions) = (self.rivals.clone(), Self { rivals: Vec::new(), ..self }.into_conditions(past));
         (conditions.trigger, conditions.rivals) =
-            (Some(Lead { until: until.unwrap_or(trigger.until), ..trigger }), rivals);
+            (Some(NodeAtScan { until: until.unwrap_or(trigger.until), ..trigger }), rivals);
         conditions.without_repeats()
     }
 
@@ -80,8 +80,8 @@ impl Causes {
         past: &mut Past,
         effect: Option<NodeId>,
         since: Since,
-        mut leads: Vec<Lead>,
-    ) -> Option<Lead> {
+        mut leads: Vec<NodeAtScan>,
+    ) -> Option<NodeAtScan> {
         let engine = past.at(leads.first()?.scan);
         let flow = &engine.program().dataflow;
         let is_low = effect.is_some_and(|node| flow.node(node).repr == Repr::Bool && engine.sample(node).bits == 0);
@@ -93,7 +93,7 @@ impl Causes {
                 self.trigger = Some(memory);
                 return None;
             } else if !is_waiting {
-                let disables = |lead: &Lead| passes_gate(flow, lead) && !is_background(&engine, lead);
+                let disables = |lead: &NodeAtScan| passes_gate(flow, lead) && !is_background(&engine, lead);
                 self.add_conditions(past, &engine, leads.into_iter().filter(|lead| is_low || disables(lead)));
                 return Some(memory.on_to(effect?, memory.bits).in_scan(since.earliest()));
             }
@@ -130,7 +130,7 @@ impl Causes {
     }
 
     /// Through feedback it jumps straight to the scan in which the value arose.
-    fn follow(&mut self, past: &mut Past, engine: &Engine, trigger: Lead) -> Option<Lead> {
+    fn follow(&mut self, past: &mut Past, engine: &Engine, trigger: NodeAtScan) -> Option<NodeAtScan> {
         let (Op::Prev { source, .. }, true) =
             (engine.program().dataflow.node(trigger.node).op, trigger.scan > past.floor(trigger.scan))
         else {
@@ -152,12 +152,12 @@ impl Causes {
             return Some(earlier);
         }
         let until = trigger.scan - u64::from(engine.sample(source) != engine.sample(trigger.node));
-        self.trigger = Some(Lead { until, ..earlier });
+        self.trigger = Some(NodeAtScan { until, ..earlier });
         None
     }
 
     /// A feedback wire stands for its source in the scan before, and a box's own registers for nothing.
-    fn add_conditions(&mut self, past: &Past, engine: &Engine, leads: impl Iterator<Item = Lead>) {
+    fn add_conditions(&mut self, past: &Past, engine: &Engine, leads: impl Iterator<Item = NodeAtScan>) {
         let flow = &engine.program().dataflow;
         self.conditions.extend(leads.filter_map(|lead| match flow.node(lead.node).op {
             Op::Prev { source, .. } if lead.scan > past.floor(lead.scan) => {
@@ -202,9 +202,9 @@ pub fn is_constant(engine: &Engine, node: NodeId) -> bool {
 
 /// The clock inside a timer and most constants are worth a line only where there is nothing else. A limit that
 /// something is compared with always is.
-fn drop_background(engine: &Engine, leads: &mut Vec<Lead>) {
+fn drop_background(engine: &Engine, leads: &mut Vec<NodeAtScan>) {
     let flow = &engine.program().dataflow;
-    let is_foreground = |lead: &Lead| match is_constant(engine, lead.node) {
+    let is_foreground = |lead: &NodeAtScan| match is_constant(engine, lead.node) {
         true => has_own_line(engine, lead.node) && is_compared(flow, lead),
         false => !is_background(engine, lead),
     };
@@ -214,7 +214,7 @@ fn drop_background(engine: &Engine, leads: &mut Vec<Lead>) {
 }
 
 /// Whether it is the clock or an earlier reading of it, with no name.
-fn is_background(engine: &Engine, lead: &Lead) -> bool {
+fn is_background(engine: &Engine, lead: &NodeAtScan) -> bool {
     let program = engine.program();
     match program.dataflow.node(lead.node).op {
         Op::System(_) => !has_own_line(engine, lead.node),
@@ -224,12 +224,12 @@ fn is_background(engine: &Engine, lead: &Lead) -> bool {
 }
 
 /// Whether it was reached through the EN of a box.
-fn passes_gate(flow: &Dataflow, lead: &Lead) -> bool {
+fn passes_gate(flow: &Dataflow, lead: &NodeAtScan) -> bool {
     let next = lead.route.iter().skip(1).chain([&lead.node]);
     lead.route.iter().zip(next).any(|(node, next)| flow.node(*node).op == Op::Gate && flow.operand(*node, 0) == *next)
 }
 
-fn is_compared(flow: &Dataflow, lead: &Lead) -> bool {
+fn is_compared(flow: &Dataflow, lead: &NodeAtScan) -> bool {
     let mut readers = lead.route.iter().rev().map(|node| flow.node(*node).op);
     matches!(readers.find(|op| *op != Op::Copy), Some(Op::Compare(..)))
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Since;
 use super::alternative::{Alternative, WORK_FOR_A_SCAN};
 use crate::circuit::{Dataflow, NodeId, Op};
-use crate::model::{Probe, Verb};
+use crate::model::{ActionKind, Probe};
 use crate::simulator::{Action, Event, History};
 
 /// The operations that one question may spend on such runs, about a second's worth, besides [`SURE_TRIALS`].
@@ -77,7 +77,7 @@ impl<'a> Inquiry<'a> {
         let mut found = Vec::new();
         for (at, event) in std::mem::take(&mut self.suspects) {
             if let Event::Action(action) = event
-                && action.verb() == Verb::Force
+                && action.verb() == ActionKind::Force
                 && self.trial((at, event)).is_some_and(|trial| trial.differs_now)
             {
                 found.push((at, action.clone()));

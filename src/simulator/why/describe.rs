@@ -1,16 +1,16 @@
 //! What one line of an explanation says about its signal.
 
 use super::causes::is_constant;
-use super::frontier::Lead;
+use super::frontier::NodeAtScan;
 use super::past::Past;
 use super::{Kind, Since, Step};
 use crate::circuit::{NodeId, Op, System};
 use crate::compile::{Engine, Program};
-use crate::model::{Access, Probe, Reading, Verb, Wires};
+use crate::model::{Access, ActionKind, NodeValues, Probe, Reading};
 use crate::simulator::Action;
 use crate::value::{Scalar, Value};
 
-pub fn step(past: &mut Past, lead: Lead) -> Step {
+pub fn step(past: &mut Past, lead: NodeAtScan) -> Step {
     let engine = past.at(lead.scan);
     let (path, value) = name_and_value(&engine, &lead);
     let site = engine.program().top.site(lead.node);
@@ -61,7 +61,7 @@ impl Step {
 }
 
 /// A register, a constant or the clock has no name, so it borrows that of what it holds or feeds.
-fn name_and_value(engine: &Engine, lead: &Lead) -> (String, Value) {
+fn name_and_value(engine: &Engine, lead: &NodeAtScan) -> (String, Value) {
     let (program, bits) = (engine.program(), engine.sample(lead.node).bits);
     let named = |node: NodeId| program.top.site(node).signal();
     if let Some((path, atom, _)) = named(lead.node) {
@@ -82,14 +82,14 @@ fn name_and_value(engine: &Engine, lead: &Lead) -> (String, Value) {
 fn kind(past: &mut Past, engine: &Engine, node: NodeId, path: &str) -> Kind {
     let (program, scan) = (engine.program(), engine.scans() - 1);
     let imposed = engine.overrides().get(&node).copied().unwrap_or_default();
-    let mut last = |verbs: &[Verb], node| last_action(past, scan, verbs, node);
+    let mut last = |verbs: &[ActionKind], node| last_action(past, scan, verbs, node);
     match program.dataflow.node(node).op {
-        _ if imposed.forced.is_some() => last(&[Verb::Force], node).ok().unwrap_or(Kind::Force(None)),
-        _ if imposed.is_bad => last(&[Verb::MarkBad], node).ok().unwrap_or(Kind::Mark(None)),
+        _ if imposed.forced.is_some() => last(&[ActionKind::Force], node).ok().unwrap_or(Kind::Force(None)),
+        _ if imposed.is_bad => last(&[ActionKind::MarkBad], node).ok().unwrap_or(Kind::Mark(None)),
         _ if is_constant(engine, node) => Kind::Constant,
         Op::System(System::Seed) => Kind::Constant,
         Op::System(System::Clock) => Kind::Clock,
-        Op::Prev { .. } => match program.dataflow.remembered(node).map(|wire| last(&[Verb::Set], wire)) {
+        Op::Prev { .. } => match program.dataflow.remembered(node).map(|wire| last(&[ActionKind::Set], wire)) {
             Some(Ok(set)) if is_writable(program, node) => set,
             _ if scan == 0 => Kind::StartValue,
             _ if scan > past.history.oldest() && past.history.edit_in(scan).is_some() => Kind::NewInEdit(scan),
@@ -99,7 +99,7 @@ fn kind(past: &mut Past, engine: &Engine, node: NodeId, path: &str) -> Kind {
             0 => Kind::NotSent,
             _ => Kind::Sent(scan),
         },
-        Op::Input { .. } => last(&[Verb::Set, Verb::Send], node).unwrap_or_else(|unset| unset),
+        Op::Input { .. } => last(&[ActionKind::Set, ActionKind::Send], node).unwrap_or_else(|unset| unset),
         _ => Kind::Wire,
     }
 }
@@ -116,7 +116,7 @@ fn is_presence(program: &Program, node: NodeId, path: &str) -> bool {
 }
 
 /// The last such action on a signal, followed back through edits. With none, the error says where it began instead.
-fn last_action(past: &mut Past, mut scan: u64, verbs: &[Verb], mut node: NodeId) -> Result<Kind, Kind> {
+fn last_action(past: &mut Past, mut scan: u64, verbs: &[ActionKind], mut node: NodeId) -> Result<Kind, Kind> {
     let history = past.history;
     loop {
         let edit = history.last_edit(scan);

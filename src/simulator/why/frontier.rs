@@ -4,12 +4,12 @@ use rustc_hash::FxHashSet;
 
 use crate::circuit::{Deciding, NodeId, Op, Shift, deciding};
 use crate::compile::{Engine, Program};
-use crate::model::{Role, Wires};
+use crate::model::{NodeValues, Role};
 use crate::value::{Bits, Repr};
 
 /// A node in a scan.
 #[derive(Clone, Debug)]
-pub struct Lead {
+pub struct NodeAtScan {
     pub node: NodeId,
     pub scan: u64,
     /// The value is known to last to this scan.
@@ -20,7 +20,7 @@ pub struct Lead {
     pub route: Vec<NodeId>,
 }
 
-impl Lead {
+impl NodeAtScan {
     pub fn new(node: NodeId, scan: u64) -> Self {
         Self { node, scan, until: scan, bits: !0, route: Vec::new() }
     }
@@ -71,7 +71,7 @@ fn bits_that_matter(op: Op, position: usize, bits: Bits, ones: Bits, value: impl
 }
 
 /// The signals, the feedback wires and the sources that lie nearest behind `starts`, which are included.
-pub fn frontier(engine: &Engine, starts: impl DoubleEndedIterator<Item = Lead>) -> Vec<Lead> {
+pub fn frontier(engine: &Engine, starts: impl DoubleEndedIterator<Item = NodeAtScan>) -> Vec<NodeAtScan> {
     let flow = &engine.program().dataflow;
     let (mut stack, mut seen, mut found) = (starts.rev().collect::<Vec<_>>(), FxHashSet::default(), Vec::new());
     while let Some(lead) = stack.pop() {
@@ -87,7 +87,7 @@ pub fn frontier(engine: &Engine, starts: impl DoubleEndedIterator<Item = Lead>) 
     found
 }
 
-pub fn behind(engine: &Engine, lead: &Lead) -> impl DoubleEndedIterator<Item = Lead> {
+pub fn behind(engine: &Engine, lead: &NodeAtScan) -> impl DoubleEndedIterator<Item = NodeAtScan> {
     deciders(engine, lead.node, lead.bits).into_iter().map(|(node, bits)| lead.on_to(node, bits))
 }
 

@@ -3,23 +3,23 @@
 use super::alternative::differs;
 use super::causes::Causes;
 use super::culprit::Culprit;
-use super::frontier::{Lead, has_own_line};
+use super::frontier::{NodeAtScan, has_own_line};
 use super::trail::trail;
-use super::{Growth, Kind, Step, Why, describe};
+use super::{ExplanationBuilder, Kind, Step, Why, describe};
 use crate::model::Probe;
 use crate::simulator::{Action, Event};
 
 /// Of a longer chain, the middle is left out.
 const LONGEST_CHAIN: usize = 80;
 
-impl Growth<'_> {
+impl ExplanationBuilder<'_> {
     /// `causes` are those of the first step, as its own operands suggest them. It is `signal`, or else an expression.
     pub(super) fn follow(
         &mut self,
         why: &mut Why,
         culprit: &Culprit,
         probe: &Probe,
-        signal: Option<Lead>,
+        signal: Option<NodeAtScan>,
         causes: Causes,
     ) {
         match &culprit.run.event {
@@ -31,7 +31,13 @@ impl Growth<'_> {
         }
     }
 
-    fn lines_to(&mut self, action: &Action, culprit: &Culprit, probe: &Probe, signal: Option<Lead>) -> Vec<Lead> {
+    fn lines_to(
+        &mut self,
+        action: &Action,
+        culprit: &Culprit,
+        probe: &Probe,
+        signal: Option<NodeAtScan>,
+    ) -> Vec<NodeAtScan> {
         let (history, scan) = (self.past.history, culprit.scan);
         if let Some(signal) = signal {
             let mut lines = trail(history, &culprit.run, action, signal.clone().in_scan(scan));
@@ -40,14 +46,14 @@ impl Growth<'_> {
         }
         let (real, other) = (self.past.at(scan), culprit.run.history.engine_at(scan));
         let Some(source) = probe.sources().find(|node| differs(*node, &real, &other)) else { return Vec::new() };
-        let mut lines = trail(history, &culprit.run, action, Lead::new(source, scan));
+        let mut lines = trail(history, &culprit.run, action, NodeAtScan::new(source, scan));
         if has_own_line(&real, source) && (lines[0].node, lines[0].scan) != (source, scan) {
-            lines.insert(0, Lead::new(source, scan));
+            lines.insert(0, NodeAtScan::new(source, scan));
         }
         lines
     }
 
-    fn follow_lines(&mut self, why: &mut Why, mut lines: Vec<Lead>, first_causes: Causes, end: Kind) {
+    fn follow_lines(&mut self, why: &mut Why, mut lines: Vec<NodeAtScan>, first_causes: Causes, end: Kind) {
         let (gap, skipped) = (LONGEST_CHAIN / 2, lines.len().saturating_sub(LONGEST_CHAIN));
         if skipped > 0 {
             lines.drain(gap..gap + skipped);
@@ -67,7 +73,7 @@ impl Growth<'_> {
         let (history, edit) = (self.past.history, culprit.run.at);
         let (mut step, mut met) = (0, vec![why.steps[0].path.clone()]);
         while met.len() < LONGEST_CHAIN {
-            let is_changed = |lead: &&Lead| {
+            let is_changed = |lead: &&NodeAtScan| {
                 let program = history.program_at(lead.scan);
                 let path = program.top.site(lead.node).signal().map(|(path, ..)| path);
                 let path = path.filter(|path| lead.scan >= edit && !met.contains(path));
@@ -101,7 +107,7 @@ impl Growth<'_> {
     pub(super) fn mention(&mut self, why: &mut Why, scan: u64, force: &Action) {
         let kind = Kind::Force(Some(scan));
         if why.steps.iter().all(|step| step.kind != kind) && !why.steps[0].causes.is_empty() {
-            let step = Step { kind, ..describe::step(&mut self.past, Lead::new(force.target().nodes[0], scan)) };
+            let step = Step { kind, ..describe::step(&mut self.past, NodeAtScan::new(force.target().nodes[0], scan)) };
             let position = why.steps.len();
             why.steps.push(step);
             why.steps[0].causes.insert(1, position);

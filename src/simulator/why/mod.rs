@@ -21,12 +21,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::History;
 use crate::circuit::{NodeId, Op};
-use crate::model::Verb;
-use crate::source::Understood;
+use crate::model::ActionKind;
+use crate::source::DiagnosticResult;
 use crate::value::{Name, Value};
 use causes::Causes;
 use culprit::Inquiry;
-use frontier::Lead;
+use frontier::NodeAtScan;
 use past::Past;
 
 /// The steps that are added at once, after which the rest stays folded.
@@ -63,7 +63,7 @@ pub struct Step {
     pub causes: Vec<usize>,
     /// How many signals between it and its effect are left out.
     pub skipped: usize,
-    folded: Option<Lead>,
+    folded: Option<NodeAtScan>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,54 +100,54 @@ pub enum Kind {
 
 /// Explains a signal or an expression in `scan`, or in the nearest scan that the history has. It replays the history
 /// back to the cause, so a window should ask on another thread.
-pub fn why(history: &History, text: &str, scan: u64) -> Understood<Why> {
+pub fn why(history: &History, text: &str, scan: u64) -> DiagnosticResult<Why> {
     let scan = scan.clamp(history.oldest(), history.present());
-    let (program, mut growth) = (history.program_at(scan), Growth::new(history));
+    let (program, mut builder) = (history.program_at(scan), ExplanationBuilder::new(history));
     let probe = program.probe(text)?;
     let mut why = Why { steps: Vec::new() };
     let signal = match program.target(text).as_ref().map(|target| &target.nodes[..]) {
-        Ok(&[node]) => Some(Lead::new(node, scan)),
+        Ok(&[node]) => Some(NodeAtScan::new(node, scan)),
         _ => None,
     };
     let (since, causes) = match &signal {
         Some(lead) => {
-            growth.add(&mut why, lead.clone());
-            (growth.past.since(lead.node, scan), Causes::of(&mut growth.past, lead))
+            builder.add(&mut why, lead.clone());
+            (builder.past.since(lead.node, scan), Causes::of(&mut builder.past, lead))
         }
         None => {
-            let since = growth.past.since_reading(scan, |engine| probe.samples(engine));
-            why.steps.push(Step::of_expression(text, &probe, &growth.past.at(scan), since));
-            (since, Causes::among(&mut growth.past, probe.sources().collect(), scan, since))
+            let since = builder.past.since_reading(scan, |engine| probe.samples(engine));
+            why.steps.push(Step::of_expression(text, &probe, &builder.past.at(scan), since));
+            (since, Causes::among(&mut builder.past, probe.sources().collect(), scan, since))
         }
     };
     let mut inquiry = Inquiry::new(history, text, &probe, scan, since);
     let is_computed = why.steps[0].kind == Kind::Wire;
     match is_computed.then(|| inquiry.culprit()).flatten() {
         Some(culprit) => {
-            growth.follow(&mut why, &culprit, &probe, signal, causes);
-            growth.grow(&mut why, None);
+            builder.follow(&mut why, &culprit, &probe, signal, causes);
+            builder.grow(&mut why, None);
         }
         None => {
-            let first = if signal.is_some() { Some(0) } else { growth.attach(&mut why, 0, causes) };
-            growth.grow(&mut why, first);
+            let first = if signal.is_some() { Some(0) } else { builder.attach(&mut why, 0, causes) };
+            builder.grow(&mut why, first);
         }
     }
     if is_computed {
-        inquiry.forces().iter().for_each(|(scan, force)| growth.mention(&mut why, *scan, force));
+        inquiry.forces().iter().for_each(|(scan, force)| builder.mention(&mut why, *scan, force));
     }
-    growth.finish(&mut why);
+    builder.finish(&mut why);
     Ok(why)
 }
 
 impl Kind {
-    fn of_action(verb: Verb, scan: u64) -> Self {
+    fn of_action(verb: ActionKind, scan: u64) -> Self {
         match verb {
-            Verb::Set => Self::Set(scan),
-            Verb::Send => Self::Sent(scan),
-            Verb::Force => Self::Force(Some(scan)),
-            Verb::Release => Self::Released(scan),
-            Verb::MarkBad => Self::Mark(Some(scan)),
-            Verb::MarkGood => Self::MarkedGood(scan),
+            ActionKind::Set => Self::Set(scan),
+            ActionKind::Send => Self::Sent(scan),
+            ActionKind::Force => Self::Force(Some(scan)),
+            ActionKind::Release => Self::Released(scan),
+            ActionKind::MarkBad => Self::Mark(Some(scan)),
+            ActionKind::MarkGood => Self::MarkedGood(scan),
         }
     }
 }
@@ -159,9 +159,9 @@ impl Why {
 
     /// Explains a folded step too. The history has to be the one that was asked.
     pub fn expand(&mut self, history: &History, step: usize) {
-        let mut growth = Growth::new(history);
-        growth.grow(self, Some(step));
-        growth.finish(self);
+        let mut builder = ExplanationBuilder::new(history);
+        builder.grow(self, Some(step));
+        builder.finish(self);
     }
 }
 
@@ -189,7 +189,7 @@ impl Since {
 }
 
 /// The work of adding to a tree.
-struct Growth<'a> {
+struct ExplanationBuilder<'a> {
     past: Past<'a>,
     /// The steps that are new, each with its node.
     added: Vec<(usize, NodeId)>,
@@ -200,13 +200,13 @@ struct Growth<'a> {
     revisited: FxHashSet<NodeId>,
 }
 
-impl<'a> Growth<'a> {
+impl<'a> ExplanationBuilder<'a> {
     fn new(history: &'a History) -> Self {
         let (added, side_branches, opened, met, revisited) = Default::default();
         Self { past: Past::new(history), added, side_branches, opened, met, revisited }
     }
 
-    fn add(&mut self, why: &mut Why, lead: Lead) -> usize {
+    fn add(&mut self, why: &mut Why, lead: NodeAtScan) -> usize {
         let step = describe::step(&mut self.past, lead.clone());
         self.added.push((why.steps.len(), lead.node));
         why.steps.push(Step { folded: (step.kind == Kind::Wire).then_some(lead), ..step });
@@ -227,7 +227,8 @@ impl<'a> Growth<'a> {
         let lead = why.steps[step].folded.clone()?;
         let mut causes = self.is_news(&lead).then(|| Causes::of(&mut self.past, &lead));
         let history = self.past.history;
-        let is_memory = |it: &Lead| matches!(history.program_at(it.scan).dataflow.node(it.node).op, Op::Prev { .. });
+        let is_memory =
+            |it: &NodeAtScan| matches!(history.program_at(it.scan).dataflow.node(it.node).op, Op::Prev { .. });
         let is_only_held = causes.as_ref().is_none_or(|causes| causes.trigger.as_ref().is_some_and(is_memory));
         if is_only_held && let Some(earlier) = self.past.before_edits(&lead) {
             // The numbers of the nodes that have been met mean others there.
@@ -240,7 +241,7 @@ impl<'a> Growth<'a> {
     }
 
     /// A loop is followed round only while it meets new signals, or leads to where a value that it holds arose.
-    fn is_news(&mut self, lead: &Lead) -> bool {
+    fn is_news(&mut self, lead: &NodeAtScan) -> bool {
         let since = self.past.since(lead.node, lead.scan);
         let is_news = match self.met.get(&lead.node) {
             Some((before, _)) if *before == since => since == Since::Scan(lead.scan),

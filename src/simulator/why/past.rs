@@ -6,10 +6,10 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Since;
-use super::frontier::{Lead, deciders};
+use super::frontier::{NodeAtScan, deciders};
 use crate::circuit::{NodeId, Op, Sample};
 use crate::compile::Engine;
-use crate::model::Wires;
+use crate::model::NodeValues;
 use crate::simulator::{History, earlier_nodes};
 use crate::value::Repr;
 
@@ -85,7 +85,7 @@ impl<'a> Past<'a> {
     }
 
     /// The same signal before the edits across which it has kept its value, if there are any.
-    pub fn before_edits(&mut self, lead: &Lead) -> Option<Lead> {
+    pub fn before_edits(&mut self, lead: &NodeAtScan) -> Option<NodeAtScan> {
         let (value, mut earliest) = (self.at(lead.scan).sample(lead.node), (lead.node, lead.scan));
         loop {
             let edit = self.floor(earliest.1);
@@ -97,7 +97,7 @@ impl<'a> Past<'a> {
                 _ => break,
             }
         }
-        (earliest.1 < lead.scan).then(|| Lead::new(earliest.0, earliest.1))
+        (earliest.1 < lead.scan).then(|| NodeAtScan::new(earliest.0, earliest.1))
     }
 
     /// The node that a signal had before the edit in a scan, whatever it was called then.
@@ -107,7 +107,7 @@ impl<'a> Past<'a> {
         self.earlier_nodes.entry(edit).or_insert_with(find)[node as usize]
     }
 
-    pub fn is_boolean(&self, lead: &Lead) -> bool {
+    pub fn is_boolean(&self, lead: &NodeAtScan) -> bool {
         self.history.program_at(lead.scan).dataflow.node(lead.node).repr == Repr::Bool
     }
 

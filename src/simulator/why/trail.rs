@@ -4,15 +4,15 @@
 use rustc_hash::FxHashSet;
 
 use super::alternative::{Alternative, differs};
-use super::frontier::{Lead, deciders, has_own_line};
+use super::frontier::{NodeAtScan, deciders, has_own_line};
 use crate::circuit::{NodeId, Op};
 use crate::compile::Engine;
 use crate::simulator::{Action, History};
 
 /// The signals on the way from `start`, which is not among them. The last is what the action was aimed at.
-pub fn trail(real: &History, without: &Alternative, action: &Action, start: Lead) -> Vec<Lead> {
+pub fn trail(real: &History, without: &Alternative, action: &Action, start: NodeAtScan) -> Vec<NodeAtScan> {
     let mut runs = Runs::new(real, &without.history, start.scan);
-    let (first, mut at, mut lines, mut registers) = (start.node, start, Vec::<Lead>::new(), FxHashSet::default());
+    let (first, mut at, mut lines, mut registers) = (start.node, start, Vec::<NodeAtScan>::new(), FxHashSet::default());
     loop {
         let next = match runs.real.program().dataflow.node(at.node).op {
             _ if runs.real.overrides().get(&at.node) != runs.other.overrides().get(&at.node) => break,
@@ -33,7 +33,7 @@ pub fn trail(real: &History, without: &Alternative, action: &Action, start: Lead
             runs.seek(without.at);
             let nodes = &action.target().nodes;
             let node = nodes.iter().find(|node| differs(**node, &runs.real, &runs.other)).unwrap_or(&nodes[0]);
-            at = Lead::new(*node, without.at);
+            at = NodeAtScan::new(*node, without.at);
             lines.pop_if(|last| last.node == at.node && last.scan == at.scan);
             lines.push(at);
             return lines;
@@ -96,7 +96,7 @@ impl<'a> Runs<'a> {
     }
 
     /// A selector comes first, since what it chose does not matter if it would have chosen otherwise.
-    fn differing_operand(&self, at: &Lead) -> Option<Lead> {
+    fn differing_operand(&self, at: &NodeAtScan) -> Option<NodeAtScan> {
         let flow = &self.real.program().dataflow;
         let has_selector = matches!(flow.node(at.node).op, Op::Select | Op::Gate | Op::Pick);
         let selector = has_selector.then(|| (flow.operand(at.node, 0), !0));

@@ -7,7 +7,7 @@ use super::taps::Taps;
 use crate::circuit::NodeId;
 use crate::compile::Engine;
 use crate::drawing::{PinId, Sheet};
-use crate::model::Wires;
+use crate::model::NodeValues;
 
 const SECONDS: f64 = 0.7;
 /// A wire with more BOOLs than this would slow every scan, so it has no afterglow.

@@ -115,7 +115,7 @@ fn bad_quality_and_forces_are_marked_with_letters() {
     let mut window = window();
     assert!(!shows(&window, "?") && !shows(&window, "F"));
     let nodes = window.state().engine.program().target("gate").unwrap().nodes;
-    window.state_mut().engine.impose(&nodes, |_, imposed| imposed.forced = Some(1));
+    window.state_mut().engine.update_overrides(&nodes, |_, imposed| imposed.forced = Some(1));
     window.state_mut().scan_with("divisor", 0);
     window.step();
     assert!(shows(&window, "?") && shows(&window, "F"));

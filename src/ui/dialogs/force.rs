@@ -4,9 +4,9 @@ use eframe::egui::{Button, Key, TextEdit, Ui};
 
 use crate::compile::Engine;
 use crate::formats::stimulus::typed_value;
-use crate::model::{Target, Verb};
+use crate::model::{ActionKind, Target};
 use crate::simulator::Action;
-use crate::source::Understood;
+use crate::source::DiagnosticResult;
 use crate::ui::command::Command;
 use crate::ui::theme::Palette;
 use crate::value::{Type, Value};
@@ -17,7 +17,7 @@ pub struct Form {
 }
 
 impl Form {
-    pub fn new(path: &str, engine: &Engine) -> Understood<Self> {
+    pub fn new(path: &str, engine: &Engine) -> DiagnosticResult<Self> {
         let target = engine.program().target(path)?;
         let value = target.probe().read(engine).value;
         Ok(Self { path: target.path, text: value.as_text().unwrap_or_else(|| value.to_string()) })
@@ -36,10 +36,10 @@ impl Form {
         ui.horizontal(|ui| {
             self.value_choice(ui, &target, typed.as_ref().ok())
                 .into_iter()
-                .for_each(|value| act(Verb::Force, Some(value)));
+                .for_each(|value| act(ActionKind::Force, Some(value)));
             ui.separator();
             if ui.button("Mark bad").on_hover_text("Gives it bad quality, as a failed sensor would").clicked() {
-                act(Verb::MarkBad, None);
+                act(ActionKind::MarkBad, None);
             }
             if ui
                 .add_enabled(
@@ -48,7 +48,7 @@ impl Form {
                 )
                 .clicked()
             {
-                [Verb::Release, Verb::MarkGood].into_iter().for_each(|verb| act(verb, None));
+                [ActionKind::Release, ActionKind::MarkGood].into_iter().for_each(|verb| act(verb, None));
             }
         });
         typed.err().into_iter().for_each(|cause| _ = ui.colored_label(Palette::of(ui).fault, cause));

@@ -15,7 +15,7 @@ use super::command::Command;
 use super::run::Run;
 use super::settings::Settings;
 use crate::compile::Engine;
-use crate::source::Understood;
+use crate::source::DiagnosticResult;
 
 pub enum Dialog {
     Gallery(gallery::Gallery),
@@ -35,7 +35,7 @@ impl Dialog {
         Self::Export(export::Form::new(export, run))
     }
 
-    pub fn force(path: &str, engine: &Engine) -> Understood<Self> {
+    pub fn force(path: &str, engine: &Engine) -> DiagnosticResult<Self> {
         force::Form::new(path, engine).map(Self::Force)
     }
 

@@ -130,7 +130,7 @@ fn statement_rows<'a>(subject: Subject<'a>, statement: &'a Statement) -> Vec<Row
     let name = &statement.name.name;
     let value = if statement.role == Role::Input { "Default" } else { "Value" };
     let fields = [
-        (Field::Declaration, "Declared as", "in, command, out, retain, or nothing for an inner wire or box."),
+        (Field::ConstantOrType, "Declared as", "in, command, out, retain, or nothing for an inner wire or box."),
         (Field::Type, "Type", "Such as BOOL, INT, REAL or TIME."),
         (Field::Repeats, "Array", "A count such as 3, a range such as 1..4, or [r < 2][c < 2]."),
         (Field::Value, value, "A constant, a signal, an expression or a box."),

@@ -6,9 +6,9 @@ use eframe::egui::{Button, Grid, RichText, Ui};
 
 use super::{scrolling, value_text};
 use crate::compile::Program;
-use crate::model::{Role, Target, Verb};
+use crate::model::{ActionKind, Role, Target};
 use crate::simulator::{Action, Session, Watch};
-use crate::source::Understood;
+use crate::source::DiagnosticResult;
 use crate::ui::command::Command;
 use crate::ui::icons::{self, Icon};
 use crate::ui::theme::Palette;
@@ -21,7 +21,7 @@ const MOST_FORCES: usize = 100;
 pub struct WatchTable(Vec<Watch>);
 
 impl WatchTable {
-    pub fn add(&mut self, text: &str, program: &Arc<Program>) -> Understood<()> {
+    pub fn add(&mut self, text: &str, program: &Arc<Program>) -> DiagnosticResult<()> {
         let watch = Watch::found(text, program, program.probe(text)?);
         self.remove(text);
         self.0.insert(0, watch);
@@ -65,7 +65,7 @@ fn imposed_row(ui: &mut Ui, target: &Target, what: &str, commands: &mut Vec<Comm
     let caution = Palette::of(ui).caution;
     if icons::button(ui, Icon::Remove, &format!("Release {}", target.path)).on_hover_text("Release").clicked() {
         commands.extend(
-            [Verb::Release, Verb::MarkGood]
+            [ActionKind::Release, ActionKind::MarkGood]
                 .into_iter()
                 .flat_map(|verb| Action::new(verb, target.clone(), None))
                 .map(Command::Act),

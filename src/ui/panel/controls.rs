@@ -12,7 +12,7 @@ use super::props::Props;
 use super::{Drawn, Frame, OperatorPanel, PanelEvent};
 use crate::formats::stimulus::typed_value;
 use crate::model::panel::{Property, WidgetKind};
-use crate::model::{Target, Verb};
+use crate::model::{ActionKind, Target};
 use crate::simulator::Action;
 use crate::ui::theme::Palette;
 use crate::ui::typing::OpenField;
@@ -178,7 +178,7 @@ impl Frame<'_> {
 }
 
 fn set(input: &Target, value: Value) -> Option<Action> {
-    Action::new(Verb::Set, input.clone(), Some(value)).ok()
+    Action::new(ActionKind::Set, input.clone(), Some(value)).ok()
 }
 
 fn select_all(ui: &Ui, field: Id, text: &str) {

@@ -12,7 +12,7 @@ use super::props::Props;
 use super::{Drawn, Frame, PanelEvent, node_behind, segments};
 use crate::circuit::NodeId;
 use crate::model::panel::{ProcessKind, Property, WidgetKind};
-use crate::model::{Access, Verb};
+use crate::model::{Access, ActionKind};
 use crate::simulator::Action;
 use crate::value::Value;
 
@@ -152,10 +152,10 @@ impl Frame<'_> {
             (widget.kind, property, widget.target(Property::Input))
         {
             let flipped = Value::boolean(!self.latest_value(input).is_true());
-            return Action::new(Verb::Set, input.clone(), Some(flipped)).ok().map(Press::Once);
+            return Action::new(ActionKind::Set, input.clone(), Some(flipped)).ok().map(Press::Once);
         }
         let target = widget.target(property)?;
-        let verb = if target.access == Access::Command { Verb::Send } else { Verb::Set };
+        let verb = if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set };
         let act = |value| Action::new(verb, target.clone(), value).ok();
         match (target.operand_type(verb).ok()?, props.reading(Property::Value)) {
             (None, _) => act(None).map(Press::Once),

@@ -19,7 +19,7 @@ use super::theme::Palette;
 use crate::circuit::NodeId;
 use crate::compile::Engine;
 use crate::model::panel::{Property, Widget, WidgetKind};
-use crate::model::{Target, Verb, Wires};
+use crate::model::{ActionKind, NodeValues, Target};
 use crate::simulator::{Action, Session};
 use crate::source::Span;
 use crate::value::Value;
@@ -146,7 +146,7 @@ impl Drawn<'_> {
 }
 
 impl Frame<'_> {
-    fn paint(&mut self, arranged: &Arranged, wires: &dyn Wires, outer: &Brush, mut context: Context) {
+    fn paint(&mut self, arranged: &Arranged, wires: &dyn NodeValues, outer: &Brush, mut context: Context) {
         let (widget, size) = (arranged.widget, arranged.size);
         let props = Props { widget, wires };
         context.id = context.id.with(arranged.position);
@@ -231,8 +231,11 @@ impl Frame<'_> {
 
     /// An input's value, or the one that is on its way to it.
     fn latest_value(&self, input: &Target) -> Value {
-        let waiting =
-            self.view.waiting.iter().rfind(|action| action.verb() == Verb::Set && action.target().nodes == input.nodes);
+        let waiting = self
+            .view
+            .waiting
+            .iter()
+            .rfind(|action| action.verb() == ActionKind::Set && action.target().nodes == input.nodes);
         waiting.and_then(|action| action.value().cloned()).unwrap_or_else(|| input.probe().read(self.view.engine).value)
     }
 }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::circuit::{NodeId, Sample, System};
 use crate::model::panel::{Property, Widget};
-use crate::model::{Probe, Reading, Wires};
+use crate::model::{NodeValues, Probe, Reading};
 use crate::value::{Bits, Duration, Kind, Scalar, Value};
 
 /// No length is further from 0, so that a wild value cannot make the painter do boundless work.
@@ -14,7 +14,7 @@ const FARTHEST: f32 = 1e5;
 #[derive(Clone, Copy)]
 pub struct Props<'a> {
     pub widget: &'a Widget,
-    pub wires: &'a dyn Wires,
+    pub wires: &'a dyn NodeValues,
 }
 
 impl Props<'_> {
@@ -100,16 +100,16 @@ fn operator_text(value: &Value, decimals: Option<f32>) -> String {
 /// What the shapes of a symbol see: its arguments, as nodes from 0.
 pub struct Arguments<'a> {
     leaves: SmallVec<[Sample; 8]>,
-    outer: &'a dyn Wires,
+    outer: &'a dyn NodeValues,
 }
 
 impl<'a> Arguments<'a> {
-    pub fn new(arguments: &[Probe], outer: &'a dyn Wires) -> Self {
+    pub fn new(arguments: &[Probe], outer: &'a dyn NodeValues) -> Self {
         Self { leaves: arguments.iter().flat_map(|argument| argument.samples(outer)).collect(), outer }
     }
 }
 
-impl Wires for Arguments<'_> {
+impl NodeValues for Arguments<'_> {
     fn sample(&self, node: NodeId) -> Sample {
         self.leaves[node as usize]
     }

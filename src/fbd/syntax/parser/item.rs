@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{FORMAT_VERSION, Parsed, Parser};
 use crate::fbd::syntax::ast::{
-    Address, Block, Declaration, Expr, Extent, File, Layout, Note, Parameter, Position, Repeat, Statement, TypeBody,
+    Address, Block, ConstantOrType, Expr, Extent, File, Layout, Note, Parameter, Position, Repeat, Statement, TypeBody,
     TypeExpr, TypedName, Use,
 };
 use crate::fbd::syntax::lexer::TokenKind;
@@ -219,12 +219,12 @@ impl Parser<'_> {
         Ok([x, self.small_integer()?])
     }
 
-    fn declaration(&mut self) -> Parsed<Option<Declaration>> {
+    fn declaration(&mut self) -> Parsed<Option<ConstantOrType>> {
         if self.eat_keyword("const") {
             let name = self.name("a name for the constant")?;
             let ty = self.eat(":").then(|| self.type_expression()).transpose()?;
             self.expect("=")?;
-            return Ok(Some(Declaration::Constant { name, ty, value: self.expression()? }));
+            return Ok(Some(ConstantOrType::Constant { name, ty, value: self.expression()? }));
         }
         if !self.eat_keyword("type") {
             return Ok(None);
@@ -233,7 +233,7 @@ impl Parser<'_> {
         self.expect("=")?;
         let body = self.type_body()?;
         let default = self.eat_inline("default").then(|| self.expression()).transpose()?;
-        Ok(Some(Declaration::Type { name, body, default }))
+        Ok(Some(ConstantOrType::Type { name, body, default }))
     }
 
     fn type_body(&mut self) -> Parsed<TypeBody> {

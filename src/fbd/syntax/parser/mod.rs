@@ -1,7 +1,7 @@
 //! A recursive-descent parser. It always returns a tree, and goes on after an error at the next line.
 
 mod expression;
-mod habits;
+mod foreign_syntax_hints;
 mod item;
 mod literal;
 mod panel;
@@ -158,7 +158,7 @@ impl<'a> Parser<'a> {
                 Diagnostic::error(token.span, format!("expected {wanted}, found `{shown}`"))
             }
         };
-        Box::new(match self.habit_hint() {
+        Box::new(match self.foreign_syntax_hint() {
             Some(hint) => error.hint(hint),
             None => error,
         })

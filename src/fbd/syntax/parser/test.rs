@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::fbd::syntax::ast::{Expr, ExprKind, Length, StartValue, Test, TestStep, TestStepKind};
-use crate::model::{Verb, When};
+use crate::model::{ActionKind, When};
 
 const STEPS: [&str; 10] = ["set", "send", "force", "release", "mark", "wait", "expect", "for", "if", "at"];
 
@@ -67,15 +67,16 @@ impl Parser<'_> {
         let path = self.path()?;
         let target = Expr { span: path.span, kind: ExprKind::Read(Box::new(path)) };
         let verb = match word {
-            "set" => Verb::Set,
-            "send" => Verb::Send,
-            "force" => Verb::Force,
-            "release" => Verb::Release,
-            _ if self.eat("bad") => Verb::MarkBad,
-            _ if self.eat("good") => Verb::MarkGood,
+            "set" => ActionKind::Set,
+            "send" => ActionKind::Send,
+            "force" => ActionKind::Force,
+            "release" => ActionKind::Release,
+            _ if self.eat("bad") => ActionKind::MarkBad,
+            _ if self.eat("good") => ActionKind::MarkGood,
             _ => return Err(self.unexpected("`bad` or `good`")),
         };
-        let has_value = matches!(verb, Verb::Set | Verb::Force) || (verb == Verb::Send && self.is("="));
+        let has_value =
+            matches!(verb, ActionKind::Set | ActionKind::Force) || (verb == ActionKind::Send && self.is("="));
         let value = has_value.then(|| self.expect("=").and_then(|()| self.expression())).transpose()?;
         Ok(TestStepKind::Act { verb, target, value })
     }

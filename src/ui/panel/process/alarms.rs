@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{ROW_TEXT, small};
 use crate::compile::Program;
-use crate::model::Verb;
+use crate::model::ActionKind;
 use crate::model::panel::Property;
 use crate::simulator::{Alarm, AlarmEvent, AlarmState, Priority};
 use crate::ui::panel::arrange::text_size;
@@ -100,7 +100,7 @@ impl Frame<'_> {
         let (button, rows) = self.table(drawn, "Alarms", standing.len());
         let unseen: Vec<_> = standing.iter().filter(|each| each.event.state.awaits_acknowledgement()).collect();
         if !unseen.is_empty() && self.key(drawn, button, ["Acknowledge all"; 2], false) {
-            unseen.iter().for_each(|each| self.act(Verb::Send, &each.alarm.acknowledge, None));
+            unseen.iter().for_each(|each| self.act(ActionKind::Send, &each.alarm.acknowledge, None));
         }
         let millis = drawn.props.exact(Property::Shelve);
         let shelving = millis.map_or(DEFAULT_SHELVING, |millis| Duration::from_micros((millis * 1000.0) as i64));
@@ -115,7 +115,7 @@ impl Frame<'_> {
                 ),
             };
             if self.key(drawn, take(&mut row, 96.0), [&label, &format!("{label} {}", alarm.path)], false) {
-                self.act(Verb::Send, command, value);
+                self.act(ActionKind::Send, command, value);
             }
             self.standing_row(drawn, row, each);
         }
@@ -180,7 +180,7 @@ impl Frame<'_> {
         self.why(drawn, take(&mut row, 58.0), alarm, event.scan);
         let (button, name) = (take(&mut row, 58.0), format!("Acknowledge {}", alarm.path));
         if event.state.awaits_acknowledgement() && self.key(drawn, button, ["Ack", &name], false) {
-            self.act(Verb::Send, &alarm.acknowledge, None);
+            self.act(ActionKind::Send, &alarm.acknowledge, None);
         }
         self.event_row(drawn, row, event, event.state == AlarmState::Unacknowledged);
     }

@@ -3,7 +3,7 @@
 use eframe::egui::{Align2, EventFilter, Key, Rect, Sense, Stroke, Ui, Vec2, WidgetInfo, pos2, vec2};
 
 use super::{ProcessKind, ROW_TEXT, Scale, figure, value_colour};
-use crate::model::Verb;
+use crate::model::ActionKind;
 use crate::model::panel::Property;
 use crate::ui::panel::arrange::{CONTROL_HEIGHT, TEXT_SIZE, text_size};
 use crate::ui::panel::brush::Lettering;
@@ -50,7 +50,7 @@ impl Frame<'_> {
             let rect = Rect::from_min_size(pos2(left + 2.0, 0.0), vec2(width - 2.0, drawn.size.y));
             let name = format!("{}: {choice}", drawn.props.label());
             if self.key(drawn, rect, [choice.as_str(), &name], chosen.leaves[0] == bits) {
-                self.act(Verb::Set, input, Some(Value { ty: input.ty.clone(), leaves: vec![bits] }));
+                self.act(ActionKind::Set, input, Some(Value { ty: input.ty.clone(), leaves: vec![bits] }));
             }
         }
     }
@@ -59,7 +59,7 @@ impl Frame<'_> {
         let Some(input) = drawn.props.widget.target(Property::Input) else { return };
         let (label, is_down) = (drawn.props.label(), self.latest_value(input).is_true());
         if self.key(drawn, drawn.rect(), [&label, &label], is_down) {
-            self.act(Verb::Set, input, Some(Value::boolean(!is_down)));
+            self.act(ActionKind::Set, input, Some(Value::boolean(!is_down)));
         }
     }
 
@@ -78,7 +78,7 @@ impl Frame<'_> {
             self.key(drawn, left.with_max_x(left.right() - 4.0), ["Confirm", &format!("Confirm: {label}")], true);
         let is_cancelled = self.key(drawn, right, ["Cancel", "Cancel"], false);
         if is_confirmed {
-            self.act(Verb::Send, command, drawn.props.reading(Property::Value).map(|reading| reading.value));
+            self.act(ActionKind::Send, command, drawn.props.reading(Property::Value).map(|reading| reading.value));
         } else if !is_cancelled && !self.ui.input(|input| input.pointer.any_click() || input.key_pressed(Key::Escape)) {
             self.panel.process.asking = Some(id);
         }
@@ -113,7 +113,7 @@ impl Frame<'_> {
         let wanted = dragged.or(stepped).map(|wanted| ((wanted / step).round() * step).max(least).min(most));
         if let Some(wanted) = wanted.filter(|_| response.drag_stopped() || response.clicked() || stepped.is_some()) {
             let number = if scalar.is_real() { Number::Real(wanted) } else { Number::Integer(wanted as i128) };
-            self.act(Verb::Set, input, scalar.accept(number).map(|bits| Value::scalar(scalar, bits)));
+            self.act(ActionKind::Set, input, scalar.accept(number).map(|bits| Value::scalar(scalar, bits)));
         }
 
         let shown = wanted.unwrap_or(held);

@@ -17,7 +17,7 @@ use super::brush::Lettering;
 use super::props::{Props, rounded};
 use super::{Drawn, Frame, PanelEvent};
 use crate::model::panel::{ProcessKind, Property};
-use crate::model::{Target, Verb};
+use crate::model::{ActionKind, Target};
 use crate::simulator::Action;
 use crate::ui::theme::Palette;
 use crate::value::Value;
@@ -95,7 +95,7 @@ impl Frame<'_> {
         response.clicked()
     }
 
-    fn act(&mut self, verb: Verb, target: &Target, value: Option<Value>) {
+    fn act(&mut self, verb: ActionKind, target: &Target, value: Option<Value>) {
         self.events.extend(Action::new(verb, target.clone(), value).ok().map(PanelEvent::Act));
     }
 }

@@ -10,22 +10,22 @@ use crate::value::Bounds;
 
 /// Nodes at the same place in instances of one macro, or in elements of one array, share a family.
 /// It is a hash, which is safe because a family only ever affects speed.
-pub type Family = u32;
+pub type LaneGroup = u32;
 
 impl Unit {
     /// The family of each node of the expanded unit. That of a pin is 0.
-    pub fn families(&self) -> Vec<Family> {
-        let mut families = vec![0; self.circuit.size];
-        self.name_families(0, &mut families);
-        families
+    pub fn lane_groups(&self) -> Vec<LaneGroup> {
+        let mut lane_groups = vec![0; self.circuit.size];
+        self.assign_lane_groups(0, &mut lane_groups);
+        lane_groups
     }
 
-    fn name_families(&self, context: Family, families: &mut [Family]) {
+    fn assign_lane_groups(&self, context: LaneGroup, lane_groups: &mut [LaneGroup]) {
         let mut nodes = &self.circuit.nodes[..];
         nodes
             .iter()
             .filter(|own| own.node.op != Op::Copy)
-            .for_each(|own| families[own.id as usize] = mix(context, own.id));
+            .for_each(|own| lane_groups[own.id as usize] = mix(context, own.id));
 
         let ends = self.owners.iter().skip(1).map(|(start, _)| *start).chain([NodeId::MAX]);
         for ((start, member), end) in self.owners.iter().zip(ends) {
@@ -37,13 +37,13 @@ impl Unit {
                 let is_shared = |op| matches!(op, Op::Constant(_) | Op::Prev { .. });
                 all()
                     .filter(|own| is_shared(own.node.op))
-                    .for_each(|own| families[own.id as usize] = mix(context, start));
+                    .for_each(|own| lane_groups[own.id as usize] = mix(context, start));
                 let stretch = || all().filter(|own| !is_shared(own.node.op) && own.node.op != Op::Copy);
                 let total = stretch().count();
                 let per_element = if total % count == 0 { total / count } else { 1 };
                 stretch()
                     .enumerate()
-                    .for_each(|(n, own)| families[own.id as usize] = mix(context, (start, n % per_element)));
+                    .for_each(|(n, own)| lane_groups[own.id as usize] = mix(context, (start, n % per_element)));
             }
         }
 
@@ -53,12 +53,12 @@ impl Unit {
                     Origin::Primitive(_) => mix(context, (position, "box")),
                     Origin::Macro(definition) => mix(context, definition.span),
                 };
-                instance.unit.name_families(inner, &mut families[instance.offset as usize..]);
+                instance.unit.assign_lane_groups(inner, &mut lane_groups[instance.offset as usize..]);
             }
         }
     }
 }
 
-fn mix(context: Family, place: impl Hash) -> Family {
-    FxBuildHasher.hash_one((context, place)) as Family
+fn mix(context: LaneGroup, place: impl Hash) -> LaneGroup {
+    FxBuildHasher.hash_one((context, place)) as LaneGroup
 }

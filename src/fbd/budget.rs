@@ -3,19 +3,19 @@
 use std::cell::Cell;
 
 use crate::limits;
-use crate::source::{Diagnostic, Outcome, Span};
+use crate::source::{CompileResult, Diagnostic, Span};
 
 /// How many single values have been handled so far.
 #[derive(Default)]
-pub struct Effort(Cell<usize>);
+pub struct CompileBudget(Cell<usize>);
 
-impl Effort {
+impl CompileBudget {
     pub fn spent(&self) -> usize {
         self.0.get()
     }
 
     /// Refuses to go on if `more` would pass the limit.
-    pub fn check(&self, more: usize, span: Span) -> Outcome<()> {
+    pub fn check(&self, more: usize, span: Span) -> CompileResult<()> {
         if self.spent().saturating_add(more) <= limits::EFFORT {
             return Ok(());
         }
@@ -24,7 +24,7 @@ impl Effort {
         Err(Diagnostic::too_large(span, message).hint("work out a large array once, and give it a name").into())
     }
 
-    pub fn spend(&self, values: usize, span: Span) -> Outcome<()> {
+    pub fn spend(&self, values: usize, span: Span) -> CompileResult<()> {
         self.check(values, span)?;
         self.0.set(self.spent() + values);
         Ok(())

@@ -6,17 +6,17 @@ use crate::circuit::Signal;
 use crate::fbd::scope::{Meaning, Scope};
 use crate::fbd::syntax::ast::{Expr, Ident, Read, Step};
 use crate::model::{Constant, Member, Role, Unit};
-use crate::source::{Diagnostic, Fault, Outcome, Span, fail, fail_with_hint};
+use crate::source::{CompileError, CompileResult, Diagnostic, Span, fail, fail_with_hint};
 use crate::value::{Bounds, Name, Part, Scalar, Type};
 
-pub struct Route<'a, 'e> {
-    pub start: Start<'a>,
-    pub hops: Vec<Hop<'a, 'e>>,
+pub struct ResolvedPath<'a, 'e> {
+    pub start: PathRoot<'a>,
+    pub projections: Vec<Projection<'a, 'e>>,
     /// The type at the end of the path, leaving `[*]` aside.
     pub end: Type,
 }
 
-pub enum Start<'a> {
+pub enum PathRoot<'a> {
     Boxes(&'a Member),
     Wires(&'a Member),
     Constant(&'a Signal),
@@ -24,7 +24,7 @@ pub enum Start<'a> {
     Seed,
 }
 
-pub enum Hop<'a, 'e> {
+pub enum Projection<'a, 'e> {
     /// Into an array of boxes or of values. `[*]` has no index.
     Index {
         bounds: Bounds,
@@ -44,48 +44,48 @@ pub enum Hop<'a, 'e> {
     },
 }
 
-impl Route<'_, '_> {
+impl ResolvedPath<'_, '_> {
     pub fn ty(&self) -> Type {
-        self.hops.iter().rev().fold(self.end.clone(), |ty, hop| match hop {
-            Hop::Index { bounds, index: None, .. } => ty.array(*bounds),
+        self.projections.iter().rev().fold(self.end.clone(), |ty, projection| match projection {
+            Projection::Index { bounds, index: None, .. } => ty.array(*bounds),
             _ => ty,
         })
     }
 }
 
 impl<'a> Scope<'a> {
-    pub fn route<'e>(&self, read: &'e Read) -> Outcome<Route<'a, 'e>> {
+    pub fn resolve_path<'e>(&self, read: &'e Read) -> CompileResult<ResolvedPath<'a, 'e>> {
         let (start, ty) = match self.meaning(&read.root)? {
-            Meaning::Member(member) => return self.route_from(member, read),
-            Meaning::Constant(Constant::Typed(signal)) => (Start::Constant(signal), signal.ty.clone()),
-            Meaning::Variant(value) => (Start::Literal(Signal::constant(&value)), value.ty),
-            Meaning::Seed => (Start::Seed, Scalar::Ulint.into()),
-            Meaning::Number(_) | Meaning::Constant(Constant::Loose(_)) => {
+            Meaning::Member(member) => return self.resolve_from(member, read),
+            Meaning::Constant(Constant::Typed(signal)) => (PathRoot::Constant(signal), signal.ty.clone()),
+            Meaning::Variant(value) => (PathRoot::Literal(Signal::constant(&value)), value.ty),
+            Meaning::Seed => (PathRoot::Seed, Scalar::Ulint.into()),
+            Meaning::Number(_) | Meaning::Constant(Constant::Untyped(_)) => {
                 return fail(read.span, format!("`{}` is just a number, not a signal", read.root.name));
             }
         };
-        let mut hops = Vec::new();
-        Ok(Route { start, end: into_value(ty, &read.steps, &mut hops)?, hops })
+        let mut projections = Vec::new();
+        Ok(ResolvedPath { start, end: into_value(ty, &read.steps, &mut projections)?, projections })
     }
 
-    fn route_from<'e>(&self, root: &'a Member, read: &'e Read) -> Outcome<Route<'a, 'e>> {
-        let (mut member, mut steps, mut hops) = (root, &read.steps[..], Vec::new());
-        let start = if self.pin_after(root, steps).is_some() { Start::Boxes(root) } else { Start::Wires(root) };
+    fn resolve_from<'e>(&self, root: &'a Member, read: &'e Read) -> CompileResult<ResolvedPath<'a, 'e>> {
+        let (mut member, mut steps, mut projections) = (root, &read.steps[..], Vec::new());
+        let start = if self.pin_after(root, steps).is_some() { PathRoot::Boxes(root) } else { PathRoot::Wires(root) };
         while let Some(pin) = self.pin_after(member, steps) {
             let (indices, rest) = steps.split_at(member.dimensions.len());
             for (bounds, step) in member.dimensions.iter().zip(indices) {
-                hops.push(index_hop(*bounds, step).ok_or_else(|| needs_index(member, read.span))?);
+                projections.push(index_projection(*bounds, step).ok_or_else(|| needs_index(member, read.span))?);
             }
             steps = &rest[1..];
             let Some(pin) = pin else {
-                hops.push(Hop::AlwaysEnabled);
-                return Ok(Route { start, end: into_value(Type::BOOL, steps, &mut hops)?, hops });
+                projections.push(Projection::AlwaysEnabled);
+                return Ok(ResolvedPath { start, end: into_value(Type::BOOL, steps, &mut projections)?, projections });
             };
-            hops.push(Hop::Member { name: &pin.name, to_boxes: self.pin_after(pin, steps).is_some() });
+            projections.push(Projection::Member { name: &pin.name, to_boxes: self.pin_after(pin, steps).is_some() });
             member = pin;
         }
         let ty = self.value_of(member, steps, read.span)?;
-        Ok(Route { start, end: into_value(ty, steps, &mut hops)?, hops })
+        Ok(ResolvedPath { start, end: into_value(ty, steps, &mut projections)?, projections })
     }
 
     /// The member of a box that `steps` lead to, if they do; the inner `None` is an ENO that is always TRUE.
@@ -97,10 +97,10 @@ impl<'a> Scope<'a> {
     }
 
     /// The type of what a member's name alone reads, when `steps` name none of its pins.
-    fn value_of(&self, member: &Member, steps: &[Step], span: Span) -> Outcome<Type> {
+    fn value_of(&self, member: &Member, steps: &[Step], span: Span) -> CompileResult<Type> {
         let ty = member.signal.as_ref().map(|signal| &signal.ty);
         let Some(unit) = member.instances.first().map(|instance| &*instance.unit) else {
-            return ty.cloned().ok_or(Fault::Secondary);
+            return ty.cloned().ok_or(CompileError::Secondary);
         };
         match (steps.get(member.dimensions.len()), ty) {
             _ if steps.iter().take(member.dimensions.len()).any(|step| matches!(step, Step::Field(_))) => {
@@ -134,7 +134,7 @@ impl<'a> Scope<'a> {
     }
 }
 
-fn needs_index(member: &Member, span: Span) -> Fault {
+fn needs_index(member: &Member, span: Span) -> CompileError {
     Diagnostic::error(span, format!("`{}` is an array of boxes", member.name))
         .hint(format!(
             "choose one, as in `{}{}`, or all with `[*]`",
@@ -144,25 +144,29 @@ fn needs_index(member: &Member, span: Span) -> Fault {
         .into()
 }
 
-fn index_hop<'a>(bounds: Bounds, step: &Step) -> Option<Hop<'a, '_>> {
+fn index_projection<'a>(bounds: Bounds, step: &Step) -> Option<Projection<'a, '_>> {
     match step {
-        Step::Index { index, wraps } => Some(Hop::Index { bounds, index: Some(index), wraps: *wraps }),
-        Step::All(_) => Some(Hop::Index { bounds, index: None, wraps: false }),
+        Step::Index { index, wraps } => Some(Projection::Index { bounds, index: Some(index), wraps: *wraps }),
+        Step::All(_) => Some(Projection::Index { bounds, index: None, wraps: false }),
         Step::Field(_) => None,
     }
 }
 
 /// Follows `steps` into a value of type `ty`, and gives the type that they end at.
-pub fn into_value<'e>(mut ty: Type, steps: &'e [Step], hops: &mut Vec<Hop<'_, 'e>>) -> Outcome<Type> {
+pub fn into_value<'e>(
+    mut ty: Type,
+    steps: &'e [Step],
+    projections: &mut Vec<Projection<'_, 'e>>,
+) -> CompileResult<Type> {
     for step in steps {
         ty = match (step, ty.element()) {
             (Step::Field(field), _) => {
                 let part = field_of(&ty, field)?;
-                hops.push(Hop::Field { leaves: part.leaves(), suffix: part.suffix });
+                projections.push(Projection::Field { leaves: part.leaves(), suffix: part.suffix });
                 part.ty
             }
             (_, Some((bounds, element))) => {
-                hops.extend(index_hop(bounds, step));
+                projections.extend(index_projection(bounds, step));
                 element.clone()
             }
             (Step::Index { index: Expr { span, .. }, .. } | Step::All(span), None) => {
@@ -173,7 +177,7 @@ pub fn into_value<'e>(mut ty: Type, steps: &'e [Step], hops: &mut Vec<Hop<'_, 'e
     Ok(ty)
 }
 
-pub fn field_of(ty: &Type, field: &Ident) -> Outcome<Part> {
+pub fn field_of(ty: &Type, field: &Ident) -> CompileResult<Part> {
     ty.field(&field.name).ok_or_else(|| {
         Diagnostic::error(field.span, format!("{ty} has no field called `{}`", field.name))
             .suggest(field.name.as_str(), ty.fields().iter().map(|field| field.name.as_str()))

@@ -12,7 +12,7 @@ use crate::value::Duration;
 /// All that it takes to compile a program again, with no file at hand. Files go by their names from the main file's
 /// folder, which say nothing of the machine.
 #[derive(Clone, Debug)]
-pub struct Version {
+pub struct SourceBundle {
     pub main: Source,
     /// The files that it uses, but for those that are built in.
     pub used: Vec<Source>,
@@ -20,7 +20,7 @@ pub struct Version {
     pub period: Duration,
 }
 
-impl Version {
+impl SourceBundle {
     pub fn of(program: &Program) -> Self {
         Self::of_sources(&program.workspace.sources, program.name().as_str(), program.period)
     }

@@ -4,28 +4,28 @@ use super::{Diagnostic, Span};
 use crate::limits;
 use crate::value::Name;
 
-pub type Outcome<T> = Result<T, Fault>;
+pub type CompileResult<T> = Result<T, CompileError>;
 
 #[derive(Debug)]
-pub enum Fault {
+pub enum CompileError {
     New(Box<Diagnostic>),
     /// This follows from an error that is already noted, or from a type that is not known yet.
     Secondary,
 }
 
-impl From<Diagnostic> for Fault {
+impl From<Diagnostic> for CompileError {
     fn from(diagnostic: Diagnostic) -> Self {
         Self::New(Box::new(diagnostic))
     }
 }
 
-impl From<Box<Diagnostic>> for Fault {
+impl From<Box<Diagnostic>> for CompileError {
     fn from(diagnostic: Box<Diagnostic>) -> Self {
         Self::New(diagnostic)
     }
 }
 
-impl Fault {
+impl CompileError {
     /// For a caller that works on a finished program, where nothing is secondary.
     pub fn into_diagnostic(self) -> Box<Diagnostic> {
         match self {
@@ -37,11 +37,11 @@ impl Fault {
     }
 }
 
-pub fn fail<T>(span: Span, message: impl Into<String>) -> Outcome<T> {
+pub fn fail<T>(span: Span, message: impl Into<String>) -> CompileResult<T> {
     Err(Diagnostic::error(span, message).into())
 }
 
-pub fn fail_with_hint<T>(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Outcome<T> {
+pub fn fail_with_hint<T>(span: Span, message: impl Into<String>, hint: impl Into<String>) -> CompileResult<T> {
     Err(Diagnostic::error(span, message).hint(hint).into())
 }
 
@@ -51,14 +51,14 @@ pub fn declared_twice(span: Span, name: &Name) -> Diagnostic {
 }
 
 #[derive(Default)]
-pub struct Faults {
+pub struct Diagnostics {
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
     /// The instances that are being compiled, outermost first.
     pub instance_path: Vec<String>,
 }
 
-impl Faults {
+impl Diagnostics {
     pub fn add(&mut self, mut diagnostic: Diagnostic) {
         if diagnostic.is_error() && diagnostic.instance.is_none() && !self.instance_path.is_empty() {
             diagnostic.instance = Some(self.instance_path.join("."));
@@ -71,11 +71,11 @@ impl Faults {
     }
 
     /// Keeps the error, if there is one, and goes on.
-    pub fn note<T>(&mut self, outcome: Outcome<T>) -> Option<T> {
+    pub fn note<T>(&mut self, outcome: CompileResult<T>) -> Option<T> {
         match outcome {
             Ok(value) => return Some(value),
-            Err(Fault::New(diagnostic)) => self.add(*diagnostic),
-            Err(Fault::Secondary) => {}
+            Err(CompileError::New(diagnostic)) => self.add(*diagnostic),
+            Err(CompileError::Secondary) => {}
         }
         None
     }

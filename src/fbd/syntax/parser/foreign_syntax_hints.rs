@@ -4,7 +4,7 @@ use super::Parser;
 
 impl Parser<'_> {
     /// For the token that was not expected.
-    pub(super) fn habit_hint(&self) -> Option<&'static str> {
+    pub(super) fn foreign_syntax_hint(&self) -> Option<&'static str> {
         let follows = |text| self.matches(self.last(), text);
         Some(match self.text_of(self.peek()) {
             ":=" => "name a box with `name = ...`, and wire a pin with `PIN: ...`",
