@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::compile::{self, Engine, Options, Program};
 use crate::formats::open;
-use crate::formats::stimulus::typed_value;
+use crate::formats::typed::typed_value;
 use crate::model::{self, ActionKind};
 use crate::simulator::{Action, OperatorQueue, scan_with};
 use crate::source::Source;
@@ -67,11 +67,11 @@ impl Simulator {
     fn act(&mut self, verb: ActionKind, path: &str, text: Option<String>) -> Result<(), Error> {
         let program = self.engine.program();
         let target = program.target(path).map_err(error)?;
-        let value = match (target.operand_type(verb).map_err(Error)?, text) {
+        let value = match (target.operand_type(verb).map_err(error)?, text) {
             (None, Some(_)) => return Err(Error(format!("`{}` carries no value", target.path))),
-            (ty, text) => ty.zip(text).map(|(ty, text)| typed_value(&text, &ty, program)).transpose().map_err(Error)?,
+            (ty, text) => ty.zip(text).map(|(ty, text)| typed_value(&text, &ty, program)).transpose().map_err(error)?,
         };
-        self.queue.push(Action::new(verb, target, value).map_err(Error)?);
+        self.queue.push(Action::new(verb, target, value).map_err(error)?);
         Ok(())
     }
 

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::failure::CommandError;
 use super::{Done, Failure, Loading, show, terminal};
 use crate::compile::Program;
 use crate::formats::files;
@@ -39,9 +40,7 @@ impl Addresses {
     fn assign(&self, program: &Program) -> Done {
         let source = program.workspace.sources.main();
         if source.path.is_none() || source.is_translated {
-            return Err(
-                format!("--assign needs a .fbd file to write to, and {} is not one", self.file.display()).into()
-            );
+            return Err(CommandError::NotAssignable(self.file.clone()).into());
         }
         let assignments = assign::missing(program, &Map::of(program));
         if !assignments.is_empty() {

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::failure::CommandError;
 use super::{Done, show, terminal};
 use crate::compile::library::Dialect;
 use crate::compile::{self, Options};
@@ -28,12 +29,12 @@ pub struct Import {
 impl Import {
     pub fn run(self) -> Done {
         if let Some(output) = self.output.as_ref().filter(|output| open::has_extension(output, "xml")) {
-            return Err(format!("the diagram is not XML, so it is not saved as {}; use .fbd", output.display()).into());
+            return Err(CommandError::DiagramMislabelled(output.clone()).into());
         }
         let options = Options { top: self.top, dialect: self.dialect, ..Options::default() };
         let source = open::source(&self.project, &options)?;
         if !source.is_translated {
-            return Err(format!("{} is not a PLCopen project: its name does not end in .xml", source.name).into());
+            return Err(CommandError::NotAProject(source.name).into());
         }
         // A translation with errors is saved too, since it can be mended as text.
         match &self.output {

@@ -61,7 +61,7 @@ impl Inputs {
             )?);
         }
         let program = Arc::new(self.loading.program(file)?);
-        let actions = stimulus::read(&text, &program).map_err(|cause| format!("{name}:{cause}"))?;
+        let actions = stimulus::read(&name, &text, &program)?;
         Ok(Scenario::of_actions(program, actions))
     }
 }

@@ -5,6 +5,7 @@ mod alarms;
 mod blocks;
 mod check;
 mod exam;
+mod failure;
 mod fmt;
 mod hand_in;
 mod import;
@@ -19,7 +20,6 @@ mod test;
 mod why;
 mod window;
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -27,11 +27,10 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::compile::library::Dialect;
 use crate::compile::{Options, Program};
-use crate::formats::files::FileError;
 use crate::formats::open;
-use crate::formats::outputs::OutputError;
-use crate::source::{Diagnostic, Report, Span};
-use crate::value::{Duration, nearest};
+use crate::source::Report;
+use crate::value::{Duration, TimeError, nearest};
+use failure::{CommandError, Done, Failure};
 use terminal::show;
 
 const EXAMPLES: &str = "\
@@ -92,16 +91,6 @@ struct Loading {
     dialect: Option<Dialect>,
 }
 
-/// Why a command did not succeed.
-enum Failure {
-    Report(Report),
-    /// The user has been told already.
-    Shown,
-    Output(io::Error),
-}
-
-type Done = Result<(), Failure>;
-
 pub fn main() -> ExitCode {
     let arguments = Arguments::try_parse().unwrap_or_else(|error| exit_with(&blame_the_command(error)));
     let done = match arguments.command {
@@ -157,9 +146,16 @@ fn completions(shell: clap_complete::Shell) -> Done {
     Ok(terminal::print(script)?)
 }
 
-fn period(text: &str) -> Result<Duration, String> {
-    text.parse()
-        .and_then(|period| if period > Duration::ZERO { Ok(period) } else { Err("it has to be longer than 0".into()) })
+#[derive(Debug, thiserror::Error)]
+enum PeriodError {
+    #[error(transparent)]
+    Time(#[from] TimeError),
+    #[error("it has to be longer than 0")]
+    TooShort,
+}
+
+fn period(text: &str) -> Result<Duration, PeriodError> {
+    Some(text.parse()?).filter(|period| *period > Duration::ZERO).ok_or(PeriodError::TooShort)
 }
 
 /// Each of `paths`, or for a folder every `.fbd` file below it.
@@ -167,7 +163,7 @@ fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     files_of_kinds(paths, &["fbd"])
 }
 
-fn files_of_kinds(paths: &[PathBuf], extensions: &[&str]) -> Result<Vec<PathBuf>, Failure> {
+fn files_of_kinds(paths: &[PathBuf], extensions: &'static [&'static str]) -> Result<Vec<PathBuf>, Failure> {
     let mut files = Vec::new();
     for path in paths {
         if !path.is_dir() || open::is_project_folder(path) {
@@ -177,7 +173,7 @@ fn files_of_kinds(paths: &[PathBuf], extensions: &[&str]) -> Result<Vec<PathBuf>
         let before = files.len();
         let mut entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
-            let entry = entry.map_err(|error| error.to_string())?;
+            let entry = entry.map_err(CommandError::Search)?;
             if extensions.contains(&"xml") && entry.file_type().is_dir() && open::is_project_folder(entry.path()) {
                 // Its other XML files are the editor's settings.
                 entries.skip_current_dir();
@@ -187,7 +183,7 @@ fn files_of_kinds(paths: &[PathBuf], extensions: &[&str]) -> Result<Vec<PathBuf>
             }
         }
         if files.len() == before {
-            return Err(format!("there is no .{} file below {}", extensions.join(" or ."), path.display()).into());
+            return Err(CommandError::NoFiles { folder: path.clone(), extensions }.into());
         }
     }
     Ok(files)
@@ -200,44 +196,5 @@ impl Loading {
 
     fn program(&self, file: &Path) -> Result<Program, Report> {
         open::program(file, &self.options())
-    }
-}
-
-impl From<Report> for Failure {
-    fn from(report: Report) -> Self {
-        Self::Report(report)
-    }
-}
-
-impl From<String> for Failure {
-    fn from(message: String) -> Self {
-        Self::Report(Report::message(message))
-    }
-}
-
-impl From<Box<Diagnostic>> for Failure {
-    fn from(diagnostic: Box<Diagnostic>) -> Self {
-        Self::Report(Report {
-            diagnostics: vec![Diagnostic { span: Span::NOWHERE, ..*diagnostic }],
-            ..Report::default()
-        })
-    }
-}
-
-impl From<FileError> for Failure {
-    fn from(error: FileError) -> Self {
-        Self::Report(Report::message(error))
-    }
-}
-
-impl From<OutputError> for Failure {
-    fn from(error: OutputError) -> Self {
-        Self::Report(Report::message(error))
-    }
-}
-
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Self {
-        Self::Output(error)
     }
 }

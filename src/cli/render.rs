@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use clap::Args;
 
+use super::failure::CommandError;
 use super::{Done, terminal};
 use crate::compile::{Options, Program};
 use crate::drawing::{Sheet, svg};
@@ -31,7 +32,7 @@ impl Render {
     pub fn run(self) -> Done {
         let is_mislabelled = |output: &&PathBuf| output.extension().is_some() && !open::has_extension(output, "svg");
         if let Some(output) = self.output.as_ref().filter(is_mislabelled) {
-            return Err(format!("the picture is SVG, so it is not saved as {}; use .svg", output.display()).into());
+            return Err(CommandError::PictureMislabelled(output.clone()).into());
         }
         let workspace = open::workspace(&self.file, &Options { top: self.block.clone(), ..Options::default() })?;
         let mut outputs = Outputs::default().reading_sources(&workspace.sources);

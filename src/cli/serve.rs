@@ -1,9 +1,11 @@
+use std::io;
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
 use clap::Args;
 
+use super::failure::CommandError;
 use super::keeper::Keeper;
 use super::terminal::say;
 use super::{Done, Failure, Loading, show};
@@ -58,7 +60,7 @@ impl Serve {
         let mut session = Session::new(program, self.loading.seed.unwrap_or(0), retained);
 
         let (interrupt, stop) = mpsc::channel();
-        ctrlc::set_handler(move || _ = interrupt.send(())).map_err(|cause| format!("cannot catch Ctrl-C: {cause}"))?;
+        ctrlc::set_handler(move || _ = interrupt.send(())).map_err(CommandError::NoInterrupt)?;
         let Some(mut server) = self.bus.start(&session)? else { return Ok(()) };
         let mut keeper = store.map(Keeper::start);
         let scans = self.scans.map_or(u64::MAX, |scans| scans.saturating_sub(1));
@@ -82,9 +84,7 @@ impl Serve {
         let path = match &self.retained {
             Some(path) => path.clone(),
             None if !retains() => return Ok(None),
-            None => Store::place_of(program).ok_or_else(|| {
-                "this user has no data folder for the retained values; name a file with --retained".to_owned()
-            })?,
+            None => Store::place_of(program).ok_or(CommandError::NoDataFolder)?,
         };
         let store = Store::open(&path)?;
         outputs.claim_store(&path)?;
@@ -120,14 +120,22 @@ fn exposure(address: SocketAddr) -> Option<Diagnostic> {
     (!address.ip().is_loopback()).then(|| Diagnostic::warning(Span::NOWHERE, message))
 }
 
-fn socket_address(text: &str) -> Result<SocketAddr, String> {
+const ADDRESS_ADVICE: &str = "write a port such as 5020, or an address and a port such as 127.0.0.1:5020";
+
+#[derive(Debug, thiserror::Error)]
+enum SocketAddressError {
+    #[error("{0}; {ADDRESS_ADVICE}")]
+    Unresolved(#[from] io::Error),
+    #[error("{ADDRESS_ADVICE}")]
+    NoAddress,
+}
+
+fn socket_address(text: &str) -> Result<SocketAddr, SocketAddressError> {
     if let Ok(port) = text.parse::<u16>() {
         return Ok((Ipv4Addr::LOCALHOST, port).into());
     }
-    let advice = "write a port such as 5020, or an address and a port such as 127.0.0.1:5020";
     // Many Modbus clients know only IPv4.
-    let found = text.to_socket_addrs().map_err(|cause| format!("{cause}; {advice}"))?.min_by_key(SocketAddr::is_ipv6);
-    found.ok_or_else(|| advice.into())
+    text.to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6).ok_or(SocketAddressError::NoAddress)
 }
 
 #[cfg(test)]

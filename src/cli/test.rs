@@ -7,12 +7,15 @@ use rayon::prelude::*;
 
 use super::check::{Checked, check};
 use super::exam::Exam;
+use super::failure::CommandError;
 use super::hand_in::HandIn;
 use super::terminal::say;
 use super::{Done, Failure, Loading, files_in, show};
 use crate::compile::Program;
 use crate::formats::kind::Kind;
+use crate::formats::outputs::OutputError;
 use crate::formats::outputs::{Outputs, claim_folder};
+use crate::formats::recording::RecordingError;
 use crate::formats::table::{self, as_text};
 use crate::formats::{junit, recording};
 use crate::model::script::Script;
@@ -50,8 +53,18 @@ struct Outcome {
     /// The scan in which it failed, if it ran at all.
     scan: Option<u64>,
     /// The text of a recording of the failure, or why there is none.
-    recording: Option<Result<String, String>>,
+    recording: Option<Result<String, NotRecorded>>,
     saved_as: Option<PathBuf>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum NotRecorded {
+    #[error(transparent)]
+    Replay(#[from] Report),
+    #[error(transparent)]
+    Recording(#[from] RecordingError),
+    #[error(transparent)]
+    Output(#[from] OutputError),
 }
 
 /// Each file's name, and how its tests went.
@@ -138,7 +151,7 @@ impl Test {
                 recorded_scans: Some(scan + 1),
                 ..Scenario::of_actions(program.clone(), actions)
             };
-            recording::write(run.session().map_err(|report| report.to_string())?.history())
+            Ok(recording::write(run.session()?.history())?)
         });
         let report = Report { diagnostics: vec![diagnostic], ..report };
         Outcome { scan: Some(scan), recording, ..Outcome::unrun(&script.name, report) }
@@ -177,7 +190,7 @@ fn print(results: &Results) -> Done {
     }
     say(format_args!("{passed} passed, {failed} failed"))?;
     match (passed, failed) {
-        (0, 0) => Err("there are no tests here; write one as `test \"name\" { ... }` inside a block".to_owned().into()),
+        (0, 0) => Err(CommandError::NoTests.into()),
         (_, 0) => Ok(()),
         _ => Err(Failure::Shown),
     }
@@ -193,7 +206,7 @@ fn save_recordings(folder: &Path, results: &mut Results, outputs: &mut Outputs) 
             let path = folder.join(format!("{count}-{}-{}.jsonl", name_part(file), name_part(&outcome.name)));
             match outputs.claim(&path, Kind::Recording).and_then(|output| Ok(output.write(text)?)) {
                 Ok(_) => outcome.saved_as = Some(path),
-                Err(cause) => outcome.recording = Some(Err(cause.to_string())),
+                Err(cause) => outcome.recording = Some(Err(cause.into())),
             }
         }
     }

@@ -42,11 +42,12 @@ impl Window {
         };
         run.server = self.bus.start(&run.session)?;
         let (inputs, is_editing) = (self.inputs, self.new || self.edit);
-        Ok(open(Launch { run, inputs, is_panel_only: self.panel, is_editing, recovery: recovery::folder() })?)
+        let launch = Launch { run, inputs, is_panel_only: self.panel, is_editing, recovery: recovery::folder() };
+        Ok(open(launch).map_err(crate::source::Report::message)?)
     }
 
     #[cfg(not(feature = "gui"))]
     pub fn run(self) -> Done {
-        Err("this build has no window; `fbdsim --help` lists the commands that need none".to_owned().into())
+        Err(super::CommandError::NoWindow.into())
     }
 }

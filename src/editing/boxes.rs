@@ -67,7 +67,7 @@ impl Patch<'_> {
                 self.add_use(library);
                 Vec::new()
             }
-            (None, None) => return Err(format!("there is no block called `{block}`")),
+            (None, None) => return Err(Refusal::NoSuchBlock(block.clone())),
         };
         let stem = block.as_str().to_lowercase();
         let name = self.subject.numbered_name(&if stem.ends_with(char::is_numeric) { stem + "_" } else { stem }, &[]);
@@ -191,7 +191,7 @@ impl Patch<'_> {
     pub(super) fn rename(&mut self, from: &Name, to: &str) -> Result<(), Refusal> {
         let (subject, to) = (self.subject, typed_name(to)?);
         if to != *from && subject.is_taken(&to) {
-            return Err(format!("there is a `{to}` here already"));
+            return Err(Refusal::NameTaken(to));
         }
         let positions = subject.block.layout.iter().flat_map(|layout| &layout.positions).map(|position| &position.name);
         let arguments = subject.calls().flat_map(|(_, _, call)| &call.arguments).filter_map(|it| it.name.as_ref());
@@ -217,7 +217,7 @@ impl Patch<'_> {
 
     pub(super) fn check_block_name(&self, name: &Name) -> Result<(), Refusal> {
         let known = self.subject.workspace.callee_named(self.subject.block.span.file, name);
-        known.map_or(Ok(()), |known| Err(format!("there is a block called `{}` already", known.name())))
+        known.map_or(Ok(()), |known| Err(Refusal::BlockNameTaken(known.name().to_string())))
     }
 
     fn renamed(&mut self, block: Option<&Name>, from: &Name, to: &Name) {
@@ -229,7 +229,7 @@ impl Patch<'_> {
         let statement = self.subject.statement(name)?;
         let span = field.span(statement);
         match field {
-            Field::Help if !self.starts_line(statement.span) => return Err("give it a line of its own first".into()),
+            Field::Help if !self.starts_line(statement.span) => return Err(Refusal::SharesLine),
             Field::Help => {
                 let lines: String = text.lines().map(|line| format!("/// {}\n", line.trim())).collect();
                 let indent = self.indent_of(statement.span);

@@ -29,8 +29,7 @@ impl Patch<'_> {
         let text = format!("block Pasted {{\n{text}\n}}");
         let workspace = compile::load(Source::new("", &text), &|_, _| Ok(None)).ok();
         let pasted = workspace.as_ref().and_then(|it| Some((it, it.tree(FileId::MAIN).blocks.first()?)));
-        let (workspace, block) =
-            pasted.filter(|(_, it)| !it.statements.is_empty()).ok_or("the clipboard holds no boxes")?;
+        let (workspace, block) = pasted.filter(|(_, it)| !it.statements.is_empty()).ok_or(Refusal::NothingToPaste)?;
         let clip = Patch::new(Subject { workspace, block, ..self.subject });
 
         let old: Vec<_> = block.statements.iter().map(|statement| statement.name.name.clone()).collect();

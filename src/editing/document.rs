@@ -141,7 +141,7 @@ impl Document {
         if self.is_stale {
             self.compile();
         }
-        let subject = self.draft.subject(view).ok_or("mend the error in the source first")?;
+        let subject = self.draft.subject(view).ok_or(Refusal::DoesNotParse)?;
         let (mut best, mut first_refusal) = (None::<(usize, Trial)>, None);
         for patch in edit.patches(subject)? {
             if patch.replacements().is_empty() {
@@ -157,7 +157,7 @@ impl Document {
                 break;
             }
         }
-        let (_, trial) = best.ok_or_else(|| first_refusal.unwrap_or_default())?;
+        let (_, trial) = best.ok_or(first_refusal.unwrap_or(Refusal::CannotBeWritten))?;
         (self.sources, self.saved, self.draft) = (trial.sources, trial.saved, trial.draft);
         self.record(&trial.step, trial.undo);
         Ok(trial.made)
@@ -167,7 +167,7 @@ impl Document {
         let (mut sources, mut saved) = (self.sources.clone(), self.saved.clone());
         let mut step = Step { renames: patch.renames.clone(), ..Step::default() };
         for (span, text) in patch.replacements().into_iter().rev() {
-            let file = self.draft.sources().get(span.file).ok_or("that is in no file")?;
+            let file = self.draft.sources().get(span.file).ok_or(Refusal::InNoFile)?;
             let source = adopt(&mut sources, &mut saved, file)?;
             step.splices.push(Splice { source, range: span.range(), text: with_line_ends_of(&file.text, text) });
         }
@@ -304,10 +304,10 @@ fn adopt(sources: &mut Vec<Source>, saved: &mut Vec<Arc<str>>, file: &Source) ->
         return Ok(position);
     }
     if file.is_translated {
-        return Err(format!("{} is not a .fbd file; translate it with `fbdsim import` to edit it", file.name));
+        return Err(Refusal::Translated(file.name.clone()));
     }
     if library::standard().iter().any(|standard| standard.is_same_file(file)) {
-        return Err("a standard block cannot be changed; copy its boxes into a macro of your own".into());
+        return Err(Refusal::StandardBlock);
     }
     sources.push(file.clone());
     saved.push(file.text.clone());

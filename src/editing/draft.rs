@@ -85,6 +85,6 @@ impl Draft {
             // A rename changes the words of old errors, so they cannot be told from new ones.
             Guard::Everything => self.faults().count() > before.faults().count(),
         };
-        (new.len(), new.iter().find(is_guarded).map(ToString::to_string))
+        (new.len(), new.iter().find(is_guarded).map(|error| Refusal::NewError(Box::new((*error).clone()))))
     }
 }

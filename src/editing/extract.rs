@@ -32,9 +32,7 @@ impl Crossing<'_> {
     }
 
     fn as_input(&self, subject: Subject) -> Result<String, Refusal> {
-        let ty = self
-            .ty(subject)
-            .ok_or_else(|| format!("the type of `{}` is not known; mend the errors first", self.path()))?;
+        let ty = self.ty(subject).ok_or_else(|| Refusal::UnknownType(self.path()))?;
         let dimensions: String =
             std::iter::successors(ty.element(), |(_, inner)| inner.element()).map(|(it, _)| it.to_string()).collect();
         Ok(match ty.innermost().kind() {
@@ -86,7 +84,7 @@ impl<'a> Patch<'a> {
         let chosen =
             subject.block.statements.iter().filter(|it| it.role != Role::Input && names.contains(&it.name.name));
         let chosen: Vec<&Statement> = chosen.collect();
-        let first = chosen.first().ok_or("select the boxes that are to go into the macro")?;
+        let first = chosen.first().ok_or(Refusal::NothingSelected)?;
         let instance = subject.free_name(&Name::new(&name.as_str().to_lowercase()), &[]);
         let is_chosen = |statement: &Statement| chosen.iter().any(|it| it.span == statement.span);
 

@@ -14,6 +14,7 @@ mod panel;
 mod patch;
 pub mod recovery;
 mod references;
+mod refusal;
 mod saving;
 mod subject;
 #[cfg(test)]
@@ -25,15 +26,13 @@ pub use catalogue::{Offer, offers};
 pub use document::Document;
 pub use draft::Draft;
 pub use panel::{WidgetPath, WidgetPlace, element_at, path_of, properties};
+pub use refusal::Refusal;
 pub use saving::SaveFault;
 pub use subject::{Subject, View};
 
 use crate::drawing::Point;
 use crate::value::Name;
 use patch::{Guard, Patch};
-
-/// Why an edit cannot be made, for the user.
-pub type Refusal = String;
 
 /// A change to the macro in view.
 #[derive(Clone, Debug, PartialEq)]

@@ -59,13 +59,7 @@ pub fn properties<'a>(subject: Subject<'a>, element: &'a Element) -> Vec<Setting
 
 impl<'a> Patch<'a> {
     fn element(&self, path: &[usize]) -> Result<&'a Element, Refusal> {
-        Ok(self
-            .subject
-            .block
-            .panel
-            .as_ref()
-            .and_then(|panel| element_at(panel, path))
-            .ok_or("there is no such widget")?)
+        Ok(self.subject.block.panel.as_ref().and_then(|panel| element_at(panel, path)).ok_or(Refusal::NoSuchWidget)?)
     }
 
     pub(super) fn write_panel(&mut self, extra_widget: Option<&str>) {
@@ -102,7 +96,15 @@ impl<'a> Patch<'a> {
         let (settings, mut added, mut removed) = (properties(self.subject, element), Vec::new(), Vec::new());
         for (name, text) in values {
             let setting = settings.iter().find(|setting| setting.name == name);
-            match (setting.ok_or_else(|| format!("{} has no `{name}`", element.kind.name))?.argument, text.trim()) {
+            match (
+                setting
+                    .ok_or_else(|| Refusal::NoSuchProperty {
+                        widget: element.kind.name.clone(),
+                        property: name.clone(),
+                    })?
+                    .argument,
+                text.trim(),
+            ) {
                 (Some(old), "") => removed.push(old.span()),
                 (Some(old), text) => self.replace(old.value.span, text),
                 (None, "") => {}

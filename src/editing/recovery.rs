@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Document;
 use crate::compile::Options;
-use crate::formats::files;
-use crate::formats::stamp::Stamp;
+use crate::formats::files::{self, FileError};
+use crate::formats::stamp::{JsonError, Stamp};
 use crate::source::Source;
 
 const STAMP: Stamp = Stamp { format: "fbdsim unsaved work", version: 1 };
@@ -36,17 +36,29 @@ struct Changed {
     text: String,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum RecoveryError {
+    #[error("cannot write in {}: {}", .0.display(), .1)]
+    NoFolder(PathBuf, std::io::Error),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Json(#[from] JsonError),
+    #[error("it holds no text")]
+    Empty,
+}
+
 /// None if the user has no data folder.
 pub fn folder() -> Option<PathBuf> {
     Some(ProjectDirs::from("", "", "fbdsim")?.data_dir().join("unsaved"))
 }
 
 impl Slot {
-    pub fn new(folder: &Path) -> Result<Self, String> {
+    pub fn new(folder: &Path) -> Result<Self, RecoveryError> {
         let path = folder.join(format!("{:016x}.json", fastrand::u64(..)));
         fs::create_dir_all(folder)
             .and_then(|()| Self::hold(path))
-            .map_err(|cause| format!("cannot write in {}: {cause}", folder.display()))
+            .map_err(|cause| RecoveryError::NoFolder(folder.to_owned(), cause))
     }
 
     fn hold(path: PathBuf) -> std::io::Result<Self> {
@@ -65,7 +77,7 @@ impl Slot {
             .find_map(|slot| read(&fs::read_to_string(&slot.path).ok()?).ok().map(|document| (slot, document)))
     }
 
-    pub fn keep(&self, document: &Document) -> Result<(), String> {
+    pub fn keep(&self, document: &Document) -> Result<(), RecoveryError> {
         // The window may next be started in another folder.
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let changed = |(source, saved): (&Source, &std::sync::Arc<str>)| Changed {
@@ -83,7 +95,8 @@ impl Slot {
             top: document.options.top.clone(),
             sources: document.sources.iter().zip(&document.saved).map(changed).collect(),
         };
-        files::write(&self.path, serde_json::to_string_pretty(&STAMP.on(contents)).map_err(|cause| cause.to_string())?)
+        let text = serde_json::to_string_pretty(&STAMP.on(contents)).map_err(JsonError::from)?;
+        Ok(files::write(&self.path, text)?)
     }
 
     /// The work has been saved, or given up on purpose.
@@ -93,14 +106,14 @@ impl Slot {
     }
 }
 
-pub(super) fn read(text: &str) -> Result<Document, String> {
+pub(super) fn read(text: &str) -> Result<Document, RecoveryError> {
     let Contents { file, top, sources } = STAMP.read(text)?;
     let parts = |Changed { name, path, is_translated, saved, text }| {
         (saved.into(), Source { path, is_translated, ..Source::new(name, &text) })
     };
     let (saved, sources): (Vec<_>, Vec<_>) = sources.into_iter().map(parts).unzip();
     if sources.is_empty() {
-        return Err("it holds no text".into());
+        return Err(RecoveryError::Empty);
     }
     Ok(Document::of(file, saved, sources, Options { top, ..Options::default() }))
 }

@@ -6,11 +6,12 @@ use super::bundle::Bundle;
 use super::{Document, Draft};
 use crate::compile::{Program, library};
 use crate::fbd::Library;
+use crate::formats::files::FileError;
 use crate::formats::{files, open};
 use crate::simulator::Rename;
 use crate::source::Source;
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, thiserror::Error)]
 pub enum SaveFault {
     #[error("the diagram is new, built in or translated, so it has no file of its own yet")]
     NeedsName,
@@ -22,8 +23,8 @@ pub enum SaveFault {
     Unreadable { used: String, error: String },
     #[error("nothing was saved, because the diagram would not be the same with {used} in its file: {difference}")]
     Altered { used: String, difference: String },
-    #[error("{0}")]
-    Unwritable(String),
+    #[error(transparent)]
+    Unwritable(#[from] FileError),
 }
 
 /// The main file as it is to be saved.
@@ -167,7 +168,7 @@ fn source_at(path: &Path, text: &str) -> Source {
 
 fn write(source: &Source, text: &str) -> Result<(), SaveFault> {
     let path = source.path.as_ref().ok_or(SaveFault::NeedsName)?;
-    files::write(path, text).map_err(|cause| SaveFault::Unwritable(cause.to_string()))
+    Ok(files::write(path, text)?)
 }
 
 /// Without such a file a diagram still runs, and nothing shows that it has fallen back on the built-in one.

@@ -39,7 +39,9 @@ impl<'a> Subject<'a> {
     }
 
     pub(super) fn statement(self, name: &Name) -> Result<&'a Statement, Refusal> {
-        self.block.statement(name).ok_or_else(|| format!("there is no `{name}` in {}", self.block.name.name))
+        self.block
+            .statement(name)
+            .ok_or_else(|| Refusal::NoSuchStatement { name: name.clone(), block: self.block.name.name.clone() })
     }
 
     /// None unless the statement is a box.
@@ -68,10 +70,8 @@ impl<'a> Subject<'a> {
 /// A name as a user typed it. Any letters will do, since backticks can quote them.
 pub(super) fn typed_name(text: &str) -> Result<Name, Refusal> {
     match text.trim().trim_matches('`') {
-        "" => Err("a name cannot be empty".into()),
-        name if name.contains(|letter: char| letter == '`' || letter.is_control()) => {
-            Err("a name cannot hold a backtick or a line break".into())
-        }
+        "" => Err(Refusal::EmptyName),
+        name if name.contains(|letter: char| letter == '`' || letter.is_control()) => Err(Refusal::UnquotableName),
         name => Ok(Name::new(name)),
     }
 }

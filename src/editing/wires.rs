@@ -47,7 +47,7 @@ impl<'a> Subject<'a> {
     pub fn written(self, pin: &Pin) -> Result<Option<&'a Expr>, Refusal> {
         let statement = self.statement(&pin.statement)?;
         let Some(name) = &pin.name else { return Ok(statement.value.as_ref()) };
-        let pins = self.pins(statement).ok_or_else(|| format!("`{}` is not a box", pin.statement))?;
+        let pins = self.pins(statement).ok_or_else(|| Refusal::NotABox(pin.statement.clone()))?;
         Ok(pins.input(name).and_then(|pin| pin.written))
     }
 }
@@ -56,7 +56,7 @@ impl<'a> Patch<'a> {
     pub(super) fn feed(&mut self, pin: &Pin, text: &str) -> Result<(), Refusal> {
         let (subject, statement) = (self.subject, self.subject.statement(&pin.statement)?);
         if statement.role == Role::Input {
-            return Err(format!("`{}` is an input, so nothing can feed it", pin.statement));
+            return Err(Refusal::FeedsInput(pin.statement.clone()));
         }
         match (subject.written(pin)?, statement.call().zip(pin.name.as_ref())) {
             (Some(old), Some((_, name))) if text.is_empty() => self.disconnect(statement, name, old),
@@ -92,7 +92,7 @@ impl<'a> Patch<'a> {
     }
 
     pub(super) fn invert(&mut self, pin: &Pin) -> Result<(), Refusal> {
-        let old = self.subject.written(pin)?.ok_or("wire the pin first")?;
+        let old = self.subject.written(pin)?.ok_or(Refusal::PinNotWired)?;
         let text = match old.inverted() {
             Some(inner) => self.subject.text(inner.span).to_owned(),
             None if old.as_read().is_some() || old.is_open() => format!("not {}", self.subject.text(old.span)),
@@ -104,7 +104,7 @@ impl<'a> Patch<'a> {
     pub(super) fn add_input(&mut self, name: &Name) -> Result<(), Refusal> {
         let statement = self.subject.statement(name)?;
         let pins = self.subject.pins(statement).filter(|pins| pins.callee.is_extensible());
-        let (call, pins) = statement.call().zip(pins).ok_or_else(|| format!("`{name}` takes no more inputs"))?;
+        let (call, pins) = statement.call().zip(pins).ok_or_else(|| Refusal::NoMoreInputs(name.clone()))?;
         let count = pins.inputs.iter().filter(|pin| !pin.name.is("EN")).count();
         let is_positional = call.arguments.iter().filter(|argument| argument.name.is_none()).count() == count;
         let next = pins.callee.inputs(count + 1).pop().filter(|_| !is_positional);

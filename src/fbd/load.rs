@@ -17,7 +17,7 @@ use crate::source::{
 use crate::value::NameMap;
 
 /// Reads the file with a given name from beside another, if there is one.
-pub type FindFile<'a> = &'a dyn Fn(&Source, &str) -> Result<Option<Source>, String>;
+pub type FindFile<'a> = &'a dyn Fn(&Source, &str) -> Result<Option<Source>, Box<Diagnostic>>;
 
 impl Workspace {
     pub fn load(main: Source, libraries: &'static Libraries, find_file: FindFile) -> Result<Arc<Self>, Report> {
@@ -87,7 +87,7 @@ impl Loader<'_> {
         // A copy of a library that lies beside the diagram stands in for it everywhere.
         let places = [user, self.workspace.sources.main()];
         let beside = places.into_iter().find_map(|place| (self.find_file)(place, &file_name).transpose());
-        let beside = beside.transpose().map_err(|cause| Diagnostic::error(used.span, cause))?;
+        let beside = beside.transpose().map_err(|cause| Diagnostic { span: used.span, ..*cause })?;
         let libraries = self.workspace.libraries;
         let built_in = || Some(libraries.get(&file_name)?.source.clone());
         let source = beside.or_else(built_in).ok_or_else(|| missing(used, &file_name, libraries))?;

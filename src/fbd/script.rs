@@ -156,7 +156,10 @@ impl ScriptCompiler<'_> {
 
     fn act(&self, scope: Scope, verb: ActionKind, path: &Expr, value: Option<&Expr>) -> CompileResult<Act> {
         let target = self.observer.target_in(scope, "", path)?;
-        let value = match (target.operand_type(verb).map_err(|cause| Diagnostic::error(path.span, cause))?, value) {
+        let value = match (
+            target.operand_type(verb).map_err(|cause| Diagnostic::error(path.span, cause.to_string()))?,
+            value,
+        ) {
             (Some(ty), Some(value)) => Some(self.observer.probe_in(scope, value, Some(&ty))?),
             (Some(ty), None) => {
                 return fail(path.span, format!("`{}` carries a value: add `= ...` with a {ty}", target.path));

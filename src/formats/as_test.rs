@@ -4,17 +4,30 @@ use super::trace::{Columns, Row};
 use crate::compile::Engine;
 use crate::limits;
 use crate::simulator::{Action, Event, History, scan_with};
+use crate::source::Diagnostic;
 use crate::value::quote;
+
+/// Why a run cannot be written as a test.
+#[derive(Debug, thiserror::Error)]
+pub enum AsTestError {
+    #[error("this run is too long to be a test")]
+    TooLong,
+    #[error("a test cannot edit its diagram, as this run did; restart, or save it as a recording")]
+    HasEdits,
+    #[error("the test would have more than {} steps, which is the limit", limits::REPEATED_ITEMS)]
+    TooManySteps,
+    #[error(transparent)]
+    Outputs(#[from] Box<Diagnostic>),
+}
 
 /// A `test` to put in the diagram's file. It repeats each action in its scan. Before each, and at the end, it expects
 /// the outputs that have changed.
-
-pub fn write(history: &History, name: &str) -> Result<String, String> {
+pub fn write(history: &History, name: &str) -> Result<String, AsTestError> {
     if !history.has_all_events() || history.present() >= limits::TEST_SCANS {
-        return Err("this run is too long to be a test".into());
+        return Err(AsTestError::TooLong);
     }
     if history.events().any(|(_, event)| matches!(event, Event::Edit(_))) {
-        return Err("a test cannot edit its diagram, as this run did; restart, or save it as a recording".into());
+        return Err(AsTestError::HasEdits);
     }
     let (start, program) = (history.start(), history.program_at(history.present()));
     let actions: Vec<_> = history.actions().collect();
@@ -22,7 +35,7 @@ pub fn write(history: &History, name: &str) -> Result<String, String> {
         format!("retained {} = {}{}", quote(path), entry.value, if entry.is_bad { " bad" } else { "" })
     });
 
-    let outputs = Columns::new(program, None).map_err(|error| error.to_string())?;
+    let outputs = Columns::new(program, None)?;
     let engine = start.retained.start(program.clone(), start.seed);
     let mut script = Script { engine, outputs, expected: None, steps: retained.collect() };
     for together in actions.chunk_by(|a, b| a.0 == b.0) {
@@ -31,7 +44,7 @@ pub fn write(history: &History, name: &str) -> Result<String, String> {
     }
     script.settle_before(history.present() + 1, true);
     if script.steps.len() > limits::REPEATED_ITEMS {
-        return Err(format!("the test would have more than {} steps, which is the limit", limits::REPEATED_ITEMS));
+        return Err(AsTestError::TooManySteps);
     }
     let heading =
         format!("// A run of {}.\ntest {} seed {} period {}", program.name(), quote(name), start.seed, program.period);

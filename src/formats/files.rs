@@ -25,13 +25,13 @@ pub enum FileError {
 }
 
 /// A diagram, a stimulus or one of our JSON files.
-pub fn read_text(path: &Path) -> Result<String, String> {
+pub fn read_text(path: &Path) -> Result<String, FileError> {
     let (decoded, name) = (read(path, limits::FILE_BYTES)?, path.display().to_string());
     let checked = match has_extension(path, "fbd") {
         true => decoded.check_diagram(&Source::new(name, &decoded.text)),
         false => decoded.check_data(&name),
     };
-    checked.map_err(FileError::from)?;
+    checked?;
     Ok(decoded.text)
 }
 
@@ -53,19 +53,13 @@ pub fn read_start(path: &Path, most_bytes: usize) -> Result<Vec<u8>, FileError> 
 
 /// Saves a new version of a diagram or a store, so that a kill at any moment leaves the old contents or the new.
 /// The results of a command go through [`super::outputs`].
-pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), String> {
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
     if path.is_file() {
         let old = Decoded::of(&read_start(path, usize::MAX)?);
         if !old.is_whole {
-            return Err(FileError::NotReadWhole(path.to_owned(), old.encoding()).into());
+            return Err(FileError::NotReadWhole(path.to_owned(), old.encoding()));
         }
     }
     let written = Draft::of(path).and_then(|draft| draft.commit(contents.as_ref()));
-    Ok(written.map_err(|cause| FileError::Unwritable(path.to_owned(), cause))?)
-}
-
-impl From<FileError> for String {
-    fn from(error: FileError) -> Self {
-        error.to_string()
-    }
+    written.map_err(|cause| FileError::Unwritable(path.to_owned(), cause))
 }

@@ -21,4 +21,5 @@ pub mod stamp;
 pub mod stimulus;
 pub mod table;
 pub mod trace;
+pub mod typed;
 pub mod vcd;

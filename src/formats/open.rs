@@ -35,13 +35,12 @@ pub fn source(file: &Path, options: &Options) -> Result<Source, Report> {
 }
 
 /// Finds the file that a `use` names beside the file that holds it.
-pub fn beside(user: &Source, file_name: &str) -> Result<Option<Source>, String> {
+pub fn beside(user: &Source, file_name: &str) -> Result<Option<Source>, Box<Diagnostic>> {
     used(user, file_name, None)
 }
 
-pub fn used(user: &Source, file_name: &str, dialect: Option<Dialect>) -> Result<Option<Source>, String> {
-    let read = |path: PathBuf| read(&path, Goal::Library, dialect).map_err(|error| error.to_string());
-    place_of_used(user, file_name).map(read).transpose()
+pub fn used(user: &Source, file_name: &str, dialect: Option<Dialect>) -> Result<Option<Source>, Box<Diagnostic>> {
+    place_of_used(user, file_name).map(|path| read(&path, Goal::Library, dialect)).transpose()
 }
 
 /// The file that [`used`] would read.

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::stamp::{self, Stamp};
+use super::stamp::{self, JsonError, Stamp};
 use crate::compile::{Options, Program};
 use crate::fbd::Workspace;
 use crate::limits;
 use crate::model::ActionKind;
-use crate::simulator::{Action, Edit, Event, History, Rename, Retained, Scenario, SourceBundle};
+use crate::simulator::{Action, ActionError, Edit, Event, History, Rename, Retained, Scenario, SourceBundle};
 use crate::source::{Diagnostic, Report, Source, Span};
-use crate::value::Duration;
+use crate::value::{Duration, TimeError};
 
 const STAMP: Stamp = Stamp { format: "fbdsim recording", version: 2 };
 
@@ -97,10 +97,51 @@ struct Aim {
     value: Option<String>,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum RecordingError {
+    #[error("this run has had more events than are kept, and a recording needs them all from scan 0")]
+    EventsLost,
+    #[error("the recording would be over {} MiB, too large to open again", limits::FILE_BYTES >> 20)]
+    TooLarge,
+    #[error(transparent)]
+    Unwritable(serde_json::Error),
+    #[error("{0} is empty")]
+    Empty(String),
+    #[error(
+        "{file} is cut short: it has {found} of its {count} events; \
+         if you took some out on purpose, change `events` in its first line"
+    )]
+    CutShort { file: String, found: usize, count: usize },
+    #[error("{file}:{line}: {cause}")]
+    InLine { file: String, line: usize, cause: LineError },
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LineError {
+    #[error(transparent)]
+    Json(JsonError),
+    #[error("scan {scan} comes after scan {before}; events have to be in order")]
+    OutOfOrder { scan: u64, before: u64 },
+    #[error("an edit has to come after scan 0, and first in its scan")]
+    MisplacedEdit,
+    #[error("an edit needs its `sources`")]
+    NoSources,
+    #[error(transparent)]
+    Time(#[from] TimeError),
+    #[error("the period has to be longer than 0")]
+    NoPeriod,
+    #[error(transparent)]
+    UnknownSignal(Box<Diagnostic>),
+    #[error("for `{0}`: {1}")]
+    Value(String, Box<Diagnostic>),
+    #[error(transparent)]
+    Action(#[from] ActionError),
+}
+
 /// The run from scan 0 to the present, or why it could not be replayed.
-pub fn write(history: &History) -> Result<String, String> {
+pub fn write(history: &History) -> Result<String, RecordingError> {
     if !history.has_all_events() {
-        return Err("this run has had more events than are kept, and a recording needs them all from scan 0".into());
+        return Err(RecordingError::EventsLost);
     }
     let start = history.start();
     let mut program = Text::of(&start.version);
@@ -111,9 +152,9 @@ pub fn write(history: &History) -> Result<String, String> {
     let header = Header { seed: start.seed, scans, events, retained: start.retained.clone(), program };
     let lines = history.events().map(|(scan, event)| serde_json::to_string(&Line { scan, entry: Entry::of(event) }));
     let lines = [serde_json::to_string(&STAMP.on(header))].into_iter().chain(lines);
-    let text = lines.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?.join("\n") + "\n";
+    let text = lines.collect::<Result<Vec<_>, _>>().map_err(RecordingError::Unwritable)?.join("\n") + "\n";
     if text.len() > limits::FILE_BYTES {
-        return Err(format!("the recording would be over {} MiB, too large to open again", limits::FILE_BYTES >> 20));
+        return Err(RecordingError::TooLarge);
     }
     Ok(text)
 }
@@ -129,18 +170,18 @@ pub fn is_recording(text: &str) -> bool {
 }
 
 /// `name` is for messages, which also give the line.
-pub fn read(name: &str, text: &str) -> Result<Recording, String> {
+pub fn read(name: &str, text: &str) -> Result<Recording, RecordingError> {
     let mut lines = (1..).zip(stamp::without_mark(text).lines()).filter(|(_, line)| !line.trim().is_empty());
-    let (number, first) = lines.next().ok_or_else(|| format!("{name} is empty"))?;
-    let header: Header = STAMP.read(first).map_err(|cause| format!("{name}:{number}: {cause}"))?;
+    let at = |line, cause| RecordingError::InLine { file: name.to_owned(), line, cause: LineError::Json(cause) };
+    let (number, first) = lines.next().ok_or_else(|| RecordingError::Empty(name.to_owned()))?;
+    let header: Header = STAMP.read(first).map_err(|cause| at(number, cause))?;
     let parse = |(number, line)| match serde_json::from_str(line) {
         Ok(line) => Ok((number, line)),
-        Err(error) => Err(format!("{name}:{number}: {}", stamp::describe(&error))),
+        Err(error) => Err(at(number, error.into())),
     };
     let lines: Vec<_> = lines.map(parse).collect::<Result<_, _>>()?;
     if let Some(count) = header.events.filter(|count| *count > lines.len()) {
-        let advice = "if you took some out on purpose, change `events` in its first line";
-        return Err(format!("{name} is cut short: it has {} of its {count} events; {advice}", lines.len()));
+        return Err(RecordingError::CutShort { file: name.to_owned(), found: lines.len(), count });
     }
     Ok(Recording { name: name.to_owned(), header, lines })
 }
@@ -182,9 +223,9 @@ impl Recording {
         let first = self.first_program(workspace, options, has_edits)?;
         let (mut program, mut events) = (first.clone(), Vec::<(u64, Event)>::new());
         for (number, Line { scan, entry }) in &self.lines {
-            let (before, refuse) = (events.last().map(|(scan, _)| *scan), |cause: String| self.fault(*number, &cause));
+            let (before, refuse) = (events.last().map(|(scan, _)| *scan), |cause| self.fault(*number, cause));
             if let Some(before) = before.filter(|before| before > scan) {
-                return Err(refuse(format!("scan {scan} comes after scan {before}; events have to be in order")));
+                return Err(refuse(LineError::OutOfOrder { scan: *scan, before }));
             }
             let action = |verb, signal: &str, value: &Option<String>| {
                 action(&program, verb, signal, value.as_deref())
@@ -200,7 +241,7 @@ impl Recording {
                 Entry::Quality { signal, bad: false } => action(ActionKind::MarkGood, signal, &None)?,
                 Entry::Edit { .. } if !has_edits => continue,
                 Entry::Edit { .. } if *scan == before.unwrap_or(0) => {
-                    return Err(refuse("an edit has to come after scan 0, and first in its scan".into()));
+                    return Err(refuse(LineError::MisplacedEdit));
                 }
                 Entry::Edit { program: text, renames, retained } => {
                     let version = text.version(options.period).map_err(refuse)?;
@@ -222,29 +263,31 @@ impl Recording {
     ) -> Result<Arc<Program>, Report> {
         let recorded = &self.header.program;
         if has_edits && !recorded.sources.is_empty() {
-            return recorded.version(options.period).map_err(|cause| self.fault(1, &cause))?.compile();
+            return recorded.version(options.period).map_err(|cause| self.fault(1, cause))?.compile();
         }
         let top = match &options.top {
             Some(name) => workspace.top(Some(name))?,
             None => workspace.top(Some(&recorded.diagram)).or_else(|_| workspace.top(None))?,
         };
-        let period = recorded.period(options.period).map_err(|cause| self.fault(1, &cause))?;
+        let period = recorded.period(options.period).map_err(|cause| self.fault(1, cause))?;
         Program::new(workspace, &top, Some(period)).map(Arc::new)
     }
 
-    fn fault(&self, line: usize, cause: &str) -> Report {
-        Report::message(format!("{}:{line}: {cause}", self.name))
+    fn fault(&self, line: usize, cause: LineError) -> Report {
+        Report::message(RecordingError::InLine { file: self.name.clone(), line, cause })
     }
 }
 
-fn action(program: &Program, verb: ActionKind, signal: &str, value: Option<&str>) -> Result<Action, String> {
-    let target = program.target(signal).map_err(|error| error.to_string())?;
-    let value = match (target.operand_type(verb)?, value) {
-        (Some(ty), Some(text)) => Some(program.value(text, &ty).map_err(|error| format!("for `{signal}`: {error}"))?),
-        (None, Some(_)) => return Err(format!("`{signal}` takes no value here")),
+fn action(program: &Program, verb: ActionKind, signal: &str, value: Option<&str>) -> Result<Action, LineError> {
+    let target = program.target(signal).map_err(LineError::UnknownSignal)?;
+    let value = match (target.operand_type(verb).map_err(ActionError::from)?, value) {
+        (Some(ty), Some(text)) => {
+            Some(program.value(text, &ty).map_err(|cause| LineError::Value(signal.to_owned(), cause))?)
+        }
+        (None, Some(_)) => return Err(ActionError::TakesNoValue(signal.to_owned()).into()),
         (_, None) => None,
     };
-    Action::new(verb, target, value)
+    Ok(Action::new(verb, target, value)?)
 }
 
 impl Text {
@@ -253,15 +296,15 @@ impl Text {
         Self { diagram: version.top.clone(), period: version.period.to_string(), sources: sources.collect() }
     }
 
-    fn period(&self, chosen: Option<Duration>) -> Result<Duration, String> {
+    fn period(&self, chosen: Option<Duration>) -> Result<Duration, LineError> {
         let period = chosen.map_or_else(|| self.period.parse(), Ok)?;
-        if period > Duration::ZERO { Ok(period) } else { Err("the period has to be longer than 0".into()) }
+        if period > Duration::ZERO { Ok(period) } else { Err(LineError::NoPeriod) }
     }
 
     /// The sources get no path, so that nothing is ever read from or saved to a place that a recording names.
-    fn version(&self, period: Option<Duration>) -> Result<SourceBundle, String> {
+    fn version(&self, period: Option<Duration>) -> Result<SourceBundle, LineError> {
         let mut sources = self.sources.iter().map(|file| Source::new(&file.name, &file.text));
-        let main = sources.next().ok_or("an edit needs its `sources`")?;
+        let main = sources.next().ok_or(LineError::NoSources)?;
         Ok(SourceBundle { main, used: sources.collect(), top: self.diagram.clone(), period: self.period(period)? })
     }
 }

@@ -2,13 +2,14 @@
 
 use std::fs::File;
 use std::hash::Hasher;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use directories::ProjectDirs;
 use serde::{Deserialize, Serialize};
 
-use super::files;
-use super::stamp::{self, Stamp};
+use super::files::{self, FileError};
+use super::stamp::{self, JsonError, Stamp};
 use crate::compile::Program;
 use crate::limits;
 use crate::simulator::Retained;
@@ -47,6 +48,28 @@ pub struct Orphan {
     pub description: String,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("cannot use {}: {}", .0.display(), .1)]
+    Unusable(PathBuf, JsonError),
+    #[error("cannot make {}: {}", .0.display(), .1)]
+    NoFolder(PathBuf, io::Error),
+    #[error("{} would be larger than {} MiB, which is the limit", .0.display(), limits::STORE_BYTES >> 20)]
+    TooLarge(PathBuf),
+    #[error(
+        "another run has changed the retained values in {}, so those of this run are in {}",
+        .store.display(),
+        .side.display()
+    )]
+    Conflict { store: PathBuf, side: PathBuf },
+    #[error("{}; it is now {}, and retained values start afresh", .0, .1.display())]
+    SetAside(Box<StoreError>, PathBuf),
+    #[error("{0}; it cannot be set aside either: {1}")]
+    NotSetAside(Box<StoreError>, io::Error),
+}
+
 impl Store {
     /// Where the window keeps a diagram's values. None if the user has no data folder.
     pub fn place_of(program: &Program) -> Option<PathBuf> {
@@ -54,7 +77,7 @@ impl Store {
     }
 
     /// A file that is not there yet is an empty store.
-    pub fn open(path: &Path) -> Result<Self, String> {
+    pub fn open(path: &Path) -> Result<Self, StoreError> {
         let Contents { owner, values } = Contents::read(path)?;
         Ok(Self { path: path.to_owned(), values, owner, side_path: None })
     }
@@ -85,18 +108,18 @@ impl Store {
         stores.filter_map(orphan).max_by_key(|(modified, _)| *modified).map(|(_, orphan)| orphan)
     }
 
-    /// Moves an unreadable file out of the way and starts empty. The message about that is for the user.
-    pub fn open_or_set_aside(path: &Path) -> (Self, Option<String>) {
+    /// Moves an unreadable file out of the way and starts empty. The error tells the user so.
+    pub fn open_or_set_aside(path: &Path) -> (Self, Option<StoreError>) {
         let fault = match Self::open(path) {
             Ok(store) => return (store, None),
-            Err(fault) => fault,
+            Err(fault) => Box::new(fault),
         };
         let aside = free_name(path, "unreadable");
-        let message = match std::fs::rename(path, &aside) {
-            Ok(()) => format!("{fault}; it is now {}, and retained values start afresh", aside.display()),
-            Err(cause) => format!("{fault}; it cannot be set aside either: {cause}"),
+        let error = match std::fs::rename(path, &aside) {
+            Ok(()) => StoreError::SetAside(fault, aside),
+            Err(cause) => StoreError::NotSetAside(fault, cause),
         };
-        (Self { path: path.to_owned(), values: Retained::default(), owner: None, side_path: None }, Some(message))
+        (Self { path: path.to_owned(), values: Retained::default(), owner: None, side_path: None }, Some(error))
     }
 
     pub fn values(&self) -> &Retained {
@@ -106,13 +129,13 @@ impl Store {
     /// Writes the entries that this run has changed, and keeps the others. It costs no I/O if there are none, and
     /// never replaces a file that it cannot read. If another run has changed the same entries meanwhile, its values
     /// stay, these go to a file beside them, and the error says so.
-    pub fn save(&mut self, newer: Retained) -> Result<(), String> {
+    pub fn save(&mut self, newer: Retained) -> Result<(), StoreError> {
         let changes = newer.changes_since(&self.values);
         if changes.is_empty() {
             return Ok(());
         }
         let folder = self.path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder).map_err(|cause| format!("cannot make {}: {cause}", folder.display()))?;
+        std::fs::create_dir_all(folder).map_err(|cause| StoreError::NoFolder(folder.to_owned(), cause))?;
         // The file is replaced, so its folder carries the lock, where the system allows that.
         let _lock = File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
 
@@ -126,30 +149,27 @@ impl Store {
         stored.update(changes.clone());
         Contents { owner: self.owner.clone(), values: stored }.write(self.side_path.as_ref().unwrap_or(&self.path))?;
         self.values.update(changes);
-        self.side_path.as_ref().map_or(Ok(()), |side| {
-            let (store, side) = (self.path.display(), side.display());
-            Err(format!("another run has changed the retained values in {store}, so those of this run are in {side}"))
-        })
+        self.side_path.clone().map_or(Ok(()), |side| Err(StoreError::Conflict { store: self.path.clone(), side }))
     }
 }
 
 impl Contents {
-    fn read(path: &Path) -> Result<Self, String> {
+    fn read(path: &Path) -> Result<Self, StoreError> {
         if !path.exists() {
             return Ok(Self::default());
         }
         let file = files::read(path, limits::STORE_BYTES)?;
-        file.check_data(&path.display().to_string()).map_err(|cause| cause.to_string())?;
-        STAMP.read(stamp::without_mark(&file.text)).map_err(|cause| format!("cannot use {}: {cause}", path.display()))
+        file.check_data(&path.display().to_string()).map_err(FileError::from)?;
+        STAMP.read(stamp::without_mark(&file.text)).map_err(|cause| StoreError::Unusable(path.to_owned(), cause))
     }
 
-    fn write(self, path: &Path) -> Result<(), String> {
-        let text = serde_json::to_string_pretty(&STAMP.on(self)).map_err(|cause| cause.to_string())? + "\n";
+    fn write(self, path: &Path) -> Result<(), StoreError> {
+        let text = serde_json::to_string_pretty(&STAMP.on(self));
+        let text = text.map_err(|cause| FileError::Unwritable(path.to_owned(), cause.into()))? + "\n";
         if text.len() > limits::STORE_BYTES {
-            let most = limits::STORE_BYTES >> 20;
-            return Err(format!("{} would be larger than {most} MiB, which is the limit", path.display()));
+            return Err(StoreError::TooLarge(path.to_owned()));
         }
-        files::write(path, text)
+        Ok(files::write(path, text)?)
     }
 }
 

@@ -52,7 +52,7 @@ fn a_run_that_is_too_long_to_rewind_is_saved_whole_or_not_at_all() {
         recording::write(session.history())
     });
     assert_eq!(replayed(&whole.unwrap(), &program(COUNTER).workspace).shows("total"), "100");
-    assert!(cut.unwrap_err().contains("from scan 0"));
+    assert!(cut.unwrap_err().to_string().contains("from scan 0"));
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn a_second_run_never_overwrites_what_the_first_has_stored() {
     assert_eq!(total(&path), "5");
 
     idle.act_in(1, "send add");
-    assert!(second.save(idle.retained().unwrap()).unwrap_err().contains("values.json.conflict-1"));
+    assert!(second.save(idle.retained().unwrap()).unwrap_err().to_string().contains("values.json.conflict-1"));
     assert_eq!([total(&path), total(&folder.path().join("values.json.conflict-1"))], ["5", "1"]);
 }
 
@@ -158,7 +158,7 @@ fn a_run_becomes_a_test_that_passes_until_the_logic_changes() {
     );
     assert!(passes(COUNTER, &test) && !passes(&COUNTER.replace("+ SEL", "- SEL"), &test));
     session.edit(program(COUNTER));
-    assert!(as_test::write(session.history(), "edited").unwrap_err().contains("cannot edit"));
+    assert!(as_test::write(session.history(), "edited").unwrap_err().to_string().contains("cannot edit"));
 }
 
 #[test]
@@ -195,7 +195,7 @@ fn an_unreadable_store_is_set_aside_and_never_overwritten() {
 
         let (store, message) = Store::open_or_set_aside(&path);
         let aside = format!("values.json.unreadable-{number}");
-        assert!(store.values().is_empty() && message.unwrap().contains(&aside));
+        assert!(store.values().is_empty() && message.unwrap().to_string().contains(&aside));
         assert_eq!(std::fs::read_to_string(folder.path().join(aside)).unwrap(), text);
     }
 }

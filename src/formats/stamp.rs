@@ -23,23 +23,32 @@ struct Claim {
     version: Option<u32>,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum JsonError {
+    /// A line of JSON Lines is always line 1 to the parser, which would mislead.
+    #[error("{}", .0.to_string().replace(" at line 1 column ", " at column "))]
+    Syntax(#[from] serde_json::Error),
+    #[error("its `format` is not \"{0}\"")]
+    OtherFormat(&'static str),
+    #[error("it has no `version`")]
+    NoVersion,
+    #[error("it is of version {found}, and this fbdsim reads up to version {newest}")]
+    TooNew { found: u32, newest: u32 },
+}
+
 impl Stamp {
     pub fn on(self, contents: impl Serialize) -> impl Serialize {
         Stamped { stamp: self, contents }
     }
 
     /// The stamp is checked first, since a later version may have other fields.
-    pub fn read<T: DeserializeOwned>(self, text: &str) -> Result<T, String> {
-        let claim: Claim = serde_json::from_str(text).map_err(|error| describe(&error))?;
+    pub fn read<T: DeserializeOwned>(self, text: &str) -> Result<T, JsonError> {
+        let claim: Claim = serde_json::from_str(text)?;
         match claim.version {
-            _ if claim.format.as_deref() != Some(self.format) => {
-                Err(format!("its `format` is not \"{}\"", self.format))
-            }
-            None => Err("it has no `version`".into()),
-            Some(version) if version > self.version => {
-                Err(format!("it is of version {version}, and this fbdsim reads up to version {}", self.version))
-            }
-            Some(_) => serde_json::from_str(text).map_err(|error| describe(&error)),
+            _ if claim.format.as_deref() != Some(self.format) => Err(JsonError::OtherFormat(self.format)),
+            None => Err(JsonError::NoVersion),
+            Some(found) if found > self.version => Err(JsonError::TooNew { found, newest: self.version }),
+            Some(_) => Ok(serde_json::from_str(text)?),
         }
     }
 }
@@ -47,9 +56,4 @@ impl Stamp {
 /// Without the byte order mark that some editors add.
 pub fn without_mark(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')
-}
-
-/// A line of JSON Lines is always line 1 to the parser, which would mislead.
-pub fn describe(error: &serde_json::Error) -> String {
-    error.to_string().replace(" at line 1 column ", " at column ")
 }

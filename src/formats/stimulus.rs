@@ -3,26 +3,63 @@
 use csv::{ReaderBuilder, StringRecord, Trim};
 use rustc_hash::FxHashSet;
 
+use super::typed::{ValueError, typed_value};
 use crate::compile::Program;
-use crate::fbd::syntax::ast::{Expr, ExprKind};
-use crate::fbd::syntax::parse_expression;
-use crate::model::{Access, ActionKind, Target};
-use crate::simulator::Action;
-use crate::value::{Duration, Kind, Number, Scalar, Type, Value};
+use crate::model::{Access, ActionKind, Misuse, Target};
+use crate::simulator::{Action, ActionError};
+use crate::source::Diagnostic;
+use crate::value::{Duration, Kind, Scalar, Type, Value};
 
-/// The actions, each with its scan, in order. An error starts with its line number.
-pub fn read(text: &str, program: &Program) -> Result<Vec<(u64, Action)>, String> {
-    let (delimiter, header, rows) =
-        from_header(text).ok_or("1: there is no header: no row has a `scan` or a `time` column")?;
+#[derive(Debug, thiserror::Error)]
+#[error("{file}:{line}: {cause}")]
+pub struct StimulusError {
+    file: String,
+    line: u64,
+    cause: RowError,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum RowError {
+    #[error("there is no header: no row has a `scan` or a `time` column")]
+    NoHeader,
+    #[error("in the column `{0}`: {1}")]
+    InColumn(String, CellError),
+    #[error(transparent)]
+    Misuse(#[from] Misuse),
+    #[error("`{cell}` is in column {column}, which has no name in the header")]
+    UnnamedColumn { cell: String, column: usize },
+    #[error("this row does not say in which scan it applies")]
+    NoScan,
+    #[error("`{0}` is before the start")]
+    BeforeStart(String),
+    #[error("`{path}` is given twice for scan {scan}")]
+    GivenTwice { path: String, scan: u64 },
+}
+
+#[derive(Debug, thiserror::Error)]
+enum CellError {
+    #[error(transparent)]
+    UnknownSignal(Box<Diagnostic>),
+    #[error("`{0}` could be a fraction or thousands; write it with no thousands separator")]
+    Ambiguous(String),
+    #[error(transparent)]
+    Value(#[from] ValueError),
+    #[error(transparent)]
+    Action(#[from] ActionError),
+}
+
+/// The actions, each with its scan, in order. `file` is what messages call the text.
+pub fn read(file: &str, text: &str, program: &Program) -> Result<Vec<(u64, Action)>, StimulusError> {
+    let at = |line, cause| StimulusError { file: file.to_owned(), line, cause };
+    let (delimiter, header, rows) = from_header(text).ok_or_else(|| at(1, RowError::NoHeader))?;
     let rows: Vec<_> = rows.collect();
-    let table =
-        Table::new(program, &header, delimiter, &rows).map_err(|cause| format!("{}: {cause}", line(&header)))?;
+    let table = Table::new(program, &header, delimiter, &rows).map_err(|cause| at(line(&header), cause))?;
 
     let (mut actions, mut seen) = (Vec::new(), FxHashSet::default());
     for row in &rows {
-        for (scan, action) in table.row(row).map_err(|cause| format!("{}: {cause}", line(row)))? {
+        for (scan, action) in table.row(row).map_err(|cause| at(line(row), cause))? {
             if !seen.insert((scan, action.target().nodes[0])) {
-                return Err(format!("{}: `{}` is given twice for scan {scan}", line(row), action.target().path));
+                return Err(at(line(row), RowError::GivenTwice { path: action.target().path.to_string(), scan }));
             }
             actions.push((scan, action));
         }
@@ -84,7 +121,12 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn new(program: &'a Program, header: &StringRecord, delimiter: u8, rows: &[StringRecord]) -> Result<Self, String> {
+    fn new(
+        program: &'a Program,
+        header: &StringRecord,
+        delimiter: u8,
+        rows: &[StringRecord],
+    ) -> Result<Self, RowError> {
         let (clock, counts_scans) = clock_column(header).unwrap_or_default();
         let target = |(column, name): (usize, &str)| {
             if column == clock || name.is_empty() {
@@ -92,75 +134,67 @@ impl<'a> Table<'a> {
             }
             // A header need not put backticks around a name with spaces in it.
             let target = program.target(name).or_else(|error| program.target(&format!("`{name}`")).map_err(|_| error));
-            let target = target.map_err(|error| format!("in the column `{name}`: {error}"))?;
+            let target =
+                target.map_err(|error| RowError::InColumn(name.to_owned(), CellError::UnknownSignal(error)))?;
             target.operand_type(if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set })?;
             Ok(Some(target))
         };
-        let columns = header.iter().enumerate().map(target).collect::<Result<_, String>>()?;
+        let columns = header.iter().enumerate().map(target).collect::<Result<_, RowError>>()?;
         let is_clear_decimal = |cell: &str| digits_around(cell, ',').is_some() && !could_be_grouped(cell, ',');
         let has_decimal_commas = rows.iter().flatten().any(is_clear_decimal);
         Ok(Self { program, clock, counts_scans, columns, delimiter, has_decimal_commas })
     }
 
-    fn row(&self, row: &StringRecord) -> Result<Vec<(u64, Action)>, String> {
+    fn row(&self, row: &StringRecord) -> Result<Vec<(u64, Action)>, RowError> {
         let scan = self.scan(row.get(self.clock).unwrap_or_default())?;
         let mut actions = Vec::new();
         for (column, cell) in row.iter().enumerate().filter(|(column, cell)| *column != self.clock && !cell.is_empty())
         {
             let Some(Some(target)) = self.columns.get(column) else {
-                return Err(format!("`{cell}` is in column {}, which has no name in the header", column + 1));
+                return Err(RowError::UnnamedColumn { cell: cell.to_owned(), column: column + 1 });
             };
             let action =
-                self.action(target, cell).map_err(|cause| format!("in the column `{}`: {cause}", target.path))?;
+                self.action(target, cell).map_err(|cause| RowError::InColumn(target.path.to_string(), cause))?;
             actions.extend(action.map(|action| (scan, action)));
         }
         Ok(actions)
     }
 
-    fn scan(&self, cell: &str) -> Result<u64, String> {
+    fn scan(&self, cell: &str) -> Result<u64, RowError> {
         if cell.is_empty() {
-            return Err("this row does not say in which scan it applies".into());
+            return Err(RowError::NoScan);
         }
-        if self.counts_scans {
-            return Ok(self
-                .value(cell, &Scalar::Ulint.into())
-                .map_err(|cause| format!("in the column `scan`: {cause}"))?
-                .leaves[0]);
-        }
-        let time = Duration::from_bits(
-            self.value(cell, &Type::TIME).map_err(|cause| format!("in the column `time`: {cause}"))?.leaves[0],
-        );
-        if time < Duration::ZERO {
-            Err(format!("`{cell}` is before the start"))
-        } else {
-            Ok(time.in_scans(self.program.period))
+        let (column, ty) = if self.counts_scans { ("scan", Scalar::Ulint.into()) } else { ("time", Type::TIME) };
+        let bits = self.value(cell, &ty).map_err(|cause| RowError::InColumn(column.to_owned(), cause))?.leaves[0];
+        match Duration::from_bits(bits) {
+            _ if self.counts_scans => Ok(bits),
+            time if time < Duration::ZERO => Err(RowError::BeforeStart(cell.to_owned())),
+            time => Ok(time.in_scans(self.program.period)),
         }
     }
 
-    fn action(&self, target: &Target, cell: &str) -> Result<Option<Action>, String> {
+    fn action(&self, target: &Target, cell: &str) -> Result<Option<Action>, CellError> {
         let verb = if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set };
-        let value = target.operand_type(verb)?.map(|ty| self.value(cell, &ty)).transpose()?;
+        let value =
+            target.operand_type(verb).map_err(ActionError::from)?.map(|ty| self.value(cell, &ty)).transpose()?;
         if value.is_none() && !self.value(cell, &Type::BOOL)?.is_true() {
             return Ok(None);
         }
-        Action::new(verb, target.clone(), value).map(Some)
+        Ok(Some(Action::new(verb, target.clone(), value)?))
     }
 
-    fn value(&self, cell: &str, ty: &Type) -> Result<Value, String> {
+    fn value(&self, cell: &str, ty: &Type) -> Result<Value, CellError> {
         let is_text = matches!(ty.kind(), Kind::String(_));
         let (has_comma, is_sure) =
             (digits_around(cell, ',').is_some(), self.delimiter == b';' || self.has_decimal_commas);
         let is_ambiguous = (could_be_grouped(cell, ',') && !is_sure)
-            || (could_be_grouped(cell, '.') && (self.has_decimal_commas || (self.delimiter == b';' && !is_real(ty))));
+            || (could_be_grouped(cell, '.') && (self.has_decimal_commas || (self.delimiter == b';' && !ty.is_real())));
         if is_ambiguous && !is_text {
-            return Err(format!("`{cell}` could be a fraction or thousands; write it with no thousands separator"));
+            return Err(CellError::Ambiguous(cell.to_owned()));
         }
-        typed_value(&if has_comma && !is_text { cell.replace(',', ".") } else { cell.to_owned() }, ty, self.program)
+        let text = if has_comma && !is_text { cell.replace(',', ".") } else { cell.to_owned() };
+        Ok(typed_value(&text, ty, self.program)?)
     }
-}
-
-fn is_real(ty: &Type) -> bool {
-    ty.as_scalar().is_some_and(Scalar::is_real)
 }
 
 fn digits_around(cell: &str, mark: char) -> Option<(&str, &str)> {
@@ -177,45 +211,4 @@ fn digits_around(cell: &str, mark: char) -> Option<(&str, &str)> {
 fn could_be_grouped(cell: &str, mark: char) -> bool {
     digits_around(cell, mark)
         .is_some_and(|(whole, rest)| whole.len() <= 3 && !whole.starts_with('0') && rest.len() == 3)
-}
-
-/// A value as a person types it into a cell or a field: text needs no quotes, and a bare time is in milliseconds.
-pub fn typed_value(text: &str, ty: &Type, program: &Program) -> Result<Value, String> {
-    if let Kind::String(capacity) = ty.kind() {
-        return match text.len() <= *capacity as usize {
-            true => Ok(Value::string_cut_to(text, *capacity)),
-            false => Err(format!("`{text}` is longer than the {capacity} bytes that there is room for")),
-        };
-    }
-    let text = &*text.trim().trim_start_matches('+').replace('−', "-");
-    // A trace writes these, so a stimulus may hold them.
-    if is_real(ty) && ["nan", "inf", "-inf"].iter().any(|word| text.eq_ignore_ascii_case(word)) {
-        return program.value(&format!("{ty}#{text}"), ty).map_err(|error| error.to_string());
-    }
-    if *ty == Type::TIME {
-        let time = if text.parse::<f64>().is_ok() { format!("{text}ms") } else { text.to_owned() };
-        return time.parse().map(|time: Duration| Value::scalar(Scalar::Time, time.bits()));
-    }
-    let misfit = || format!("`{text}` is not a value of type {ty}");
-    let expr = parse_expression(text).ok().filter(|expr| is_literal(expr, ty));
-    // An accountant's (5) means -5.
-    let expr = expr.filter(|_| !text.starts_with('(')).ok_or_else(misfit)?;
-    match expr.kind {
-        // A spreadsheet may write a whole number as 5.0.
-        ExprKind::Number(Number::Real(real)) if !is_real(ty) => {
-            let bits =
-                ty.as_scalar().filter(|_| real.fract() == 0.0).and_then(|ty| ty.accept(Number::Integer(real as i128)));
-            bits.map(|bits| Value { ty: ty.clone(), leaves: vec![bits] }).ok_or_else(misfit)
-        }
-        _ => program.value(text, ty).map_err(|error| error.to_string()),
-    }
-}
-
-/// Arithmetic is left out, or a date such as 2026-01-02 would be read as 2023.
-fn is_literal(expr: &Expr, ty: &Type) -> bool {
-    match expr.kind {
-        ExprKind::Call(_) | ExprKind::With { .. } => false,
-        ExprKind::Read(_) => ty.as_scalar().is_none(),
-        _ => true,
-    }
 }

@@ -15,8 +15,8 @@ use crate::formats::{levels, recording, stimulus};
 use crate::simulator::Scenario;
 use crate::source::{FileId, Report, Source};
 
-/// The message, if the text is refused.
-pub type Verdict = Result<(), String>;
+/// The error, if the text is refused.
+pub type Verdict = Result<(), Box<dyn std::error::Error>>;
 
 /// What stimuli and recordings are applied to.
 static TARGET: LazyLock<Arc<Program>> = LazyLock::new(|| {
@@ -39,7 +39,7 @@ pub fn diagram(text: &str) -> Verdict {
     syntax::highlights(text);
     let parses = |text: &str| syntax::parse_file(FileId::MAIN, text).1.is_empty();
     assert!(!parses(text) || parses(&syntax::format(text)), "formatting broke it");
-    compile_and_scan(Source::new("fuzzed.fbd", text)).map_err(|report| report.to_string())
+    compile_and_scan(Source::new("fuzzed.fbd", text)).map_err(Into::into)
 }
 
 fn compile_and_scan(source: Source) -> Result<(), Report> {
@@ -57,7 +57,7 @@ fn compile_and_scan(source: Source) -> Result<(), Report> {
 
 pub fn project(text: &str) -> Verdict {
     let translation = plcopen::translate("fuzzed.xml", text, Goal::Diagram(None), None);
-    diagram(&translation.map_err(|error| error.to_string())?.text)
+    diagram(&translation?.text)
 }
 
 pub fn levels(text: &str) -> Verdict {
@@ -67,7 +67,7 @@ pub fn levels(text: &str) -> Verdict {
 }
 
 pub fn stimulus(text: &str) -> Verdict {
-    Scenario::of_actions(TARGET.clone(), stimulus::read(text, &TARGET)?);
+    Scenario::of_actions(TARGET.clone(), stimulus::read("fuzzed.csv", text, &TARGET)?);
     Ok(())
 }
 
@@ -77,5 +77,5 @@ pub fn recording(text: &str) -> Verdict {
         &Options::default(),
         Some(recording::Replay::Recorded),
     );
-    scenario.map(drop).map_err(|report| report.to_string())
+    scenario.map(drop).map_err(Into::into)
 }

@@ -42,7 +42,8 @@ fn damage(samples: &[&str], read: fn(&str) -> Verdict) -> Vec<String> {
         let text = damaged(sample, &mut fastrand::Rng::with_seed(seed));
         catch_unwind(|| read(&text)).unwrap_or_else(|_| panic!("seed {seed} gave this text:\n{text}")).err()
     };
-    let messages: Vec<_> = (0..rounds).zip(samples.iter().cycle()).filter_map(refusal).collect();
+    let messages: Vec<_> =
+        (0..rounds).zip(samples.iter().cycle()).filter_map(refusal).map(|error| error.to_string()).collect();
     assert!((1..rounds as usize).contains(&messages.len()), "{} of {rounds} were refused", messages.len());
     messages
 }

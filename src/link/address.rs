@@ -50,24 +50,34 @@ pub enum Side {
     Field,
 }
 
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum AddressError {
+    #[error("the kinds that are mapped are %IX, %QX, %MX, %IW, %QW, %MW, %MD and %ML")]
+    UnknownKind,
+    #[error("double and long words are mapped only as %MD and %ML")]
+    WideOutsideMemory,
+    #[error("a bit's address is a byte and a bit from 0 to 7, as in %QX2.7")]
+    MalformedBit,
+    #[error("a word's address is one number, as in %QW12")]
+    MalformedWord,
+    #[error("the last address of its kind is {0}")]
+    Beyond(Address),
+}
+
 impl Address {
-    pub fn new(area: Area, size: Size, index: usize) -> Result<Self, String> {
+    pub fn new(area: Area, size: Size, index: usize) -> Result<Self, AddressError> {
         let last = Self { area, size, index: if size == Size::Bit { 8 * EXTENT } else { EXTENT } - 1 };
         if area != Area::Memory && matches!(size, Size::Double | Size::Long) {
-            return Err("double and long words are mapped only as %MD and %ML".into());
+            return Err(AddressError::WideOutsideMemory);
         }
-        if index > last.index {
-            Err(format!("the last address of its kind is {last}"))
-        } else {
-            Ok(Self { index, ..last })
-        }
+        if index > last.index { Err(AddressError::Beyond(last)) } else { Ok(Self { index, ..last }) }
     }
 
     pub fn size(self) -> Size {
         self.size
     }
 
-    pub fn after(self, steps: usize) -> Result<Self, String> {
+    pub fn after(self, steps: usize) -> Result<Self, AddressError> {
         Self::new(self.area, self.size, self.index + steps)
     }
 
@@ -146,30 +156,30 @@ impl Table {
 
 /// From upper case, as the parser leaves it.
 impl FromStr for Address {
-    type Err = String;
+    type Err = AddressError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let unknown = || "the kinds that are mapped are %IX, %QX, %MX, %IW, %QW, %MW, %MD and %ML".to_owned();
-        let (letters, numbers) = text.split_at(text.find(|c: char| c.is_ascii_digit()).ok_or_else(unknown)?);
+    fn from_str(text: &str) -> Result<Self, AddressError> {
+        let (letters, numbers) =
+            text.split_at(text.find(|c: char| c.is_ascii_digit()).ok_or(AddressError::UnknownKind)?);
         let area = match letters.get(..2) {
             Some("%I") => Area::Input,
             Some("%Q") => Area::Output,
             Some("%M") => Area::Memory,
-            _ => return Err(unknown()),
+            _ => return Err(AddressError::UnknownKind),
         };
         let size = match &letters[2..] {
             "" | "X" => Size::Bit,
             "W" => Size::Word,
             "D" => Size::Double,
             "L" => Size::Long,
-            _ => return Err(unknown()),
+            _ => return Err(AddressError::UnknownKind),
         };
         let numbers: Result<Vec<u32>, _> = numbers.split('.').map(str::parse).collect();
         match (size, numbers.as_deref()) {
             (Size::Bit, Ok(&[byte, bit @ 0..8])) => Self::new(area, size, byte as usize * 8 + bit as usize),
-            (Size::Bit, _) => Err("a bit's address is a byte and a bit from 0 to 7, as in %QX2.7".into()),
+            (Size::Bit, _) => Err(AddressError::MalformedBit),
             (_, Ok(&[index])) => Self::new(area, size, index as usize),
-            _ => Err("a word's address is one number, as in %QW12".into()),
+            _ => Err(AddressError::MalformedWord),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::address::{Address, Side, Size, Table};
+use super::address::{Address, AddressError, Side, Size, Table};
 use crate::compile::Program;
 use crate::formats::table::{self, as_text};
 use crate::model::{Access, DeclaredAddress, NodeValues, Target};
@@ -46,6 +46,25 @@ pub struct Cell {
     pub words_after: usize,
 }
 
+/// Why a signal cannot be at its address.
+#[derive(Debug, thiserror::Error)]
+enum Unreachable {
+    #[error(transparent)]
+    Address(#[from] AddressError),
+    #[error("{}", .0.message)]
+    Unresolved(#[from] Box<Diagnostic>),
+    #[error("it overlaps `{path}` at {address}")]
+    Overlap { path: String, address: Address },
+    #[error("{} needs an address such as %M{}0", .0, .1.letter())]
+    WrongSize(Type, Size),
+    #[error("{0} has no form on Modbus; convert it to a number")]
+    NoForm(Type),
+    #[error("only an input can have a time-out")]
+    TimeoutOfNonInput,
+    #[error("a time-out has to be longer than 0")]
+    NoTimeout,
+}
+
 impl Map {
     pub fn of(program: &Program) -> Self {
         let mut map = Self::default();
@@ -71,9 +90,9 @@ impl Map {
         self.cell(Side::Supervisor, table, place).map(|cell| &self.points[cell.point])
     }
 
-    fn check_room(&self, points: &[Point]) -> Result<(), String> {
+    fn check_room(&self, points: &[Point]) -> Result<(), Unreachable> {
         match points.iter().find_map(|point| self.occupant(point.address)) {
-            Some(other) => Err(format!("it overlaps `{}` at {}", other.target.path, other.address)),
+            Some(other) => Err(Unreachable::Overlap { path: other.target.path.to_string(), address: other.address }),
             None => Ok(()),
         }
     }
@@ -89,7 +108,7 @@ impl Map {
         self.points.push(point);
     }
 
-    fn refuse(&mut self, span: Span, path: &str, address: &str, cause: &str) {
+    fn refuse(&mut self, span: Span, path: &str, address: &str, cause: &Unreachable) {
         self.problems.push(Diagnostic::error(span, format!("Modbus cannot reach `{path}` at {address}: {cause}")));
     }
 
@@ -115,9 +134,9 @@ impl Map {
 }
 
 /// The elements of an array lie at consecutive addresses.
-fn points(program: &Program, path: &str, declared: &DeclaredAddress, help: &str) -> Result<Vec<Point>, String> {
+fn points(program: &Program, path: &str, declared: &DeclaredAddress, help: &str) -> Result<Vec<Point>, Unreachable> {
     let first: Address = declared.text.parse()?;
-    let whole = program.target(path).map_err(|error| error.message)?;
+    let whole = program.target(path)?;
     let timeout = declared.timeout.as_ref().map(|timeout| checked_timeout(timeout, &whole)).transpose()?;
     first.after(element_count(&whole.ty) - 1)?;
     let point = |(position, target): (usize, Target)| {
@@ -129,20 +148,20 @@ fn points(program: &Program, path: &str, declared: &DeclaredAddress, help: &str)
         };
         match size_of(&ty) {
             Some(size) if size == first.size() => {}
-            Some(size) => return Err(format!("{ty} needs an address such as %M{}0", size.letter())),
-            None => return Err(format!("{ty} has no form on Modbus; convert it to a number")),
+            Some(size) => return Err(Unreachable::WrongSize(ty, size)),
+            None => return Err(Unreachable::NoForm(ty)),
         }
         Ok(Point { address: first.after(position)?, target, ty, writing, timeout, help: help.replace('\n', " ") })
     };
     elements(program, whole).into_iter().enumerate().map(point).collect()
 }
 
-fn checked_timeout(timeout: &DiagnosticResult<Duration>, signal: &Target) -> Result<Duration, String> {
+fn checked_timeout(timeout: &DiagnosticResult<Duration>, signal: &Target) -> Result<Duration, Unreachable> {
     if signal.access != Access::Input {
-        return Err("only an input can have a time-out".into());
+        return Err(Unreachable::TimeoutOfNonInput);
     }
-    let time = Some(timeout.clone().map_err(|error| error.message)?).filter(|time| *time > Duration::ZERO);
-    time.ok_or_else(|| "a time-out has to be longer than 0".into())
+    let time = Some(timeout.clone()?).filter(|time| *time > Duration::ZERO);
+    time.ok_or(Unreachable::NoTimeout)
 }
 
 pub fn element_count(ty: &Type) -> usize {

@@ -33,5 +33,5 @@ pub use script::When;
 pub use site::Place;
 pub use size::{check_size, too_many_elements, within_limits};
 pub use state::{StateTable, Variable, VariableKind};
-pub use target::{Access, ActionKind, Target};
+pub use target::{Access, ActionKind, Misuse, Target};
 pub use unit::{Instance, Macro, Member, Members, Origin, Unit};

@@ -34,6 +34,17 @@ pub enum Access {
     Wire,
 }
 
+/// A verb that does not suit the signal with this path.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Misuse {
+    #[error("`{0}` is an input, which is set and not sent")]
+    SentInput(String),
+    #[error("`{0}` is a command, which is sent and not set")]
+    SetCommand(String),
+    #[error("`{0}` is not one of the diagram's inputs or commands, so it can only be forced")]
+    OnlyForced(String),
+}
+
 impl Target {
     pub fn probe(&self) -> Probe {
         let wires = self.ty.leaf_reprs().into_iter().zip(&self.nodes).map(|(repr, node)| Wire::Node(repr, *node));
@@ -41,19 +52,14 @@ impl Target {
     }
 
     /// The type of the value that `verb` needs, if it needs one, or else why it cannot be done to this signal.
-    pub fn operand_type(&self, verb: ActionKind) -> Result<Option<Type>, String> {
-        let path = &self.path;
+    pub fn operand_type(&self, verb: ActionKind) -> Result<Option<Type>, Misuse> {
         match (verb, self.access) {
             (ActionKind::Send, Access::Command) => Ok(self.ty.fields().pop().map(|value| value.ty)),
             (ActionKind::Set, Access::Input | Access::Stored) | (ActionKind::Force, _) => Ok(Some(self.ty.clone())),
             (ActionKind::Release | ActionKind::MarkBad | ActionKind::MarkGood, _) => Ok(None),
-            (ActionKind::Send, Access::Input | Access::Stored) => {
-                Err(format!("`{path}` is an input, which is set and not sent"))
-            }
-            (ActionKind::Set, Access::Command) => Err(format!("`{path}` is a command, which is sent and not set")),
-            (ActionKind::Set | ActionKind::Send, Access::Wire) => {
-                Err(format!("`{path}` is not one of the diagram's inputs or commands, so it can only be forced"))
-            }
+            (ActionKind::Send, Access::Input | Access::Stored) => Err(Misuse::SentInput(self.path.clone())),
+            (ActionKind::Set, Access::Command) => Err(Misuse::SetCommand(self.path.clone())),
+            (ActionKind::Set | ActionKind::Send, Access::Wire) => Err(Misuse::OnlyForced(self.path.clone())),
         }
     }
 

@@ -4,8 +4,8 @@ use std::fmt;
 
 use crate::circuit::Sample;
 use crate::compile::Engine;
-use crate::model::{Access, ActionKind, Target};
-use crate::value::Value;
+use crate::model::{Access, ActionKind, Misuse, Target};
+use crate::value::{Type, Value};
 
 /// It takes effect between two scans. Its verb and its value always suit its target.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,12 +15,26 @@ pub struct Action {
     value: Option<Value>,
 }
 
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ActionError {
+    #[error(transparent)]
+    Misuse(#[from] Misuse),
+    #[error("`{path}` needs a value of type {ty}")]
+    NeedsValue { path: String, ty: Type },
+    #[error("`{0}` takes no value here")]
+    TakesNoValue(String),
+    #[error("`{path}` takes {wanted}, not {given}")]
+    WrongType { path: String, wanted: Type, given: Type },
+}
+
 impl Action {
-    pub fn new(verb: ActionKind, target: Target, value: Option<Value>) -> Result<Self, String> {
+    pub fn new(verb: ActionKind, target: Target, value: Option<Value>) -> Result<Self, ActionError> {
         match (target.operand_type(verb)?, &value) {
-            (Some(ty), None) => Err(format!("`{}` needs a value of type {ty}", target.path)),
-            (None, Some(_)) => Err(format!("`{}` takes no value here", target.path)),
-            (Some(ty), Some(value)) if ty != value.ty => Err(format!("`{}` takes {ty}, not {}", target.path, value.ty)),
+            (Some(ty), None) => Err(ActionError::NeedsValue { path: target.path, ty }),
+            (None, Some(_)) => Err(ActionError::TakesNoValue(target.path)),
+            (Some(wanted), Some(value)) if wanted != value.ty => {
+                Err(ActionError::WrongType { path: target.path, wanted, given: value.ty.clone() })
+            }
             _ => Ok(Self { verb, target, value }),
         }
     }

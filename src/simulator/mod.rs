@@ -16,7 +16,7 @@ mod trend;
 mod watch;
 pub mod why;
 
-pub use action::{Action, scan_with};
+pub use action::{Action, ActionError, scan_with};
 pub use alarms::{Alarm, AlarmEvent, AlarmLog, AlarmState, Priority};
 pub use edit::{Edit, Rename, carry_over, earlier_nodes};
 pub use history::{Event, History};

@@ -81,7 +81,8 @@ impl<'a> Run<'a> {
             return Err(self.bad_value(span, &format!("the value for `{}` is of bad quality", act.target.path)));
         }
         let value = act.value.as_ref().map(|value| value.read(&self.engine).value);
-        Ok(Action::new(act.verb, act.target.clone(), value).map_err(|cause| Diagnostic::error(span, cause))?)
+        Ok(Action::new(act.verb, act.target.clone(), value)
+            .map_err(|cause| Diagnostic::error(span, cause.to_string()))?)
     }
 
     fn expect(&mut self, expectation: &'a Expectation, when: When<u64>, span: Span) -> Verdict {

@@ -113,6 +113,8 @@ impl fmt::Display for Diagnostic {
     }
 }
 
+impl std::error::Error for Diagnostic {}
+
 /// Diagnostics together with the files that they point into.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -146,3 +148,5 @@ impl fmt::Display for Report {
         out.write_str(&self.render(&Renderer::plain()))
     }
 }
+
+impl std::error::Error for Report {}

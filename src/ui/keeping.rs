@@ -36,7 +36,7 @@ impl Keeper {
         self.found.as_ref().map(|(_, document)| Dialog::Question(Question::recover(document)))
     }
 
-    fn keep(&mut self, document: &Document) -> Result<(), String> {
+    fn keep(&mut self, document: &Document) -> Result<(), crate::editing::recovery::RecoveryError> {
         let is_new = self.kept.replace(document.revision()) != Some(document.revision());
         match &self.folder {
             _ if !self.is_at_stake(document) => {

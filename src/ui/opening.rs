@@ -116,8 +116,7 @@ impl App {
             recording.scenario(workspace, &self.run.document.options, choice)?
         } else {
             let program = self.run.own_program();
-            let actions =
-                stimulus::read(&text, &program).map_err(|cause| Report::message(format!("{name}:{cause}")))?;
+            let actions = stimulus::read(&name, &text, &program).map_err(Report::message)?;
             Scenario { seed: self.run.fixed_seed.unwrap_or(0), ..Scenario::of_actions(program, actions) }
         };
         self.run.pause();

@@ -160,7 +160,7 @@ impl Run {
     }
 
     /// Starts again from the values of the orphan, or gives them up.
-    pub fn settle_orphan(&mut self, takes_values: bool) -> Result<(), String> {
+    pub fn settle_orphan(&mut self, takes_values: bool) -> Result<(), crate::formats::retained::StoreError> {
         if let Some(orphan) = self.orphan.take().filter(|_| takes_values) {
             let (program, values) =
                 (self.session.present_engine().program(), Store::open(&orphan.store)?.values().clone());
@@ -204,7 +204,8 @@ impl Run {
         let place = Store::place_of(program).filter(|_| self.keeps_values);
         if let Some(place) = place.filter(|place| self.store.as_ref().is_none_or(|(old, _)| old != place)) {
             let (store, message) = Store::open_or_set_aside(&place);
-            (self.store, self.store_message) = (Some((place, store.owned_by(program))), message);
+            (self.store, self.store_message) =
+                (Some((place, store.owned_by(program))), message.map(|it| it.to_string()));
         }
     }
 
@@ -214,7 +215,7 @@ impl Run {
             && let Some(Err(cause)) =
                 self.store.as_mut().and_then(|(_, store)| Some(store.save(self.session.retained()?)))
         {
-            self.store_message = Some(cause);
+            self.store_message = Some(cause.to_string());
         }
     }
 

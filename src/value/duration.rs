@@ -74,12 +74,20 @@ impl Sub for Duration {
     }
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TimeError {
+    #[error("`{0}` is not a time; write it like T#1m30s, with the units d, h, m, s, ms, us")]
+    Malformed(String),
+    #[error("`{0}` is too long a time")]
+    TooLong(String),
+}
+
 /// Reads `T#1m30s`, `TIME#1.5s` or just `100ms`.
 impl FromStr for Duration {
-    type Err = String;
+    type Err = TimeError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let malformed = || format!("`{text}` is not a time; write it like T#1m30s, with the units d, h, m, s, ms, us");
+    fn from_str(text: &str) -> Result<Self, TimeError> {
+        let malformed = || TimeError::Malformed(text.to_owned());
         let plain = text.to_ascii_lowercase().replace(['_', ' '], "");
         let plain = plain.strip_prefix("time#").or(plain.strip_prefix("t#")).unwrap_or(&plain);
         let (sign, mut rest) = plain.strip_prefix('-').map_or((1, plain), |rest| (-1, rest));
@@ -95,7 +103,7 @@ impl FromStr for Duration {
             total += i128::from(whole) * i128::from(*size) + (fraction * *size as f64).round() as i128;
             rest = after;
             if rest.is_empty() {
-                return i64::try_from(sign * total).map(Self).map_err(|_| format!("`{text}` is too long a time"));
+                return i64::try_from(sign * total).map(Self).map_err(|_| TimeError::TooLong(text.to_owned()));
             }
         }
     }

@@ -8,7 +8,7 @@ mod scalar;
 mod text;
 mod types;
 
-pub use duration::Duration;
+pub use duration::{Duration, TimeError};
 pub use name::{Name, NameMap, nearest};
 pub use scalar::{Bits, Number, Repr, Scalar};
 pub use text::quote;

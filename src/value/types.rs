@@ -101,6 +101,10 @@ impl Type {
         if let Kind::Scalar(scalar) = self.kind { Some(scalar) } else { None }
     }
 
+    pub fn is_real(&self) -> bool {
+        self.as_scalar().is_some_and(Scalar::is_real)
+    }
+
     pub fn element(&self) -> Option<(Bounds, &Self)> {
         if let Kind::Array(bounds, element) = &self.kind { Some((*bounds, element)) } else { None }
     }

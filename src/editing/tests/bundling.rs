@@ -72,7 +72,7 @@ fn floods(program: &Program) -> bool {
 fn a_change_to_a_built_in_library_goes_wherever_the_file_goes() {
     let (folder, mut desk) = (Folder::with(&[]), Desk::open("minesweeper"));
     desk.replace("games/minesweeper.fbd", FLOOD, NO_FLOOD);
-    assert_eq!((desk.document.save(), desk.document.copies().count()), (Err(SaveFault::NeedsName), 1));
+    assert!(matches!(desk.document.save(), Err(SaveFault::NeedsName)) && desk.document.copies().count() == 1);
     for name in ["mine/noflood.fbd", "other/noflood.fbd"] {
         desk.document.save_as(&folder.path(name)).unwrap();
         assert_eq!(fs::read_dir(folder.path(name).parent().unwrap()).unwrap().count(), 1);

@@ -37,7 +37,7 @@ fn a_wire_that_closes_a_loop_becomes_feedback() {
 #[test]
 fn a_wire_of_another_type_is_refused_with_the_reason() {
     let mut desk = Desk::of(PLANT);
-    let refusal = desk.try_apply(connect("level", "held.reset")).unwrap_err();
+    let refusal = desk.try_apply(connect("level", "held.reset")).unwrap_err().to_string();
     assert!(refusal.contains("REAL") && refusal.contains("BOOL"), "{refusal}");
     assert!(desk.text() == PLANT && !desk.document.can_undo());
 }
@@ -61,7 +61,10 @@ fn inverting_twice_changes_nothing() {
 fn a_new_name_reaches_wires_widgets_and_tests() {
     let renamed = PLANT.replace(" go", " start").replace("(go", "(start");
     assert_eq!(Desk::of(PLANT).apply(rename("go", "start")), renamed);
-    assert_eq!(Desk::of(PLANT).try_apply(rename("go", "HALT")).unwrap_err(), "there is a `HALT` here already");
+    assert_eq!(
+        Desk::of(PLANT).try_apply(rename("go", "HALT")).unwrap_err().to_string(),
+        "there is a `HALT` here already"
+    );
 }
 
 #[test]
@@ -131,7 +134,7 @@ fn a_widget_s_properties_are_set_by_name() {
         |name: &str, text: &str| Edit::SetProperties { widget: vec![0], values: vec![(name.into(), text.into())] };
     desk.apply(set("on", "halt"));
     assert_eq!(desk.apply(set("x", "5")), PLANT.replace("\"Lamp\", lamp", "\"Lamp\", halt, x: 5"));
-    assert!(desk.try_apply(set("on", "nothing")).unwrap_err().contains("nothing"));
+    assert!(desk.try_apply(set("on", "nothing")).unwrap_err().to_string().contains("nothing"));
 }
 
 #[test]

@@ -116,7 +116,7 @@ fn check_target(
         (Property::RightPress | Property::Command, _) | (Property::Press, Access::Command) => ActionKind::Send,
         _ => ActionKind::Set,
     };
-    match (property, target.operand_type(verb)?) {
+    match (property, target.operand_type(verb).map_err(|misuse| misuse.to_string())?) {
         (Property::Input, Some(ty)) if kind == WidgetKind::Switch && ty != Type::BOOL => {
             Err(format!("a switch needs a BOOL, and `{path}` is {ty}"))
         }

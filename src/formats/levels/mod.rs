@@ -5,7 +5,17 @@ mod read;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use crate::limits;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LevelsError {
+    #[error("{}", listed(.0, .1))]
+    Faulty(PathBuf, Vec<read::Fault>),
+    #[error("{} holds no Sokoban level, in XSB form or as a DOS listing", .0.display())]
+    Empty(PathBuf),
+}
 
 /// Whether a file that is being opened holds levels. Listings and many XSB files have no telling extension.
 pub fn is_level_file(path: &Path, text: &str) -> bool {
@@ -17,15 +27,17 @@ pub fn is_level_file(path: &Path, text: &str) -> bool {
 }
 
 /// The text of a diagram that holds every level in `text`.
-pub fn diagram(path: &Path, text: &str) -> Result<String, String> {
-    let levels = read::levels(text).map_err(|faults| {
-        let shown = faults.iter().take(crate::limits::ERRORS);
-        shown.map(|fault| format!("{}:{}: {}", path.display(), fault.line, fault.cause)).collect::<Vec<_>>().join("\n")
-    })?;
+pub fn diagram(path: &Path, text: &str) -> Result<String, LevelsError> {
+    let levels = read::levels(text).map_err(|faults| LevelsError::Faulty(path.to_owned(), faults))?;
     if levels.is_empty() {
-        return Err(format!("{} holds no Sokoban level, in XSB form or as a DOS listing", path.display()));
+        return Err(LevelsError::Empty(path.to_owned()));
     }
     Ok(generate::diagram(&levels))
+}
+
+fn listed(file: &Path, faults: &[read::Fault]) -> String {
+    let shown = faults.iter().take(limits::ERRORS);
+    shown.map(|fault| format!("{}:{}: {}", file.display(), fault.line, fault.cause)).collect::<Vec<_>>().join("\n")
 }
 
 /// A bit for each square: a word for each row, whose lowest bit is the first column.

@@ -32,7 +32,7 @@ fn levels(text: &str) -> Vec<Level> {
 }
 
 fn error(text: &str) -> String {
-    diagram(Path::new("set.xsb"), text).unwrap_err()
+    diagram(Path::new("set.xsb"), text).unwrap_err().to_string()
 }
 
 fn first_level() -> Level {

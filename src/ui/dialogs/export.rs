@@ -72,8 +72,10 @@ impl Export {
         let embeds_sources = self == Self::Recording && recording::embeds_sources(run.session.history());
         let caution = if embeds_sources { ", with the diagram's sources in it, since the run has edits" } else { "" };
         Ok(move || {
-            let kept =
-                output.write(contents()?)?.map(|backup| format!("; what it held is kept as {}", backup.display()));
+            let kept = output
+                .write(contents()?)
+                .map_err(|it| it.to_string())?
+                .map(|backup| format!("; what it held is kept as {}", backup.display()));
             Ok(format!("Saved {}{caution}{}", path.display(), kept.unwrap_or_default()))
         })
     }
@@ -91,8 +93,8 @@ impl Export {
             let columns = || Columns::new(&program, watched.as_deref()).map_err(|error| error.to_string());
             let mut bytes = Vec::new();
             match self {
-                Self::Recording => bytes = recording::write(&history)?.into(),
-                Self::Test => bytes = as_test::write(&history, "a recorded run")?.into(),
+                Self::Recording => bytes = recording::write(&history).map_err(|it| it.to_string())?.into(),
+                Self::Test => bytes = as_test::write(&history, "a recorded run").map_err(|it| it.to_string())?.into(),
                 Self::Csv => trace::write(&history, columns()?, &mut bytes).map_err(|error| error.to_string())?,
                 Self::Vcd => vcd::write(&history, columns()?, &mut bytes).map_err(|error| error.to_string())?,
                 Self::Alarms => alarms::write(&alarms, &mut bytes).map_err(|error| error.to_string())?,

@@ -3,7 +3,7 @@
 use eframe::egui::{Button, Key, TextEdit, Ui};
 
 use crate::compile::Engine;
-use crate::formats::stimulus::typed_value;
+use crate::formats::typed::typed_value;
 use crate::model::{ActionKind, Target};
 use crate::simulator::Action;
 use crate::source::DiagnosticResult;
@@ -51,7 +51,9 @@ impl Form {
                 [ActionKind::Release, ActionKind::MarkGood].into_iter().for_each(|verb| act(verb, None));
             }
         });
-        typed.err().into_iter().for_each(|cause| _ = ui.colored_label(Palette::of(ui).fault, cause));
+        if let Err(cause) = typed {
+            ui.colored_label(Palette::of(ui).fault, cause.to_string());
+        }
     }
 
     fn value_choice(&mut self, ui: &mut Ui, target: &Target, typed: Option<&Value>) -> Option<Value> {

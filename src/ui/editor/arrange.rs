@@ -56,9 +56,9 @@ impl Arranger {
 
     pub fn widget_for(&self, work: &Work, signal: &str, pos: Pos2) -> Result<Edit, Refusal> {
         if !work.is_live() {
-            return Err("a widget can be added once the diagram is complete; mend the marked boxes first".into());
+            return Err(Refusal::Incomplete);
         }
-        let target = work.program.target(signal).map_err(|error| error.to_string())?;
+        let target = work.program.target(signal).map_err(Refusal::NoSuchSignal)?;
         let words = signal.replace('`', "").replace(['_', '.'], " ");
         let (first, rest) = words.split_at(words.ceil_char_boundary(1));
         let kind = fitting_widget(target.access, target.probe().ty());
@@ -179,14 +179,14 @@ impl Drag {
     }
 
     fn edit(&self, work: &Work, path: &WidgetPath, pos: Pos2) -> Result<Edit, Refusal> {
-        let subject = work.document.draft().subject(&work.top).ok_or("mend the error in the source first")?;
+        let subject = work.document.draft().subject(&work.top).ok_or(Refusal::DoesNotParse)?;
         let element =
-            subject.block.panel.as_ref().and_then(|panel| element_at(panel, path)).ok_or("the widget has gone")?;
+            subject.block.panel.as_ref().and_then(|panel| element_at(panel, path)).ok_or(Refusal::WidgetGone)?;
         let settings = properties(subject, element);
         let value = |(axis, name): (usize, &str)| {
             let written = settings.iter().find(|setting| setting.name == name).and_then(|setting| setting.argument);
             let old = written.map_or(Ok(0.0), |argument| subject.text(argument.value.span).parse::<f32>());
-            let old = old.map_err(|_| format!("its `{name}` is computed, so change that under Properties"))?;
+            let old = old.map_err(|_| Refusal::ComputedProperty(name.to_owned()))?;
             let new = if self.is_resizing { self.size(pos)[axis] } else { old + self.distance(pos)[axis] };
             Ok((name.to_owned(), if written.is_none() && new == 0.0 { String::new() } else { new.to_string() }))
         };

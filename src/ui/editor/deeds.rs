@@ -8,7 +8,7 @@ use super::palette::Palette;
 use super::prompt::{Prompt, Question};
 use super::{Editor, Pane, Place, Selection, Work};
 use crate::drawing::{Area, Point};
-use crate::editing::{Edit, Pin};
+use crate::editing::{Edit, Pin, Refusal};
 use crate::ui::canvas::Surface;
 use crate::ui::command::Command;
 use crate::ui::settings::Tab;
@@ -108,7 +108,7 @@ impl Editor {
         commands: &mut Vec<Command>,
     ) {
         let Some(subject) = work.subject() else {
-            return self.refusal = Some("mend the error in the source first".into());
+            return self.refusal = Some(Refusal::DoesNotParse);
         };
         let (sheet, names) = (surface.sheet(), self.selection.statements().to_vec());
         let beside = self.selected_frames(surface).next().map(|frame| place_at(surface, frame.left_bottom()));

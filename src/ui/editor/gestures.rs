@@ -9,6 +9,7 @@ use super::deeds::Deed;
 use super::handles::{Handle, Target, end_for, handles, input_written_at, note_frame, snapped, target_at};
 use super::{Editor, Place, Selection, Work};
 use crate::drawing::{PartKind, Point};
+use crate::editing::Refusal;
 use crate::editing::{Edit, Pin};
 use crate::ui::canvas::{Hit, Surface};
 use crate::ui::command::Command;
@@ -154,8 +155,8 @@ impl Editor {
             Target::Handle(start) => {
                 let end = end_for(sheet, start, surface.spot(pos))?;
                 if start.is_output == end.is_output {
-                    let both = if start.is_output { "outputs" } else { "inputs" };
-                    self.refusal = Some(format!("`{}` and `{}` are both {both}", start.path(), end.path()));
+                    let both = if start.is_output { Refusal::BothOutputs } else { Refusal::BothInputs };
+                    self.refusal = Some(both(start.path(), end.path()));
                     return None;
                 }
                 let (from, to) = if start.is_output { (start, &end) } else { (&end, start) };

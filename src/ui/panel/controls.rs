@@ -10,7 +10,7 @@ use super::brush::Lettering;
 use super::displays::{field_width, label_width, labelled_field};
 use super::props::Props;
 use super::{Drawn, Frame, OperatorPanel, PanelEvent};
-use crate::formats::stimulus::typed_value;
+use crate::formats::typed::{ValueError, typed_value};
 use crate::model::panel::{Property, WidgetKind};
 use crate::model::{ActionKind, Target};
 use crate::simulator::Action;
@@ -27,6 +27,19 @@ pub struct Typing {
     has_changed: bool,
     /// None until something has been typed, and while that is not a value that the entry takes.
     action: Option<Action>,
+}
+
+/// Why an entry does not take what has been typed.
+#[derive(Debug, thiserror::Error)]
+enum EntryError {
+    #[error(transparent)]
+    Value(#[from] ValueError),
+    #[error("The least is {0}.")]
+    TooLow(f32),
+    #[error("The most is {0}.")]
+    TooHigh(f32),
+    #[error("Enter a finite number.")]
+    NotFinite,
 }
 
 impl OperatorPanel {
@@ -145,7 +158,7 @@ impl Frame<'_> {
         match &entered {
             Some(Err(_)) if response.lost_focus() && is_entered => response.request_focus(),
             Some(Err(cause)) if response.has_focus() && !text.is_empty() => {
-                _ = Tooltip::for_widget(&response).show(|ui| ui.label(cause))
+                _ = Tooltip::for_widget(&response).show(|ui| ui.label(cause.to_string()))
             }
             _ => {}
         }
@@ -160,18 +173,17 @@ impl Frame<'_> {
         }
     }
 
-    fn entered_value(&self, props: Props, input: &Target, text: &str) -> Result<Value, String> {
-        let is_real = input.ty.as_scalar().is_some_and(|scalar| scalar.is_real());
-        let text = if is_real { text.replace(',', ".") } else { text.to_owned() };
+    fn entered_value(&self, props: Props, input: &Target, text: &str) -> Result<Value, EntryError> {
+        let text = if input.ty.is_real() { text.replace(',', ".") } else { text.to_owned() };
         let value = typed_value(&text, &input.ty, self.view.engine.program())?;
         // The limits are rounded as the value is, or a REAL typed as exactly its limit could be refused.
         let is_single = input.ty == Scalar::Real.into();
         let limit =
             |property| props.exact(property).map(|limit| if is_single { f64::from(limit as f32) } else { limit });
         match (value.as_f64(), limit(Property::Min), limit(Property::Max)) {
-            (Some(number), Some(least), _) if number < least => Err(format!("The least is {}.", least as f32)),
-            (Some(number), _, Some(most)) if number > most => Err(format!("The most is {}.", most as f32)),
-            (Some(number), ..) if !number.is_finite() => Err("Enter a finite number.".to_owned()),
+            (Some(number), Some(least), _) if number < least => Err(EntryError::TooLow(least as f32)),
+            (Some(number), _, Some(most)) if number > most => Err(EntryError::TooHigh(most as f32)),
+            (Some(number), ..) if !number.is_finite() => Err(EntryError::NotFinite),
             _ => Ok(value),
         }
     }

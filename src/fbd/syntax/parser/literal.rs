@@ -13,7 +13,10 @@ impl Parser<'_> {
         let literal = match token.kind {
             TokenKind::TypePrefix => return self.typed_literal().map(Some),
             TokenKind::Integer | TokenKind::Real => return Ok(Some(ExprKind::Number(self.number()?))),
-            TokenKind::Time => text.parse().map(|time: Duration| Value::scalar(Scalar::Time, time.bits())),
+            TokenKind::Time => text
+                .parse::<Duration>()
+                .map(|time| Value::scalar(Scalar::Time, time.bits()))
+                .map_err(|it| it.to_string()),
             TokenKind::String => unescape(text).map(|text| Value::string(&text)),
             TokenKind::Colour => colour(text),
             TokenKind::Word if self.is("true") || self.is("false") => Ok(Value::boolean(self.is("true"))),

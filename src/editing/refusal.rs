@@ -1,0 +1,70 @@
+//! Why an edit cannot be made, in words for the user.
+
+use crate::source::Diagnostic;
+use crate::value::Name;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("mend the error in the source first")]
+    DoesNotParse,
+    /// The edit would bring in this error.
+    #[error(transparent)]
+    NewError(Box<Diagnostic>),
+    #[error("there is no way to write that")]
+    CannotBeWritten,
+
+    #[error("that is in no file")]
+    InNoFile,
+    #[error("{0} is not a .fbd file; translate it with `fbdsim import` to edit it")]
+    Translated(String),
+    #[error("a standard block cannot be changed; copy its boxes into a macro of your own")]
+    StandardBlock,
+
+    #[error("a name cannot be empty")]
+    EmptyName,
+    #[error("a name cannot hold a backtick or a line break")]
+    UnquotableName,
+    #[error("there is a `{0}` here already")]
+    NameTaken(Name),
+    #[error("there is a block called `{0}` already")]
+    BlockNameTaken(String),
+
+    #[error("there is no block called `{0}`")]
+    NoSuchBlock(Name),
+    #[error("there is no `{name}` in {block}")]
+    NoSuchStatement { name: Name, block: Name },
+    #[error("there is no such widget")]
+    NoSuchWidget,
+    #[error("{widget} has no `{property}`")]
+    NoSuchProperty { widget: Name, property: String },
+
+    #[error("the widget has gone")]
+    WidgetGone,
+    #[error("its `{0}` is computed, so change that under Properties")]
+    ComputedProperty(String),
+    #[error("a widget can be added once the diagram is complete; mend the marked boxes first")]
+    Incomplete,
+    #[error(transparent)]
+    NoSuchSignal(Box<Diagnostic>),
+
+    #[error("`{0}` and `{1}` are both inputs")]
+    BothInputs(String, String),
+    #[error("`{0}` and `{1}` are both outputs")]
+    BothOutputs(String, String),
+    #[error("`{0}` is not a box")]
+    NotABox(Name),
+    #[error("`{0}` is an input, so nothing can feed it")]
+    FeedsInput(Name),
+    #[error("wire the pin first")]
+    PinNotWired,
+    #[error("`{0}` takes no more inputs")]
+    NoMoreInputs(Name),
+    #[error("give it a line of its own first")]
+    SharesLine,
+    #[error("the clipboard holds no boxes")]
+    NothingToPaste,
+    #[error("select the boxes that are to go into the macro")]
+    NothingSelected,
+    #[error("the type of `{0}` is not known; mend the errors first")]
+    UnknownType(String),
+}
