@@ -8,7 +8,7 @@ use super::{Done, Failure, Loading, show, terminal};
 use crate::compile::Program;
 use crate::formats::files;
 use crate::link::{Map, assign};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Code, Diagnostic, Span};
 
 /// Print a diagram's Modbus map as CSV, and report addresses that cannot be mapped
 #[derive(Args)]
@@ -30,7 +30,8 @@ impl Addresses {
         let program = self.loading.program(&self.file)?;
         let map = Map::of(&program);
         let names: Vec<_> = assign::missing(&program, &map).into_iter().map(|each| each.signal).collect();
-        let offer = Diagnostic::warning(Span::NOWHERE, format!("these have no address: {}", names.join(", ")));
+        let offer =
+            Diagnostic::warning(Code::NoAddress, Span::NOWHERE, format!("these have no address: {}", names.join(", ")));
         let offer = (!names.is_empty()).then(|| offer.hint("--assign writes free ones into the file"));
         show(&program.workspace.report(map.problems.iter().cloned().chain(offer).collect()));
         terminal::print(map.to_csv().map_err(io::Error::from)?)?;

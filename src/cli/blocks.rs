@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 
 use super::{Done, terminal};
 use crate::formats::reference::{self, Entry};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Code, Diagnostic, Span};
 
 /// List the blocks, or explain one
 #[derive(Args)]
@@ -20,6 +20,7 @@ pub struct Blocks {
 enum Page {
     Blocks,
     Widgets,
+    Messages,
 }
 
 impl Blocks {
@@ -30,7 +31,11 @@ impl Blocks {
                 let entries = reference::entries();
                 let named: Vec<_> = entries.iter().filter(|entry| entry.name.eq_ignore_ascii_case(&name)).collect();
                 if named.is_empty() {
-                    let error = Diagnostic::error(Span::NOWHERE, format!("there is no block called `{name}`"));
+                    let error = Diagnostic::error(
+                        Code::UnknownName,
+                        Span::NOWHERE,
+                        format!("there is no block called `{name}`"),
+                    );
                     let word = name.to_lowercase();
                     let is_about_it = |entry: &&Entry| {
                         entry.help.to_lowercase().contains(&word) || word.starts_with(&entry.section.to_lowercase())
@@ -46,6 +51,7 @@ impl Blocks {
             }
             (None, Some(Page::Blocks)) => out.write_all(reference::blocks_page().as_bytes())?,
             (None, Some(Page::Widgets)) => out.write_all(reference::widgets_page().as_bytes())?,
+            (None, Some(Page::Messages)) => out.write_all(reference::messages_page().as_bytes())?,
             (None, None) => list(out)?,
         }
         Ok(())

@@ -9,7 +9,7 @@ use crate::formats::outputs::is_same_file;
 use crate::formats::replacing::entry_of;
 use crate::formats::{files, open};
 use crate::limits;
-use crate::source::{Diagnostic, FileId, Report, Source, Sources, Span};
+use crate::source::{Code, Diagnostic, FileId, Report, Source, Sources, Span};
 
 pub struct HandIn {
     path: PathBuf,
@@ -75,7 +75,8 @@ impl HandIn {
             } else if library::library(file_name).is_some() {
                 Ok(None)
             } else {
-                Err(Diagnostic::error(Span::NOWHERE, Trespass::Use(file_name.to_owned()).to_string()).into())
+                Err(Diagnostic::error(Code::BadFile, Span::NOWHERE, Trespass::Use(file_name.to_owned()).to_string())
+                    .into())
             }
         };
         compile::compile(open::source(&self.path, options)?, &find_own, options)

@@ -12,7 +12,7 @@ use crate::formats::kind::Kind;
 use crate::formats::open;
 use crate::formats::outputs::Outputs;
 use crate::model::Unit;
-use crate::source::{Diagnostic, FileId, Report, Span};
+use crate::source::{Code, Diagnostic, FileId, Report, Span};
 use crate::value::Name;
 
 /// Draw a diagram or a macro as SVG
@@ -55,7 +55,8 @@ fn find(workspace: &Arc<Workspace>, block: Option<&str>) -> Result<Arc<Unit>, Re
             None => {
                 let known: Vec<_> = workspace.definitions(FileId::MAIN).map(|it| it.block.name.name.clone()).collect();
                 let file = &workspace.sources.main().name;
-                let error = Diagnostic::error(Span::NOWHERE, format!("{file} has no macro called `{name}`"));
+                let error =
+                    Diagnostic::error(Code::UnknownName, Span::NOWHERE, format!("{file} has no macro called `{name}`"));
                 workspace.report(vec![error.suggest(name.as_str(), known.iter().map(Name::as_str))])
             }
             Some(_) => report,

@@ -16,7 +16,7 @@ use crate::formats::recording;
 use crate::formats::retained::Store;
 use crate::link::{Server, Side, run_in_real_time};
 use crate::simulator::{Retained, Session};
-use crate::source::{Diagnostic, Report, Span};
+use crate::source::{Code, Diagnostic, Report, Span};
 
 /// Run a diagram in real time with no window, as a Modbus TCP server
 #[derive(Args)]
@@ -117,7 +117,7 @@ impl Bus {
 
 fn exposure(address: SocketAddr) -> Option<Diagnostic> {
     let message = format!("Modbus has no authentication: anyone who can reach {address} can operate this diagram");
-    (!address.ip().is_loopback()).then(|| Diagnostic::warning(Span::NOWHERE, message))
+    (!address.ip().is_loopback()).then(|| Diagnostic::warning(Code::ExposedPort, Span::NOWHERE, message))
 }
 
 const ADDRESS_ADVICE: &str = "write a port such as 5020, or an address and a port such as 127.0.0.1:5020";

@@ -19,14 +19,18 @@ pub enum Dialect {
     Codesys,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("the dialects are openplc (or beremiz) and codesys (or twincat)")]
+pub struct UnknownDialect;
+
 impl FromStr for Dialect {
-    type Err = &'static str;
+    type Err = UnknownDialect;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
         match name.to_lowercase().as_str() {
             "openplc" | "beremiz" => Ok(Self::Openplc),
             "codesys" | "twincat" => Ok(Self::Codesys),
-            _ => Err("the dialects are openplc (or beremiz) and codesys (or twincat)"),
+            _ => Err(UnknownDialect),
         }
     }
 }

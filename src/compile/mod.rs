@@ -10,7 +10,7 @@ use crate::engine::{self, Runnable};
 use crate::fbd::{Definition, Expander, FindFile, Observer, Workspace, describe_loop, panel};
 use crate::model::panel::Widget;
 use crate::model::{ExpansionError, LaneGroup, StateTable, Unit};
-use crate::source::{CompileError, CompileResult, Diagnostic, Diagnostics, Report, Source};
+use crate::source::{Code, CompileError, CompileResult, Diagnostic, Diagnostics, Report, Source};
 use crate::value::{Duration, Name};
 
 /// A diagram that is ready to run.
@@ -82,7 +82,10 @@ impl Program {
         let unit = top(&mut Expander::new(workspace, &mut diagnostics));
         let built = unit.and_then(|unit| Self::build(workspace, unit, &mut diagnostics));
         for pin in workspace.sources.iter().flat_map(|(file, _)| &workspace.tree(file).open_pins) {
-            diagnostics.add(Diagnostic::error(*pin, "this pin has no wire yet").hint("wire it, or give it a constant"));
+            diagnostics.add(
+                Diagnostic::error(Code::UnwiredPin, *pin, "this pin has no wire yet")
+                    .hint("wire it, or give it a constant"),
+            );
         }
         match built {
             Ok(program) if !diagnostics.has_errors() => {

@@ -9,7 +9,7 @@ use super::syntax::ast::{ConstantOrType, Extent, Ident, Repeat, TypeBody, TypeEx
 use crate::circuit::Signal;
 use crate::limits;
 use crate::model::{Constant, Definitions, too_many_elements, within_limits};
-use crate::source::{CompileResult, Diagnostic, Diagnostics, Span, declared_twice, fail, fail_with_hint};
+use crate::source::{Code, CompileResult, Diagnostic, Diagnostics, Span, declared_twice, fail, fail_with_hint};
 use crate::value::{Bounds, Enumeration, Field, Kind, Name, Scalar, Type};
 
 /// The capacity of a `STRING` that states none.
@@ -100,7 +100,7 @@ impl Scope<'_> {
         };
         declared.cloned().or_else(built_in).ok_or_else(|| {
             let declared = self.all_definitions().flat_map(|definitions| definitions.types.keys()).map(Name::as_str);
-            Diagnostic::error(ident.span, format!("there is no type called `{}`", ident.name))
+            Diagnostic::error(Code::UnknownName, ident.span, format!("there is no type called `{}`", ident.name))
                 .hint("the usual types are BOOL, INT, DINT, REAL, TIME and STRING; declare your own above their first use")
                 .suggest(
                     ident.name.as_str(),
@@ -120,9 +120,14 @@ impl Scope<'_> {
         };
         match (i32::try_from(first), usize::try_from(count)) {
             (Ok(first), Ok(count @ 1..=limits::ELEMENTS)) => Ok(Bounds { first: first.into(), count }),
-            _ if count < 1 => fail_with_hint(span, "this has no elements", "a range includes both its ends: `1..3`"),
+            _ if count < 1 => fail_with_hint(
+                Code::BadDeclaration,
+                span,
+                "this has no elements",
+                "a range includes both its ends: `1..3`",
+            ),
             (Ok(_), _) => Err(too_many_elements(span)),
-            (Err(_), _) => fail(span, "an index has to fit a DINT"),
+            (Err(_), _) => fail(Code::BadDeclaration, span, "an index has to fit a DINT"),
         }
     }
 
@@ -141,7 +146,11 @@ impl Scope<'_> {
 
 fn check_names<'a>(of: &Ident, names: impl ExactSizeIterator<Item = &'a Ident>) -> CompileResult<()> {
     if !(1..=limits::NAMES).contains(&names.len()) {
-        return fail(of.span, format!("`{}` needs from 1 to {} names between its braces", of.name, limits::NAMES));
+        return fail(
+            Code::BadDeclaration,
+            of.span,
+            format!("`{}` needs from 1 to {} names between its braces", of.name, limits::NAMES),
+        );
     }
     let mut seen = FxHashSet::default();
     let mut repeated = names.filter(|ident| !seen.insert(&ident.name));

@@ -12,12 +12,13 @@ use super::{Libraries, Library, Workspace};
 use crate::limits;
 use crate::model::Definitions;
 use crate::source::{
-    CompileResult, Diagnostic, Diagnostics, FileId, Report, Source, declared_twice, fail, fail_with_hint,
+    Code, CompileResult, Diagnostic, DiagnosticResult, Diagnostics, FileId, Report, Source, declared_twice, fail,
+    fail_with_hint,
 };
 use crate::value::NameMap;
 
 /// Reads the file with a given name from beside another, if there is one.
-pub type FindFile<'a> = &'a dyn Fn(&Source, &str) -> Result<Option<Source>, Box<Diagnostic>>;
+pub type FindFile<'a> = &'a dyn Fn(&Source, &str) -> DiagnosticResult<Option<Source>>;
 
 impl Workspace {
     pub fn load(main: Source, libraries: &'static Libraries, find_file: FindFile) -> Result<Arc<Self>, Report> {
@@ -95,13 +96,14 @@ impl Loader<'_> {
         let known = self.workspace.sources.iter().find(|(_, known)| known.is_same_file(&source)).map(|(file, _)| file);
         match known {
             Some(file) if self.open.contains(&file) => fail_with_hint(
+                Code::ContainsItself,
                 used.span,
                 format!("{} would use itself", source.name),
                 "move what the files share into a file of its own",
             ),
             Some(file) => Ok(file),
             None if self.open.len() >= limits::DEPTH => {
-                fail(used.span, format!("files use one another more than {} deep", limits::DEPTH))
+                fail(Code::TooLarge, used.span, format!("files use one another more than {} deep", limits::DEPTH))
             }
             None => {
                 let file = self.register(source);
@@ -114,8 +116,12 @@ impl Loader<'_> {
 
 fn missing(used: &ast::Use, file_name: &str, libraries: &Libraries) -> Diagnostic {
     let names = libraries.iter().map(Library::name);
-    Diagnostic::error(used.span, format!("there is no {file_name} beside this file, nor among the built-in libraries"))
-        .suggest(&used.path, names)
+    Diagnostic::error(
+        Code::BadFile,
+        used.span,
+        format!("there is no {file_name} beside this file, nor among the built-in libraries"),
+    )
+    .suggest(&used.path, names)
 }
 
 fn by_name<T>(items: &[Arc<T>], name: fn(&T) -> &Ident, diagnostics: &mut Diagnostics) -> NameMap<Arc<T>> {

@@ -3,7 +3,7 @@
 use super::Workspace;
 use crate::circuit::NodeId;
 use crate::model::Unit;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Code, Diagnostic, Span};
 
 pub fn describe_loop(workspace: &Workspace, top: &Unit, cycle: &[NodeId]) -> Diagnostic {
     let in_units = cycle.iter().filter(|node| (**node as usize) < top.circuit.size);
@@ -26,7 +26,8 @@ pub fn describe_loop(workspace: &Workspace, top: &Unit, cycle: &[NodeId]) -> Dia
     let backwards = wires.max_by_key(|(source, read)| i64::from(source.start) - i64::from(read.span.start));
 
     let span = backwards.map_or(Span::NOWHERE, |(_, read)| read.span);
-    let error = Diagnostic::error(span, format!("these wires form a loop within one scan: {}", names.join(" -> ")));
+    let error =
+        Diagnostic::error(Code::Loop, span, format!("these wires form a loop within one scan: {}", names.join(" -> ")));
     let hint = "put `prev` before this wire, or another in the loop, to read its value from the scan before";
     Diagnostic { instance: sites[0].instance_path(depth), ..error.hint(hint) }
 }

@@ -9,7 +9,7 @@ use super::syntax::ast::{Expr, ExprKind, Step};
 use super::syntax::parse_expression;
 use crate::circuit::{Builder, Dataflow, Op, Signal};
 use crate::model::{Access, Instance, Place, Probe, StateTable, Target, Unit, variant_of};
-use crate::source::{CompileError, CompileResult, DiagnosticResult, fail, fail_with_hint};
+use crate::source::{Code, CompileError, CompileResult, DiagnosticResult, fail, fail_with_hint};
 use crate::value::{Name, Type, Value};
 
 /// A compiled diagram, with the files that say what its names mean.
@@ -58,13 +58,18 @@ impl<'a> Observer<'a> {
     /// `prefix` is the path of the instance that `scope` looks into, with its dot.
     pub(super) fn target_in(&self, scope: Scope, prefix: &str, expr: &Expr) -> CompileResult<Target> {
         let Some(read) = expr.as_read().filter(|read| read.fallback.is_none()) else {
-            return fail(expr.span, "expected the path of a signal");
+            return fail(Code::NotASignal, expr.span, "expected the path of a signal");
         };
         let mut lowering = Lowering { scope, builder: &mut Builder::starting_at(self.dataflow.len()) };
         let (signal, path) = (lowering.lower(expr, None)?, format!("{prefix}{}", lowering.canonical_path(read)?));
         let nodes = signal.wires.iter().map(|wire| wire.node().filter(|node| (*node as usize) < self.dataflow.len()));
         let Some(nodes) = nodes.collect::<Option<Vec<_>>>() else {
-            return fail_with_hint(expr.span, format!("`{path}` is a constant"), "only a signal can be changed");
+            return fail_with_hint(
+                Code::NotASignal,
+                expr.span,
+                format!("`{path}` is a constant"),
+                "only a signal can be changed",
+            );
         };
         let is_input = nodes.iter().all(|node| matches!(self.dataflow.node(*node).op, Op::Input { .. }));
         let command =

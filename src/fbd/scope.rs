@@ -7,7 +7,7 @@ use super::budget::CompileBudget;
 use super::syntax::ast::Ident;
 use crate::circuit::NodeId;
 use crate::model::{Constant, DEFAULT_PERIOD, Definitions, Member, Members, Unit, variant_of};
-use crate::source::{CompileResult, Diagnostic, FileId, Span, fail};
+use crate::source::{Code, CompileResult, Diagnostic, FileId, Span, fail};
 use crate::value::{Duration, Name, Number, Value};
 
 #[derive(Clone, Copy)]
@@ -129,7 +129,9 @@ impl<'a> Scope<'a> {
         let mut matches = matches.into_iter().filter(|(each, _)| Some(*each) == nearest).map(|(_, value)| value);
         let Some(first) = matches.next() else { return Ok(None) };
         match matches.find(|other| other.ty != first.ty) {
-            Some(second) => fail(ident.span, format!("`{}` could mean `{first}` or `{second}`", ident.name)),
+            Some(second) => {
+                fail(Code::AmbiguousName, ident.span, format!("`{}` could mean `{first}` or `{second}`", ident.name))
+            }
             None => Ok(Some(first)),
         }
     }
@@ -144,8 +146,12 @@ impl<'a> Scope<'a> {
         let members = self.members.iter().map(|member| &member.name);
         let constants = self.all_definitions().flat_map(|definitions| definitions.constants.keys());
         let names = members.chain(self.indices.iter().map(|(name, _)| name)).chain(constants);
-        Diagnostic::error(ident.span, format!("there is no signal or constant called `{}`", ident.name))
-            .suggest(ident.name.as_str(), names.map(Name::as_str))
+        Diagnostic::error(
+            Code::UnknownName,
+            ident.span,
+            format!("there is no signal or constant called `{}`", ident.name),
+        )
+        .suggest(ident.name.as_str(), names.map(Name::as_str))
     }
 
     pub fn all_definitions(&self) -> impl Iterator<Item = &'a Definitions> {

@@ -8,7 +8,7 @@ use super::syntax::ast::{Expr, Length, StartValue, Test, TestStep, TestStepKind}
 use crate::limits;
 use crate::model::script::{Act, Check, Expectation, Script, Step, StepKind};
 use crate::model::{ActionKind, Reading, When};
-use crate::source::{CompileResult, Diagnostic, Diagnostics, FileId, Sources, Span, fail};
+use crate::source::{Code, CompileResult, Diagnostic, Diagnostics, FileId, Sources, Span, fail};
 use crate::value::{Bounds, Duration, Name, NameMap, Scalar, Type};
 
 const COMPARISONS: [(&str, &str); 6] =
@@ -70,9 +70,11 @@ impl ScriptCompiler<'_> {
     fn check_period(&self, scope: Scope, stated: &Expr) -> CompileResult<()> {
         match Duration::from_bits(scope.constant(stated, Some(&Type::TIME))?.leaves[0]) {
             period if period == self.observer.top.period => Ok(()),
-            period => {
-                fail(stated.span, format!("this test needs a period of {period}, not {}", self.observer.top.period))
-            }
+            period => fail(
+                Code::BadPeriod,
+                stated.span,
+                format!("this test needs a period of {period}, not {}", self.observer.top.period),
+            ),
         }
     }
 
@@ -80,7 +82,9 @@ impl ScriptCompiler<'_> {
         let variables = if stated.is_empty() { &[] } else { &self.observer.state().retained[..] };
         let types: NameMap<_> = variables.iter().map(|variable| (Name::new(&variable.path), &variable.ty)).collect();
         let read = |StartValue { path, value, is_bad, span }: &StartValue| -> CompileResult<_> {
-            let unknown = || Diagnostic::error(*span, format!("nothing is retained under the path \"{path}\""));
+            let unknown = || {
+                Diagnostic::error(Code::UnknownName, *span, format!("nothing is retained under the path \"{path}\""))
+            };
             let ty =
                 types.get(&Name::new(path)).ok_or_else(|| unknown().suggest(path, types.keys().map(Name::as_str)))?;
             let read = self.observer.value(self.sources.text(value.span), ty);
@@ -136,7 +140,11 @@ impl ScriptCompiler<'_> {
             TestStepKind::AtScan { scan, steps } => {
                 let steps = self.steps(scope, steps);
                 if let Some(other) = steps.iter().find(|step| !matches!(step.kind, StepKind::Act(_))) {
-                    return fail(other.span, "`at scan` holds only set, send, force, release and mark");
+                    return fail(
+                        Code::BadTestStep,
+                        other.span,
+                        "`at scan` holds only set, send, force, release and mark",
+                    );
                 }
                 StepKind::AtScan(count_of_scans(scope.integer(scan)?, scan.span)?, steps)
             }
@@ -156,15 +164,18 @@ impl ScriptCompiler<'_> {
 
     fn act(&self, scope: Scope, verb: ActionKind, path: &Expr, value: Option<&Expr>) -> CompileResult<Act> {
         let target = self.observer.target_in(scope, "", path)?;
-        let value = match (
-            target.operand_type(verb).map_err(|cause| Diagnostic::error(path.span, cause.to_string()))?,
-            value,
-        ) {
+        let value = match (target.operand_type(verb).map_err(|misuse| misuse.at(path.span))?, value) {
             (Some(ty), Some(value)) => Some(self.observer.probe_in(scope, value, Some(&ty))?),
             (Some(ty), None) => {
-                return fail(path.span, format!("`{}` carries a value: add `= ...` with a {ty}", target.path));
+                return fail(
+                    Code::BadAction,
+                    path.span,
+                    format!("`{}` carries a value: add `= ...` with a {ty}", target.path),
+                );
             }
-            (None, Some(value)) => return fail(value.span, format!("`{}` carries no value", target.path)),
+            (None, Some(value)) => {
+                return fail(Code::BadAction, value.span, format!("`{}` carries no value", target.path));
+            }
             (None, None) => None,
         };
         Ok(Act { verb, target, value })
@@ -191,7 +202,11 @@ impl ScriptCompiler<'_> {
         });
         let Some((words, left, right)) = comparison else {
             if let Some(tolerance) = tolerance {
-                return fail(tolerance.span, "a tolerance goes with `=`, as in `expect level = 50.0 +- 0.5`");
+                return fail(
+                    Code::BadTestStep,
+                    tolerance.span,
+                    "a tolerance goes with `=`, as in `expect level = 50.0 +- 0.5`",
+                );
             }
             let subjects = condition.reads().into_iter().filter_map(|read| {
                 let mut name = String::new();
@@ -213,7 +228,7 @@ impl ScriptCompiler<'_> {
             None => Check::Holds(holds),
             Some((span, tolerance)) => match tolerance?.as_f64() {
                 Some(tolerance) if words.is_empty() => Check::Near(tolerance),
-                _ => return fail(span, "a tolerance goes with `=` between numbers or times"),
+                _ => return fail(Code::BadTestStep, span, "a tolerance goes with `=` between numbers or times"),
             },
         };
         let subjects = vec![(name, self.observer.probe_in(scope, left, ty.as_ref())?)];
@@ -239,6 +254,6 @@ fn is_about_quality(expr: &Expr) -> bool {
 fn count_of_scans(count: i128, span: Span) -> CompileResult<u64> {
     match u64::try_from(count) {
         Ok(count @ ..=limits::TEST_SCANS) => Ok(count),
-        _ => fail(span, format!("this has to be from 0 to {} scans", limits::TEST_SCANS)),
+        _ => fail(Code::OutOfRange, span, format!("this has to be from 0 to {} scans", limits::TEST_SCANS)),
     }
 }

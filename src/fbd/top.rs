@@ -2,7 +2,7 @@
 
 use super::syntax::ast::Block;
 use super::{Definition, Workspace};
-use crate::source::{Diagnostic, FileId, Report, Span};
+use crate::source::{Code, Diagnostic, FileId, Report, Span};
 use crate::value::Name;
 
 impl Workspace {
@@ -13,7 +13,8 @@ impl Workspace {
         let file = &self.sources.main().name;
         let refuse = |error: Diagnostic| self.report(vec![error]);
         if let Some(name) = name {
-            let unknown = || Diagnostic::error(Span::NOWHERE, format!("{file} has no block called `{name}`"));
+            let unknown =
+                || Diagnostic::error(Code::UnknownName, Span::NOWHERE, format!("{file} has no block called `{name}`"));
             return self
                 .definition(FileId::MAIN, &Name::new(name))
                 .ok_or_else(|| refuse(unknown().suggest(name, names())));
@@ -24,7 +25,9 @@ impl Workspace {
                 none if none.is_empty() => "start one with `diagram Name { ... }`".to_owned(),
                 names => format!("run one of its blocks with --top: {names}"),
             };
-            refuse(Diagnostic::error(Span::NOWHERE, format!("{file} holds no diagram")).hint(hint))
+            refuse(
+                Diagnostic::error(Code::MissingProgram, Span::NOWHERE, format!("{file} holds no diagram")).hint(hint),
+            )
         })
     }
 

@@ -6,12 +6,12 @@ use super::Workspace;
 use super::syntax::ast::Test;
 use super::syntax::{Holder, Mention};
 use crate::model::{Role, Unit};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Code, Diagnostic, Diagnostics};
 use crate::value::Name;
 
 pub fn warn(unit: &Unit, workspace: &Workspace, diagnostics: &mut Diagnostics) {
-    let Some(block) = workspace.block_of(unit) else { return };
-    let file_tests = workspace.tree(block.span.file).tests.iter().filter(|_| block.is_diagram);
+    let Some((definition, block)) = unit.as_macro().zip(workspace.block_of(unit)) else { return };
+    let file_tests = workspace.tree(block.span.file).tests.iter().filter(|_| definition.is_diagram);
     let mentions = block.mentions().into_iter().chain(file_tests.flat_map(Test::mentions));
     let is_by_another =
         |mention: &Mention| !matches!(mention.holder, Holder::Statement(it) if it.name.name == mention.read.root.name);
@@ -22,8 +22,11 @@ pub fn warn(unit: &Unit, workspace: &Workspace, diagnostics: &mut Diagnostics) {
         let has_output = member.instances.first().is_none_or(|each| each.unit.pins(Role::Output).next().is_some());
         let is_kept = declaration.is_retained || declaration.address.is_some() || member.name.as_str().starts_with('_');
         if has_output && !is_kept {
-            let warning =
-                Diagnostic::warning(declaration.name_span, format!("the output of `{}` goes nowhere", member.name));
+            let warning = Diagnostic::warning(
+                Code::UnusedOutput,
+                declaration.name_span,
+                format!("the output of `{}` goes nowhere", member.name),
+            );
             diagnostics.add(
                 warning.hint("wire it, declare it `out`, or start its name with _ if it is only there to be watched"),
             );

@@ -6,7 +6,7 @@ use super::Libraries;
 use super::syntax::ast::{self, Ident};
 use crate::model::{Constant, Definitions, Member, Unit};
 use crate::primitives::{self, Primitive};
-use crate::source::{CompileResult, Diagnostic, FileId, Report, Sources, Span, fail};
+use crate::source::{Code, CompileResult, Diagnostic, FileId, Report, Sources, Span, fail};
 use crate::value::{Name, NameMap, Type};
 
 #[derive(Debug)]
@@ -55,7 +55,7 @@ impl Workspace {
     /// Adds what the translations of imported files have to say.
     pub fn with_notes(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         let notes = self.sources.iter().flat_map(|(_, source)| &source.notes);
-        diagnostics.extend(notes.map(|note| Diagnostic::warning(Span::NOWHERE, note)));
+        diagnostics.extend(notes.map(|note| Diagnostic::warning(Code::DialectGuess, Span::NOWHERE, note)));
         diagnostics
     }
 
@@ -95,7 +95,11 @@ impl Workspace {
             None => Ok(Some(first)),
             Some((second, _)) => {
                 let [first, second] = [first.0, second].map(|file| self.sources.get(file).map_or("", |s| &s.name));
-                fail(ident.span, format!("`{}` is declared in both {first} and {second}", ident.name))
+                fail(
+                    Code::AmbiguousName,
+                    ident.span,
+                    format!("`{}` is declared in both {first} and {second}", ident.name),
+                )
             }
         }
     }
@@ -125,7 +129,8 @@ impl Workspace {
         }
         primitives::named(&ident.name).map(Callee::Primitive).ok_or_else(|| {
             let built_in = primitives::all().map(|primitive| primitive.name.as_str());
-            let error = Diagnostic::error(ident.span, format!("there is no block called `{}`", ident.name));
+            let error =
+                Diagnostic::error(Code::UnknownName, ident.span, format!("there is no block called `{}`", ident.name));
             From::from(match self.libraries.holder_of(&ident.name) {
                 Some(library) => error.hint(format!("put `use \"{library}\"` at the top of the file")),
                 None => error

@@ -9,7 +9,7 @@ use crate::compile::library::{self, Dialect};
 use crate::compile::{self, Options, Program};
 use crate::fbd::Workspace;
 use crate::limits;
-use crate::source::{Diagnostic, Report, Source, Span};
+use crate::source::{Code, Diagnostic, DiagnosticResult, Report, Source, Span};
 
 /// `file` is a diagram, a PLCopen project or its folder, or the name of a built-in diagram.
 pub fn program(file: &Path, options: &Options) -> Result<Program, Report> {
@@ -35,12 +35,13 @@ pub fn source(file: &Path, options: &Options) -> Result<Source, Report> {
 }
 
 /// Finds the file that a `use` names beside the file that holds it.
-pub fn beside(user: &Source, file_name: &str) -> Result<Option<Source>, Box<Diagnostic>> {
+pub fn beside(user: &Source, file_name: &str) -> DiagnosticResult<Option<Source>> {
     used(user, file_name, None)
 }
 
-pub fn used(user: &Source, file_name: &str, dialect: Option<Dialect>) -> Result<Option<Source>, Box<Diagnostic>> {
-    place_of_used(user, file_name).map(|path| read(&path, Goal::Library, dialect)).transpose()
+pub fn used(user: &Source, file_name: &str, dialect: Option<Dialect>) -> DiagnosticResult<Option<Source>> {
+    let read = |path: PathBuf| read(&path, Goal::Library, dialect);
+    place_of_used(user, file_name).map(read).transpose()
 }
 
 /// The file that [`used`] would read.
@@ -108,5 +109,5 @@ fn is_openplc_4_pou(text: &str) -> bool {
 }
 
 fn error(message: impl ToString) -> Diagnostic {
-    Diagnostic::error(Span::NOWHERE, message.to_string())
+    Diagnostic::error(Code::BadFile, Span::NOWHERE, message.to_string())
 }

@@ -10,7 +10,7 @@ use crate::fbd::Workspace;
 use crate::limits;
 use crate::model::ActionKind;
 use crate::simulator::{Action, ActionError, Edit, Event, History, Rename, Retained, Scenario, SourceBundle};
-use crate::source::{Diagnostic, Report, Source, Span};
+use crate::source::{Code, Diagnostic, Report, Source, Span};
 use crate::value::{Duration, TimeError};
 
 const STAMP: Stamp = Stamp { format: "fbdsim recording", version: 2 };
@@ -212,8 +212,11 @@ impl Recording {
     ) -> Result<Scenario, Report> {
         if replay.is_none() && self.differs_from(workspace) {
             let file = &workspace.sources.main().name;
-            let error =
-                Diagnostic::error(Span::NOWHERE, format!("{} holds sources that differ from {file}", self.name));
+            let error = Diagnostic::error(
+                Code::ChangedSources,
+                Span::NOWHERE,
+                format!("{} holds sources that differ from {file}", self.name),
+            );
             let hint = format!(
                 "choose with `--replay recorded`, for the run as it was, or `--replay file`, to try its actions on {file}"
             );

@@ -1,4 +1,4 @@
-//! The block and widget reference as text, made from their declarations.
+//! The reference of blocks, widgets and messages as text, made from their declarations.
 
 use std::fmt::Write;
 
@@ -8,7 +8,7 @@ use crate::fbd::syntax::ast::{Block, Parameter};
 use crate::model::Role;
 use crate::model::panel::{COMMON, Property, PropertyType, WIDGETS};
 use crate::primitives::{self, Pin, Primitive};
-use crate::source::Sources;
+use crate::source::{Code, Sources};
 
 /// One block, built in or from a library.
 #[derive(Clone, Debug)]
@@ -159,6 +159,21 @@ pub fn blocks_page() -> String {
                 .pins
                 .iter()
                 .for_each(|pin| _ = writeln!(page, "| {} | {} | {} | {} |", pin.kind, pin.name, pin.ty, pin.help));
+        }
+    }
+    page
+}
+
+/// The page `docs/messages.md`.
+pub fn messages_page() -> String {
+    let mut page = String::from(
+        "# Messages\n\nEach error and warning has a code, as in `error[unknown-name]`. A script should match on the code, since \
+         the words may change.\n`fbdsim blocks --page messages` prints this page.\n",
+    );
+    for (title, codes) in Code::SECTIONS {
+        _ = writeln!(page, "\n## {title}\n\n| Code | Meaning |\n|---|---|");
+        for code in *codes {
+            _ = writeln!(page, "| `{code}` | {} |", code.meaning());
         }
     }
     page

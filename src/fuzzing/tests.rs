@@ -53,7 +53,7 @@ fn a_damaged_diagram_is_reported_with_its_place_or_runs() {
     let mut sources = library::standard();
     sources.extend(["motor_starter", "traffic_light"].map(|name| library::diagram(name).unwrap()));
     for message in damage(&sources.iter().map(|source| &*source.text).chain(LANGUAGE).collect::<Vec<_>>(), diagram) {
-        assert!(message.starts_with("error: ") && message.contains(".fbd:"), "{message}");
+        assert!(message.starts_with("error[") && message.contains(".fbd:"), "{message}");
     }
 }
 

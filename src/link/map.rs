@@ -6,7 +6,7 @@ use super::address::{Address, AddressError, Side, Size, Table};
 use crate::compile::Program;
 use crate::formats::table::{self, as_text};
 use crate::model::{Access, DeclaredAddress, NodeValues, Target};
-use crate::source::{Diagnostic, DiagnosticResult, Span};
+use crate::source::{Code, Diagnostic, DiagnosticResult, Span};
 use crate::value::{Duration, Kind, Repr, Scalar, Type, Value};
 
 #[derive(Default)]
@@ -109,7 +109,11 @@ impl Map {
     }
 
     fn refuse(&mut self, span: Span, path: &str, address: &str, cause: &Unreachable) {
-        self.problems.push(Diagnostic::error(span, format!("Modbus cannot reach `{path}` at {address}: {cause}")));
+        self.problems.push(Diagnostic::error(
+            Code::BadAddress,
+            span,
+            format!("Modbus cannot reach `{path}` at {address}: {cause}"),
+        ));
     }
 
     /// A row for each point and each listener that has it.

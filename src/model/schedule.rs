@@ -1,7 +1,7 @@
 //! When a unit runs.
 
 use crate::circuit::{Builder, Comparison, NodeId, Op, Purpose, System, Wire};
-use crate::source::{CompileResult, Span, fail, fail_with_hint};
+use crate::source::{Code, CompileResult, Span, fail, fail_with_hint};
 use crate::value::{Duration, Repr};
 
 /// The period of a diagram that states none.
@@ -36,10 +36,14 @@ impl Task {
         let outer = self.period;
         if asked < outer {
             let message = format!("this cannot run every {asked}, because what holds it runs only every {outer}");
-            return fail_with_hint(span, message, "shorten the period, or lengthen this time");
+            return fail_with_hint(Code::BadPeriod, span, message, "shorten the period, or lengthen this time");
         }
         if outer != scan_period && asked.as_micros() % outer.as_micros() != 0 {
-            return fail(span, format!("inside a box that runs every {outer}, this has to be a multiple of that"));
+            return fail(
+                Code::BadPeriod,
+                span,
+                format!("inside a box that runs every {outer}, this has to be a multiple of that"),
+            );
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Refusing a diagram or a type that passes a limit.
 
 use crate::limits;
-use crate::source::{CompileError, CompileResult, Diagnostic, Span, fail};
+use crate::source::{Code, CompileError, CompileResult, Diagnostic, Span, fail};
 use crate::value::Type;
 
 pub fn check_size(nodes: usize, edges: usize, span: Span) -> CompileResult<()> {
@@ -17,12 +17,17 @@ pub fn within_limits(ty: Type, span: Span) -> CompileResult<Type> {
     if ty.leaf_count() > limits::ELEMENTS {
         Err(too_many_elements(span))
     } else if ty.depth() > limits::NESTING {
-        fail(span, format!("this type is nested more than {} deep", limits::NESTING))
+        fail(Code::TooLarge, span, format!("this type is nested more than {} deep", limits::NESTING))
     } else {
         Ok(ty)
     }
 }
 
 pub fn too_many_elements(span: Span) -> CompileError {
-    Diagnostic::error(span, format!("this has more than {} elements, which is the limit", limits::ELEMENTS)).into()
+    Diagnostic::error(
+        Code::TooLarge,
+        span,
+        format!("this has more than {} elements, which is the limit", limits::ELEMENTS),
+    )
+    .into()
 }

@@ -2,6 +2,7 @@
 
 use super::Probe;
 use crate::circuit::{NodeId, Signal, Wire};
+use crate::source::{Code, Diagnostic, Span};
 use crate::value::{Part, Type};
 
 /// What can be done to a signal from outside.
@@ -43,6 +44,12 @@ pub enum Misuse {
     SetCommand(String),
     #[error("`{0}` is not one of the diagram's inputs or commands, so it can only be forced")]
     OnlyForced(String),
+}
+
+impl Misuse {
+    pub fn at(&self, span: Span) -> Diagnostic {
+        Diagnostic::error(Code::BadAction, span, self.to_string())
+    }
 }
 
 impl Target {

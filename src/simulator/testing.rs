@@ -5,7 +5,7 @@ use crate::compile::Engine;
 use crate::limits;
 use crate::model::script::{Act, Check, Expectation, Script, Step, StepKind};
 use crate::model::{NodeValues, Probe, Reading, When};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Code, Diagnostic, Span};
 
 #[derive(Debug)]
 pub struct Failure {
@@ -65,7 +65,9 @@ impl<'a> Run<'a> {
             }
             StepKind::AtScan(scan, steps) => {
                 if self.engine.scans() > *scan {
-                    return Err(Diagnostic::error(*span, format!("scan {scan} has already run")).into());
+                    return Err(
+                        Diagnostic::error(Code::BadTestStep, *span, format!("scan {scan} has already run")).into()
+                    );
                 }
                 (self.engine.scans()..*scan).try_for_each(|_| self.scan(Vec::new(), *span))?;
                 let acts =
@@ -82,7 +84,7 @@ impl<'a> Run<'a> {
         }
         let value = act.value.as_ref().map(|value| value.read(&self.engine).value);
         Ok(Action::new(act.verb, act.target.clone(), value)
-            .map_err(|cause| Diagnostic::error(span, cause.to_string()))?)
+            .map_err(|cause| Diagnostic::error(Code::BadAction, span, cause.to_string()))?)
     }
 
     fn expect(&mut self, expectation: &'a Expectation, when: When<u64>, span: Span) -> Verdict {
@@ -119,7 +121,12 @@ impl<'a> Run<'a> {
     fn scan(&mut self, mut actions: Vec<Action>, span: Span) -> Verdict {
         let scan = self.engine.scans();
         if scan >= limits::TEST_SCANS {
-            return Err(Diagnostic::error(span, format!("a test may run at most {} scans", limits::TEST_SCANS)).into());
+            return Err(Diagnostic::error(
+                Code::TooLarge,
+                span,
+                format!("a test may run at most {} scans", limits::TEST_SCANS),
+            )
+            .into());
         }
         actions.extend(self.queue.next_scan());
         scan_with(&mut self.engine, &actions);
@@ -160,7 +167,11 @@ impl<'a> Run<'a> {
 
     fn failure(&self, span: Span, message: &str) -> Diagnostic {
         let scan = self.engine.scans().saturating_sub(1);
-        Diagnostic::error(span, format!("scan {scan} ({}): {message}", self.engine.program().period.times(scan)))
+        Diagnostic::error(
+            Code::TestFailed,
+            span,
+            format!("scan {scan} ({}): {message}", self.engine.program().period.times(scan)),
+        )
     }
 }
 

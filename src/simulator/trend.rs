@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{History, Watch};
 use crate::compile::{Engine, Program};
 use crate::limits;
-use crate::source::{Diagnostic, DiagnosticResult, Span};
+use crate::source::{Code, Diagnostic, DiagnosticResult, Span};
 use crate::value::{Duration, Kind, Scalar, Type, Value};
 
 /// A value that holds until the next point.
@@ -142,7 +142,11 @@ impl Trends {
     pub fn add(&mut self, text: &str, program: &Program, live: &Engine) -> DiagnosticResult<()> {
         let ty = program.probe(text)?.ty().clone();
         if Value::default_of(&ty).as_f64().is_none() {
-            let error = Diagnostic::error(Span::NOWHERE, format!("`{text}` is of type {ty}, which cannot be plotted"));
+            let error = Diagnostic::error(
+                Code::TypeMismatch,
+                Span::NOWHERE,
+                format!("`{text}` is of type {ty}, which cannot be plotted"),
+            );
             return Err(error.hint("choose one number or BOOL in it").into());
         }
         if self.0.iter().all(|trend| trend.text() != text) {

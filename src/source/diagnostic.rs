@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::{Source, Sources, Span};
+use super::{Code, Source, Sources, Span};
 use crate::value::nearest;
 
 /// For work that stops at its first error, such as reading an expression that a user typed.
@@ -20,6 +20,7 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     pub severity: Severity,
+    pub code: Code,
     pub message: String,
     pub span: Span,
     /// The path of the macro instance in which the fault showed.
@@ -30,16 +31,24 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), span, instance: None, hint: None, is_final: false }
+    pub fn error(code: Code, span: Span, message: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Error,
+            code,
+            message: message.into(),
+            span,
+            instance: None,
+            hint: None,
+            is_final: false,
+        }
     }
 
     pub fn too_large(span: Span, message: impl Into<String>) -> Self {
-        Self { is_final: true, ..Self::error(span, message) }
+        Self { is_final: true, ..Self::error(Code::TooLarge, span, message) }
     }
 
-    pub fn warning(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(span, message) }
+    pub fn warning(code: Code, span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(code, span, message) }
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
@@ -65,7 +74,7 @@ impl Diagnostic {
 
     fn render(&self, sources: &Sources, renderer: &Renderer) -> String {
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
-        let mut group = Group::with_title(level.primary_title(printable_lines(&self.message)));
+        let mut group = Group::with_title(level.primary_title(printable_lines(&self.message)).id(self.code.name()));
         if let Some(source) = sources.get(self.span.file) {
             group = group.element(snippet(source, self.span));
         }
@@ -125,7 +134,10 @@ pub struct Report {
 impl Report {
     /// An error that has no place in any source text.
     pub fn message(message: impl fmt::Display) -> Self {
-        Self { sources: Sources::default(), diagnostics: vec![Diagnostic::error(Span::NOWHERE, message.to_string())] }
+        Self {
+            sources: Sources::default(),
+            diagnostics: vec![Diagnostic::error(Code::Failed, Span::NOWHERE, message.to_string())],
+        }
     }
 
     pub fn has_errors(&self) -> bool {

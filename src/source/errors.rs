@@ -1,6 +1,6 @@
 //! Collecting errors, so that one run reports several and none twice.
 
-use super::{Diagnostic, Span};
+use super::{Code, Diagnostic, Span};
 use crate::limits;
 use crate::value::Name;
 
@@ -31,22 +31,27 @@ impl CompileError {
         match self {
             Self::New(diagnostic) => diagnostic,
             Self::Secondary => {
-                Box::new(Diagnostic::error(Span::NOWHERE, "this depends on something that has an error"))
+                Box::new(Diagnostic::error(Code::Failed, Span::NOWHERE, "this depends on something that has an error"))
             }
         }
     }
 }
 
-pub fn fail<T>(span: Span, message: impl Into<String>) -> CompileResult<T> {
-    Err(Diagnostic::error(span, message).into())
+pub fn fail<T>(code: Code, span: Span, message: impl Into<String>) -> CompileResult<T> {
+    Err(Diagnostic::error(code, span, message).into())
 }
 
-pub fn fail_with_hint<T>(span: Span, message: impl Into<String>, hint: impl Into<String>) -> CompileResult<T> {
-    Err(Diagnostic::error(span, message).hint(hint).into())
+pub fn fail_with_hint<T>(
+    code: Code,
+    span: Span,
+    message: impl Into<String>,
+    hint: impl Into<String>,
+) -> CompileResult<T> {
+    Err(Diagnostic::error(code, span, message).hint(hint).into())
 }
 
 pub fn declared_twice(span: Span, name: &Name) -> Diagnostic {
-    Diagnostic::error(span, format!("`{name}` is declared twice"))
+    Diagnostic::error(Code::DeclaredTwice, span, format!("`{name}` is declared twice"))
         .hint("rename one of them; letter case does not count")
 }
 

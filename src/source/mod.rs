@@ -1,10 +1,12 @@
 //! Source files, places in them, and messages about them. This layer knows no language.
 
+mod code;
 mod diagnostic;
 mod errors;
 mod file;
 mod span;
 
+pub use code::Code;
 pub use diagnostic::{Diagnostic, DiagnosticResult, Report, printable, printable_lines};
 pub use errors::{CompileError, CompileResult, Diagnostics, declared_twice, fail, fail_with_hint};
 pub use file::{Source, Sources};

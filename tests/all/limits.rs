@@ -96,5 +96,5 @@ fn an_endless_test() {
 #[test]
 fn a_flood_of_errors() {
     let text = diagram(&lines(30_000, |n, _| format!("out signal{n} = NOT(singal{n})")));
-    assert_eq!(Folder::with(&[("d.fbd", &text)]).run(&["check", "d.fbd"]).err.matches("error: ").count(), 50);
+    assert_eq!(Folder::with(&[("d.fbd", &text)]).run(&["check", "d.fbd"]).err.matches("error[").count(), 50);
 }

@@ -21,7 +21,7 @@ fn no_shipped_file_has_a_warning() {
 
 #[test]
 fn the_reference_pages_are_current() {
-    for page in ["blocks", "widgets"] {
+    for page in ["blocks", "widgets", "messages"] {
         let stored = fs::read_to_string(project().join(format!("docs/{page}.md"))).unwrap().replace("\r\n", "\n");
         let made = run_in(project(), &["blocks", "--page", page]).ok();
         assert!(stored == made, "run `fbdsim blocks --page {page} > docs/{page}.md`");

@@ -14,7 +14,7 @@ use crate::model::{
     within_limits,
 };
 use crate::primitives;
-use crate::source::{CompileError, CompileResult, declared_twice, fail, fail_with_hint};
+use crate::source::{Code, CompileError, CompileResult, declared_twice, fail, fail_with_hint};
 use crate::value::{Bounds, Duration, Kind, Name, Type, Value};
 
 pub(super) struct Body<'a, 'x> {
@@ -186,6 +186,7 @@ impl<'a> Body<'a, '_> {
         if statement.role == Role::Input {
             let Some(element) = &stated else {
                 return fail_with_hint(
+                    Code::BadDeclaration,
                     statement.name.span,
                     "an input needs a type",
                     format!("write `in {}: BOOL`", statement.name.name),
@@ -209,14 +210,23 @@ impl<'a> Body<'a, '_> {
     fn check_modifiers(&self, statement: &Statement) -> CompileResult<()> {
         let name = &statement.name;
         if (name.name.is("EN") || name.name.is("ENO")) && (self.task.is_gated || !self.definition.block.is_diagram) {
-            return fail_with_hint(name.span, "every block has an EN and an ENO already", "choose another name");
+            return fail_with_hint(
+                Code::DeclaredTwice,
+                name.span,
+                "every block has an EN and an ENO already",
+                "choose another name",
+            );
         }
         match (&statement.every, &statement.value) {
-            (Some(every), _) if statement.call().is_none() => fail(every.span, "only a box can have `every`"),
-            (_, Some(default)) if statement.is_command && statement.role == Role::Input => {
-                fail(default.span, "a command has no default: it is absent until it is sent")
+            (Some(every), _) if statement.call().is_none() => {
+                fail(Code::BadDeclaration, every.span, "only a box can have `every`")
             }
-            _ if statement.is_command && statement.is_retained => fail(name.span, "a command cannot be retained"),
+            (_, Some(default)) if statement.is_command && statement.role == Role::Input => {
+                fail(Code::BadDeclaration, default.span, "a command has no default: it is absent until it is sent")
+            }
+            _ if statement.is_command && statement.is_retained => {
+                fail(Code::BadDeclaration, name.span, "a command cannot be retained")
+            }
             _ => Ok(()),
         }
     }
@@ -231,6 +241,7 @@ impl<'a> Body<'a, '_> {
             {
                 let hint = "its name hides the built-in block, since letter case does not count; rename it";
                 return fail_with_hint(
+                    Code::ContainsItself,
                     call.callee.span,
                     format!("{} contains itself", definition.block.name.name),
                     hint,
@@ -300,6 +311,7 @@ impl<'a> Body<'a, '_> {
                     statement.name.name
                 );
                 return fail_with_hint(
+                    Code::NotASignal,
                     statement.name.span,
                     message,
                     "give the box a line of its own, and name the pin here",

@@ -18,7 +18,7 @@ use crate::fbd::scope::Scope;
 use crate::fbd::syntax::ast::{Expr, ExprKind, Parameter, Read, Step};
 use crate::model::{Instance, Role, within_limits};
 use crate::primitives::PinType;
-use crate::source::{CompileError, CompileResult, fail_with_hint};
+use crate::source::{Code, CompileError, CompileResult, fail_with_hint};
 use crate::value::{Name, Type};
 
 /// Types in a loop only widen, so they settle in a few rounds. Past this they conflict, which wiring reports.
@@ -178,7 +178,7 @@ impl Body<'_, '_> {
                     return Err(CompileError::Secondary);
                 }
                 let hint = format!("state it, as in `{}: INT = ...`", name.name);
-                fail_with_hint(name.span, format!("nothing says what type `{}` is", name.name), hint)
+                fail_with_hint(Code::UnknownType, name.span, format!("nothing says what type `{}` is", name.name), hint)
             });
         }
     }

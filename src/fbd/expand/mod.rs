@@ -18,7 +18,7 @@ use super::syntax::ast::Expr;
 use super::{Definition, Workspace, unused};
 use crate::limits;
 use crate::model::{DEFAULT_PERIOD, Task, Unit};
-use crate::source::{CompileError, CompileResult, Diagnostic, Diagnostics, Span, fail, fail_with_hint};
+use crate::source::{Code, CompileError, CompileResult, Diagnostic, Diagnostics, Span, fail, fail_with_hint};
 use crate::value::{Duration, Name, Type, Value};
 use parameters::Arguments;
 pub use stand_in::StandIn;
@@ -109,6 +109,7 @@ impl<'a> Expander<'a> {
             let chain: Vec<_> =
                 self.open[start..].iter().chain([definition]).map(|each| each.block.name.name.to_string()).collect();
             return fail_with_hint(
+                Code::ContainsItself,
                 call,
                 format!("{} contains itself", chain[0]),
                 format!("the chain is {}", chain.join(" > ")),
@@ -129,5 +130,5 @@ impl<'a> Expander<'a> {
 
 fn positive_time(scope: Scope, expr: &Expr) -> CompileResult<Duration> {
     let time = Duration::from_bits(scope.constant(expr, Some(&Type::TIME))?.leaves[0]);
-    if time > Duration::ZERO { Ok(time) } else { fail(expr.span, "a period has to be longer than 0") }
+    if time > Duration::ZERO { Ok(time) } else { fail(Code::BadPeriod, expr.span, "a period has to be longer than 0") }
 }

@@ -7,7 +7,7 @@ use crate::fbd::syntax::ast::{Block, Expr, Extent, Ident, Parameter, Statement, 
 use crate::fbd::{Definition, Workspace};
 use crate::model::{Constant, Definitions, Role};
 use crate::primitives::Class;
-use crate::source::{CompileError, CompileResult, declared_twice, fail, fail_with_hint};
+use crate::source::{Code, CompileError, CompileResult, declared_twice, fail, fail_with_hint};
 use crate::value::{Name, Number, Type, Value};
 
 #[derive(Default)]
@@ -26,7 +26,12 @@ impl Arguments {
         if let Some(parameter) = block.parameters.iter().find(|parameter| !parameter.has_default()) {
             let Ident { name, span } = parameter.name();
             let message = format!("{} cannot run on its own, because `{name}` has no default", block.name.name);
-            return fail_with_hint(*span, message, "give it one, or use the block in a diagram");
+            return fail_with_hint(
+                Code::MissingParameter,
+                *span,
+                message,
+                "give it one, or use the block in a diagram",
+            );
         }
         let wiring = Wiring {
             pins: Vec::new(),
@@ -100,12 +105,17 @@ impl MacroCall<'_> {
             let bits = count.and_then(|count| ty.as_scalar()?.accept(Number::Integer(count)));
             return match bits {
                 Some(bits) => Ok(Value { ty, leaves: vec![bits] }),
-                None => fail(wire.span, format!("expected an array whose length can be `{name}`, found {found}")),
+                None => fail(
+                    Code::TypeMismatch,
+                    wire.span,
+                    format!("expected an array whose length can be `{name}`, found {found}"),
+                ),
             };
         }
         match &declared.default {
             Some(default) => self.default(default, &ty),
             None => fail_with_hint(
+                Code::MissingParameter,
                 self.wiring.span,
                 format!("{} needs its parameter `{name}`", self.block.name.name),
                 format!("add `{name}: ...` with a constant of type {ty}"),
@@ -134,7 +144,9 @@ impl MacroCall<'_> {
         expected: &ExpectedType,
     ) -> CompileResult<(Type, bool)> {
         if let Some(given) = given {
-            let Some(ty) = given.as_name() else { return fail(given.span, "expected the name of a type") };
+            let Some(ty) = given.as_name() else {
+                return fail(Code::TypeMismatch, given.span, "expected the name of a type");
+            };
             return Ok((self.caller.named_type(ty)?, false));
         }
         let inferred = self.wired_inputs().filter_map(|(pin, wire)| {

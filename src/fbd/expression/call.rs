@@ -7,7 +7,7 @@ use crate::fbd::syntax::ast::{Argument, Call, Expr, Ident};
 use crate::fbd::{Callee, Definition};
 use crate::model::Role;
 use crate::primitives::{self, Class, Inputs, Pin, PinType, Primitive, Typing};
-use crate::source::{CompileResult, Diagnostic, Span, fail, fail_with_hint};
+use crate::source::{Code, CompileResult, Diagnostic, Span, fail, fail_with_hint};
 use crate::value::{Kind, Name, Scalar, Type, Value};
 
 /// A call's arguments, in the order of its block's pins and parameters.
@@ -80,6 +80,7 @@ impl<'e> Wiring<'e> {
             |pin: &usize| wiring.pins[*pin].is_none() && primitive.pin(*pin).is_some_and(|p| p.default.is_none());
         match (0..wiring.pins.len()).find(is_missing) {
             Some(pin) => fail_with_hint(
+                Code::UnwiredPin,
                 wiring.span,
                 format!("the pin {} of this {} has no wire", primitive.pin_name(pin), primitive.name),
                 format!("`fbdsim blocks {}` lists its pins", primitive.name),
@@ -112,7 +113,7 @@ impl<'e> Wiring<'e> {
     ) -> CompileResult<()> {
         let block = &call.callee.name;
         let unknown = |pin: &Ident| {
-            Diagnostic::error(pin.span, format!("{block} has no input called `{}`", pin.name))
+            Diagnostic::error(Code::UnknownName, pin.span, format!("{block} has no input called `{}`", pin.name))
                 .suggest(pin.name.as_str(), names().iter().map(Name::as_str))
         };
         let mut unnamed = 0..most_pins;
@@ -122,7 +123,13 @@ impl<'e> Wiring<'e> {
                 Some(name) => Some(slot_named(&name.name).ok_or_else(|| unknown(name))?),
                 None => match unnamed.next() {
                     Some(pin) => Some(Slot::Pin(pin)),
-                    None => return fail(value.span, format!("{block} has no more inputs: it takes {most_pins}")),
+                    None => {
+                        return fail(
+                            Code::ExtraArgument,
+                            value.span,
+                            format!("{block} has no more inputs: it takes {most_pins}"),
+                        );
+                    }
                 },
             };
             let place = match slot {
@@ -136,6 +143,7 @@ impl<'e> Wiring<'e> {
             if place.replace(value).is_some() {
                 let hint = "arguments with no name fill the pins from the first";
                 return fail_with_hint(
+                    Code::GivenTwice,
                     name.as_ref().map_or(value.span, |name| name.span),
                     "this pin is wired twice",
                     hint,
@@ -156,6 +164,7 @@ impl Scope<'_> {
         match callee {
             Callee::Primitive(primitive) if !primitive.has_state => Ok(primitive),
             _ => fail_with_hint(
+                Code::NeedsBox,
                 call.callee.span,
                 format!("{} needs a box of its own, since it is a macro or has state", call.callee.name),
                 format!("put `name = {}(...)` on a line of its own, and use that name here", call.callee.name),
@@ -222,7 +231,7 @@ fn admit(primitive: &Primitive, ty: &Type, span: Span) -> CompileResult<()> {
     if class.admits(ty) {
         return Ok(());
     }
-    let error = Diagnostic::error(span, format!("{name} works on {class}, and this is {ty}"));
+    let error = Diagnostic::error(Code::TypeMismatch, span, format!("{name} works on {class}, and this is {ty}"));
     Err(match (ty.as_scalar(), class) {
         (Some(Scalar::Time), _) if name.is("MUL") || name.is("DIV") => error.hint(format!("use {name}_TIME")),
         (Some(Scalar::Bool), Class::Magnitude) => {
@@ -248,7 +257,12 @@ impl Lowering<'_, '_> {
         let primitive = self.scope.function(call)?;
         let wiring = Wiring::of_primitive(primitive, call)?;
         if let Some(enable) = wiring.enable {
-            return fail_with_hint(enable.span, "only a box has an EN", "put this block on a line of its own");
+            return fail_with_hint(
+                Code::NeedsBox,
+                enable.span,
+                "only a box has an EN",
+                "put this block on a line of its own",
+            );
         }
         let output = primitive.outputs[0].ty;
         let shape = self.scope.shape(primitive, &wiring, &ExpectedType::for_output(primitive, wanted))?;
@@ -278,7 +292,7 @@ impl Lowering<'_, '_> {
         };
         let signal = self.lower_as(wire, ty)?;
         if declared.is_some_and(|pin| pin.is_divisor) && signal.as_constant().and_then(|v| v.as_f64()) == Some(0.0) {
-            return fail(wire.span, "this divides by zero");
+            return fail(Code::DivisionByZero, wire.span, "this divides by zero");
         }
         Ok(signal)
     }

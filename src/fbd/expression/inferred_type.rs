@@ -4,7 +4,7 @@ use super::{ExpectedType, Wiring};
 use crate::fbd::scope::{Meaning, Scope};
 use crate::fbd::syntax::ast::{Call, Expr, ExprKind};
 use crate::primitives::PinType;
-use crate::source::{CompileError, CompileResult, fail};
+use crate::source::{Code, CompileError, CompileResult, fail};
 use crate::value::{Bounds, Number, Type};
 
 #[derive(Clone, Debug)]
@@ -106,7 +106,7 @@ impl Scope<'_> {
             None => (Number::Integer(0), first),
         };
         if matches!(name, "DIV" | "MOD") && right.as_f64() == 0.0 {
-            return fail(call.callee.span, "this divides by zero");
+            return fail(Code::DivisionByZero, call.callee.span, "this divides by zero");
         }
         let result = match (left, right) {
             (Number::Integer(a), Number::Integer(b)) => match name {
@@ -125,6 +125,10 @@ impl Scope<'_> {
                 (_, a, b) => a - b,
             })),
         };
-        if result.is_some() { Ok(result) } else { fail(call.callee.span, "the result is too large for any type") }
+        if result.is_some() {
+            Ok(result)
+        } else {
+            fail(Code::OutOfRange, call.callee.span, "the result is too large for any type")
+        }
     }
 }

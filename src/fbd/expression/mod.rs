@@ -12,7 +12,7 @@ use super::scope::Scope;
 use super::syntax::ast::{Argument, Expr, ExprKind, Ident};
 use crate::circuit::{Builder, Signal, Wire};
 use crate::model::{Constant, Probe, check_size, variant_of, within_limits};
-use crate::source::{CompileError, CompileResult, Diagnostic, Span, fail, fail_with_hint};
+use crate::source::{Code, CompileError, CompileResult, Diagnostic, Span, fail, fail_with_hint};
 use crate::value::{Bounds, Kind, Name, Number, Scalar, Type, Value};
 
 pub struct Lowering<'a, 'b> {
@@ -47,24 +47,32 @@ impl Scope<'_> {
             }
             untyped => untyped,
         };
-        if let Some(Number::Integer(integer)) = number { Ok(integer) } else { fail(expr.span, "expected an integer") }
+        if let Some(Number::Integer(integer)) = number {
+            Ok(integer)
+        } else {
+            fail(Code::TypeMismatch, expr.span, "expected an integer")
+        }
     }
 
     fn qualified_variant(&self, ty: &Ident, variant: &Ident) -> CompileResult<Value> {
         let named = self.named_type(ty)?;
         let Kind::Enum(enumeration) = named.kind() else {
-            return fail(ty.span, format!("`{}` is not an enumeration", ty.name));
+            return fail(Code::TypeMismatch, ty.span, format!("`{}` is not an enumeration", ty.name));
         };
         variant_of(&named, &variant.name).ok_or_else(|| {
-            Diagnostic::error(variant.span, format!("`{}` has no value called `{}`", ty.name, variant.name))
-                .suggest(variant.name.as_str(), enumeration.variants.iter().map(Name::as_str))
-                .into()
+            Diagnostic::error(
+                Code::UnknownName,
+                variant.span,
+                format!("`{}` has no value called `{}`", ty.name, variant.name),
+            )
+            .suggest(variant.name.as_str(), enumeration.variants.iter().map(Name::as_str))
+            .into()
         })
     }
 }
 
 pub fn not_constant(span: Span) -> Diagnostic {
-    Diagnostic::error(span, "this has to be known before the diagram runs")
+    Diagnostic::error(Code::NotConstant, span, "this has to be known before the diagram runs")
         .hint("use only literals, constants, parameters and indices here, and nothing of bad quality")
 }
 
@@ -127,7 +135,7 @@ impl Lowering<'_, '_> {
 
     fn array(&mut self, whole: &Expr, elements: &[Expr], wanted: Option<&Type>) -> CompileResult<Signal> {
         if elements.is_empty() {
-            return fail(whole.span, "an array needs at least one element");
+            return fail(Code::BadDeclaration, whole.span, "an array needs at least one element");
         }
         let element = match wanted.and_then(Type::element) {
             Some((_, element)) => element.clone(),
@@ -149,6 +157,7 @@ impl Lowering<'_, '_> {
     fn structure(&mut self, span: Span, fields: &[Argument], wanted: Option<&Type>) -> CompileResult<Signal> {
         let Some(ty) = wanted.filter(|ty| !ty.fields().is_empty()) else {
             return fail_with_hint(
+                Code::UnknownType,
                 span,
                 "nothing here says which structure this is",
                 "state it: `name: TYPE = { ... }`",
@@ -156,9 +165,9 @@ impl Lowering<'_, '_> {
         };
         let mut whole = Signal::constant(&Value::default_of(ty));
         for (position, Argument { name, value }) in fields.iter().enumerate() {
-            let Some(name) = name else { return fail(value.span, "name the field: `field: value`") };
+            let Some(name) = name else { return fail(Code::Syntax, value.span, "name the field: `field: value`") };
             if fields[..position].iter().flat_map(|field| &field.name).any(|earlier| earlier.name == name.name) {
-                return fail(name.span, format!("`{}` is given twice", name.name));
+                return fail(Code::GivenTwice, name.span, format!("`{}` is given twice", name.name));
             }
             let part = resolved_path::field_of(ty, name)?;
             whole.wires[part.leaves()].copy_from_slice(&self.lower_as(value, &part.ty)?.wires);
@@ -180,7 +189,9 @@ impl Lowering<'_, '_> {
 
 fn literal(number: Number, wanted: Option<&Type>, span: Span) -> CompileResult<Signal> {
     let ty = wanted.cloned().unwrap_or_else(|| number.default_type().into());
-    let Some(scalar) = ty.as_scalar() else { return fail(span, format!("expected {ty}, found the number {number}")) };
+    let Some(scalar) = ty.as_scalar() else {
+        return fail(Code::TypeMismatch, span, format!("expected {ty}, found the number {number}"));
+    };
     if let Some(bits) = scalar.accept(number) {
         return Ok(Signal::new(ty, [Wire::Constant(scalar.repr(), bits)]));
     }
@@ -192,11 +203,11 @@ fn literal(number: Number, wanted: Option<&Type>, span: Span) -> CompileResult<S
         (_, Number::Real(_)) => format!("to compute with fractions, convert the wires first with {ty}_TO_REAL"),
         _ => format!("{ty} holds {} to {}", range.start(), range.end()),
     };
-    fail_with_hint(span, format!("{number} does not fit {ty}"), hint)
+    fail_with_hint(Code::OutOfRange, span, format!("{number} does not fit {ty}"), hint)
 }
 
 fn mismatch(found: &Type, wanted: &Type, span: Span) -> Diagnostic {
-    let error = Diagnostic::error(span, format!("expected {wanted}, found {found}"));
+    let error = Diagnostic::error(Code::TypeMismatch, span, format!("expected {wanted}, found {found}"));
     match (found.kind(), wanted.kind()) {
         (Kind::Scalar(_), Kind::Scalar(_)) => error.hint(format!("convert it with a {found}_TO_{wanted} block")),
         (Kind::Array(bounds, _), Kind::Scalar(_)) => {

@@ -7,7 +7,7 @@ use super::{Lowering, not_constant};
 use crate::circuit::{Comparison, NodeId, Op, Signal, System, Wire};
 use crate::fbd::syntax::ast::{Expr, Read, Step};
 use crate::model::{Instance, Member, within_limits};
-use crate::source::{CompileResult, Span, fail, fail_with_hint};
+use crate::source::{Code, CompileResult, Span, fail, fail_with_hint};
 use crate::value::{Bits, Bounds, Name, Number, Repr, Type};
 
 /// A [`Projection`] whose index has been worked out.
@@ -130,6 +130,7 @@ impl Lowering<'_, '_> {
         match &read.initial {
             _ if !read.is_prev => Ok(None),
             _ if self.scope.is_observer => fail_with_hint(
+                Code::NeedsBox,
                 read.span,
                 "`prev` needs state, so it can only be used in logic",
                 "give it a name in the diagram, as in `before = prev x`, and use that here",
@@ -175,7 +176,11 @@ impl Lowering<'_, '_> {
             _ => {
                 let signal = self.lower(index, None)?;
                 if !signal.ty.as_scalar().is_some_and(|ty| ty.is_integer()) {
-                    return fail(index.span, format!("an index is an integer, and this is {}", signal.ty));
+                    return fail(
+                        Code::TypeMismatch,
+                        index.span,
+                        format!("an index is an integer, and this is {}", signal.ty),
+                    );
                 }
                 match signal.wire().constant().map(|bits| signal.wire().repr().number(bits)) {
                     Some(Number::Integer(fixed)) => fixed,
@@ -196,6 +201,7 @@ impl Lowering<'_, '_> {
                 Ok(Position::Fixed(0))
             }
             (None, None) => fail_with_hint(
+                Code::OutOfRange,
                 index.span,
                 format!("the index {fixed} is outside {}..{}", bounds.first, bounds.last()),
                 "say what happens at the edge: `a[i - 1] else 0` or `a[wrap i - 1]`",
@@ -223,7 +229,9 @@ impl Lowering<'_, '_> {
     }
 
     fn walk(&mut self, cursor: Cursor, moves: &[Move], ending: &Ending, found: &mut Signal) -> CompileResult<()> {
-        let differs = || fail(ending.span, "the boxes of this array differ here, so they cannot be read as one");
+        let differs = || {
+            fail(Code::TypeMismatch, ending.span, "the boxes of this array differ here, so they cannot be read as one")
+        };
         let Some((first, rest)) = moves.split_first() else {
             let Cursor::Wires(wires, base) = cursor else { return differs() };
             self.check_size(0, 0, ending.span)?;

@@ -6,7 +6,7 @@ use crate::circuit::Signal;
 use crate::fbd::scope::{Meaning, Scope};
 use crate::fbd::syntax::ast::{Expr, Ident, Read, Step};
 use crate::model::{Constant, Member, Role, Unit};
-use crate::source::{CompileError, CompileResult, Diagnostic, Span, fail, fail_with_hint};
+use crate::source::{Code, CompileError, CompileResult, Diagnostic, Span, fail, fail_with_hint};
 use crate::value::{Bounds, Name, Part, Scalar, Type};
 
 pub struct ResolvedPath<'a, 'e> {
@@ -61,7 +61,11 @@ impl<'a> Scope<'a> {
             Meaning::Variant(value) => (PathRoot::Literal(Signal::constant(&value)), value.ty),
             Meaning::Seed => (PathRoot::Seed, Scalar::Ulint.into()),
             Meaning::Number(_) | Meaning::Constant(Constant::Untyped(_)) => {
-                return fail(read.span, format!("`{}` is just a number, not a signal", read.root.name));
+                return fail(
+                    Code::NotASignal,
+                    read.span,
+                    format!("`{}` is just a number, not a signal", read.root.name),
+                );
             }
         };
         let mut projections = Vec::new();
@@ -113,9 +117,10 @@ impl<'a> Scope<'a> {
             (_, None) => {
                 let outputs: Vec<_> = unit.pins(Role::Output).map(|pin| format!("`.{}`", pin.name)).collect();
                 if outputs.is_empty() {
-                    return fail(span, format!("{} has no output", unit.name));
+                    return fail(Code::NotASignal, span, format!("{} has no output", unit.name));
                 }
                 fail_with_hint(
+                    Code::NotASignal,
                     span,
                     format!("{} has several outputs", unit.name),
                     format!("add one of {}", outputs.join(", ")),
@@ -125,7 +130,11 @@ impl<'a> Scope<'a> {
     }
 
     fn unknown_pin(&self, unit: &Unit, field: &Ident) -> Diagnostic {
-        let error = Diagnostic::error(field.span, format!("{} has no pin called `{}`", unit.name, field.name));
+        let error = Diagnostic::error(
+            Code::UnknownName,
+            field.span,
+            format!("{} has no pin called `{}`", unit.name, field.name),
+        );
         if unit.members.get(&field.name).is_some() {
             return error.hint(format!("it is private to {}; declare it `out` to wire it from here", unit.name));
         }
@@ -135,7 +144,7 @@ impl<'a> Scope<'a> {
 }
 
 fn needs_index(member: &Member, span: Span) -> CompileError {
-    Diagnostic::error(span, format!("`{}` is an array of boxes", member.name))
+    Diagnostic::error(Code::NotASignal, span, format!("`{}` is an array of boxes", member.name))
         .hint(format!(
             "choose one, as in `{}{}`, or all with `[*]`",
             member.name,
@@ -170,7 +179,7 @@ pub fn into_value<'e>(
                 element.clone()
             }
             (Step::Index { index: Expr { span, .. }, .. } | Step::All(span), None) => {
-                return fail(*span, format!("{ty} is not an array, so it takes no index"));
+                return fail(Code::TypeMismatch, *span, format!("{ty} is not an array, so it takes no index"));
             }
         };
     }
@@ -179,7 +188,7 @@ pub fn into_value<'e>(
 
 pub fn field_of(ty: &Type, field: &Ident) -> CompileResult<Part> {
     ty.field(&field.name).ok_or_else(|| {
-        Diagnostic::error(field.span, format!("{ty} has no field called `{}`", field.name))
+        Diagnostic::error(Code::UnknownName, field.span, format!("{ty} has no field called `{}`", field.name))
             .suggest(field.name.as_str(), ty.fields().iter().map(|field| field.name.as_str()))
             .into()
     })

@@ -10,7 +10,7 @@ use crate::fbd::scope::Scope;
 use crate::fbd::syntax::ast::{Element, Expr};
 use crate::model::panel::{COMMON, Picture, Property, PropertyType, Widget, WidgetKind, WidgetSpec};
 use crate::model::{Access, ActionKind, Probe, Target};
-use crate::source::{CompileResult, Diagnostic, fail, fail_with_hint};
+use crate::source::{Code, CompileResult, Diagnostic, Span, fail, fail_with_hint};
 use crate::value::{Bounds, Kind, Name, Repr, Scalar, Type, Value};
 
 impl PanelCompiler<'_> {
@@ -25,7 +25,12 @@ impl PanelCompiler<'_> {
         if let Some((missing, _)) = properties().zip(&given).take(spec.required).find(|(_, given)| given.is_none()) {
             let names: Vec<_> = spec.properties[..spec.required].iter().map(|property| property.name()).collect();
             let message = format!("this {} has no `{}`", spec.name, missing.name());
-            return fail_with_hint(element.kind.span, message, format!("write {}({})", spec.name, names.join(", ")));
+            return fail_with_hint(
+                Code::BadWidget,
+                element.kind.span,
+                message,
+                format!("write {}({})", spec.name, names.join(", ")),
+            );
         }
         self.bind(scope, Widget { kind: spec.kind, ..Widget::default() }, properties().zip(given))
     }
@@ -71,8 +76,7 @@ impl PanelCompiler<'_> {
                 };
                 target = source;
             }
-            let carried = check_target(widget.kind, *property, &target, has_value)
-                .map_err(|cause| Diagnostic::error(expr.span, cause))?;
+            let carried = check_target(widget.kind, *property, &target, has_value, expr.span)?;
             sent = sent.or(carried);
             widget.targets.push((*property, target));
         }
@@ -93,14 +97,20 @@ impl PanelCompiler<'_> {
 
     fn target(&self, scope: Scope, expr: &Expr) -> CompileResult<Target> {
         if !self.open.is_empty() {
-            return fail_with_hint(expr.span, "a symbol is only a picture", "put `press` where the symbol is used");
+            return fail_with_hint(
+                Code::BadWidget,
+                expr.span,
+                "a symbol is only a picture",
+                "put `press` where the symbol is used",
+            );
         }
         self.observer.target_in(scope, &self.prefix, expr)
     }
 }
 
 fn check_need(kind: WidgetKind, property: Property, ty: &Type, expr: &Expr) -> CompileResult<()> {
-    unmet_need(kind, property, ty).map_or(Ok(()), |need| fail(expr.span, format!("expected {need}, found {ty}")))
+    unmet_need(kind, property, ty)
+        .map_or(Ok(()), |need| fail(Code::TypeMismatch, expr.span, format!("expected {need}, found {ty}")))
 }
 
 /// Says what is wrong with a widget's target, or else gives the type of the `value` that it needs.
@@ -109,22 +119,27 @@ fn check_target(
     property: Property,
     target: &Target,
     has_value: bool,
-) -> Result<Option<Type>, String> {
+    span: Span,
+) -> CompileResult<Option<Type>> {
     let path = &target.path;
     let verb = match (property, target.access) {
         (Property::Signal, _) => return Ok(None),
         (Property::RightPress | Property::Command, _) | (Property::Press, Access::Command) => ActionKind::Send,
         _ => ActionKind::Set,
     };
-    match (property, target.operand_type(verb).map_err(|misuse| misuse.to_string())?) {
+    match (property, target.operand_type(verb).map_err(|misuse| misuse.at(span))?) {
         (Property::Input, Some(ty)) if kind == WidgetKind::Switch && ty != Type::BOOL => {
-            Err(format!("a switch needs a BOOL, and `{path}` is {ty}"))
+            fail(Code::TypeMismatch, span, format!("a switch needs a BOOL, and `{path}` is {ty}"))
         }
-        (Property::Input, Some(ty)) if !ty.parts().is_empty() => Err(format!("`{path}` is {ty}; bind one part of it")),
+        (Property::Input, Some(ty)) if !ty.parts().is_empty() => {
+            fail(Code::BadWidget, span, format!("`{path}` is {ty}; bind one part of it"))
+        }
         (Property::Input, _) => Ok(None),
-        (Property::RightPress, Some(_)) => Err(format!("`{path}` carries a value, which a right click cannot give")),
+        (Property::RightPress, Some(_)) => {
+            fail(Code::BadWidget, span, format!("`{path}` carries a value, which a right click cannot give"))
+        }
         (_, Some(ty)) if !has_value && (verb == ActionKind::Send || ty != Type::BOOL) => {
-            Err(format!("add `value: ...` with the {ty} that a press gives to `{path}`"))
+            fail(Code::BadWidget, span, format!("add `value: ...` with the {ty} that a press gives to `{path}`"))
         }
         (_, carried) => Ok(carried),
     }
@@ -141,17 +156,18 @@ fn arguments<'e>(element: &'e Element, names: &[&str], positional: usize) -> Com
                 .position(|each| name.name.is(each) || (!each.is_ascii() && name.name == Name::new(each)))
                 .ok_or_else(|| {
                     Diagnostic::error(
+                        Code::UnknownName,
                         name.span,
                         format!("{} has no property called `{}`", element.kind.name, name.name),
                     )
                     .suggest(name.name.as_str(), names)
                 })?,
-            None => {
-                unnamed.next().ok_or_else(|| Diagnostic::error(argument.value.span, "this property needs its name"))?
-            }
+            None => unnamed.next().ok_or_else(|| {
+                Diagnostic::error(Code::BadWidget, argument.value.span, "this property needs its name")
+            })?,
         };
         if given[position].replace(&argument.value).is_some() {
-            return fail(argument.value.span, format!("`{}` is given twice", names[position]));
+            return fail(Code::GivenTwice, argument.value.span, format!("`{}` is given twice", names[position]));
         }
     }
     Ok(given)
@@ -173,22 +189,28 @@ fn lower_property(lowering: &mut Lowering, ty: PropertyType, expr: &Expr) -> Com
             number if number.ty.as_scalar().is_some_and(|ty| ty.is_integer() || ty.is_real()) => {
                 Ok(Signal::new(lreal, [lowering.builder.convert(number.wire(), Repr::F64)]))
             }
-            other => fail(expr.span, format!("expected a number, found {}", other.ty)),
+            other => fail(Code::TypeMismatch, expr.span, format!("expected a number, found {}", other.ty)),
         },
         PropertyType::Text => match lowering.lower(expr, None)? {
             text if matches!(text.ty.kind(), Kind::String(_)) => Ok(text),
-            other => fail(expr.span, format!("expected a text in quotes, found {}", other.ty)),
+            other => fail(Code::TypeMismatch, expr.span, format!("expected a text in quotes, found {}", other.ty)),
         },
         PropertyType::Choice(choices) => {
             let typed = lowering.scope.constant(expr, None).ok().and_then(|value| value.as_text());
             let Some(typed) = typed else {
-                return fail(expr.span, format!("expected a text in quotes, such as \"{}\"", choices[0]));
+                return fail(
+                    Code::TypeMismatch,
+                    expr.span,
+                    format!("expected a text in quotes, such as \"{}\"", choices[0]),
+                );
             };
             match choices.iter().find(|choice| choice.eq_ignore_ascii_case(&typed)) {
                 Some(choice) => Ok(Signal::constant(&Value::string(choice))),
-                None => Err(Diagnostic::error(expr.span, format!("\"{typed}\" is not one of the choices"))
-                    .suggest(&typed, choices)
-                    .into()),
+                None => {
+                    Err(Diagnostic::error(Code::BadWidget, expr.span, format!("\"{typed}\" is not one of the choices"))
+                        .suggest(&typed, choices)
+                        .into())
+                }
             }
         }
         PropertyType::Any

@@ -5,17 +5,18 @@ use crate::fbd::scope::Scope;
 use crate::fbd::syntax::ast::{Expr, Step};
 use crate::model::panel::{ProcessKind, Property, Widget, WidgetKind};
 use crate::model::{Access, Target};
-use crate::source::{CompileResult, fail, fail_with_hint};
+use crate::source::{Code, CompileResult, fail, fail_with_hint};
 use crate::value::{Kind, Type, Value};
 
 impl PanelCompiler<'_> {
     pub(super) fn faceplate(&mut self, scope: Scope, path: &Expr) -> CompileResult<Vec<Widget>> {
-        let not_a_macro = || fail(path.span, "expected the path of one instance of a macro, such as `pump[1]`");
+        let not_a_macro =
+            || fail(Code::BadWidget, path.span, "expected the path of one instance of a macro, such as `pump[1]`");
         let Some(read) = path.as_read().filter(|read| !read.is_prev) else { return not_a_macro() };
         let (mut name, mut steps, mut inner, mut prefix) = (&read.root, read.steps.iter(), scope, self.prefix.clone());
         let unit = loop {
             let Some(member) = inner.members.get(&name.name) else {
-                return fail(name.span, format!("there is no box called `{}` here", name.name));
+                return fail(Code::UnknownName, name.span, format!("there is no box called `{}` here", name.name));
             };
             prefix += member.name.as_str();
             let mut element = 0;
@@ -24,6 +25,7 @@ impl PanelCompiler<'_> {
                 let index = scope.integer(written)?;
                 let Some(position) = bounds.position(index) else {
                     return fail(
+                        Code::OutOfRange,
                         written.span,
                         format!("the index {index} is outside {}..{}", bounds.first, bounds.last()),
                     );
@@ -42,6 +44,7 @@ impl PanelCompiler<'_> {
         };
         let Some(panel) = scope.workspace.block_of(unit).and_then(|block| block.panel.as_ref()) else {
             return fail_with_hint(
+                Code::BadWidget,
                 path.span,
                 format!("{} has no faceplate", unit.name),
                 "give the block a `panel { ... }`",

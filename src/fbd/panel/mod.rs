@@ -15,7 +15,7 @@ use crate::circuit::Builder;
 use crate::limits;
 use crate::model::panel::{Picture, WIDGETS, Widget};
 use crate::model::{Member, Members, Role};
-use crate::source::{CompileError, CompileResult, Diagnostic, Diagnostics, FileId, Span, fail};
+use crate::source::{Code, CompileError, CompileResult, Diagnostic, Diagnostics, FileId, Span, fail};
 use crate::value::{Bounds, Scalar};
 
 pub fn compile(observer: Observer, diagnostics: &mut Diagnostics) -> Widget {
@@ -73,8 +73,12 @@ impl PanelCompiler<'_> {
             None => {
                 let spec = WIDGETS.iter().find(|spec| name.name.is(spec.name)).ok_or_else(|| {
                     let names = WIDGETS.iter().map(|spec| spec.name).chain(scope.workspace.symbol_names(scope.file));
-                    Diagnostic::error(name.span, format!("there is no widget or symbol called `{}`", name.name))
-                        .suggest(name.name.as_str(), names)
+                    Diagnostic::error(
+                        Code::UnknownName,
+                        name.span,
+                        format!("there is no widget or symbol called `{}`", name.name),
+                    )
+                    .suggest(name.name.as_str(), names)
                 })?;
                 (self.bind_built_in(scope, element, spec)?, spec.has_children)
             }
@@ -82,12 +86,13 @@ impl PanelCompiler<'_> {
         self.weight += 1;
         if self.weight > limits::REPEATED_ITEMS {
             return fail(
+                Code::TooLarge,
                 name.span,
                 format!("with this the panel has more than {} widgets and shapes", limits::REPEATED_ITEMS),
             );
         }
         if let Some(child) = element.children.first().filter(|_| !has_children) {
-            return fail(child.span, format!("{} cannot hold other widgets", name.name));
+            return fail(Code::BadWidget, child.span, format!("{} cannot hold other widgets", name.name));
         }
         widget.children.extend(self.all(scope, &element.children));
         Ok(Widget { span: element.span, ..widget })
@@ -99,10 +104,10 @@ impl PanelCompiler<'_> {
             return known.clone().ok_or(CompileError::Secondary);
         }
         if self.open.contains(&key) {
-            return fail(used_at, format!("the symbol {} contains itself", symbol.name.name));
+            return fail(Code::ContainsItself, used_at, format!("the symbol {} contains itself", symbol.name.name));
         }
         if self.open.len() >= limits::DEPTH {
-            return fail(used_at, format!("symbols are nested more than {} deep", limits::DEPTH));
+            return fail(Code::TooLarge, used_at, format!("symbols are nested more than {} deep", limits::DEPTH));
         }
         self.open.push(key);
         let picture = self.new_picture(file, symbol).map(Arc::new);

@@ -15,7 +15,7 @@ mod types;
 
 use crate::compile::library::Dialect;
 use crate::fbd::syntax::FORMAT_VERSION;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Code, Diagnostic, Span};
 use crate::value::{Duration, Name};
 use body::{Role, Translator};
 use model::{Body, Language, Pou, PouKind, ProgramInstance, Schedule, Section, Variable};
@@ -56,7 +56,7 @@ pub fn translate(file: &str, xml: &str, goal: Goal, dialect: Option<Dialect>) ->
 }
 
 fn error(message: String) -> Diagnostic {
-    Diagnostic::error(Span::NOWHERE, message)
+    Diagnostic::error(Code::Unsupported, Span::NOWHERE, message)
 }
 
 impl<'a> Importer<'a> {

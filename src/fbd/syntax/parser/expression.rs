@@ -3,7 +3,7 @@
 use super::{Parsed, Parser};
 use crate::fbd::syntax::ast::{Argument, Call, Expr, ExprKind, Ident, Read, Step};
 use crate::fbd::syntax::lexer::{Token, TokenKind};
-use crate::source::{Diagnostic, FileId, Span};
+use crate::source::{Code, Diagnostic, FileId, Span};
 use crate::value::{Name, Number};
 
 /// Each operator, the block that it stands for, and how tightly it binds.
@@ -59,7 +59,7 @@ impl Parser<'_> {
             self.descend()?;
             let operator = self.advance().span;
             if *strength == ORDERING && std::mem::replace(&mut has_ordering, true) {
-                let error = Diagnostic::error(operator, "a comparison takes two values");
+                let error = Diagnostic::error(Code::Syntax, operator, "a comparison takes two values");
                 return Err(error.hint("write `10 < x < 20` as `10 < x and x < 20`").into());
             }
             let right = self.binary(*strength)?;

@@ -9,7 +9,7 @@ use crate::fbd::syntax::ast::{
 };
 use crate::fbd::syntax::lexer::TokenKind;
 use crate::model::Role;
-use crate::source::Diagnostic;
+use crate::source::{Code, Diagnostic};
 
 const ITEM_KEYWORDS: [&str; 7] = ["diagram", "block", "use", "const", "type", "symbol", "test"];
 const BLOCK_KEYWORDS: [&str; 10] =
@@ -39,7 +39,7 @@ impl Parser<'_> {
             return Ok(());
         }
         let message = format!("this file is in format {version}, and this fbdsim reads formats up to {FORMAT_VERSION}");
-        Err(Diagnostic::error(span, message).hint("open it with a newer fbdsim").into())
+        Err(Diagnostic::error(Code::NewerFormat, span, message).hint("open it with a newer fbdsim").into())
     }
 
     fn item(&mut self, file: &mut File) -> Parsed<()> {
@@ -106,7 +106,12 @@ impl Parser<'_> {
             false
         };
         if is_repeated {
-            return Err(Diagnostic::error(first.span, format!("`{}` is given twice", self.text_of(first))).into());
+            return Err(Diagnostic::error(
+                Code::GivenTwice,
+                first.span,
+                format!("`{}` is given twice", self.text_of(first)),
+            )
+            .into());
         }
         self.end_of_statement()
     }
@@ -133,7 +138,7 @@ impl Parser<'_> {
             (false, false) => Role::Local,
         };
         if is_operable && role != Role::Input {
-            return Err(Diagnostic::error(first.span, "`operator` goes before `in` or `command`").into());
+            return Err(Diagnostic::error(Code::Syntax, first.span, "`operator` goes before `in` or `command`").into());
         }
         let name = self.name("a statement such as `name = BLOCK(...)`")?;
         let repeats = self.repeats()?;
@@ -144,7 +149,7 @@ impl Parser<'_> {
         if value.is_none() && role != Role::Input {
             let error = match self.continues(self.peek()) {
                 true => *self.unexpected("`=`"),
-                false => Diagnostic::error(name.span, format!("nothing feeds `{}`", name.name))
+                false => Diagnostic::error(Code::BadDeclaration, name.span, format!("nothing feeds `{}`", name.name))
                     .hint("add `= ...` with a block or a wire"),
             };
             let is_slip = error.hint.is_none()
@@ -263,7 +268,11 @@ impl Parser<'_> {
         let name = self.name("a type")?;
         let dimensions = self.each_in_square_brackets(Self::extent)?;
         if name.name.is("array") && self.is("of") {
-            let error = Diagnostic::error(self.since(name.span), "an array type starts with the type of its elements");
+            let error = Diagnostic::error(
+                Code::Syntax,
+                self.since(name.span),
+                "an array type starts with the type of its elements",
+            );
             return Err(error.hint("write `INT[1..3]` for ARRAY[1..3] OF INT").into());
         }
         Ok(TypeExpr { span: self.since(name.span), name, dimensions })

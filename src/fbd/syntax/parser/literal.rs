@@ -3,8 +3,26 @@
 use super::{Parsed, Parser};
 use crate::fbd::syntax::ast::{ExprKind, Ident};
 use crate::fbd::syntax::lexer::TokenKind;
-use crate::source::Diagnostic;
-use crate::value::{Duration, Name, Number, Scalar, Value};
+use crate::source::{Code, Diagnostic, Span};
+use crate::value::{Duration, Name, Number, Scalar, TimeError, Value};
+
+#[derive(Debug, thiserror::Error)]
+enum LiteralError {
+    #[error(transparent)]
+    Time(#[from] TimeError),
+    #[error("a string cannot hold the character 0")]
+    Nul,
+    #[error(r#"a backslash starts one of \n, \r, \t, \", \' and \\"#)]
+    Escape,
+    #[error("`{0}` is not a colour such as #ff8800; a comment starts with //")]
+    Colour(String),
+}
+
+impl LiteralError {
+    fn at(self, span: Span) -> Diagnostic {
+        Diagnostic::error(Code::BadLiteral, span, self.to_string())
+    }
+}
 
 impl Parser<'_> {
     pub(super) fn literal(&mut self) -> Parsed<Option<ExprKind>> {
@@ -13,17 +31,16 @@ impl Parser<'_> {
         let literal = match token.kind {
             TokenKind::TypePrefix => return self.typed_literal().map(Some),
             TokenKind::Integer | TokenKind::Real => return Ok(Some(ExprKind::Number(self.number()?))),
-            TokenKind::Time => text
-                .parse::<Duration>()
-                .map(|time| Value::scalar(Scalar::Time, time.bits()))
-                .map_err(|it| it.to_string()),
+            TokenKind::Time => {
+                text.parse().map(|time: Duration| Value::scalar(Scalar::Time, time.bits())).map_err(LiteralError::Time)
+            }
             TokenKind::String => unescape(text).map(|text| Value::string(&text)),
             TokenKind::Colour => colour(text),
             TokenKind::Word if self.is("true") || self.is("false") => Ok(Value::boolean(self.is("true"))),
             _ => return Ok(None),
         };
         self.advance();
-        Ok(Some(ExprKind::Literal(literal.map_err(|message| Diagnostic::error(token.span, message))?)))
+        Ok(Some(ExprKind::Literal(literal.map_err(|error| error.at(token.span))?)))
     }
 
     pub(super) fn string(&mut self, wanted: &str) -> Parsed<String> {
@@ -31,14 +48,19 @@ impl Parser<'_> {
             return Err(self.unexpected(wanted));
         }
         let token = self.advance();
-        Ok(unescape(self.text_of(token)).map_err(|message| Diagnostic::error(token.span, message))?)
+        Ok(unescape(self.text_of(token)).map_err(|error| error.at(token.span))?)
     }
 
     pub(super) fn small_integer(&mut self) -> Parsed<i32> {
         let first = self.peek().span;
         match self.number()? {
             Number::Integer(integer) if integer.abs() <= 1_000_000 => Ok(integer as i32),
-            _ => Err(Diagnostic::error(self.since(first), "expected a whole number of at most 1000000").into()),
+            _ => Err(Diagnostic::error(
+                Code::BadLiteral,
+                self.since(first),
+                "expected a whole number of at most 1000000",
+            )
+            .into()),
         }
     }
 
@@ -61,14 +83,15 @@ impl Parser<'_> {
         if next.kind == TokenKind::Word && next.span.start == token.span.end {
             let span = token.span.to(next.span);
             let typed = &self.text[span.range()];
-            let error = Diagnostic::error(span, format!("`{typed}` is not a number"));
+            let error = Diagnostic::error(Code::BadLiteral, span, format!("`{typed}` is not a number"));
             return Err(match typed.parse::<Duration>() {
                 Ok(_) => error.hint(format!("a time is written `T#{typed}`")),
                 Err(_) => error.hint("a name cannot start with a digit, unless it is in backticks"),
             }
             .into());
         }
-        let error = || Diagnostic::error(token.span, "this number is malformed, or needs more than 64 bits");
+        let error =
+            || Diagnostic::error(Code::BadLiteral, token.span, "this number is malformed, or needs more than 64 bits");
         Ok(number.ok_or_else(|| error().hint("the bases are written 2#1010, 8#17 and 16#FF"))?)
     }
 
@@ -95,23 +118,29 @@ impl Parser<'_> {
             return Ok(ExprKind::Literal(Value::scalar(scalar, bits)));
         }
         let number = self.number()?;
-        let misfit = || Diagnostic::error(self.since(prefix.span), format!("{number} does not fit {}", scalar.name()));
+        let misfit = || {
+            Diagnostic::error(
+                Code::OutOfRange,
+                self.since(prefix.span),
+                format!("{number} does not fit {}", scalar.name()),
+            )
+        };
         Ok(ExprKind::Literal(Value::scalar(scalar, scalar.accept(number).ok_or_else(misfit)?)))
     }
 }
 
-fn unescape(quoted: &str) -> Result<String, String> {
+fn unescape(quoted: &str) -> Result<String, LiteralError> {
     let mut text = String::new();
     let mut letters = quoted[1..quoted.len() - 1].chars();
     while let Some(letter) = letters.next() {
         text.push(match letter {
-            '\0' => return Err("a string cannot hold the character 0".into()),
+            '\0' => return Err(LiteralError::Nul),
             '\\' => match letters.next() {
                 Some('n') => '\n',
                 Some('r') => '\r',
                 Some('t') => '\t',
                 Some(same @ ('\\' | '"' | '\'')) => same,
-                _ => return Err(r#"a backslash starts one of \n, \r, \t, \", \' and \\"#.into()),
+                _ => return Err(LiteralError::Escape),
             },
             _ => letter,
         });
@@ -120,7 +149,7 @@ fn unescape(quoted: &str) -> Result<String, String> {
 }
 
 /// `#RGB`, `#RRGGBB` or `#RRGGBBAA`, as the DWORD 16#RRGGBBAA.
-fn colour(text: &str) -> Result<Value, String> {
+fn colour(text: &str) -> Result<Value, LiteralError> {
     let digits = &text[1..];
     let rgba = match digits.len() {
         3 => digits.chars().flat_map(|digit| [digit; 2]).collect::<String>() + "ff",
@@ -128,6 +157,6 @@ fn colour(text: &str) -> Result<Value, String> {
         8 => digits.to_owned(),
         _ => String::new(),
     };
-    let malformed = |_| format!("`{text}` is not a colour such as #ff8800; a comment starts with //");
+    let malformed = |_| LiteralError::Colour(text.into());
     u32::from_str_radix(&rgba, 16).map(|rgba| Value::scalar(Scalar::Dword, rgba.into())).map_err(malformed)
 }

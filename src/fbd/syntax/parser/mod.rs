@@ -10,7 +10,7 @@ mod test;
 use super::ast::{Element, Expr, File, Ident};
 use super::lexer::{Token, TokenKind, tokens};
 use crate::limits;
-use crate::source::{Diagnostic, FileId, Span};
+use crate::source::{Code, Diagnostic, FileId, Span};
 use crate::value::Name;
 
 /// The newest `format` that this build reads, and the one that it writes.
@@ -148,14 +148,18 @@ impl<'a> Parser<'a> {
         let token = self.peek();
         let found = self.text_of(token);
         let error = match token.kind {
-            TokenKind::End => Diagnostic::error(self.last().span, format!("expected {wanted}, but the text ends here")),
-            TokenKind::Invalid if found.starts_with(['"', '\'', '`']) => {
-                Diagnostic::error(token.span, format!("the {} that opens here is not closed on its line", &found[..1]))
+            TokenKind::End => {
+                Diagnostic::error(Code::Syntax, self.last().span, format!("expected {wanted}, but the text ends here"))
             }
+            TokenKind::Invalid if found.starts_with(['"', '\'', '`']) => Diagnostic::error(
+                Code::Syntax,
+                token.span,
+                format!("the {} that opens here is not closed on its line", &found[..1]),
+            ),
             _ => {
                 let shown = &found[..found.floor_char_boundary(40)];
                 let shown = shown.escape_debug().to_string().replace("\\\"", "\"").replace("\\'", "'");
-                Diagnostic::error(token.span, format!("expected {wanted}, found `{shown}`"))
+                Diagnostic::error(Code::Syntax, token.span, format!("expected {wanted}, found `{shown}`"))
             }
         };
         Box::new(match self.foreign_syntax_hint() {
@@ -170,7 +174,11 @@ impl<'a> Parser<'a> {
         if self.depth <= limits::NESTING {
             return Ok(());
         }
-        let error = Diagnostic::error(self.peek().span, format!("this is nested more than {} deep", limits::NESTING));
+        let error = Diagnostic::error(
+            Code::TooLarge,
+            self.peek().span,
+            format!("this is nested more than {} deep", limits::NESTING),
+        );
         Err(error.hint("give a part of it a name of its own").into())
     }
 
@@ -191,7 +199,7 @@ impl<'a> Parser<'a> {
         if !self.peek().starts_line || self.indent_of(self.peek()) > self.indent_of_line(open) {
             return self.unexpected(wanted);
         }
-        Diagnostic::error(open.span, format!("this `{}` is not closed", self.text_of(open)))
+        Diagnostic::error(Code::Syntax, open.span, format!("this `{}` is not closed", self.text_of(open)))
             .hint(format!("expected {wanted} at the end of a line"))
             .into()
     }
@@ -227,7 +235,7 @@ impl<'a> Parser<'a> {
         self.nested(false, |parser| {
             while !parser.eat("}") {
                 if parser.peek().kind == TokenKind::End {
-                    return Err(Diagnostic::error(open, "this `{` is never closed").into());
+                    return Err(Diagnostic::error(Code::Syntax, open, "this `{` is never closed").into());
                 }
                 parser.recovering(&mut entry);
             }

@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::fbd::syntax::ast::{Element, Symbol};
-use crate::source::Diagnostic;
+use crate::source::{Code, Diagnostic};
 
 impl Parser<'_> {
     /// `kind[repeat](arguments) { children }`, where all but the kind is optional.
@@ -37,7 +37,9 @@ impl Parser<'_> {
             }
             Ok(())
         })?;
-        let no_size = || Diagnostic::error(name.span, "this symbol has no size").hint("start it with `size 24, 24`");
+        let no_size = || {
+            Diagnostic::error(Code::BadWidget, name.span, "this symbol has no size").hint("start it with `size 24, 24`")
+        };
         Ok(Symbol { size: size.ok_or_else(no_size)?, name, parameters, elements })
     }
 }
