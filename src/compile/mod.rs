@@ -9,8 +9,8 @@ use crate::circuit::Dataflow;
 use crate::engine::{self, Runnable};
 use crate::fbd::{Definition, Expander, FindFile, Observer, Workspace, describe_loop, panel};
 use crate::model::panel::Widget;
-use crate::model::{ExpansionError, LaneGroup, StateTable, Unit};
-use crate::source::{Code, CompileError, CompileResult, Diagnostic, Diagnostics, Report, Source};
+use crate::model::{ExpansionError, Instance, LaneGroup, Probe, StateTable, Target, Unit};
+use crate::source::{Code, CompileError, CompileResult, Diagnostic, Diagnostics, Report, SignalPath, Source};
 use crate::value::{Duration, Name};
 
 /// A diagram that is ready to run.
@@ -125,6 +125,19 @@ impl Program {
 
     pub fn name(&self) -> &Name {
         &self.top.name
+    }
+
+    /// The box at a path, with its offset in the whole graph.
+    pub fn instance(&self, path: &SignalPath) -> Option<Instance> {
+        self.top.instance_at(path)
+    }
+
+    pub fn target_at(&self, path: &SignalPath) -> Option<Target> {
+        Target::at(path, &self.top, &self.dataflow)
+    }
+
+    pub fn probe_at(&self, path: &SignalPath) -> Option<Probe> {
+        self.top.signal_at(path).map(Probe::of_signal)
     }
 
     pub fn state(&self) -> &StateTable {

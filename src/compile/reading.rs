@@ -4,7 +4,7 @@ use super::Program;
 use crate::fbd::syntax::ast::{Expr, Test};
 use crate::fbd::syntax::parse_expression;
 use crate::model::script::Script;
-use crate::model::{Instance, Probe, Target};
+use crate::model::{Probe, Target};
 use crate::source::{Diagnostic, DiagnosticResult, Sources};
 use crate::value::{Duration, Type, Value};
 
@@ -29,10 +29,6 @@ impl Program {
 
     pub fn target(&self, path: &str) -> DiagnosticResult<Target> {
         self.observer().target(path)
-    }
-
-    pub fn instance(&self, path: &str) -> Option<Instance> {
-        self.observer().instance(path)
     }
 
     pub fn tests(&self) -> Vec<&Test> {

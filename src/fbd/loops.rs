@@ -8,7 +8,7 @@ use crate::source::{Code, Diagnostic, Span};
 pub fn describe_loop(workspace: &Workspace, top: &Unit, cycle: &[NodeId]) -> Diagnostic {
     let in_units = cycle.iter().filter(|node| (**node as usize) < top.circuit.size);
     let sites: Vec<_> = in_units.map(|node| top.site(*node)).collect();
-    let mut names: Vec<_> = sites.iter().map(|site| site.box_path()).collect();
+    let mut names: Vec<_> = sites.iter().map(|site| site.box_path().to_string()).collect();
     names.dedup();
     if names.len() > 1 && names.first() == names.last() {
         names.pop();
@@ -29,5 +29,6 @@ pub fn describe_loop(workspace: &Workspace, top: &Unit, cycle: &[NodeId]) -> Dia
     let error =
         Diagnostic::error(Code::Loop, span, format!("these wires form a loop within one scan: {}", names.join(" -> ")));
     let hint = "put `prev` before this wire, or another in the loop, to read its value from the scan before";
-    Diagnostic { instance: sites[0].instance_path(depth), ..error.hint(hint) }
+    let instance = Some(sites[0].instance_path(depth)).filter(|path| !path.is_top());
+    Diagnostic { instance: instance.map(|path| path.to_string()), ..error.hint(hint) }
 }

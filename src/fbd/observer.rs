@@ -7,10 +7,10 @@ use super::expression::Lowering;
 use super::scope::Scope;
 use super::syntax::ast::{Expr, ExprKind, Step};
 use super::syntax::parse_expression;
-use crate::circuit::{Builder, Dataflow, Op, Signal};
-use crate::model::{Access, Instance, Place, Probe, StateTable, Target, Unit, variant_of};
-use crate::source::{Code, CompileError, CompileResult, DiagnosticResult, fail, fail_with_hint};
-use crate::value::{Name, Type, Value};
+use crate::circuit::{Builder, Dataflow};
+use crate::model::{Instance, Probe, StateTable, Target, Unit, variant_of};
+use crate::source::{Code, CompileError, CompileResult, DiagnosticResult, SignalPath, fail, fail_with_hint};
+use crate::value::{Name, PathStep, Type, Value};
 
 /// A compiled diagram, with the files that say what its names mean.
 #[derive(Clone, Copy)]
@@ -52,68 +52,37 @@ impl<'a> Observer<'a> {
     }
 
     pub fn target(&self, path: &str) -> DiagnosticResult<Target> {
-        self.target_in(self.scope(), "", &parse_expression(path)?).map_err(CompileError::into_diagnostic)
+        self.target_in(self.scope(), &SignalPath::TOP, &parse_expression(path)?).map_err(CompileError::into_diagnostic)
     }
 
-    /// `prefix` is the path of the instance that `scope` looks into, with its dot.
-    pub(super) fn target_in(&self, scope: Scope, prefix: &str, expr: &Expr) -> CompileResult<Target> {
+    /// `instance` is the path of what `scope` looks into.
+    pub(super) fn target_in(&self, scope: Scope, instance: &SignalPath, expr: &Expr) -> CompileResult<Target> {
         let Some(read) = expr.as_read().filter(|read| read.fallback.is_none()) else {
             return fail(Code::NotASignal, expr.span, "expected the path of a signal");
         };
         let mut lowering = Lowering { scope, builder: &mut Builder::starting_at(self.dataflow.len()) };
-        let (signal, path) = (lowering.lower(expr, None)?, format!("{prefix}{}", lowering.canonical_path(read)?));
-        let nodes = signal.wires.iter().map(|wire| wire.node().filter(|node| (*node as usize) < self.dataflow.len()));
-        let Some(nodes) = nodes.collect::<Option<Vec<_>>>() else {
-            return fail_with_hint(
+        let (signal, path) = (lowering.lower(expr, None)?, instance.join(&lowering.canonical_path(read)?));
+        match Target::of_signal(path.clone(), signal, self.top, self.dataflow) {
+            Some(target) => Ok(target),
+            None => fail_with_hint(
                 Code::NotASignal,
                 expr.span,
                 format!("`{path}` is a constant"),
                 "only a signal can be changed",
-            );
-        };
-        let is_input = nodes.iter().all(|node| matches!(self.dataflow.node(*node).op, Op::Input { .. }));
-        let command =
-            self.top.site(nodes[0]).places.last().map(|place| place.member).filter(|member| member.is_command());
-        let is_writable = |place: &Place| {
-            let holds =
-                |signal: &Signal| signal.wires.iter().any(|wire| wire.shifted(place.base).node() == Some(nodes[0]));
-            place.member.address().is_some_and(|address| address.is_writable)
-                && place.member.signal.as_ref().is_some_and(holds)
-        };
-        let access = match command.and_then(|command| command.signal.as_ref()) {
-            Some(whole) if is_input && *whole.ty.innermost() == signal.ty && !path.ends_with(".value") => {
-                Access::Command
-            }
-            None if is_input => Access::Input,
-            _ if self.top.site(nodes[0]).places.iter().any(is_writable) => Access::Stored,
-            _ => Access::Wire,
-        };
-        Ok(Target { path, ty: signal.ty, nodes, access })
+            ),
+        }
     }
 
-    /// The box at a path such as `row[3].cell[4]`, with its offset in the whole graph. The top's path is empty.
-    pub fn instance(&self, path: &str) -> Option<Instance> {
-        let mut found = Instance { unit: self.top.clone(), offset: 0 };
-        if path.is_empty() {
-            return Some(found);
-        }
-        let expr = parse_expression(path).ok()?;
+    /// Text as a path with its indices worked out, whether or not anything is there.
+    pub fn path(&self, text: &str) -> Option<SignalPath> {
+        let expr = parse_expression(text).ok()?;
         let read = expr.as_read()?;
-        let (mut name, mut steps) = (&read.root.name, read.steps.iter());
-        loop {
-            let member = found.unit.members.get(name)?;
-            let element = member.dimensions.iter().try_fold(0, |element, bounds| {
-                let Step::Index { index, .. } = steps.next()? else { return None };
-                Some(element * bounds.count + bounds.position(self.scope().integer(index).ok()?)?)
-            })?;
-            let inner = member.instances.get(element)?;
-            found = Instance { unit: inner.unit.clone(), offset: found.offset + inner.offset };
-            match steps.next() {
-                None => return Some(found),
-                Some(Step::Field(field)) => name = &field.name,
-                Some(_) => return None,
-            }
-        }
+        let step = |step: &Step| match step {
+            Step::Field(field) => Some(PathStep::Name(field.name.clone())),
+            Step::Index { index, .. } => self.scope().integer(index).ok()?.try_into().ok().map(PathStep::Index),
+            Step::All(_) => Some(PathStep::All),
+        };
+        Some(SignalPath::from(read.root.name.clone()).with(read.steps.iter().map(step).collect::<Option<Vec<_>>>()?))
     }
 
     /// An expression as a statement of `instance` would read it, with these values for its indices.
@@ -123,7 +92,7 @@ impl<'a> Observer<'a> {
 
     /// The same for a path. The target's own path starts inside the instance.
     pub fn target_inside(&self, instance: &Instance, indices: &[(Name, i64)], expr: &Expr) -> Option<Target> {
-        self.target_in(self.scope_inside(instance, indices), "", expr).ok()
+        self.target_in(self.scope_inside(instance, indices), &SignalPath::TOP, expr).ok()
     }
 
     fn scope_inside(&self, instance: &'a Instance, indices: &'a [(Name, i64)]) -> Scope<'a> {

@@ -8,7 +8,7 @@ use super::syntax::ast::{Expr, Length, StartValue, Test, TestStep, TestStepKind}
 use crate::limits;
 use crate::model::script::{Act, Check, Expectation, Script, Step, StepKind};
 use crate::model::{ActionKind, Reading, When};
-use crate::source::{Code, CompileResult, Diagnostic, Diagnostics, FileId, Sources, Span, fail};
+use crate::source::{Code, CompileResult, Diagnostic, Diagnostics, FileId, SignalPath, Sources, Span, fail};
 use crate::value::{Bounds, Duration, Name, NameMap, Scalar, Type};
 
 const COMPARISONS: [(&str, &str); 6] =
@@ -80,7 +80,8 @@ impl ScriptCompiler<'_> {
 
     fn start_values(&mut self, stated: &[StartValue]) -> Vec<(String, Reading)> {
         let variables = if stated.is_empty() { &[] } else { &self.observer.state().retained[..] };
-        let types: NameMap<_> = variables.iter().map(|variable| (Name::new(&variable.path), &variable.ty)).collect();
+        let types: NameMap<_> =
+            variables.iter().map(|variable| (Name::new(&variable.path.to_string()), &variable.ty)).collect();
         let read = |StartValue { path, value, is_bad, span }: &StartValue| -> CompileResult<_> {
             let unknown = || {
                 Diagnostic::error(Code::UnknownName, *span, format!("nothing is retained under the path \"{path}\""))
@@ -163,7 +164,7 @@ impl ScriptCompiler<'_> {
     }
 
     fn act(&self, scope: Scope, verb: ActionKind, path: &Expr, value: Option<&Expr>) -> CompileResult<Act> {
-        let target = self.observer.target_in(scope, "", path)?;
+        let target = self.observer.target_in(scope, &SignalPath::TOP, path)?;
         let value = match (target.operand_type(verb).map_err(|misuse| misuse.at(path.span))?, value) {
             (Some(ty), Some(value)) => Some(self.observer.probe_in(scope, value, Some(&ty))?),
             (Some(ty), None) => {
@@ -211,7 +212,7 @@ impl ScriptCompiler<'_> {
             let subjects = condition.reads().into_iter().filter_map(|read| {
                 let mut name = String::new();
                 let probe = scope.probe(self.observer.dataflow.len(), |lowering| {
-                    name = lowering.canonical_path(read)?;
+                    name = lowering.canonical_path(read)?.to_string();
                     lowering.read(read)
                 });
                 Some((name, probe.ok().filter(|probe| probe.sources().next().is_some())?))
@@ -222,8 +223,8 @@ impl ScriptCompiler<'_> {
         let ty = InferredType::of_all([left, right].map(|side| scope.inferred_type(side))).into_type();
         let name = self
             .observer
-            .target_in(scope, "", left)
-            .map_or_else(|_| self.sources.text(left.span).to_owned(), |t| t.path);
+            .target_in(scope, &SignalPath::TOP, left)
+            .map_or_else(|_| self.sources.text(left.span).to_owned(), |target| target.path.to_string());
         let check = match tolerance.map(|tolerance| (tolerance.span, scope.constant(tolerance, ty.as_ref()))) {
             None => Check::Holds(holds),
             Some((span, tolerance)) => match tolerance?.as_f64() {

@@ -16,7 +16,8 @@ impl<W: Write> AlarmCsv<W> {
 
     pub fn row(&mut self, event: &AlarmEvent) -> io::Result<()> {
         let AlarmEvent { scan, time, path, state, priority, tag, message, is_first_out } = event;
-        let (path, tag, message, first_out) = (as_text(path), as_text(tag), as_text(message), u8::from(*is_first_out));
+        let path = path.to_string();
+        let (path, tag, message, first_out) = (as_text(&path), as_text(tag), as_text(message), u8::from(*is_first_out));
         Ok(self.0.serialize((scan, time.as_seconds(), path, tag, message, priority.name(), state.name(), first_out))?)
     }
 

@@ -90,11 +90,11 @@ impl Script {
         for column in &self.outputs.columns {
             let Some(value) = row.value(column).filter(|_| !row.is_bad(column)) else { continue };
             let is_known = self.expected.as_ref().is_some_and(|before| before.value(column).as_ref() == Some(&value));
-            if is_known && (!is_end || column.suffix.contains('[')) {
+            if is_known && (!is_end || column.name.contains('[')) {
                 continue;
             }
             // NaN equals nothing, and an enumeration that a macro declares cannot be named from outside.
-            let condition = format!("{} = {value}", column.suffix);
+            let condition = format!("{} = {value}", column.name);
             if self.engine.program().condition(&condition).is_ok_and(|holds| holds.is_true(&self.engine)) {
                 self.steps.push(format!("expect {condition}"));
             }

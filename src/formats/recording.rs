@@ -287,7 +287,7 @@ fn action(program: &Program, verb: ActionKind, signal: &str, value: Option<&str>
         (Some(ty), Some(text)) => {
             Some(program.value(text, &ty).map_err(|cause| LineError::Value(signal.to_owned(), cause))?)
         }
-        (None, Some(_)) => return Err(ActionError::TakesNoValue(signal.to_owned()).into()),
+        (None, Some(_)) => return Err(ActionError::TakesNoValue(target.path).into()),
         (_, None) => None,
     };
     Ok(Action::new(verb, target, value)?)
@@ -321,7 +321,7 @@ impl Entry {
             }
             Event::Action(action) => action,
         };
-        let aim = Aim { signal: action.target().path.clone(), value: action.value().map(ToString::to_string) };
+        let aim = Aim { signal: action.target().path.to_string(), value: action.value().map(ToString::to_string) };
         match action.verb() {
             ActionKind::Set => Self::Set(aim),
             ActionKind::Send => Self::Send(aim),

@@ -1,6 +1,7 @@
 //! Watched signals as the columns of a table.
 
 use std::io::{self, Write};
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::table::{self, as_text};
@@ -10,7 +11,7 @@ use crate::fbd::syntax::parse_expression_list;
 use crate::model::{Probe, Role};
 use crate::simulator::{History, Watch};
 use crate::source::DiagnosticResult;
-use crate::value::{Kind, Part, Type, Value};
+use crate::value::{Kind, Part, PathStep, Type, Value};
 
 /// A value of bad quality. Spreadsheets and pandas read it as a missing value.
 const BAD: &str = "#N/A";
@@ -19,8 +20,15 @@ const BAD: &str = "#N/A";
 #[derive(Clone, Debug, Default)]
 pub struct Columns {
     watched: Vec<(Watch, Type)>,
-    /// Each one's `suffix` is its whole name, and its leaves count through all that is watched.
-    pub columns: Vec<Part>,
+    pub columns: Vec<Column>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub name: String,
+    pub ty: Type,
+    /// Counted through all that is watched.
+    leaves: Range<usize>,
 }
 
 /// The leaves of all columns in one scan. A signal has none while an edit has removed it or changed its type.
@@ -49,9 +57,12 @@ impl Columns {
     }
 
     fn add(&mut self, name: &str, program: &Arc<Program>, probe: Probe) {
-        let (before, ty) = (self.columns.last().map_or(0, |column| column.leaves().end), probe.ty().clone());
-        let column =
-            |atom: Part| Part { suffix: atom_name(name, &atom.suffix), first_leaf: before + atom.first_leaf, ..atom };
+        let (before, ty) = (self.columns.last().map_or(0, |column| column.leaves.end), probe.ty().clone());
+        let column = |atom: Part| Column {
+            name: atom_name(name, &atom.steps),
+            leaves: before + atom.first_leaf..before + atom.leaves().end,
+            ty: atom.ty,
+        };
         self.columns.extend(ty.atoms().into_iter().map(column));
         self.watched.push((Watch::found(name, program, probe), ty));
     }
@@ -82,33 +93,32 @@ impl Columns {
 }
 
 impl Row {
-    pub fn samples(&self, column: &Part) -> &[Option<Sample>] {
-        &self.0[column.leaves()]
+    pub fn samples(&self, column: &Column) -> &[Option<Sample>] {
+        &self.0[column.leaves.clone()]
     }
 
-    pub fn value(&self, column: &Part) -> Option<Value> {
+    pub fn value(&self, column: &Column) -> Option<Value> {
         let leaves = self.samples(column).iter().map(|sample| Some(sample.as_ref()?.bits)).collect::<Option<_>>()?;
         Some(Value { ty: column.ty.clone(), leaves })
     }
 
-    pub fn is_bad(&self, column: &Part) -> bool {
+    pub fn is_bad(&self, column: &Column) -> bool {
         self.samples(column).iter().flatten().any(|sample| sample.is_bad)
     }
 
     /// Whether a trace would show the two alike. It does not show the number behind a bad value.
     pub fn looks_like(&self, other: &Self, columns: &Columns) -> bool {
-        let is_alike = |it: &Part| self.samples(it) == other.samples(it) || (self.is_bad(it) && other.is_bad(it));
+        let is_alike = |it: &Column| self.samples(it) == other.samples(it) || (self.is_bad(it) && other.is_bad(it));
         self == other || columns.columns.iter().all(is_alike)
     }
 }
 
 /// Indices go where the path has `[*]`, and the rest at its end.
-fn atom_name(path: &str, mut suffix: &str) -> String {
-    let mut name = path.to_owned();
-    while let Some((index, rest)) = suffix.split_once(']').filter(|_| name.contains("[*]")) {
-        (name, suffix) = (name.replacen("[*", index, 1), rest);
-    }
-    name + suffix
+fn atom_name(path: &str, steps: &[PathStep]) -> String {
+    steps.iter().fold(path.to_owned(), |name, step| match step {
+        PathStep::Index(_) if name.contains("[*]") => name.replacen("[*]", &step.to_string(), 1),
+        _ => format!("{name}{step}"),
+    })
 }
 
 /// Every scan that a history still has, as CSV.
@@ -124,13 +134,13 @@ pub struct CsvTrace<W: Write>(csv::Writer<W>);
 impl<W: Write> CsvTrace<W> {
     pub fn new(out: W, columns: &Columns) -> io::Result<Self> {
         let mut table = table::writer(out);
-        let names = columns.columns.iter().map(|column| as_text(&column.suffix).into_owned());
+        let names = columns.columns.iter().map(|column| as_text(&column.name).into_owned());
         table.write_record(["scan".to_owned()].into_iter().chain(names))?;
         Ok(Self(table))
     }
 
     pub fn row(&mut self, scan: u64, columns: &Columns, row: &Row) -> io::Result<()> {
-        let cell = |column: &Part| match row.value(column) {
+        let cell = |column: &Column| match row.value(column) {
             None => String::new(),
             Some(_) if row.is_bad(column) => BAD.to_owned(),
             Some(value) => match value.plain() {

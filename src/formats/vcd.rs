@@ -4,15 +4,15 @@ use std::io::{self, Write};
 
 use vcd::{IdCode, TimescaleUnit, Value as Level, VarType, Writer};
 
-use super::trace::{Columns, Row};
+use super::trace::{Column, Columns, Row};
 use crate::compile::{Engine, Program};
 use crate::simulator::History;
-use crate::value::{Kind, Part, Scalar, Type, Value};
+use crate::value::{Kind, Scalar, Type, Value};
 
 /// It has to be given every scan.
 pub struct VcdTrace<W: Write> {
     writer: Writer<W>,
-    variables: Vec<(IdCode, Part)>,
+    variables: Vec<(IdCode, Column)>,
     before: Option<Row>,
     /// When the next scan starts, in microseconds. It is added up, since an edit may change the period.
     time: u64,
@@ -37,7 +37,7 @@ impl<W: Write> VcdTrace<W> {
         let mut writer = Writer::new(out);
         writer.timescale(1, TimescaleUnit::US)?;
         writer.add_module(&as_name(program.name().as_str()))?;
-        let declare = |column: &Part| {
+        let declare = |column: &Column| {
             let (kind, width) = match Shape::of(&column.ty) {
                 // Viewers show an `integer` with a sign.
                 Shape::Bits(width) if column.ty.as_scalar().is_some_and(|it| it.repr().is_signed()) => {
@@ -47,7 +47,7 @@ impl<W: Write> VcdTrace<W> {
                 Shape::Real => (VarType::Real, 64),
                 Shape::Text => (VarType::String, 1),
             };
-            Ok((writer.add_var(kind, width, &as_name(&column.suffix), None)?, column.clone()))
+            Ok((writer.add_var(kind, width, &as_name(&column.name), None)?, column.clone()))
         };
         let variables = columns.columns.iter().map(declare).collect::<io::Result<_>>()?;
         writer.upscope()?;

@@ -6,7 +6,7 @@ use super::address::{Address, AddressError, Side, Size, Table};
 use crate::compile::Program;
 use crate::formats::table::{self, as_text};
 use crate::model::{Access, DeclaredAddress, NodeValues, Target};
-use crate::source::{Code, Diagnostic, DiagnosticResult, Span};
+use crate::source::{Code, Diagnostic, DiagnosticResult, SignalPath, Span};
 use crate::value::{Duration, Kind, Repr, Scalar, Type, Value};
 
 #[derive(Default)]
@@ -52,9 +52,11 @@ enum Unreachable {
     #[error(transparent)]
     Address(#[from] AddressError),
     #[error("{}", .0.message)]
-    Unresolved(#[from] Box<Diagnostic>),
+    BadTimeout(#[from] Box<Diagnostic>),
+    #[error("it is not a signal")]
+    NoSignal,
     #[error("it overlaps `{path}` at {address}")]
-    Overlap { path: String, address: Address },
+    Overlap { path: SignalPath, address: Address },
     #[error("{} needs an address such as %M{}0", .0, .1.letter())]
     WrongSize(Type, Size),
     #[error("{0} has no form on Modbus; convert it to a number")]
@@ -68,9 +70,9 @@ enum Unreachable {
 impl Map {
     pub fn of(program: &Program) -> Self {
         let mut map = Self::default();
-        for (prefix, member) in program.top.find_members(|_, member| member.address().is_some()) {
+        for (instance, member) in program.top.find_members(|_, member| member.address().is_some()) {
             let Some(address) = member.address() else { continue };
-            let path = format!("{prefix}{}", member.name);
+            let path = instance.child(&member.name);
             let points = points(program, &path, address, member.doc());
             match points.and_then(|points| map.check_room(&points).map(|()| points)) {
                 Ok(points) => points.into_iter().for_each(|point| map.add(point)),
@@ -92,7 +94,7 @@ impl Map {
 
     fn check_room(&self, points: &[Point]) -> Result<(), Unreachable> {
         match points.iter().find_map(|point| self.occupant(point.address)) {
-            Some(other) => Err(Unreachable::Overlap { path: other.target.path.to_string(), address: other.address }),
+            Some(other) => Err(Unreachable::Overlap { path: other.target.path.clone(), address: other.address }),
             None => Ok(()),
         }
     }
@@ -108,7 +110,7 @@ impl Map {
         self.points.push(point);
     }
 
-    fn refuse(&mut self, span: Span, path: &str, address: &str, cause: &Unreachable) {
+    fn refuse(&mut self, span: Span, path: &SignalPath, address: &str, cause: &Unreachable) {
         self.problems.push(Diagnostic::error(
             Code::BadAddress,
             span,
@@ -129,8 +131,8 @@ impl Map {
                 Some(Writing::Set) => "read_write",
                 Some(Writing::Pulse | Writing::Send) => "command",
             };
-            let (address, ty) = (point.address.to_string(), point.ty.to_string());
-            let [path, ty, help] = [&point.target.path, &ty, &point.help].map(|text| as_text(text));
+            let (address, path, ty) = (point.address.to_string(), point.target.path.to_string(), point.ty.to_string());
+            let [path, ty, help] = [&path, &ty, &point.help].map(|text| as_text(text));
             out.serialize((side.name(), table.name(), place, count, address, path, ty, access, help))?;
         }
         out.into_inner().map_err(|error| error.into_error().into())
@@ -138,9 +140,14 @@ impl Map {
 }
 
 /// The elements of an array lie at consecutive addresses.
-fn points(program: &Program, path: &str, declared: &DeclaredAddress, help: &str) -> Result<Vec<Point>, Unreachable> {
+fn points(
+    program: &Program,
+    path: &SignalPath,
+    declared: &DeclaredAddress,
+    help: &str,
+) -> Result<Vec<Point>, Unreachable> {
     let first: Address = declared.text.parse()?;
-    let whole = program.target(path)?;
+    let whole = program.target_at(path).ok_or(Unreachable::NoSignal)?;
     let timeout = declared.timeout.as_ref().map(|timeout| checked_timeout(timeout, &whole)).transpose()?;
     first.after(element_count(&whole.ty) - 1)?;
     let point = |(position, target): (usize, Target)| {
@@ -175,7 +182,7 @@ pub fn element_count(ty: &Type) -> usize {
 fn elements(program: &Program, whole: Target) -> Vec<Target> {
     if whole.ty.element().is_none() {
         // Only a single command, and not an array of them, is known as one that can be sent.
-        return vec![program.target(&whole.path).unwrap_or(whole)];
+        return vec![program.target_at(&whole.path).unwrap_or(whole)];
     }
     whole.ty.parts().iter().flat_map(|part| elements(program, whole.part(part))).collect()
 }

@@ -11,6 +11,7 @@ mod expansion;
 mod instance;
 mod lane_groups;
 pub mod panel;
+mod paths;
 mod primitive;
 mod probe;
 mod schedule;
@@ -19,8 +20,9 @@ mod site;
 mod size;
 mod state;
 mod target;
+#[cfg(test)]
+mod tests;
 mod unit;
-mod walk;
 
 pub use declaration::{Declaration, DeclaredAddress, Role};
 pub use definitions::{Constant, Definitions, variant_of};

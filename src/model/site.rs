@@ -2,7 +2,8 @@
 
 use super::{Instance, Member, Origin, Role, Unit};
 use crate::circuit::{NodeId, Signal, Wire};
-use crate::value::{Bounds, Part};
+use crate::source::SignalPath;
+use crate::value::Part;
 
 #[derive(Clone, Debug)]
 pub struct Site<'a> {
@@ -58,12 +59,12 @@ fn leaf_of(signal: &Signal, node: NodeId) -> Option<usize> {
 impl<'a> Site<'a> {
     /// The shortest path of the signal that the node is a leaf of, with the atom that holds the leaf, and the
     /// position in `places` of the member that gives the name. A node inside a block or an expression has none.
-    pub fn signal(&self) -> Option<(String, Part, usize)> {
+    pub fn signal(&self) -> Option<(SignalPath, Part, usize)> {
         self.leaf().map(|(path, atom, depth, _)| (path, atom, depth))
     }
 
     /// The same, and which of the atom's leaves the node is.
-    pub fn leaf(&self) -> Option<(String, Part, usize, usize)> {
+    pub fn leaf(&self) -> Option<(SignalPath, Part, usize, usize)> {
         let mut named = None;
         for (depth, place) in self.places.iter().enumerate().rev() {
             let Some(signal) = &place.member.signal else { break };
@@ -82,23 +83,22 @@ impl<'a> Site<'a> {
         let (depth, leaf) = named?;
         let member = self.places[depth].member;
         let atom = member.signal.as_ref()?.ty.atom_at(leaf);
-        let prefix = self.instance_path(depth).map_or_else(String::new, |path| path + ".");
+        let path = self.instance_path(depth).child(&member.name).with(atom.steps.iter().cloned());
         let leaf = leaf - atom.first_leaf;
-        Some((format!("{prefix}{}{}", member.name, atom.suffix), atom, depth, leaf))
+        Some((path, atom, depth, leaf))
     }
 
-    /// The path of the instance whose member is `places[depth]`; the top has none.
-    pub fn instance_path(&self, depth: usize) -> Option<String> {
-        let names: Vec<_> = self.places.iter().take(depth).map(Place::name).collect();
-        (!names.is_empty()).then(|| names.join("."))
+    /// The path of the instance whose member is `places[depth]`.
+    pub fn instance_path(&self, depth: usize) -> SignalPath {
+        self.places.iter().take(depth).fold(SignalPath::TOP, |outer, place| place.path_in(&outer))
     }
 
     /// The path of the built-in box, the pin or the named wire that the node lies in.
-    pub fn box_path(&self) -> String {
+    pub fn box_path(&self) -> SignalPath {
         let depth = self.places.iter().take_while(|place| matches!(place.unit.origin, Origin::Macro(_))).count();
         match self.signal() {
             Some((path, ..)) if self.places[depth - 1].element.is_none() => path,
-            _ => self.instance_path(depth).unwrap_or_default(),
+            _ => self.instance_path(depth),
         }
     }
 
@@ -121,9 +121,8 @@ impl<'a> Place<'a> {
         self.element.map(|element| &self.member.instances[element])
     }
 
-    /// `cell[4]`
-    pub fn name(&self) -> String {
-        let suffix = self.element.map(|element| Bounds::suffix(&self.member.dimensions, element));
-        format!("{}{}", self.member.name, suffix.unwrap_or_default())
+    /// `outer` and then the member's name, with the indices of the box that the node lies in.
+    pub fn path_in(&self, outer: &SignalPath) -> SignalPath {
+        self.element.map_or_else(|| outer.child(&self.member.name), |element| self.member.element_path(outer, element))
     }
 }

@@ -1,8 +1,8 @@
 //! What can be changed in a running diagram, and how.
 
-use super::Probe;
-use crate::circuit::{NodeId, Signal, Wire};
-use crate::source::{Code, Diagnostic, Span};
+use super::{Place, Probe, Unit};
+use crate::circuit::{Dataflow, NodeId, Op, Signal, Wire};
+use crate::source::{Code, Diagnostic, SignalPath, Span};
 use crate::value::{Part, Type};
 
 /// What can be done to a signal from outside.
@@ -19,7 +19,7 @@ pub enum ActionKind {
 /// A signal that an action can be aimed at.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
-    pub path: String,
+    pub path: SignalPath,
     pub ty: Type,
     pub nodes: Vec<NodeId>,
     pub access: Access,
@@ -39,11 +39,11 @@ pub enum Access {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Misuse {
     #[error("`{0}` is an input, which is set and not sent")]
-    SentInput(String),
+    SentInput(SignalPath),
     #[error("`{0}` is a command, which is sent and not set")]
-    SetCommand(String),
+    SetCommand(SignalPath),
     #[error("`{0}` is not one of the diagram's inputs or commands, so it can only be forced")]
-    OnlyForced(String),
+    OnlyForced(SignalPath),
 }
 
 impl Misuse {
@@ -53,6 +53,31 @@ impl Misuse {
 }
 
 impl Target {
+    /// The signal at a path, unless there is none or it is a constant. `flow` is the expansion of `top`.
+    pub fn at(path: &SignalPath, top: &Unit, flow: &Dataflow) -> Option<Self> {
+        Self::of_signal(path.clone(), top.signal_at(path)?, top, flow)
+    }
+
+    /// None unless each of its wires is a node of `flow`.
+    pub fn of_signal(path: SignalPath, signal: Signal, top: &Unit, flow: &Dataflow) -> Option<Self> {
+        let nodes = signal.wires.iter().map(|wire| wire.node().filter(|node| (*node as usize) < flow.len()));
+        let nodes: Vec<_> = nodes.collect::<Option<_>>()?;
+        let is_input = nodes.iter().all(|node| matches!(flow.node(*node).op, Op::Input { .. }));
+        let places = top.site(nodes[0]).places;
+        let command = places.last().map(|place| place.member).filter(|member| member.is_command());
+        let is_writable = |place: &Place| {
+            place.member.address().is_some_and(|address| address.is_writable)
+                && place.member.nodes(place.base).any(|node| node == nodes[0])
+        };
+        let access = match command.and_then(|command| command.signal.as_ref()) {
+            Some(whole) if is_input && *whole.ty.innermost() == signal.ty => Access::Command,
+            None if is_input => Access::Input,
+            _ if places.iter().any(is_writable) => Access::Stored,
+            _ => Access::Wire,
+        };
+        Some(Self { path, ty: signal.ty, nodes, access })
+    }
+
     pub fn probe(&self) -> Probe {
         let wires = self.ty.leaf_reprs().into_iter().zip(&self.nodes).map(|(repr, node)| Wire::Node(repr, *node));
         Probe::of_signal(Signal::new(self.ty.clone(), wires))
@@ -76,7 +101,7 @@ impl Target {
     }
 
     pub fn part(&self, part: &Part) -> Self {
-        let (path, nodes) = (format!("{}{}", self.path, part.suffix), self.nodes[part.leaves()].to_vec());
+        let (path, nodes) = (self.path.with(part.steps.iter().cloned()), self.nodes[part.leaves()].to_vec());
         Self { path, ty: part.ty.clone(), nodes, access: self.access }
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{Declaration, DeclaredAddress, Definitions, Role, Schedule};
 use crate::circuit::{Circuit, NodeId, Purpose, Signal};
 use crate::primitives::Primitive;
-use crate::source::Span;
-use crate::value::{Bounds, Duration, Name, NameMap, Type, Value};
+use crate::source::{SignalPath, Span};
+use crate::value::{Bounds, Duration, Name, NameMap, PathStep, Type, Value};
 
 #[derive(Debug)]
 pub struct Unit {
@@ -139,6 +139,12 @@ impl Member {
             instances: Vec::new(),
             schedule: None,
         }
+    }
+
+    /// The path of one of its elements, counted row by row, in the instance at `outer`.
+    pub fn element_path(&self, outer: &SignalPath, element: usize) -> SignalPath {
+        let indices = Bounds::indices(&self.dimensions, element).map(PathStep::Index);
+        outer.with([PathStep::Name(self.name.clone())].into_iter().chain(indices))
     }
 
     /// Those of its signal, in an instance of its unit that starts at `base`.

@@ -5,6 +5,7 @@ use std::fmt;
 use crate::circuit::Sample;
 use crate::compile::Engine;
 use crate::model::{Access, ActionKind, Misuse, Target};
+use crate::source::SignalPath;
 use crate::value::{Type, Value};
 
 /// It takes effect between two scans. Its verb and its value always suit its target.
@@ -20,11 +21,11 @@ pub enum ActionError {
     #[error(transparent)]
     Misuse(#[from] Misuse),
     #[error("`{path}` needs a value of type {ty}")]
-    NeedsValue { path: String, ty: Type },
+    NeedsValue { path: SignalPath, ty: Type },
     #[error("`{0}` takes no value here")]
-    TakesNoValue(String),
+    TakesNoValue(SignalPath),
     #[error("`{path}` takes {wanted}, not {given}")]
-    WrongType { path: String, wanted: Type, given: Type },
+    WrongType { path: SignalPath, wanted: Type, given: Type },
 }
 
 impl Action {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use crate::compile::{Engine, Program};
 use crate::limits;
 use crate::model::{NodeValues, Probe, Target};
-use crate::value::{Duration, Kind, Type};
+use crate::source::SignalPath;
+use crate::value::{Duration, Kind, Name, Type};
 
 /// In the order of the macro's `AlarmState`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +28,7 @@ pub enum Priority {
 
 /// An instance of a block that is called `Alarm` and has the pins of the library's.
 pub struct Alarm {
-    pub path: String,
+    pub path: SignalPath,
     /// The pin to ask "why?" of.
     pub condition: Target,
     pub acknowledge: Target,
@@ -47,7 +48,7 @@ pub struct Alarm {
 pub struct AlarmEvent {
     pub scan: u64,
     pub time: Duration,
-    pub path: String,
+    pub path: SignalPath,
     pub state: AlarmState,
     pub priority: Priority,
     pub tag: String,
@@ -91,16 +92,16 @@ impl Priority {
 impl Alarm {
     pub fn all_in(program: &Program) -> Vec<Self> {
         let states = program.top.find_members(|unit, member| unit.name.is("Alarm") && member.name.is("state"));
-        states.iter().filter_map(|(prefix, _)| Self::at(program, prefix)).collect()
+        states.iter().filter_map(|(path, _)| Self::at(program, path)).collect()
     }
 
-    fn at(program: &Program, prefix: &str) -> Option<Self> {
-        let target = |pin: &str| program.target(&format!("{prefix}{pin}")).ok();
+    fn at(program: &Program, path: &SignalPath) -> Option<Self> {
+        let target = |pin: &str| program.target_at(&path.child(&Name::new(pin)));
         let probe =
             |pin: &str, fits: &dyn Fn(&Type) -> bool| target(pin).filter(|it| fits(&it.ty)).map(|it| it.probe());
         let is_text = |ty: &Type| matches!(ty.kind(), Kind::String(_));
         Some(Self {
-            path: prefix.trim_end_matches('.').to_owned(),
+            path: path.clone(),
             condition: target("condition")?,
             acknowledge: target("acknowledge")?,
             shelve: target("shelve")?,
@@ -200,9 +201,9 @@ impl AlarmLog {
     }
 
     /// The event that last raised or shelved an alarm, up to `scan`.
-    pub fn onset(&self, path: &str, scan: u64) -> Option<&AlarmEvent> {
+    pub fn onset(&self, path: &SignalPath, scan: u64) -> Option<&AlarmEvent> {
         let is_onset = |state| matches!(state, AlarmState::Unacknowledged | AlarmState::Shelved);
-        self.events.iter().rfind(|event| event.scan <= scan && event.path == path && is_onset(event.state))
+        self.events.iter().rfind(|event| event.scan <= scan && event.path == *path && is_onset(event.state))
     }
 }
 

@@ -9,7 +9,7 @@ use super::{Retained, SourceBundle};
 use crate::circuit::{NodeId, Op, Purpose, Signal};
 use crate::compile::{Engine, Program};
 use crate::model::{Member, NodeValues, Unit, Variable};
-use crate::value::{Bits, Bounds, Name, Part};
+use crate::value::{Bits, Bounds, Name};
 
 #[derive(Clone, Debug)]
 pub struct Edit {
@@ -142,10 +142,9 @@ impl<'a> Matching<'a> {
                 .signals
                 .extend(pairs.filter_map(|(old, new)| Some((bases.0 + old.node()?, bases.1 + new.node()?))));
         }
-        let key = |part: &Part| part.suffix.to_lowercase();
-        let parts: FxHashMap<_, _> = old.ty.parts().into_iter().map(|part| (key(&part), part)).collect();
+        let parts: FxHashMap<_, _> = old.ty.parts().into_iter().map(|part| (part.steps.clone(), part)).collect();
         for part in new.ty.parts() {
-            if let Some(before) = parts.get(&key(&part)) {
+            if let Some(before) = parts.get(&part.steps) {
                 self.signal(&old.part(before), &new.part(&part), bases);
             }
         }

@@ -291,7 +291,7 @@ impl Event {
     fn bytes(&self) -> usize {
         let owned = match self {
             Self::Action(action) => {
-                size_of::<Action>() + action.target().path.len() + 12 * action.target().nodes.len() + 64
+                size_of::<Action>() + size_of_val(action.target().path.steps()) + 12 * action.target().nodes.len() + 64
             }
             Self::Edit(edit) => edit.version.sources().map(|source| source.text.len()).sum(),
         };

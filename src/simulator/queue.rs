@@ -33,7 +33,7 @@ impl OperatorQueue {
     /// Aims the waiting actions at the same paths in another program, and drops those that no longer fit.
     pub fn aim_at(&mut self, program: &Program) {
         let aim =
-            |old: &Action| Action::new(old.verb(), program.target(&old.target().path).ok()?, old.value().cloned()).ok();
+            |old: &Action| Action::new(old.verb(), program.target_at(&old.target().path)?, old.value().cloned()).ok();
         self.waiting = self.waiting.iter().filter_map(aim).collect();
     }
 

@@ -36,7 +36,7 @@ impl Retained {
             let leaves = samples.iter().map(|sample| sample.bits.wrapping_sub(zero_of(variable, engine))).collect();
             let value = Value { ty: variable.ty.clone(), leaves };
             let is_bad = samples.iter().any(|sample| sample.is_bad);
-            (variable.path.clone(), Reading { value, is_bad })
+            (variable.path.to_string(), Reading { value, is_bad })
         };
         engine.program().state().retained.iter().map(entry).collect()
     }
@@ -98,8 +98,9 @@ impl Retained {
 
     /// Only what it has for those of a program's variables that are `wanted`, in their present types.
     pub fn for_program(&self, program: &Program, wanted: impl Fn(&Variable) -> bool) -> Self {
-        let entry =
-            |(variable, value, is_bad): (&Variable, Value, bool)| (variable.path.clone(), Reading { value, is_bad });
+        let entry = |(variable, value, is_bad): (&Variable, Value, bool)| {
+            (variable.path.to_string(), Reading { value, is_bad })
+        };
         self.fitting(program).filter(|(variable, ..)| wanted(variable)).map(entry).collect()
     }
 
@@ -108,9 +109,10 @@ impl Retained {
         let entries: NameMap<_> = self.0.iter().map(|(path, entry)| (Name::new(path), entry)).collect();
         let variables = if self.is_empty() { &[] } else { &program.state().retained[..] };
         variables.iter().filter_map(move |variable| {
-            let latest = *entries.get(&Name::new(&variable.path))?;
+            let key = variable.path.to_string();
+            let latest = *entries.get(&Name::new(&key))?;
             let ty = variable.ty.to_string();
-            let set_aside = (latest.ty != ty).then(|| entries.get(&Name::new(&aside(&variable.path, &ty))).copied());
+            let set_aside = (latest.ty != ty).then(|| entries.get(&Name::new(&aside(&key, &ty))).copied());
             let set_aside = set_aside.flatten();
             // If the other type could take the value, the run went on from it, and the latest value is the better.
             let went_on =

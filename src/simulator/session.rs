@@ -8,7 +8,7 @@ use super::{
 };
 use crate::compile::{Engine, Program};
 use crate::model::{ActionKind, Target};
-use crate::source::DiagnosticResult;
+use crate::source::{DiagnosticResult, SignalPath};
 use crate::value::Value;
 
 pub struct Session {
@@ -223,7 +223,7 @@ impl Session {
             let value = leaves.map(|leaves| Value { ty: target.ty.clone(), leaves });
             (target, value, is_bad)
         };
-        paths.iter().filter_map(|path| program.target(path).ok()).map(describe).collect()
+        paths.iter().filter_map(|path| program.target_at(path)).map(describe).collect()
     }
 
     /// Queues the end of every force and mark in view, and drops those that are still waiting.
@@ -236,8 +236,8 @@ impl Session {
     }
 
     /// The past of a signal that one of the panel's trends draws.
-    pub fn pen(&self, path: &str) -> Option<&Trend> {
-        self.pens.all().iter().find(|pen| pen.text() == path)
+    pub fn pen(&self, path: &SignalPath) -> Option<&Trend> {
+        self.pens.all().iter().find(|pen| pen.path() == Some(path))
     }
 
     /// Up to the present, whatever scan is in view.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{History, Watch};
 use crate::compile::{Engine, Program};
 use crate::limits;
-use crate::source::{Code, Diagnostic, DiagnosticResult, Span};
+use crate::source::{Code, Diagnostic, DiagnosticResult, SignalPath, Span};
 use crate::value::{Duration, Kind, Scalar, Type, Value};
 
 /// A value that holds until the next point.
@@ -60,6 +60,11 @@ impl Point {
 }
 
 impl Trend {
+    /// One that a user typed has none.
+    pub fn path(&self) -> Option<&SignalPath> {
+        self.watch.path()
+    }
+
     pub fn text(&self) -> &str {
         self.watch.text()
     }
@@ -150,20 +155,26 @@ impl Trends {
             return Err(error.hint("choose one number or BOOL in it").into());
         }
         if self.0.iter().all(|trend| trend.text() != text) {
-            let watch = Watch::new(text);
-            let mut trend = Trend { past_watch: watch.clone(), watch, ty, points: VecDeque::new(), present: 0 };
-            trend.extend(live);
-            self.0.push(trend);
+            self.follow(Watch::new(text), ty, live);
         }
         Ok(())
     }
 
-    /// Follows just the signals that the panel's trends draw.
+    fn follow(&mut self, watch: Watch, ty: Type, live: &Engine) {
+        let mut trend = Trend { past_watch: watch.clone(), watch, ty, points: VecDeque::new(), present: 0 };
+        trend.extend(live);
+        self.0.push(trend);
+    }
+
+    /// Follows just the signals that the panel's trends draw. The compiler has checked that each can be plotted.
     pub fn match_panel(&mut self, live: &Engine) {
-        let paths = live.program().panel.pens();
-        self.0.retain(|trend| paths.contains(&trend.text()));
-        // The compiler has checked that each can be plotted.
-        paths.iter().for_each(|path| _ = self.add(path, live.program(), live));
+        let pens = live.program().panel.pens();
+        self.0.retain(|trend| pens.iter().any(|pen| trend.path() == Some(&pen.path)));
+        for pen in pens {
+            if self.0.iter().all(|trend| trend.path() != Some(&pen.path)) {
+                self.follow(Watch::at(&pen.path), pen.ty.clone(), live);
+            }
+        }
     }
 
     pub fn remove(&mut self, text: &str) {

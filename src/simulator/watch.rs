@@ -1,4 +1,4 @@
-//! Signals that are named by text, and so outlive an edit.
+//! Signals that are named by text or by path, and so outlive an edit.
 
 use std::sync::{Arc, Weak};
 
@@ -7,35 +7,47 @@ use smallvec::SmallVec;
 use crate::circuit::Sample;
 use crate::compile::{Engine, Program};
 use crate::model::Probe;
-use crate::source::DiagnosticResult;
+use crate::source::{DiagnosticResult, SignalPath};
 use crate::value::Type;
 
 /// A signal or an expression, looked up again whenever the program is another.
 #[derive(Clone, Debug)]
 pub struct Watch {
     text: String,
+    /// What `text` spells, if it was never typed.
+    path: Option<SignalPath>,
     program: Weak<Program>,
     probe: Option<Probe>,
 }
 
 impl Watch {
     pub fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), program: Weak::new(), probe: None }
+        Self { text: text.to_owned(), path: None, program: Weak::new(), probe: None }
+    }
+
+    pub fn at(path: &SignalPath) -> Self {
+        Self { path: Some(path.clone()), ..Self::new(&path.to_string()) }
     }
 
     /// For text that has been looked up already.
     pub fn found(text: &str, program: &Arc<Program>, probe: Probe) -> Self {
-        Self { text: text.to_owned(), program: Arc::downgrade(program), probe: Some(probe) }
+        Self { text: text.to_owned(), path: None, program: Arc::downgrade(program), probe: Some(probe) }
     }
 
     pub fn text(&self) -> &str {
         &self.text
     }
 
+    pub fn path(&self) -> Option<&SignalPath> {
+        self.path.as_ref()
+    }
+
     /// None if the text means nothing in this program.
     pub fn probe(&mut self, program: &Arc<Program>) -> Option<&Probe> {
         if self.program.as_ptr() != Arc::as_ptr(program) {
-            (self.program, self.probe) = (Arc::downgrade(program), program.probe(&self.text).ok());
+            self.program = Arc::downgrade(program);
+            self.probe =
+                self.path.as_ref().map_or_else(|| program.probe(&self.text).ok(), |path| program.probe_at(path));
         }
         self.probe.as_ref()
     }

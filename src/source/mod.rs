@@ -4,10 +4,12 @@ mod code;
 mod diagnostic;
 mod errors;
 mod file;
+mod signal_path;
 mod span;
 
 pub use code::Code;
 pub use diagnostic::{Diagnostic, DiagnosticResult, Report, printable, printable_lines};
 pub use errors::{CompileError, CompileResult, Diagnostics, declared_twice, fail, fail_with_hint};
 pub use file::{Source, Sources};
+pub use signal_path::SignalPath;
 pub use span::{FileId, Span};

@@ -21,7 +21,7 @@ use super::settings::{Settings, Tab};
 use super::typing::LettersInOrder;
 use super::{bars, theme};
 use crate::simulator::Session;
-use crate::source::Report;
+use crate::source::{Report, SignalPath};
 
 /// Input repaints at once, so this only paces what moves by itself.
 const FRAME_SECONDS: f32 = 1.0 / 30.0;
@@ -226,7 +226,7 @@ impl App {
         let area = ui.available_rect_before_wrap();
         self.operator_panel(ui, commands);
         let placed = std::mem::take(&mut self.views.panel.placed);
-        self.views.editor.arrange(ui, area, placed, &Work::new(&self.run, ""), commands);
+        self.views.editor.arrange(ui, area, placed, &Work::new(&self.run, &SignalPath::TOP), commands);
     }
 
     fn operator_panel(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {

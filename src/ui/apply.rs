@@ -13,7 +13,7 @@ use crate::circuit::NodeId;
 use crate::compile::Options;
 use crate::editing::Document;
 use crate::simulator::Breakpoint;
-use crate::source::Report;
+use crate::source::{Report, SignalPath};
 
 pub type Done = Result<(), Report>;
 
@@ -76,7 +76,7 @@ impl App {
                 self.settings.tab = Tab::Properties;
             }
             Command::Edit(edit) => self.edit(context, &edit, self.views.navigator.instance().to_owned()),
-            Command::EditPanel(edit) => self.edit(context, &edit, String::new()),
+            Command::EditPanel(edit) => self.edit(context, &edit, SignalPath::TOP),
             Command::SetText(source, text) => {
                 run.document.set_typed_text(&source, &text).map_err(Report::message)?;
                 self.compile_at = Some(context.input(|input| input.time) + TYPING_SECONDS);
@@ -183,7 +183,7 @@ impl App {
         let member = self.views.navigator.reveal(program, logic_behind(program, node));
         // The whole macro is of interest, so the box is selected only if it is in an array and so needs picking.
         member
-            .filter(|member| member.contains('[') || self.views.navigator.instance().is_empty())
+            .filter(|member| member.indices().next().is_some() || self.views.navigator.instance().is_top())
             .inspect(|it| self.views.canvas.select(it));
     }
 }

@@ -11,7 +11,7 @@ use super::settings::Tab;
 use crate::circuit::NodeId;
 use crate::editing::Edit;
 use crate::simulator::{Action, BreakOn};
-use crate::source::Source;
+use crate::source::{SignalPath, Source};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -67,14 +67,14 @@ pub enum Command {
     ReleaseAll,
 
     /// Look into the macro instance with this path.
-    Enter(String),
+    Enter(SignalPath),
     GoUp,
     /// Show the box that computes this node.
     Inspect(NodeId),
     /// Show this node's own pin or box.
     Reveal(NodeId),
     /// Bring this member of the macro in view into sight.
-    Spot(String),
+    Spot(SignalPath),
     Select(String),
     Search,
     Pick,

@@ -9,7 +9,8 @@ use super::command::Command;
 use crate::circuit::{NodeId, Op};
 use crate::compile::Program;
 use crate::model::{Member, Unit};
-use crate::value::{Bounds, Name};
+use crate::source::SignalPath;
+use crate::value::Name;
 
 /// The tree lists this many elements of an array. Search reaches the rest.
 const MOST_ELEMENTS: usize = 200;
@@ -19,8 +20,7 @@ const SEARCH_EFFORT: usize = 50_000;
 
 #[derive(Default)]
 pub struct Navigator {
-    /// Empty for the top.
-    instance: String,
+    instance: SignalPath,
     query: String,
     wants_focus: bool,
     /// Whether the tree still has to open its way to the instance.
@@ -28,24 +28,23 @@ pub struct Navigator {
 }
 
 impl Navigator {
-    pub fn instance(&self) -> &str {
+    pub fn instance(&self) -> &SignalPath {
         &self.instance
     }
 
-    pub fn enter(&mut self, path: String) {
+    pub fn enter(&mut self, path: SignalPath) {
         (self.instance, self.has_moved) = (path, true);
     }
 
     /// Gives the box that was left.
-    pub fn go_up(&mut self) -> Option<String> {
-        let mut names = segments(&self.instance);
-        let left = names.pop()?.to_owned();
-        self.enter(names.join("."));
+    pub fn go_up(&mut self) -> Option<SignalPath> {
+        let (outer, left) = self.instance.split_last()?;
+        self.enter(outer);
         Some(left)
     }
 
     /// Goes to the macro in which a node is drawn, and gives the member there that holds it.
-    pub fn reveal(&mut self, program: &Program, node: NodeId) -> Option<String> {
+    pub fn reveal(&mut self, program: &Program, node: NodeId) -> Option<SignalPath> {
         let (instance, member) = place_of(program, node)?;
         self.enter(instance);
         Some(member)
@@ -54,10 +53,7 @@ impl Navigator {
     /// While one cell of a grid is in view, operating another brings that one into view.
     pub fn follow(&self, program: &Program, node: NodeId) -> Option<Command> {
         let (instance, _) = place_of(program, logic_behind(program, node))?;
-        let without_indices =
-            |path: &str| path.split('[').map(|piece| piece.rsplit(']').next().unwrap_or(piece)).collect::<String>();
-        (instance != self.instance && without_indices(&instance) == without_indices(&self.instance))
-            .then_some(Command::Enter(instance))
+        (instance != self.instance && instance.names().eq(self.instance.names())).then_some(Command::Enter(instance))
     }
 
     /// Backs out of an instance that an edit has removed.
@@ -109,16 +105,17 @@ impl Navigator {
     fn breadcrumbs(&self, ui: &mut Ui, program: &Program) -> Option<Command> {
         ui.spacing_mut().item_spacing.x = 0.0;
         ui.spacing_mut().button_padding.x = 4.0;
-        let (names, mut chosen) = (segments(&self.instance), None);
-        for (depth, name) in [program.name().as_str()].iter().chain(&names).enumerate() {
-            if depth > 0 {
-                ui.weak("/");
-            }
-            if ui.add(Button::new(*name).frame_when_inactive(false)).clicked() {
-                chosen = Some(Command::Enter(names[..depth].join(".")));
+        let crumb = |ui: &mut Ui, name: String| ui.add(Button::new(name).frame_when_inactive(false)).clicked();
+        let mut path = SignalPath::TOP;
+        let mut chosen = crumb(ui, program.name().as_str().to_owned()).then_some(Command::Enter(SignalPath::TOP));
+        for segment in self.instance.segments() {
+            ui.weak("/");
+            path = path.join(&segment);
+            if crumb(ui, segment.to_string()) {
+                chosen = Some(Command::Enter(path.clone()));
             }
         }
-        if let Some(inside) = program.instance(&self.instance).filter(|_| !names.is_empty()) {
+        if let Some(inside) = program.instance(&self.instance).filter(|_| !self.instance.is_top()) {
             ui.weak(format!(" {}", inside.unit.name)).on_hover_text(inside.unit.help());
         }
         chosen
@@ -147,7 +144,7 @@ impl Navigator {
             }
             matches
                 .iter()
-                .filter(|path| ui.add(Button::new(*path).frame_when_inactive(false)).clicked())
+                .filter(|path| ui.add(Button::new(path.to_string()).frame_when_inactive(false)).clicked())
                 .for_each(|path| chosen = Some(path));
         });
         if chosen.is_some() || !is_open {
@@ -161,24 +158,24 @@ impl Navigator {
             ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
             (ui.spacing_mut().indent, ui.spacing_mut().item_spacing.y, ui.spacing_mut().button_padding.y) =
                 (14.0, 1.0, 1.0);
-            self.branch(ui, &program.top, "", program.name().as_str(), commands);
+            self.branch(ui, &program.top, &SignalPath::TOP, program.name().as_str(), commands);
         });
         self.has_moved = false;
     }
 
-    fn branch(&self, ui: &mut Ui, unit: &Unit, path: &str, name: &str, commands: &mut Vec<Command>) {
+    fn branch(&self, ui: &mut Ui, unit: &Unit, path: &SignalPath, name: &str, commands: &mut Vec<Command>) {
         let mut is_chosen = false;
         let mut label = |ui: &mut Ui| {
             let response = ui
-                .selectable_label(path == self.instance, name)
+                .selectable_label(*path == self.instance, name)
                 .on_hover_text(format!("{}\n{}", unit.name, unit.help()).trim());
             is_chosen = response.clicked();
-            if self.has_moved && path == self.instance {
+            if self.has_moved && *path == self.instance {
                 response.scroll_to_me(None);
             }
         };
         if unit.members.iter().any(holds_macros) {
-            self.fold(ui, path, &format!("{path}.")).show_header(ui, label).body(|ui| {
+            self.fold(ui, path).show_header(ui, label).body(|ui| {
                 unit.members
                     .iter()
                     .filter(|member| holds_macros(member))
@@ -190,14 +187,14 @@ impl Navigator {
                 label(ui);
             });
         }
-        commands.extend(is_chosen.then(|| Command::Enter(path.to_owned())));
+        commands.extend(is_chosen.then(|| Command::Enter(path.clone())));
     }
 
-    fn member(&self, ui: &mut Ui, member: &Member, outer: &str, commands: &mut Vec<Command>) {
+    fn member(&self, ui: &mut Ui, member: &Member, outer: &SignalPath, commands: &mut Vec<Command>) {
         let mut elements = |ui: &mut Ui| {
             for (position, instance) in member.instances.iter().enumerate().take(MOST_ELEMENTS) {
-                let name = format!("{}{}", member.name, Bounds::suffix(&member.dimensions, position));
-                self.branch(ui, &instance.unit, &joined(outer, &name), &name, commands);
+                let name = member.element_path(&SignalPath::TOP, position);
+                self.branch(ui, &instance.unit, &outer.join(&name), &name.to_string(), commands);
             }
             if member.instances.len() > MOST_ELEMENTS {
                 ui.weak(format!("and {} more; search by path", member.instances.len() - MOST_ELEMENTS));
@@ -206,15 +203,15 @@ impl Navigator {
         if member.dimensions.is_empty() {
             return elements(ui);
         }
-        let path = joined(outer, &member.name.to_string());
+        let path = outer.child(&member.name);
         let title = RichText::new(format!("{} ({})", member.name, member.instances.len())).weak();
-        self.fold(ui, &path, &format!("{path}[")).show_header(ui, |ui| ui.label(title)).body(elements);
+        self.fold(ui, &path).show_header(ui, |ui| ui.label(title)).body(elements);
     }
 
-    /// The state of a branch, opened if the view has just moved to a path that starts with `prefix`.
-    fn fold(&self, ui: &Ui, path: &str, prefix: &str) -> CollapsingState {
-        let mut state = CollapsingState::load_with_default_open(ui.ctx(), Id::unique(("tree", path)), path.is_empty());
-        if self.has_moved && self.instance.starts_with(prefix) {
+    /// The state of a branch, opened if the view has just moved to somewhere inside it.
+    fn fold(&self, ui: &Ui, path: &SignalPath) -> CollapsingState {
+        let mut state = CollapsingState::load_with_default_open(ui.ctx(), Id::unique(("tree", path)), path.is_top());
+        if self.has_moved && self.instance.starts_with(path) && self.instance != *path {
             state.set_open(true);
         }
         state
@@ -222,19 +219,19 @@ impl Navigator {
 }
 
 /// The path of the shallowest instance of a macro.
-pub fn first_instance_of(program: &Program, block: &Name) -> Option<String> {
-    let mut units = std::collections::VecDeque::from([(String::new(), &*program.top)]);
+pub fn first_instance_of(program: &Program, block: &Name) -> Option<SignalPath> {
+    let mut units = std::collections::VecDeque::from([(SignalPath::TOP, &*program.top)]);
     for _ in 0..SEARCH_EFFORT {
         let (path, unit) = units.pop_front()?;
         if unit.name == *block {
             return Some(path);
         }
-        units.extend(unit.members.iter().filter(|member| holds_macros(member)).map(|member| {
-            (
-                joined(&path, &format!("{}{}", member.name, Bounds::suffix(&member.dimensions, 0))),
-                &*member.instances[0].unit,
-            )
-        }));
+        units.extend(
+            unit.members
+                .iter()
+                .filter(|member| holds_macros(member))
+                .map(|member| (member.element_path(&path, 0), &*member.instances[0].unit)),
+        );
     }
     None
 }
@@ -243,60 +240,48 @@ fn holds_macros(member: &Member) -> bool {
     member.instances.first().is_some_and(|instance| instance.unit.is_macro())
 }
 
-fn joined(outer: &str, name: &str) -> String {
-    if outer.is_empty() { name.to_owned() } else { format!("{outer}.{name}") }
-}
-
-/// The names in a path. A dot between backticks is part of a name.
-fn segments(path: &str) -> Vec<&str> {
-    let mut is_quoted = false;
-    let is_separator = |letter: char| {
-        is_quoted ^= letter == '`';
-        letter == '.' && !is_quoted
-    };
-    path.split(is_separator).filter(|name| !name.is_empty()).collect()
-}
-
 /// The box that best explains what a widget shows. A choice may only be passing on the value of an element of some
 /// array, such as one cell of a field, and then it is that element which is of interest.
 pub fn logic_behind(program: &Program, shown: NodeId) -> NodeId {
     let flow = &program.dataflow;
     let driver = flow.driver(shown);
     let choices = flow.operands(driver).skip(1).filter(|_| flow.node(driver).op == Op::Select);
-    let arrays_around =
-        |node: &NodeId| place_of(program, *node).map_or(0, |(instance, _)| instance.matches('[').count());
+    let arrays_around = |node: &NodeId| place_of(program, *node).map_or(0, |(instance, _)| instance.indices().count());
     choices.map(|choice| flow.driver(choice)).chain([driver]).max_by_key(arrays_around).unwrap_or(driver)
 }
 
 /// The innermost macro instance around a node, and the member there that holds it.
-fn place_of(program: &Program, node: NodeId) -> Option<(String, String)> {
+fn place_of(program: &Program, node: NodeId) -> Option<(SignalPath, SignalPath)> {
     let site = program.top.site(node);
     let depth = site.places.iter().rposition(|place| place.unit.is_macro())?;
-    Some((site.instance_path(depth).unwrap_or_default(), site.places[depth].name()))
+    Some((site.instance_path(depth), site.places[depth].path_in(&SignalPath::TOP)))
 }
 
-fn command_for(program: &Program, path: &str) -> Option<Command> {
+fn command_for(program: &Program, path: &SignalPath) -> Option<Command> {
     if program.instance(path).is_some_and(|inside| inside.unit.is_macro()) {
-        return Some(Command::Enter(path.to_owned()));
+        return Some(Command::Enter(path.clone()));
     }
-    let node = program.target(path).map(|target| target.nodes[0]).ok();
+    let node = program.target_at(path).map(|target| target.nodes[0]);
     node.or_else(|| Some(program.instance(path)?.offset)).map(Command::Reveal)
 }
 
 /// The query itself if it is a path, then the paths that hold it, shallowest first. An array's first element stands
 /// for them all.
-fn matches(program: &Program, query: &str) -> Vec<String> {
-    let mut found = Vec::from_iter(command_for(program, query).map(|_| query.to_owned()));
+fn matches(program: &Program, query: &str) -> Vec<SignalPath> {
+    let typed = program.target(query).ok().map(|target| target.path).or_else(|| program.observer().path(query));
+    let mut found = Vec::from_iter(typed.filter(|path| command_for(program, path).is_some()));
     let (wanted, mut effort) = (query.to_lowercase(), 0..SEARCH_EFFORT);
-    let mut units = std::collections::VecDeque::from([(String::new(), &*program.top)]);
+    let mut units = std::collections::VecDeque::from([(SignalPath::TOP, &*program.top)]);
     while let Some((outer, unit)) = units.pop_front() {
+        let outer_length = outer.to_string().len();
         for member in unit.members.iter().filter(|member| !member.is_enable()) {
             if found.len() == MOST_MATCHES || effort.next().is_none() {
                 return found;
             }
-            let path = joined(&outer, &format!("{}{}", member.name, Bounds::suffix(&member.dimensions, 0)));
-            let tail = &path[path.floor_char_boundary((outer.len() + 1).saturating_sub(wanted.len()))..];
-            if tail.to_lowercase().contains(&wanted) && !path.eq_ignore_ascii_case(query) {
+            let path = member.element_path(&outer, 0);
+            let text = path.to_string();
+            let tail = &text[text.floor_char_boundary((outer_length + 1).saturating_sub(wanted.len()))..];
+            if tail.to_lowercase().contains(&wanted) && found.first() != Some(&path) {
                 found.push(path.clone());
             }
             units.extend(

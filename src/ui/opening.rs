@@ -20,7 +20,7 @@ use crate::fbd::syntax::parse_file;
 use crate::formats::recording::{self, Replay};
 use crate::formats::{files, open, stimulus};
 use crate::simulator::Scenario;
-use crate::source::{FileId, Report};
+use crate::source::{FileId, Report, SignalPath};
 
 impl App {
     /// Sets the views up for a diagram that has just been opened.
@@ -67,7 +67,7 @@ impl App {
         outcome
     }
 
-    pub(super) fn edit(&mut self, context: &Context, edit: &Edit, instance: String) {
+    pub(super) fn edit(&mut self, context: &Context, edit: &Edit, instance: SignalPath) {
         let view = Work::new(&self.run, &instance).view;
         let outcome = self.change(context, |document| document.apply(&view, edit));
         if *edit == Edit::Tidy {

@@ -4,12 +4,14 @@
 
 mod duration;
 mod name;
+mod path_step;
 mod scalar;
 mod text;
 mod types;
 
 pub use duration::{Duration, TimeError};
 pub use name::{Name, NameMap, nearest};
+pub use path_step::PathStep;
 pub use scalar::{Bits, Number, Repr, Scalar};
 pub use text::quote;
 pub use types::{Bounds, Enumeration, Field, Kind, Part, Type};

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Bits, Name, Repr, Scalar};
+use super::{Bits, Name, PathStep, Repr, Scalar};
 
 /// A type and its default value. The default plays no part in whether two types are equal.
 #[derive(Clone, Debug)]
@@ -67,7 +67,7 @@ pub struct Bounds {
 #[derive(Clone, Debug)]
 pub struct Part {
     /// What to add to the whole's path to name it, such as `[3].level`.
-    pub suffix: String,
+    pub steps: Vec<PathStep>,
     pub ty: Type,
     pub first_leaf: usize,
 }
@@ -175,7 +175,11 @@ impl Type {
         let find = |fields: &[Field]| {
             let position = fields.iter().position(|field| field.name == *name)?;
             let first_leaf = fields[..position].iter().map(|field| field.ty.leaf_count).sum();
-            Some(Part { suffix: format!(".{}", fields[position].name), ty: fields[position].ty.clone(), first_leaf })
+            Some(Part {
+                steps: vec![PathStep::Name(fields[position].name.clone())],
+                ty: fields[position].ty.clone(),
+                first_leaf,
+            })
         };
         if let Kind::Struct(_, fields) = &self.kind { find(fields) } else { find(&self.fields()) }
     }
@@ -189,15 +193,15 @@ impl Type {
         let place = |field: Field| {
             let first_leaf = next_leaf;
             next_leaf += field.ty.leaf_count();
-            Part { suffix: format!(".{}", field.name), ty: field.ty, first_leaf }
+            Part { steps: vec![PathStep::Name(field.name)], ty: field.ty, first_leaf }
         };
         self.fields().into_iter().map(place).collect()
     }
 
     fn element_part(&self, position: usize) -> Option<Part> {
         let (bounds, element) = self.element()?;
-        let suffix = format!("[{}]", bounds.index(position));
-        Some(Part { suffix, ty: element.clone(), first_leaf: position * element.leaf_count() })
+        let steps = vec![PathStep::Index(bounds.index(position))];
+        Some(Part { steps, ty: element.clone(), first_leaf: position * element.leaf_count() })
     }
 
     /// The scalars, enumerations and strings that the type is made of: one for each column of a trace.
@@ -219,7 +223,7 @@ impl Type {
     }
 
     fn whole(&self) -> Part {
-        Part { suffix: String::new(), ty: self.clone(), first_leaf: 0 }
+        Part { steps: Vec::new(), ty: self.clone(), first_leaf: 0 }
     }
 
     /// Whether a value of this type may go where `wider` is wanted with no conversion block.
@@ -270,21 +274,21 @@ impl Bounds {
         };
         dimensions.iter().enumerate().map(index)
     }
-
-    /// Those indices as they are written in a path: `[3][4]`.
-    pub fn suffix(dimensions: &[Self], position: usize) -> String {
-        Self::indices(dimensions, position).map(|index| format!("[{index}]")).collect()
-    }
 }
 
 impl Part {
+    /// Its steps as they are written.
+    pub fn suffix(&self) -> String {
+        self.steps.iter().map(PathStep::to_string).collect()
+    }
+
     pub fn leaves(&self) -> Range<usize> {
         self.first_leaf..self.first_leaf + self.ty.leaf_count()
     }
 
     fn join(&self, inner: Self) -> Self {
         Self {
-            suffix: self.suffix.clone() + &inner.suffix,
+            steps: self.steps.iter().cloned().chain(inner.steps).collect(),
             ty: inner.ty,
             first_leaf: self.first_leaf + inner.first_leaf,
         }

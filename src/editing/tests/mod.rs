@@ -30,7 +30,8 @@ impl Desk {
     }
 
     fn inside(mut self, instance: &str) -> Self {
-        let unit = self.document.draft().outcome.as_ref().unwrap().instance(instance).unwrap().unit;
+        let program = self.document.draft().outcome.as_ref().unwrap();
+        let unit = program.instance(&program.observer().path(instance).unwrap_or_default()).unwrap().unit;
         self.view = View { unit, is_top: false };
         self
     }

@@ -14,7 +14,7 @@ use crate::model::{
     within_limits,
 };
 use crate::primitives;
-use crate::source::{Code, CompileError, CompileResult, declared_twice, fail, fail_with_hint};
+use crate::source::{Code, CompileError, CompileResult, SignalPath, declared_twice, fail, fail_with_hint};
 use crate::value::{Bounds, Duration, Kind, Name, Type, Value};
 
 pub(super) struct Body<'a, 'x> {
@@ -285,11 +285,10 @@ impl<'a> Body<'a, '_> {
                     Err(error) => return Err(error),
                 };
                 let member = &self.members[position];
-                self.expander.diagnostics.instance_path.push(format!(
-                    "{}{}",
-                    member.name,
-                    Bounds::suffix(&member.dimensions, element)
-                ));
+                self.expander
+                    .diagnostics
+                    .instance_path
+                    .push(member.element_path(&SignalPath::TOP, element).to_string());
                 let unit = self.expander.macro_unit(definition, arguments, *task, wiring.span);
                 self.expander.diagnostics.instance_path.pop();
                 unit.map(Some)

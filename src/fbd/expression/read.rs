@@ -7,8 +7,8 @@ use super::{Lowering, not_constant};
 use crate::circuit::{Comparison, NodeId, Op, Signal, System, Wire};
 use crate::fbd::syntax::ast::{Expr, Read, Step};
 use crate::model::{Instance, Member, within_limits};
-use crate::source::{Code, CompileResult, Span, fail, fail_with_hint};
-use crate::value::{Bits, Bounds, Name, Number, Repr, Type};
+use crate::source::{Code, CompileResult, SignalPath, Span, fail, fail_with_hint};
+use crate::value::{Bits, Bounds, Name, Number, PathStep, Repr, Type};
 
 /// A [`Projection`] whose index has been worked out.
 enum Move<'a> {
@@ -63,22 +63,22 @@ impl<'a> Cursor<'a> {
 
 impl Lowering<'_, '_> {
     pub fn read(&mut self, read: &Read) -> CompileResult<Signal> {
-        let resolved_path = self.scope.resolve_path(read)?;
-        if let PathRoot::Boxes(member) | PathRoot::Wires(member) = resolved_path.start
+        let path = self.scope.resolve_path(read)?;
+        if let PathRoot::Boxes(member) | PathRoot::Wires(member) = path.start
             && !self.scope.has_wires
         {
             return Err(not_constant(read.span).hint(format!("`{}` is a signal", member.name)).into());
         }
-        let ty = within_limits(resolved_path.ty(), read.span)?;
+        let ty = within_limits(path.ty(), read.span)?;
         let fallback = read.fallback.as_ref().map(|fallback| self.lower_as(fallback, &ty)).transpose()?;
         let mut in_range = Vec::new();
-        let moves = self.moves(&resolved_path.projections, fallback.is_some().then_some(&mut in_range))?;
+        let moves = self.moves(&path.projections, fallback.is_some().then_some(&mut in_range))?;
         if let Some(fallback) = fallback.as_ref().filter(|_| in_range.contains(&Wire::FALSE)) {
             return Ok(fallback.clone());
         }
 
         let seed;
-        let cursor = match &resolved_path.start {
+        let cursor = match &path.start {
             PathRoot::Boxes(member) => Cursor::at(member, self.scope.base, true),
             PathRoot::Wires(member) => Cursor::at(member, self.scope.base, false),
             PathRoot::Constant(signal) => Cursor::Wires(&signal.wires, 0),
@@ -88,11 +88,7 @@ impl Lowering<'_, '_> {
                 Cursor::Wires(&seed, 0)
             }
         };
-        let ending = Ending {
-            reprs: resolved_path.end.leaf_reprs(),
-            initial: self.initial(read, &resolved_path.end)?,
-            span: read.span,
-        };
+        let ending = Ending { reprs: path.end.leaf_reprs(), initial: self.initial(read, &path.end)?, span: read.span };
         let mut found = Signal::new(ty, []);
         self.walk(cursor, &moves, &ending, &mut found)?;
         Ok(match fallback.filter(|_| !in_range.is_empty()) {
@@ -105,25 +101,26 @@ impl Lowering<'_, '_> {
     }
 
     /// The path as traces and recordings spell it, with its indices worked out.
-    pub fn canonical_path(&mut self, read: &Read) -> CompileResult<String> {
-        let resolved_path = self.scope.resolve_path(read)?;
-        let mut path = match resolved_path.start {
-            PathRoot::Boxes(member) | PathRoot::Wires(member) => member.name.to_string(),
-            _ => read.root.name.to_string(),
+    pub fn canonical_path(&mut self, read: &Read) -> CompileResult<SignalPath> {
+        let resolved = self.scope.resolve_path(read)?;
+        let root = match resolved.start {
+            PathRoot::Boxes(member) | PathRoot::Wires(member) => &member.name,
+            _ => &read.root.name,
         };
-        for (projection, step) in resolved_path.projections.iter().zip(self.moves(&resolved_path.projections, None)?) {
-            path += &match (projection, step) {
+        let mut steps = Vec::new();
+        for (projection, step) in resolved.projections.iter().zip(self.moves(&resolved.projections, None)?) {
+            match (projection, step) {
                 (Projection::Index { bounds, .. }, Move::Into { position: Position::Fixed(at), .. }) => {
-                    format!("[{}]", bounds.index(at))
+                    steps.push(PathStep::Index(bounds.index(at)));
                 }
                 (Projection::Index { index: Some(index), .. }, _) => return Err(not_constant(index.span).into()),
-                (Projection::Index { .. }, _) => "[*]".to_owned(),
-                (Projection::Member { name, .. }, _) => format!(".{name}"),
-                (Projection::AlwaysEnabled, _) => ".ENO".to_owned(),
-                (Projection::Field { suffix, .. }, _) => suffix.clone(),
-            };
+                (Projection::Index { .. }, _) => steps.push(PathStep::All),
+                (Projection::Member { name, .. }, _) => steps.push(PathStep::Name(Name::clone(name))),
+                (Projection::AlwaysEnabled, _) => steps.push(PathStep::Name(Name::new("ENO"))),
+                (Projection::Field { steps: field, .. }, _) => steps.extend_from_slice(field),
+            }
         }
-        Ok(path)
+        Ok(SignalPath::from(root.clone()).with(steps))
     }
 
     fn initial(&self, read: &Read, ty: &Type) -> CompileResult<Option<Vec<Bits>>> {

@@ -6,8 +6,8 @@ use crate::circuit::Signal;
 use crate::fbd::scope::{Meaning, Scope};
 use crate::fbd::syntax::ast::{Expr, Ident, Read, Step};
 use crate::model::{Constant, Member, Role, Unit};
-use crate::source::{Code, CompileError, CompileResult, Diagnostic, Span, fail, fail_with_hint};
-use crate::value::{Bounds, Name, Part, Scalar, Type};
+use crate::source::{Code, CompileError, CompileResult, Diagnostic, SignalPath, Span, fail, fail_with_hint};
+use crate::value::{Bounds, Name, Part, PathStep, Scalar, Type};
 
 pub struct ResolvedPath<'a, 'e> {
     pub start: PathRoot<'a>,
@@ -39,7 +39,7 @@ pub enum Projection<'a, 'e> {
     /// The ENO of a box that has no EN and cannot fail.
     AlwaysEnabled,
     Field {
-        suffix: String,
+        steps: Vec<PathStep>,
         leaves: Range<usize>,
     },
 }
@@ -145,11 +145,7 @@ impl<'a> Scope<'a> {
 
 fn needs_index(member: &Member, span: Span) -> CompileError {
     Diagnostic::error(Code::NotASignal, span, format!("`{}` is an array of boxes", member.name))
-        .hint(format!(
-            "choose one, as in `{}{}`, or all with `[*]`",
-            member.name,
-            Bounds::suffix(&member.dimensions, 0)
-        ))
+        .hint(format!("choose one, as in `{}`, or all with `[*]`", member.element_path(&SignalPath::TOP, 0)))
         .into()
 }
 
@@ -171,7 +167,7 @@ pub fn into_value<'e>(
         ty = match (step, ty.element()) {
             (Step::Field(field), _) => {
                 let part = field_of(&ty, field)?;
-                projections.push(Projection::Field { leaves: part.leaves(), suffix: part.suffix });
+                projections.push(Projection::Field { leaves: part.leaves(), steps: part.steps });
                 part.ty
             }
             (_, Some((bounds, element))) => {

@@ -52,7 +52,7 @@ fn widgets_for(member: &Member) -> impl Iterator<Item = String> {
         _ => Access::Wire,
     };
     atoms.into_iter().map(move |atom| {
-        let label = quote(&format!("{}{}", member.name.as_str(), atom.suffix));
-        format!("{}({label}, {}{})", fitting_widget(access, &atom.ty), member.name, atom.suffix)
+        let label = quote(&format!("{}{}", member.name.as_str(), atom.suffix()));
+        format!("{}({label}, {}{})", fitting_widget(access, &atom.ty), member.name, atom.suffix())
     })
 }

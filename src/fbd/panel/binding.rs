@@ -68,7 +68,7 @@ impl PanelCompiler<'_> {
         for (property, expr) in given.iter().filter(|(property, _)| is_target(*property)) {
             let mut target = self.target(scope, expr)?;
             check_need(widget.kind, *property, &target.ty, expr)?;
-            if *property != Property::Signal && !self.prefix.is_empty() && self.is_taken_over(&target) {
+            if *property != Property::Signal && !self.instance.is_top() && self.is_taken_over(&target) {
                 let Some(source) = self.source_of(&target) else {
                     widget.values.push((Property::Enabled, Probe::of_signal(Signal::constant(&Value::boolean(false)))));
                     widget.targets.push((*property, target));
@@ -104,7 +104,7 @@ impl PanelCompiler<'_> {
                 "put `press` where the symbol is used",
             );
         }
-        self.observer.target_in(scope, &self.prefix, expr)
+        self.observer.target_in(scope, &self.instance, expr)
     }
 }
 

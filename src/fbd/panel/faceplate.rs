@@ -1,6 +1,7 @@
 //! A macro's own panel, shown for one of its instances, and the checks that are particular to process widgets.
 
 use super::PanelCompiler;
+use crate::fbd::Observer;
 use crate::fbd::scope::Scope;
 use crate::fbd::syntax::ast::{Expr, Step};
 use crate::model::panel::{ProcessKind, Property, Widget, WidgetKind};
@@ -13,12 +14,12 @@ impl PanelCompiler<'_> {
         let not_a_macro =
             || fail(Code::BadWidget, path.span, "expected the path of one instance of a macro, such as `pump[1]`");
         let Some(read) = path.as_read().filter(|read| !read.is_prev) else { return not_a_macro() };
-        let (mut name, mut steps, mut inner, mut prefix) = (&read.root, read.steps.iter(), scope, self.prefix.clone());
+        let (mut name, mut steps, mut inner, mut reached) =
+            (&read.root, read.steps.iter(), scope, self.instance.clone());
         let unit = loop {
             let Some(member) = inner.members.get(&name.name) else {
                 return fail(Code::UnknownName, name.span, format!("there is no box called `{}` here", name.name));
             };
-            prefix += member.name.as_str();
             let mut element = 0;
             for bounds in &member.dimensions {
                 let Some(Step::Index { index: written, .. }) = steps.next() else { return not_a_macro() };
@@ -31,9 +32,8 @@ impl PanelCompiler<'_> {
                     );
                 };
                 element = element * bounds.count + position;
-                prefix += &format!("[{index}]");
             }
-            prefix.push('.');
+            reached = member.element_path(&reached, element);
             let Some(instance) = member.instances.get(element) else { return not_a_macro() };
             inner = Scope::observing(scope.workspace, &instance.unit, inner.base + instance.offset);
             match steps.next() {
@@ -50,9 +50,9 @@ impl PanelCompiler<'_> {
                 "give the block a `panel { ... }`",
             );
         };
-        let outer = std::mem::replace(&mut self.prefix, prefix);
+        let outer = std::mem::replace(&mut self.instance, reached);
         let widgets = self.repeated(inner, panel);
-        self.prefix = outer;
+        self.instance = outer;
         Ok(widgets.into_iter().map(|widget| Widget { kind: WidgetKind::Column, ..widget }).collect())
     }
 
@@ -65,7 +65,8 @@ impl PanelCompiler<'_> {
     /// The input or the command that is wired straight to such a pin, and can be operated in its place.
     pub(super) fn source_of(&self, pin: &Target) -> Option<Target> {
         let drivers: Vec<_> = pin.nodes.iter().map(|node| self.observer.dataflow.driver(*node)).collect();
-        let source = self.observer.target(&self.observer.top.site(drivers[0]).signal()?.0).ok()?;
+        let Observer { top, dataflow, .. } = self.observer;
+        let source = Target::at(&top.site(drivers[0]).signal()?.0, top, dataflow)?;
         (source.nodes == drivers && source.access != Access::Wire).then_some(source)
     }
 }

@@ -15,7 +15,7 @@ use crate::circuit::Builder;
 use crate::limits;
 use crate::model::panel::{Picture, WIDGETS, Widget};
 use crate::model::{Member, Members, Role};
-use crate::source::{Code, CompileError, CompileResult, Diagnostic, Diagnostics, FileId, Span, fail};
+use crate::source::{Code, CompileError, CompileResult, Diagnostic, Diagnostics, FileId, SignalPath, Span, fail};
 use crate::value::{Bounds, Scalar};
 
 pub fn compile(observer: Observer, diagnostics: &mut Diagnostics) -> Widget {
@@ -24,7 +24,7 @@ pub fn compile(observer: Observer, diagnostics: &mut Diagnostics) -> Widget {
         diagnostics,
         pictures: FxHashMap::default(),
         open: Vec::new(),
-        prefix: String::new(),
+        instance: SignalPath::TOP,
         weight: 0,
     };
     let block = observer.workspace.block_of(observer.top);
@@ -41,8 +41,8 @@ struct PanelCompiler<'a> {
     pictures: FxHashMap<Span, Option<Arc<Picture>>>,
     /// The symbols that are being compiled, outermost first.
     open: Vec<Span>,
-    /// The path of the instance whose faceplate is being compiled, with its dot.
-    prefix: String,
+    /// The path of the instance whose faceplate is being compiled.
+    instance: SignalPath,
     weight: usize,
 }
 

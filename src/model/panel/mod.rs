@@ -47,9 +47,9 @@ impl Widget {
         arguments.chain(self.values.iter().map(|(_, probe)| probe))
     }
 
-    /// The paths of the signals that the trends in it draw.
-    pub fn pens(&self) -> Vec<&str> {
-        let own = self.target(Property::Signal).map(|signal| signal.path.as_str());
+    /// The signals that the trends in it draw.
+    pub fn pens(&self) -> Vec<&Target> {
+        let own = self.target(Property::Signal);
         own.into_iter().chain(self.children.iter().flat_map(Self::pens)).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! The state of a program by name, for whatever has to find a register from outside.
 
+mod path;
 mod retained;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -7,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Unit;
 use crate::circuit::{Dataflow, NodeId, Purpose};
 use crate::value::{Bits, Type};
+use path::StatePath;
 
 #[derive(Debug)]
 pub struct StateTable {
@@ -22,8 +24,7 @@ pub struct StateTable {
 /// One number or string of state.
 #[derive(Debug)]
 pub struct Variable {
-    /// That of a signal, or of a box and what it remembers: `pid.prev integral`, `timer.#start`.
-    pub path: String,
+    pub path: StatePath,
     pub ty: Type,
     /// Where each leaf is read: a register, an input or a wire.
     pub nodes: Vec<NodeId>,

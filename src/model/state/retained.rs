@@ -1,29 +1,29 @@
 //! What `retain` keeps: a signal's value, and the whole state of each box that the value comes from.
 
-use std::collections::BTreeMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use rustc_hash::FxHashSet;
-
+use super::path::{Register, StatePath};
 use super::{Variable, VariableKind, paired_with};
 use crate::circuit::{Dataflow, NodeId, Op, Purpose, Wire};
 use crate::model::{Member, Role, Unit};
-use crate::value::{Bounds, Scalar, Type};
+use crate::source::SignalPath;
+use crate::value::{Scalar, Type};
 
 /// `delays` pairs each remembered wire with its register.
 pub fn variables(top: &Unit, flow: &Dataflow, delays: &[(NodeId, NodeId)]) -> Vec<Variable> {
     let mut by_origin: Vec<_> = delays.iter().map(|(wire, register)| (flow.origin(*wire), *register)).collect();
     by_origin.sort_unstable();
-    let mut search = Search { top, flow, by_origin, signals: Vec::new(), registers: BTreeMap::new() };
-    search.unit(&Placed { unit: top, base: 0, prefix: String::new() });
-    search.signals.into_iter().chain(search.registers.into_values()).collect()
+    let (signals, registers, positions) = Default::default();
+    let mut search = Search { top, flow, by_origin, signals, registers, positions };
+    search.unit(&Placed { unit: top, base: 0, path: SignalPath::TOP });
+    search.signals.into_iter().chain(search.registers).collect()
 }
 
 /// One instance of a unit.
 struct Placed<'a> {
     unit: &'a Unit,
     base: NodeId,
-    /// Its path and a dot.
-    prefix: String,
+    path: SignalPath,
 }
 
 struct Search<'a> {
@@ -32,14 +32,16 @@ struct Search<'a> {
     /// Each node that computes a remembered value, and a register that holds it, in order.
     by_origin: Vec<(NodeId, NodeId)>,
     signals: Vec<Variable>,
-    registers: BTreeMap<String, Variable>,
+    registers: Vec<Variable>,
+    /// Where each is among `registers`.
+    positions: FxHashMap<StatePath, usize>,
 }
 
 impl<'a> Placed<'a> {
     fn inner(&self, member: &'a Member, element: usize) -> Self {
         let instance = &member.instances[element];
-        let prefix = format!("{}{}{}.", self.prefix, member.name, Bounds::suffix(&member.dimensions, element));
-        Self { unit: &instance.unit, base: self.base + instance.offset, prefix }
+        let path = member.element_path(&self.path, element);
+        Self { unit: &instance.unit, base: self.base + instance.offset, path }
     }
 
     fn purpose(&self, register: NodeId) -> Option<Purpose> {
@@ -83,7 +85,7 @@ impl Search<'_> {
             }
             let is_input = matches!(flow.node(nodes[0]).op, Op::Input { .. });
             let kind = if is_input { VariableKind::Stored } else { VariableKind::Wire };
-            let path = format!("{}{}{}", placed.prefix, member.name, atom.suffix);
+            let path = StatePath::Signal(placed.path.child(&member.name).with(atom.steps));
             self.signals.push(Variable { path, ty: atom.ty, nodes, registers, kind });
         }
     }
@@ -141,7 +143,7 @@ impl Search<'_> {
 
     fn whole_box(&mut self, outer: &Placed, member: &Member, element: usize) {
         if let Some(schedule) = &member.schedule {
-            let path = format!("{}{}.#schedule", outer.prefix, member.name);
+            let path = StatePath::Register(outer.path.child(&member.name), Register::Named("schedule"));
             self.add(path, Type::TIME, VariableKind::Moment, (0, outer.base + schedule.origin));
         }
         let placed = outer.inner(member, element);
@@ -162,28 +164,31 @@ impl Search<'_> {
 
     fn register(&mut self, placed: &Placed, register: NodeId, purpose: Purpose) {
         let plain = Type::of(Scalar::plain(self.flow.node(register).repr));
-        let named = |word: &str, node: NodeId| match placed.unit.site(node).leaf() {
-            Some((path, atom, _, leaf)) => (format!("{word} {path}"), atom.ty, leaf),
-            None => (format!("{word} SEED"), plain.clone(), 0),
+        let named = |register: fn(Option<SignalPath>) -> Register, node: NodeId| match placed.unit.site(node).leaf() {
+            Some((path, atom, _, leaf)) => (register(Some(path)), atom.ty, leaf),
+            None => (register(None), plain.clone(), 0),
         };
         let (name, ty, leaf) = match purpose {
-            Purpose::Delays(Wire::Node(_, node)) => named("prev", node),
-            Purpose::Delays(Wire::Constant(repr, bits)) => (format!("prev {repr:?} {bits}"), plain, 0),
-            Purpose::Holds(node) => named("held", node),
+            Purpose::Delays(Wire::Node(_, node)) => named(Register::Previous, node),
+            Purpose::Delays(Wire::Constant(repr, bits)) => (Register::PreviousConstant(repr, bits), plain, 0),
+            Purpose::Holds(node) => named(Register::Held, node),
             Purpose::Setting(_) | Purpose::IsSet(_) => return,
-            Purpose::Memory(name) => (format!("#{name}"), plain, 0),
+            Purpose::Memory(name) => (Register::Named(name), plain, 0),
             // The schedules in a macro go by the names of their boxes.
             Purpose::Moment(_) if placed.unit.is_macro() => return,
-            Purpose::Moment(name) => (format!("#{name}"), Type::TIME, 0),
+            Purpose::Moment(name) => (Register::Named(name), Type::TIME, 0),
         };
         let kind = if let Purpose::Moment(_) = purpose { VariableKind::Moment } else { VariableKind::Stored };
-        self.add(format!("{}{name}", placed.prefix), ty, kind, (leaf, register));
+        self.add(StatePath::Register(placed.path.clone(), name), ty, kind, (leaf, register));
     }
 
-    fn add(&mut self, path: String, ty: Type, kind: VariableKind, (leaf, register): (usize, NodeId)) {
-        let nodes = vec![register; ty.leaf_count()];
-        let new = || Variable { path: path.clone(), ty, nodes, registers: Vec::new(), kind };
-        let variable = self.registers.entry(path.clone()).or_insert_with(new);
+    fn add(&mut self, path: StatePath, ty: Type, kind: VariableKind, (leaf, register): (usize, NodeId)) {
+        let position = *self.positions.entry(path.clone()).or_insert_with(|| {
+            let nodes = vec![register; ty.leaf_count()];
+            self.registers.push(Variable { path, ty, nodes, registers: Vec::new(), kind });
+            self.registers.len() - 1
+        });
+        let variable = &mut self.registers[position];
         variable.nodes[leaf] = register;
         variable.registers.push((leaf, register));
     }

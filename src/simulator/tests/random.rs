@@ -8,6 +8,7 @@ use crate::circuit::NodeId;
 use crate::compile::Program;
 use crate::model::{ActionKind, Role, Target};
 use crate::simulator::Action;
+use crate::source::SignalPath;
 use crate::value::{Scalar, Type, Value};
 
 const TYPES: [&str; 8] = ["BOOL", "INT", "DINT", "USINT", "DWORD", "REAL", "LREAL", "TIME"];
@@ -166,14 +167,14 @@ impl Writer {
 /// Sets and sends inputs, and forces and marks a few signals at any depth. It suits any program.
 pub struct Operator {
     rng: Rng,
-    inputs: Vec<String>,
-    wires: Vec<String>,
+    inputs: Vec<SignalPath>,
+    wires: Vec<SignalPath>,
 }
 
 impl Operator {
     pub fn new(program: &Program, seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let inputs = program.top.pins(Role::Input).map(|input| input.name.to_string()).collect();
+        let inputs = program.top.pins(Role::Input).map(|input| input.name.clone().into()).collect();
         let named = std::iter::repeat_with(|| program.top.site(rng.u32(..program.dataflow.len() as NodeId)).signal());
         let wires = named.flatten().map(|(path, ..)| path).take(6).collect();
         Self { rng, inputs, wires }
@@ -187,7 +188,7 @@ impl Operator {
             }
             _ => (&self.inputs, &[ActionKind::Set, ActionKind::Send][..]),
         };
-        let target: Target = program.target(self.rng.choice(paths)?).ok()?;
+        let target: Target = program.target_at(self.rng.choice(paths)?)?;
         let possible: Vec<_> =
             verbs.iter().filter_map(|verb| Some((*verb, target.operand_type(*verb).ok()?))).collect();
         let (verb, ty) = self.rng.choice(possible)?;

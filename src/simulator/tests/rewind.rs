@@ -55,8 +55,10 @@ fn forces_are_listed_and_end_together() {
         session.queue(step);
     }
     session.run_to(5);
-    let listed =
-        session.imposed().into_iter().map(|(it, value, is_bad)| (it.path, value.map(|v| v.to_string()), is_bad));
+    let listed = session
+        .imposed()
+        .into_iter()
+        .map(|(it, value, is_bad)| (it.path.to_string(), value.map(|v| v.to_string()), is_bad));
     let mut listed: Vec<_> =
         listed.map(|(path, value, is_bad)| format!("{path} {} {is_bad}", value.unwrap_or_default())).collect();
     listed.sort();

@@ -1,7 +1,7 @@
 //! The run as it would have gone without one action, or without an edit and those after it.
 
 use crate::circuit::{NodeId, Sample};
-use crate::compile::Engine;
+use crate::compile::{Engine, Program};
 use crate::model::{NodeValues, Probe, Reading, Target};
 use crate::simulator::{Action, Event, History, carry_over, earlier_nodes};
 use crate::value::Repr;
@@ -65,14 +65,15 @@ impl Alternative {
     }
 
     /// Whether a signal or an expression of the real run reads otherwise here. One that is not here does not.
-    pub fn changes(&self, real: &History, text: &str, probe: &Probe, scan: u64) -> bool {
+    /// `find` looks the same thing up in another program.
+    pub fn changes(&self, real: &History, probe: &Probe, find: impl Fn(&Program) -> Option<Probe>, scan: u64) -> bool {
         let (actual, other) = (real.engine_at(scan), self.history.engine_at(scan));
         let shown = |Reading { value, is_bad }| (value.plain(), is_bad);
         let here = if probe.sources().all(|node| self.counterpart(node, scan).is_some()) {
             Some(probe.read(&Renumbered { run: self, engine: &other, scan }))
         } else {
             // A signal of another type has no counterpart, and still goes by its name.
-            other.program().probe(text).ok().map(|probe| probe.read(&other))
+            find(other.program()).map(|probe| probe.read(&other))
         };
         here.is_some_and(|here| shown(here) != shown(probe.read(&actual)))
     }

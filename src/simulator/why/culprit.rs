@@ -95,7 +95,8 @@ impl<'a> Inquiry<'a> {
             self.work_left = self.work_left.checked_sub(work + 50 * self.suspects.len() as u64)?;
         }
         let run = Alternative::new(self.history, at, event, self.scan);
-        let differs = |scan: u64| scan >= at && run.changes(self.history, self.text, self.probe, scan);
+        let differs =
+            |scan: u64| scan >= at && run.changes(self.history, self.probe, |other| other.probe(self.text).ok(), scan);
         let (differs_now, differs_at_onset) = (differs(self.scan), self.onset.is_some_and(differs));
         Some(Trial { run, differs_now, differs_at_onset })
     }

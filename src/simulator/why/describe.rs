@@ -6,17 +6,18 @@ use super::past::Past;
 use super::{Kind, Since, Step};
 use crate::circuit::{NodeId, Op, System};
 use crate::compile::{Engine, Program};
-use crate::model::{Access, ActionKind, NodeValues, Probe, Reading};
+use crate::model::{ActionKind, NodeValues, Probe, Reading};
 use crate::simulator::Action;
 use crate::value::{Scalar, Value};
 
 pub fn step(past: &mut Past, lead: NodeAtScan) -> Step {
     let engine = past.at(lead.scan);
-    let (path, value) = name_and_value(&engine, &lead);
     let site = engine.program().top.site(lead.node);
+    let signal = site.signal().map(|(path, ..)| path);
+    let (path, value) = name_and_value(&engine, &lead);
     let block = site.places.last().map(|place| place.unit).filter(|unit| !unit.is_macro());
     Step {
-        kind: kind(past, &engine, lead.node, &path),
+        kind: kind(past, &engine, lead.node),
         block: block.filter(|_| !is_constant(&engine, lead.node)).map(|unit| unit.name.clone()),
         is_bad: engine.sample(lead.node).is_bad,
         scan: lead.scan,
@@ -27,6 +28,7 @@ pub fn step(past: &mut Past, lead: NodeAtScan) -> Step {
         skipped: 0,
         folded: None,
         path,
+        signal,
         value: Some(value),
     }
 }
@@ -45,6 +47,7 @@ impl Step {
     fn bare(path: &str, kind: Kind, scan: u64) -> Self {
         Self {
             path: path.to_owned(),
+            signal: None,
             block: None,
             value: None,
             is_bad: false,
@@ -65,8 +68,11 @@ fn name_and_value(engine: &Engine, lead: &NodeAtScan) -> (String, Value) {
     let (program, bits) = (engine.program(), engine.sample(lead.node).bits);
     let named = |node: NodeId| program.top.site(node).signal();
     if let Some((path, atom, _)) = named(lead.node) {
-        let whole = (atom.ty.leaf_count() > 1).then(|| program.probe(&path).ok()).flatten();
-        return (path, whole.map_or(Value { ty: atom.ty, leaves: vec![bits] }, |probe| probe.read(engine).value));
+        let whole = (atom.ty.leaf_count() > 1).then(|| program.probe_at(&path)).flatten();
+        return (
+            path.to_string(),
+            whole.map_or(Value { ty: atom.ty, leaves: vec![bits] }, |probe| probe.read(engine).value),
+        );
     }
     let node = program.dataflow.node(lead.node);
     let plain = || Value::scalar(Scalar::plain(node.repr), bits);
@@ -79,7 +85,7 @@ fn name_and_value(engine: &Engine, lead: &NodeAtScan) -> (String, Value) {
     }
 }
 
-fn kind(past: &mut Past, engine: &Engine, node: NodeId, path: &str) -> Kind {
+fn kind(past: &mut Past, engine: &Engine, node: NodeId) -> Kind {
     let (program, scan) = (engine.program(), engine.scans() - 1);
     let imposed = engine.overrides().get(&node).copied().unwrap_or_default();
     let mut last = |verbs: &[ActionKind], node| last_action(past, scan, verbs, node);
@@ -95,7 +101,7 @@ fn kind(past: &mut Past, engine: &Engine, node: NodeId, path: &str) -> Kind {
             _ if scan > past.history.oldest() && past.history.edit_in(scan).is_some() => Kind::NewInEdit(scan),
             _ => Kind::Carried,
         },
-        Op::Input { .. } if is_presence(program, node, path) => match engine.sample(node).bits {
+        Op::Input { .. } if is_presence(program, node) => match engine.sample(node).bits {
             0 => Kind::NotSent,
             _ => Kind::Sent(scan),
         },
@@ -110,9 +116,11 @@ fn is_writable(program: &Program, register: NodeId) -> bool {
 }
 
 /// Whether an input says that a command is there, as opposed to being a value.
-fn is_presence(program: &Program, node: NodeId, path: &str) -> bool {
-    let command = program.target(path.strip_suffix(".present").unwrap_or(path));
-    command.is_ok_and(|command| command.access == Access::Command && command.nodes[0] == node)
+fn is_presence(program: &Program, input: NodeId) -> bool {
+    let site = program.top.site(input);
+    let Some(place) = site.places.last().filter(|place| place.member.is_command()) else { return false };
+    let leaves = place.member.signal.as_ref().map_or(1, |signal| signal.ty.innermost().leaf_count());
+    place.member.nodes(place.base).step_by(leaves).any(|node| node == input)
 }
 
 /// The last such action on a signal, followed back through edits. With none, the error says where it began instead.

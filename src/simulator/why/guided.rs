@@ -6,6 +6,7 @@ use super::culprit::Culprit;
 use super::frontier::{NodeAtScan, has_own_line};
 use super::trail::trail;
 use super::{ExplanationBuilder, Kind, Step, Why, describe};
+use crate::compile::Program;
 use crate::model::Probe;
 use crate::simulator::{Action, Event};
 
@@ -71,20 +72,21 @@ impl ExplanationBuilder<'_> {
     /// The programs differ, so only signals can be compared. The chain goes through those that the edit changed.
     fn follow_to_edit(&mut self, why: &mut Why, culprit: &Culprit, mut causes: Causes) {
         let (history, edit) = (self.past.history, culprit.run.at);
-        let (mut step, mut met) = (0, vec![why.steps[0].path.clone()]);
+        let (mut step, mut met) = (0, vec![why.steps[0].signal.clone()]);
         while met.len() < LONGEST_CHAIN {
             let is_changed = |lead: &&NodeAtScan| {
                 let program = history.program_at(lead.scan);
                 let path = program.top.site(lead.node).signal().map(|(path, ..)| path);
-                let path = path.filter(|path| lead.scan >= edit && !met.contains(path));
+                let path = path.filter(|path| lead.scan >= edit && !met.iter().flatten().any(|it| it == path));
                 path.is_some_and(|path| {
-                    program.probe(&path).is_ok_and(|probe| culprit.run.changes(history, &path, &probe, lead.scan))
+                    let find = |program: &Program| program.probe_at(&path);
+                    find(program).is_some_and(|probe| culprit.run.changes(history, &probe, find, lead.scan))
                 })
             };
             let Some(line) = causes.all().find(is_changed).cloned() else { break };
             let led = causes.led_by(&mut self.past, line.clone());
             step = self.explain(why, step, led);
-            met.push(why.steps[step].path.clone());
+            met.push(why.steps[step].signal.clone());
             causes = if why.steps[step].is_folded() { Causes::of(&mut self.past, &line) } else { Causes::default() };
         }
         let conditions = causes.into_conditions(&mut self.past);

@@ -22,7 +22,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::History;
 use crate::circuit::{NodeId, Op};
 use crate::model::ActionKind;
-use crate::source::DiagnosticResult;
+use crate::source::{DiagnosticResult, SignalPath};
 use crate::value::{Name, Value};
 use causes::Causes;
 use culprit::Inquiry;
@@ -44,7 +44,9 @@ pub struct Why {
 /// A signal in one scan.
 #[derive(Clone, Debug)]
 pub struct Step {
+    /// What it is called. That may be an expression, or words for what has no name.
     pub path: String,
+    signal: Option<SignalPath>,
     /// The built-in block that computes it.
     pub block: Option<Name>,
     /// An edit has none.
@@ -105,8 +107,9 @@ pub fn why(history: &History, text: &str, scan: u64) -> DiagnosticResult<Why> {
     let (program, mut builder) = (history.program_at(scan), ExplanationBuilder::new(history));
     let probe = program.probe(text)?;
     let mut why = Why { steps: Vec::new() };
-    let signal = match program.target(text).as_ref().map(|target| &target.nodes[..]) {
-        Ok(&[node]) => Some(NodeAtScan::new(node, scan)),
+    let target = program.target(text).ok();
+    let signal = match target.as_ref().map(|target| &target.nodes[..]) {
+        Some(&[node]) => Some(NodeAtScan::new(node, scan)),
         _ => None,
     };
     let (since, causes) = match &signal {
@@ -116,7 +119,8 @@ pub fn why(history: &History, text: &str, scan: u64) -> DiagnosticResult<Why> {
         }
         None => {
             let since = builder.past.since_reading(scan, |engine| probe.samples(engine));
-            why.steps.push(Step::of_expression(text, &probe, &builder.past.at(scan), since));
+            let step = Step::of_expression(text, &probe, &builder.past.at(scan), since);
+            why.steps.push(Step { signal: target.map(|target| target.path), ..step });
             (since, Causes::among(&mut builder.past, probe.sources().collect(), scan, since))
         }
     };

@@ -24,10 +24,8 @@ use crate::drawing::Sheet;
 use crate::drawing::marks::Spot;
 use crate::editing::{Draft, View};
 use crate::fbd::Workspace;
-use crate::fbd::syntax::ast::{ExprKind, Step};
-use crate::fbd::syntax::parse_expression;
-use crate::source::Diagnostic;
-use crate::value::{Name, NameMap, Number};
+use crate::source::{Diagnostic, SignalPath};
+use crate::value::{Name, NameMap};
 use camera::Camera;
 use glow::Glow;
 use palette::Palette;
@@ -44,13 +42,13 @@ pub struct Canvas {
     /// By macro, so that they outlast a reload and serve all its instances.
     viewpoints: NameMap<Viewpoint>,
     /// A member to select once the next view is known.
-    wanted: Option<String>,
+    wanted: Option<SignalPath>,
 }
 
 pub struct CanvasView<'a> {
     pub engine: &'a Engine,
-    /// The path of the macro instance in view, such as `field.row[3]`. That of the top is empty.
-    pub instance: &'a str,
+    /// The path of the macro instance in view, such as `field.row[3]`.
+    pub instance: &'a SignalPath,
     /// The nodes that a "why" mentions.
     pub highlighted: &'a FxHashSet<NodeId>,
     /// While editing. If it does not compile, it is drawn in place of what runs, with the values that still have a place.
@@ -67,7 +65,7 @@ pub struct Surface<'a> {
 /// `Enter` carries the full path of an instance, and the others that of a signal.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CanvasEvent {
-    Enter(String),
+    Enter(SignalPath),
     Selected(String),
     Watch(String),
     Trend(String),
@@ -88,7 +86,7 @@ struct Page {
     /// What the sheet was made from.
     workspace: Arc<Workspace>,
     faults: Vec<Diagnostic>,
-    path: String,
+    path: SignalPath,
     sheet: Arc<Sheet>,
     taps: Taps,
     glow: Glow,
@@ -155,7 +153,7 @@ impl Canvas {
     }
 
     /// Selects a member such as `closed` or `cell[4]` in the next view that is shown, and brings it into sight.
-    pub fn select(&mut self, member: &str) {
+    pub fn select(&mut self, member: &SignalPath) {
         self.wanted = Some(member.to_owned());
     }
 
@@ -168,14 +166,14 @@ impl Canvas {
             Some(page) if !Arc::ptr_eq(&page.program, program) || !Arc::ptr_eq(&page.workspace, workspace) => {
                 (self.page, self.sheets) = Default::default();
             }
-            Some(page) if page.path == view.instance => return true,
+            Some(page) if page.path == *view.instance => return true,
             _ => {}
         }
         let Some(instance) = program.instance(view.instance).filter(|it| it.unit.is_macro()) else {
             return false;
         };
         let sheet = self.sheets.entry(Arc::as_ptr(&instance.unit).addr());
-        let seen = View { unit: instance.unit.clone(), is_top: view.instance.is_empty() };
+        let seen = View { unit: instance.unit.clone(), is_top: view.instance.is_top() };
         let draw = || match broken {
             Some(draft) => draft.subject(&seen).map(|subject| subject.sheet()).unwrap_or_default(),
             None => Sheet::of(&instance.unit, workspace),
@@ -214,7 +212,7 @@ impl Surface<'_> {
         self.page.paths(hit)
     }
 
-    pub fn macro_at(&self, hit: Hit) -> Option<&str> {
+    pub fn macro_at(&self, hit: Hit) -> Option<&SignalPath> {
         self.page.macro_at(hit)
     }
 
@@ -235,17 +233,12 @@ impl Page {
         &self.taps.instance().unit.name
     }
 
-    fn select(&mut self, member: &str, viewpoint: &mut Viewpoint, screen: Rect) -> Option<()> {
-        let expr = parse_expression(member).ok()?;
-        let read = expr.as_read()?;
-        let position = self.sheet.parts.iter().position(|part| part.owner == read.root.name)?;
+    fn select(&mut self, member: &SignalPath, viewpoint: &mut Viewpoint, screen: Rect) -> Option<()> {
+        let name = member.names().next()?;
+        let position = self.sheet.parts.iter().position(|part| part.owner == *name)?;
         let part = &self.sheet.parts[position];
-        for (dimension, step) in read.steps.iter().take(part.indices.len()).enumerate() {
-            if let Step::Index { index, .. } = step
-                && let ExprKind::Number(Number::Integer(index)) = index.kind
-            {
-                viewpoint.picks.set(part, dimension, part.indices[dimension].bounds.position(index)?);
-            }
+        for (dimension, index) in member.indices().take(part.indices.len()).enumerate() {
+            viewpoint.picks.set(part, dimension, part.indices[dimension].bounds.position(index.into())?);
         }
         viewpoint.camera.reveal(part.frame(), screen);
         self.selected = Some(Hit::Part(position));

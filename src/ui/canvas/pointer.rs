@@ -8,6 +8,7 @@ use super::{CanvasEvent, Page, help};
 use crate::compile::Engine;
 use crate::drawing::marks::Spot;
 use crate::drawing::{Part, PartKind, PinId, Point, Sheet};
+use crate::source::SignalPath;
 
 /// How near the pointer has to come to a wire or a pin, in grid units.
 const REACH: f32 = 0.4;
@@ -133,7 +134,7 @@ impl Page {
     }
 
     /// The path of the instance, if a macro's box was hit.
-    pub(super) fn macro_at(&self, hit: Hit) -> Option<&str> {
+    pub(super) fn macro_at(&self, hit: Hit) -> Option<&SignalPath> {
         let (Hit::Part(part) | Hit::Input(PinId { part, .. }) | Hit::Output(PinId { part, .. })) = hit else {
             return None;
         };

@@ -9,7 +9,8 @@ use crate::drawing::{Inlet, Outlet, Part, PartKind, PinId, Sheet};
 use crate::fbd::syntax::ast::ExprKind;
 use crate::fbd::syntax::parse_expression;
 use crate::model::{Instance, Member, Probe, Target};
-use crate::value::{Bounds, Kind, Name, Scalar};
+use crate::source::SignalPath;
+use crate::value::{Kind, Name, Scalar};
 
 pub struct Taps {
     instance: Instance,
@@ -19,7 +20,7 @@ pub struct Taps {
 
 pub struct PartTaps {
     /// The full path of the member's element that is in view.
-    pub path: String,
+    pub path: SignalPath,
     /// That element's box, with its offset in the whole graph.
     pub instance: Option<Instance>,
     pub inputs: Vec<Option<Tap>>,
@@ -41,9 +42,8 @@ pub struct Carried<'a> {
 }
 
 impl Taps {
-    pub fn new(program: &Program, instance: Instance, path: &str, sheet: &Sheet, picks: &Picks) -> Self {
-        let prefix = if path.is_empty() { String::new() } else { format!("{path}.") };
-        let finder = Finder { program, delayed: instance.delayed_nodes(), instance: &instance, prefix, picks };
+    pub fn new(program: &Program, instance: Instance, path: &SignalPath, sheet: &Sheet, picks: &Picks) -> Self {
+        let finder = Finder { program, delayed: instance.delayed_nodes(), instance: &instance, path, picks };
         let parts = sheet.parts.iter().map(|part| finder.part(part)).collect();
         Self { instance, picks: picks.clone(), parts }
     }
@@ -81,9 +81,9 @@ impl Taps {
 }
 
 impl Tap {
-    fn of(path: String, signal: Signal) -> Self {
+    fn of(path: &SignalPath, signal: Signal) -> Self {
         let nodes = signal.wires.iter().filter_map(|wire| wire.node()).collect();
-        Self { path: Some(path), probe: Probe::of_signal(signal), nodes }
+        Self { path: Some(path.to_string()), probe: Probe::of_signal(signal), nodes }
     }
 
     /// Whether it is a BOOL, an array of them or a command, and so lights up.
@@ -123,8 +123,8 @@ struct Finder<'a> {
     program: &'a Program,
     instance: &'a Instance,
     delayed: FxHashMap<NodeId, NodeId>,
-    /// The instance's path, with its dot.
-    prefix: String,
+    /// That of the instance.
+    path: &'a SignalPath,
     picks: &'a Picks,
 }
 
@@ -133,20 +133,20 @@ impl Finder<'_> {
         let Some(member) = self.instance.unit.members.get(&part.owner) else {
             let none = |count| std::iter::repeat_with(|| None).take(count).collect();
             return PartTaps {
-                path: String::new(),
+                path: SignalPath::TOP,
                 instance: None,
                 inputs: none(part.inputs.len()),
                 outputs: none(part.outputs.len()),
             };
         };
         let element = self.picks.element(part);
-        let path = format!("{}{}{}", self.prefix, member.name, Bounds::suffix(&member.dimensions, element));
+        let path = member.element_path(self.path, element);
         let instance = member.instances.get(element);
         let instance = instance.map(|it| Instance { unit: it.unit.clone(), offset: self.instance.offset + it.offset });
         let pin = |name: &Name| {
             let instance = instance.as_ref()?;
             let pin = instance.unit.members.get(name)?;
-            Some(Tap::of(format!("{path}.{}", pin.name), pin.signal.as_ref()?.shifted(instance.offset)))
+            Some(Tap::of(&path.child(&pin.name), pin.signal.as_ref()?.shifted(instance.offset)))
         };
         let value = || self.value(part, member, &path);
         let input = |inlet: &Inlet| match part.kind {
@@ -167,15 +167,15 @@ impl Finder<'_> {
     }
 
     /// The member's own signal: the element in view, or all of a terminal that has no index to choose by.
-    fn value(&self, part: &Part, member: &Member, element_path: &str) -> Option<Tap> {
+    fn value(&self, part: &Part, member: &Member, element_path: &SignalPath) -> Option<Tap> {
         let whole = member.signal.as_ref()?;
         if part.is_terminal() && part.indices.iter().any(|index| index.name.is_none()) {
-            return Some(Tap::of(format!("{}{}", self.prefix, member.name), whole.shifted(self.instance.offset)));
+            return Some(Tap::of(&self.path.child(&member.name), whole.shifted(self.instance.offset)));
         }
         let ty = part.indices.iter().try_fold(&whole.ty, |ty, _| Some(ty.element()?.1))?;
         let wires = whole.wires.chunks(ty.leaf_count()).nth(self.picks.element(part))?;
         let signal = Signal::new(ty.clone(), wires.iter().map(|wire| wire.shifted(self.instance.offset)));
-        Some(Tap::of(element_path.to_owned(), signal))
+        Some(Tap::of(element_path, signal))
     }
 
     /// What a pin of an expression reads.
@@ -187,7 +187,7 @@ impl Finder<'_> {
             read.fallback = None;
         }
         let target = self.program.observer().target_inside(self.instance, &indices, &expr);
-        let path = target.as_ref().map(|target| format!("{}{}", self.prefix, target.path));
+        let path = target.as_ref().map(|target| self.path.join(&target.path).to_string());
         if !link.is_feedback || probe.sources().next().is_none() {
             return Some(Tap { path, nodes: probe.sources().collect(), probe });
         }

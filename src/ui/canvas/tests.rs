@@ -9,7 +9,8 @@ use egui_kittest::kittest::Queryable;
 use super::*;
 use crate::circuit::Sample;
 use crate::compile::{Options, compile};
-use crate::source::Source;
+use crate::source::{SignalPath, Source};
+use crate::value::PathStep;
 
 const PLANT: &str = "
 /// Doubles a number.
@@ -32,7 +33,7 @@ diagram Plant {
 struct Bench {
     canvas: Canvas,
     engine: Engine,
-    instance: String,
+    instance: SignalPath,
     highlighted: FxHashSet<NodeId>,
     events: Vec<CanvasEvent>,
 }
@@ -46,6 +47,10 @@ impl Bench {
 }
 
 type Window = Harness<'static, Bench>;
+
+fn second_twice() -> SignalPath {
+    SignalPath::from(Name::new("twice")).with([PathStep::Index(2)])
+}
 
 fn engine(text: &str) -> Engine {
     let program = compile(Source::new("plant.fbd", text), &|_, _| Ok(None), &Options::default());
@@ -133,16 +138,16 @@ fn values_follow_the_picked_element_through_index_arithmetic() {
 #[test]
 fn a_double_click_enters_the_selected_element() {
     let mut window = window();
-    window.state_mut().canvas.select("twice[2]");
+    window.state_mut().canvas.select(&second_twice());
     window.run();
     let pos = window.get_by_label("box twice").rect().center();
     window.hover_at(pos);
     [true, false, true, false].into_iter().for_each(|is_down| press(&mut window, pos, PointerButton::Primary, is_down));
     window.run();
     assert_eq!(window.state().events[0], CanvasEvent::Selected("twice[2]".into()));
-    assert_eq!(window.state().events.last(), Some(&CanvasEvent::Enter("twice[2]".into())));
+    assert_eq!(window.state().events.last(), Some(&CanvasEvent::Enter(second_twice())));
 
-    window.state_mut().instance = "twice[2]".into();
+    window.state_mut().instance = second_twice();
     window.run();
     window.get_by_label("input x");
     assert!(shows(&window, "444"));
@@ -224,7 +229,7 @@ fn it_follows_a_reload_and_says_when_the_instance_has_gone() {
     window.state_mut().engine = engine("diagram Plant { out only = NOT(TRUE) }");
     window.run();
     window.get_by_label("box only");
-    window.state_mut().instance = "twice[2]".into();
+    window.state_mut().instance = second_twice();
     window.run();
     assert!(shows(&window, "There is no macro at twice[2]"));
 }

@@ -10,6 +10,7 @@ use crate::formats::kind::Kind;
 use crate::formats::outputs::{OutputError, Outputs};
 use crate::formats::trace::{self, Columns};
 use crate::formats::{alarms, as_test, recording, vcd};
+use crate::source::SignalPath;
 use crate::ui::command::Command;
 use crate::ui::run::Run;
 use crate::ui::theme::Palette;
@@ -64,7 +65,7 @@ impl Export {
         path: PathBuf,
         run: &Run,
         watched: Option<String>,
-        instance: &str,
+        instance: &SignalPath,
     ) -> Result<impl FnOnce() -> Result<String, String> + Send + use<>, OutputError> {
         let outputs = Outputs::default().reading_sources(&run.engine().program().workspace.sources);
         let output = outputs.reading(&run.document.main().path).claim(&path, self.kind())?;
@@ -84,7 +85,7 @@ impl Export {
         self,
         run: &Run,
         watched: Option<String>,
-        instance: &str,
+        instance: &SignalPath,
     ) -> impl FnOnce() -> Result<Vec<u8>, String> + Send + use<> {
         let (history, program, instance) =
             (run.session.history().clone(), run.engine().program().clone(), instance.to_owned());

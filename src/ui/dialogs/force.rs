@@ -6,13 +6,13 @@ use crate::compile::Engine;
 use crate::formats::typed::typed_value;
 use crate::model::{ActionKind, Target};
 use crate::simulator::Action;
-use crate::source::DiagnosticResult;
+use crate::source::{DiagnosticResult, SignalPath};
 use crate::ui::command::Command;
 use crate::ui::theme::Palette;
 use crate::value::{Type, Value};
 
 pub struct Form {
-    path: String,
+    path: SignalPath,
     text: String,
 }
 
@@ -26,7 +26,7 @@ impl Form {
     /// The signal is looked up in each frame, since the file may be reloaded while this is open.
     pub fn show(&mut self, ui: &mut Ui, engine: &Engine, commands: &mut Vec<Command>) {
         ui.heading(format!("Force {}", self.path));
-        let Ok(target) = engine.program().target(&self.path) else {
+        let Some(target) = engine.program().target_at(&self.path) else {
             ui.weak("It is no longer in the diagram.");
             return;
         };

@@ -18,6 +18,7 @@ use super::theme::Palette;
 use crate::compile::Program;
 use crate::drawing::Point;
 use crate::editing::{Document, Edit, Pin, Refusal, Subject, View, WidgetPath};
+use crate::source::SignalPath;
 use crate::value::Name;
 use deeds::Deed;
 use prompt::{Prompt, Question};
@@ -78,10 +79,10 @@ pub struct Work<'a> {
 }
 
 impl<'a> Work<'a> {
-    pub fn new(run: &'a Run, instance: &str) -> Self {
+    pub fn new(run: &'a Run, instance: &SignalPath) -> Self {
         let program = run.session.present_engine().program();
         let top = View { unit: program.top.clone(), is_top: true };
-        let inner = program.instance(instance).filter(|_| !instance.is_empty());
+        let inner = program.instance(instance).filter(|_| !instance.is_top());
         let view = inner.map_or_else(|| top.clone(), |inner| View { unit: inner.unit, is_top: false });
         Self { document: &run.document, program, view, top }
     }

@@ -169,7 +169,7 @@ impl Editor {
             });
         self.selection = widget.map_or_else(|| Selection::of(Vec::from_iter(statement.clone())), Selection::Widget);
         self.block = Some(block.name.name.clone());
-        instance.map(Command::Enter).or(statement.map(|name| Command::Spot(name.to_string())))
+        instance.map(Command::Enter).or(statement.map(|name| Command::Spot(name.into())))
     }
 }
 

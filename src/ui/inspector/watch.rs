@@ -71,7 +71,7 @@ fn imposed_row(ui: &mut Ui, target: &Target, what: &str, commands: &mut Vec<Comm
                 .map(Command::Act),
         );
     }
-    ui.label(RichText::new(&target.path).monospace().color(caution));
+    ui.label(RichText::new(target.path.to_string()).monospace().color(caution));
     ui.label(RichText::new(what).monospace().color(caution));
     ui.end_row();
 }

@@ -294,6 +294,6 @@ fn accessible_name(props: Props) -> Option<String> {
             with(props.value_text())
         }
         WidgetKind::Stopwatch | WidgetKind::Digits => with(segments::characters(props).trim().to_owned()),
-        _ => label.or_else(|| Some(props.widget.target(Property::Press)?.path.clone())),
+        _ => label.or_else(|| Some(props.widget.target(Property::Press)?.path.to_string())),
     }
 }

@@ -1,7 +1,7 @@
 use super::*;
 
-fn in_view(window: &Window) -> &str {
-    window.app().views.navigator.instance()
+fn in_view(window: &Window) -> String {
+    window.app().views.navigator.instance().to_string()
 }
 
 #[test]

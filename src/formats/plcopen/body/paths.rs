@@ -95,7 +95,7 @@ impl Translator<'_, '_> {
             Step::Field(name) => {
                 let part = whole.and_then(|ty| ty.field(name));
                 let part = part.ok_or_else(|| format!("the field `{name}`, which {} lacks", described()))?;
-                Ok(Term::text(part.suffix, Some(part.ty)))
+                Ok(Term::text(part.suffix(), Some(part.ty)))
             }
             Step::Index(index) => {
                 let element = whole.and_then(Type::element).ok_or_else(|| format!("an index on {}", described()))?;

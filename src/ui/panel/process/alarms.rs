@@ -187,7 +187,7 @@ impl Frame<'_> {
 
     fn why(&mut self, drawn: &Drawn, button: Rect, alarm: &Alarm, scan: u64) {
         if self.key(drawn, button, ["Why?", &format!("Why {} in scan {scan}?", alarm.path)], false) {
-            self.events.push(PanelEvent::Explain(alarm.condition.path.clone(), scan));
+            self.events.push(PanelEvent::Explain(alarm.condition.path.to_string(), scan));
         }
     }
 

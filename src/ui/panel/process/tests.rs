@@ -82,6 +82,6 @@ fn a_trip_by_hand_needs_its_confirmation_and_is_then_acknowledged_and_shelved() 
 fn a_trend_goes_on_while_another_page_is_shown() {
     let mut desk = Desk::of("tank");
     desk.click(&["Page 3: Instructor", "LT-101: Broken", "LT-101: Healthy"]);
-    let level = desk.0.state().1.pen("level").unwrap();
+    let level = desk.0.state().1.pen(&desk.0.state().1.engine().program().target("level").unwrap().path).unwrap();
     assert_eq!([4, 5, 8, 9].map(|scan| level.at(scan).unwrap().is_bad), [false, true, true, false]);
 }
