@@ -1,6 +1,6 @@
 //! The few scalar operations that every block is made of.
 //!
-//! A block's behaviour is a small circuit of these. The engine, quality and "why" therefore have one rule for each
+//! A block's behaviour is a small circuit of these. The engine and quality therefore have one rule for each
 //! operation, and none for any block.
 
 mod builder;
@@ -21,7 +21,7 @@ pub type NodeId = u32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Node {
     pub op: Op,
-    /// Of the result.
+    /// The representation of the result.
     pub repr: Repr,
 }
 
@@ -55,9 +55,9 @@ pub enum Op {
     Abs,
     Power,
     Math(Math),
-    /// Of two operands with this representation.
+    /// Compares two operands of this representation.
     Compare(Comparison, Repr),
-    /// Of a bit string, by an I64.
+    /// Shifts a bit string by an I64.
     Shift(Shift),
     /// `[condition, if_false, if_true]`
     Select,
@@ -65,9 +65,9 @@ pub enum Op {
     Gate,
     /// `[position, items...]`, where the position is an I64 that counts from 0.
     Pick,
-    /// From this representation.
+    /// Converts from this representation.
     Convert(Repr),
-    /// Of an operand with this representation.
+    /// Whether an operand of this representation is bad.
     IsBad(Repr),
     /// `[value, condition]`
     MarkBad,

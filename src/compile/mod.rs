@@ -31,9 +31,9 @@ pub type Engine = engine::Engine<Program>;
 pub struct Options {
     /// The block to run, in place of the file's last diagram.
     pub top: Option<String>,
-    /// In place of the diagram's own.
+    /// The period, in place of the diagram's own.
     pub period: Option<Duration>,
-    /// For a PLCopen project, in place of that of the tool which wrote it.
+    /// The dialect of a PLCopen project, in place of the one that its file suggests.
     pub dialect: Option<library::Dialect>,
 }
 

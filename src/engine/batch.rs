@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::Slot;
 use super::kernels::{self, Kernel};
-use super::memory::{Memory, Slot};
+use super::memory::Memory;
 use super::operands::{LANES, Operands};
 use super::quality::{OperationId, Results};
 use crate::circuit::{Node, Op, step};
@@ -16,7 +17,7 @@ pub struct Batch {
     pub operands: Operands,
     pub arity: usize,
     first: OperationId,
-    /// With none, each operation goes by [`step`].
+    /// With no kernel, each operation goes by [`step`].
     kernel: Option<Kernel>,
     rule: QualityRule,
 }

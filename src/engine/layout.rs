@@ -5,11 +5,11 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::batch::Batch;
-use super::kernels;
-use super::memory::{Memory, Slot};
+use super::memory::Memory;
 use super::operands::{LANES, OperandRun, Operands};
 use super::operations::{Operations, ValueId};
 use super::schedule::FEWEST_LANES;
+use super::{Slot, kernels};
 use crate::circuit::{Node, Op, Sample};
 use crate::value::Repr;
 
@@ -19,7 +19,7 @@ const KERNEL_COST: usize = 32;
 pub struct Layout<'a> {
     operations: &'a Operations,
     pub memory: Memory,
-    /// Of each value.
+    /// The slot of each value.
     pub slots: Vec<Slot>,
     pub batches: Vec<Batch>,
     state_bytes: Slot,
@@ -172,7 +172,7 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// A range for each long stretch, and one for each set of short stretches between those.
+/// Given the lengths of consecutive runs: a range for each long run, and one for all the short runs between two such.
 fn pieces(lengths: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
     let (lengths, mut done) = (lengths.collect::<Vec<_>>(), 0);
     let piece = |lengths: &[usize]| {

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, cast_slice, from_bytes};
 
-use super::memory::Slot;
+use super::Slot;
 use super::operands::{LANES, OperandRun, Operands, Patched};
 
 /// Is told the lane of each operation that has no result.

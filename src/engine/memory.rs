@@ -2,26 +2,24 @@
 
 use std::ops::Range;
 
+use super::Slot;
 use super::quality::Quality;
 use crate::circuit::{Sample, with_standard_nan};
 use crate::value::{Bits, Repr};
 
-/// The offset of a value's first byte. It is a multiple of the value's size.
-pub type Slot = u32;
-
 /// Bytes that are aligned for vector instructions.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
-struct CacheLine([u8; 32]);
+struct AlignedBytes([u8; 32]);
 
 // SAFETY: it is bytes alone, and its size is its alignment, so it has no padding and any bits are valid.
-unsafe impl bytemuck::Zeroable for CacheLine {}
+unsafe impl bytemuck::Zeroable for AlignedBytes {}
 // SAFETY: as above.
-unsafe impl bytemuck::Pod for CacheLine {}
+unsafe impl bytemuck::Pod for AlignedBytes {}
 
 #[derive(Clone, Default)]
 pub struct Memory {
-    values: Vec<CacheLine>,
+    values: Vec<AlignedBytes>,
     pub quality: Quality,
     used: usize,
 }
@@ -36,13 +34,13 @@ impl Memory {
 
     /// Starts the next allocation where a vector is quickest to reach.
     pub fn align(&mut self) {
-        self.extend_to(self.used.next_multiple_of(size_of::<CacheLine>()));
+        self.extend_to(self.used.next_multiple_of(size_of::<AlignedBytes>()));
     }
 
     /// Puts later allocations past `end`.
     pub fn extend_to(&mut self, end: usize) {
         self.used = self.used.max(end);
-        self.values.resize(self.used.div_ceil(size_of::<CacheLine>()), CacheLine::default());
+        self.values.resize(self.used.div_ceil(size_of::<AlignedBytes>()), AlignedBytes::default());
     }
 
     pub fn bytes_mut(&mut self) -> &mut [u8] {
@@ -57,7 +55,7 @@ impl Memory {
         (bytemuck::cast_slice_mut(&mut self.values), &mut self.quality)
     }
 
-    /// Of a BOOL.
+    /// The slot has to hold a BOOL.
     pub fn is_true(&self, slot: Slot) -> bool {
         self.bytes()[slot as usize] != 0
     }
@@ -76,7 +74,7 @@ impl Memory {
         Sample { bits: with_standard_nan(repr, repr.wrap(raw.into())), is_bad: self.quality.is_bad(slot) }
     }
 
-    /// For anything but the operation whose result it is.
+    /// Writes a slot from outside, as a force does. The operation that computes the slot does not use this.
     pub fn write(&mut self, slot: Slot, repr: Repr, Sample { bits, is_bad }: Sample) {
         self.write_bits(slot, repr, bits);
         self.quality.overrule(slot, is_bad);

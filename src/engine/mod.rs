@@ -26,8 +26,11 @@ use smallvec::SmallVec;
 use crate::circuit::{Dataflow, NodeId, Sample, System, step};
 use crate::model::{LaneGroup, NodeValues};
 use crate::value::{Bits, Duration, Repr};
-use memory::{Memory, Slot};
+use memory::Memory;
 use plan::{Location, Plan};
+
+/// The offset of a value's first byte in memory. It is a multiple of the value's size.
+type Slot = u32;
 
 /// All that the engine needs of a program.
 pub trait Runnable {

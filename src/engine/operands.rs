@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::memory::Slot;
+use super::Slot;
 use crate::value::Repr;
 
 /// How many operations a vector loop does at once. A batch is padded to a multiple, so the loop has no tail.

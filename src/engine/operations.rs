@@ -39,7 +39,7 @@ pub struct Computation {
 #[derive(Default)]
 struct Shared {
     constants: FxHashMap<(Repr, Bits), ValueId>,
-    /// Of each value, or else 0.
+    /// The inverse of each value, or 0 if none has been made.
     inverses: Vec<ValueId>,
 }
 

@@ -7,9 +7,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::Slot;
 use super::batch::Batch;
 use super::layout::Layout;
-use super::memory::{Memory, Slot};
+use super::memory::Memory;
 use super::native::Native;
 use super::operations::{Operations, ValueId};
 use super::quality::{Dependencies, Quality};
@@ -21,14 +22,15 @@ pub struct Plan {
     pub batches: Vec<Batch>,
     native: Native,
     pub latched: Slot,
-    /// Its layout depends on the program alone, so a snapshot suits every plan of that program.
+    /// The state for the next scan. Its layout depends on the program alone, so
+    /// a snapshot suits every plan of that program.
     pub stored: Range<Slot>,
     pub clock: Slot,
     pub seed: Slot,
     /// The nodes that were asked to have slots of their own.
     pub separate: BTreeSet<NodeId>,
     pub cost: usize,
-    /// Of each node: its slot or, with the bit [`ON_DEMAND`], the node to work out for it.
+    /// For each node: its slot or, with the bit [`ON_DEMAND`], the node to work out for it.
     places: Vec<u32>,
     is_owner: Vec<bool>,
 }
@@ -38,7 +40,7 @@ const ON_DEMAND: u32 = 1 << 31;
 /// Where a node's value is found.
 pub enum Location {
     Slot(Slot),
-    /// It is what this node gives for its operands as they are now.
+    /// The value is not stored, and is worked out from this node's operands when it is read.
     ResultOf(NodeId),
 }
 
@@ -64,8 +66,8 @@ impl Plan {
         let [clock, seed] = [Operations::CLOCK, Operations::SEED].map(|value: ValueId| slots[value as usize]);
         let bytes = memory.bytes_mut().len();
         let results = batches.iter().map(Batch::results).collect();
-        let wiring = Dependencies::new(bytes, results, || batches.iter().flat_map(Batch::reads));
-        memory.quality = Quality::new(wiring, batches.iter().map(|batch| batch.count).sum());
+        let dependencies = Dependencies::new(bytes, results, || batches.iter().flat_map(Batch::reads));
+        memory.quality = Quality::new(dependencies, batches.iter().map(|batch| batch.count).sum());
         let (native, cost) = (Native::new(&batches, bytes), batches.iter().map(Batch::cost).sum());
         (Self { batches, native, latched: 0, stored, clock, seed, separate, cost, places, is_owner }, memory)
     }
@@ -88,7 +90,7 @@ impl Plan {
         if place & ON_DEMAND == 0 { Location::Slot(place) } else { Location::ResultOf(place & !ON_DEMAND) }
     }
 
-    /// Of a node that [has its own](Self::has_own_slot), as all state does.
+    /// The slot of a node that [has its own](Self::has_own_slot), as all state does.
     pub fn own_slot(&self, node: NodeId) -> Slot {
         self.places[node as usize]
     }
@@ -103,7 +105,7 @@ impl Plan {
 }
 
 /// Brings the stale operations of some batches that have just run up to date, in order, as each may make later ones
-/// stale. No native operation's value depends on quality, so this can wait for the end of a stretch.
+/// stale. No native operation's value depends on quality, so this can wait for the end of a function.
 #[inline(never)]
 fn refresh(mut batches: &[Batch], memory: &mut Memory) {
     let mut rest = batches[0].operations().start..batches[batches.len() - 1].operations().end;
@@ -116,8 +118,8 @@ fn refresh(mut batches: &[Batch], memory: &mut Memory) {
     }
 }
 
-/// Widest first, so that there is no padding. Each family is together, in the order of what it remembers, so that
-/// storing it is one copy.
+/// Widest first, so that there is no padding. Each lane group is together, in the order of what it remembers, so
+/// that storing it is one copy.
 fn state_order(flow: &Dataflow, lane_groups: &LaneGroups, id: NodeId) -> impl Ord + use<> {
     let node = flow.node(id);
     let source = flow.remembered(id).map(|source| flow.driver(source)).map(|source| (lane_groups.of(source), source));

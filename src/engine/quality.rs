@@ -6,20 +6,20 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::memory::Slot;
+use super::Slot;
 
 /// An operation's position among all those of a scan, in the order in which they run.
 pub type OperationId = u32;
 
 #[derive(Clone, Default)]
 pub struct Quality {
-    /// One for each byte of the memory. That of a value's first byte counts.
+    /// A flag for each byte of the memory. Only the flag of a value's first byte is used.
     is_bad: Vec<bool>,
     bad_count: usize,
     /// One bit for each operation.
     stale: Vec<u64>,
     stale_count: usize,
-    wiring: Arc<Dependencies>,
+    dependencies: Arc<Dependencies>,
 }
 
 /// The operations that read and write each slot.
@@ -67,10 +67,10 @@ impl Dependencies {
 }
 
 impl Quality {
-    /// With every value good.
-    pub fn new(wiring: Dependencies, operations: usize) -> Self {
-        let (is_bad, stale) = (vec![false; wiring.starts.len()], vec![0; operations.div_ceil(64)]);
-        Self { is_bad, bad_count: 0, stale, stale_count: 0, wiring: Arc::new(wiring) }
+    /// Every value starts good.
+    pub fn new(dependencies: Dependencies, operations: usize) -> Self {
+        let (is_bad, stale) = (vec![false; dependencies.starts.len()], vec![0; operations.div_ceil(64)]);
+        Self { is_bad, bad_count: 0, stale, stale_count: 0, dependencies: Arc::new(dependencies) }
     }
 
     pub fn has_bad(&self) -> bool {
@@ -86,7 +86,7 @@ impl Quality {
         self.has_bad() && self.is_bad[slot as usize]
     }
 
-    /// For the operation that writes the slot.
+    /// Only the operation that computes the slot may call this.
     #[inline]
     pub fn set(&mut self, slot: Slot, is_bad: bool) {
         if self.is_bad(slot) != is_bad {
@@ -98,7 +98,7 @@ impl Quality {
     pub fn overrule(&mut self, slot: Slot, is_bad: bool) {
         if self.is_bad(slot) != is_bad {
             self.flip(slot);
-            if let Some(writer) = self.wiring.writer_of(slot) {
+            if let Some(writer) = self.dependencies.writer_of(slot) {
                 self.mark_stale(writer);
             }
         }
@@ -108,7 +108,7 @@ impl Quality {
         let is_bad = &mut self.is_bad[slot as usize];
         *is_bad ^= true;
         self.bad_count = if *is_bad { self.bad_count + 1 } else { self.bad_count - 1 };
-        for reader in self.wiring.readers_of(slot) {
+        for reader in self.dependencies.readers_of(slot) {
             self.stale_count += usize::from(insert(&mut self.stale, *reader));
         }
     }
@@ -133,7 +133,7 @@ impl Quality {
         self.stale_count += usize::from(insert(&mut self.stale, operation));
     }
 
-    /// Of an operation that is stale.
+    /// The operation has to be stale.
     pub fn mark_settled(&mut self, operation: OperationId) {
         self.stale[operation as usize / 64] &= !(1 << (operation % 64));
         self.stale_count -= 1;

@@ -9,7 +9,7 @@ use crate::model::LaneGroup;
 /// From this many alike, running them as vector lanes pays.
 pub const FEWEST_LANES: usize = 16;
 
-/// The family of each node, or 0 if that is too small to matter.
+/// The lane group of each node, or 0 if its group is too small to matter.
 pub struct LaneGroups(Vec<LaneGroup>);
 
 impl LaneGroups {
@@ -36,11 +36,11 @@ impl LaneGroups {
 struct Queue {
     ready: Vec<ValueId>,
     unscheduled: usize,
-    /// Whether it holds one large family, which is worth keeping whole.
+    /// Whether it holds one large lane group, which is worth keeping whole.
     is_wide: bool,
 }
 
-/// Gives `take` each group in turn, and whether it is of one family.
+/// Gives `take` each group in turn, and whether it is one lane group.
 pub fn groups(operations: &Operations, lane_groups: &LaneGroups, mut take: impl FnMut(&mut [ValueId], bool)) {
     let is_computed = |value: &ValueId| operations.is_computed(*value);
     let (mut queues, queue_of) = queues(operations, lane_groups);
@@ -59,7 +59,7 @@ pub fn groups(operations: &Operations, lane_groups: &LaneGroups, mut take: impl 
             }
             queues[queue].ready.push(value);
         }
-        // A queue that is all ready gains nothing by waiting, and a family that is not would be cut in two.
+        // A queue that is all ready gains nothing by waiting, and a lane group that is not would be cut in two.
         let urgency = |queue: &Queue| (queue.ready.len() == queue.unscheduled, !queue.is_wide, queue.ready.len());
         let Some(best) = (0..active.len()).max_by_key(|place| urgency(&queues[active[*place]])) else { return };
         let queue = &mut queues[active.swap_remove(best)];
@@ -76,7 +76,7 @@ pub fn groups(operations: &Operations, lane_groups: &LaneGroups, mut take: impl 
     }
 }
 
-/// A queue for each large family and for each other kind of operation, and the queue of each value.
+/// A queue for each large lane group and for each other kind of operation, and the queue of each value.
 fn queues(operations: &Operations, lane_groups: &LaneGroups) -> (Vec<Queue>, Vec<u32>) {
     let (mut queues, mut by_kind) = (Vec::<Queue>::new(), FxHashMap::default());
     let queue_of = operations.ids().map(|id| {

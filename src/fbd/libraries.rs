@@ -27,7 +27,7 @@ impl Libraries {
         self.0.iter()
     }
 
-    /// Those whose blocks need no `use`.
+    /// The libraries whose blocks need no `use`.
     pub fn standard(&self) -> impl Iterator<Item = &Library> {
         self.iter().filter(|library| library.is_standard())
     }
@@ -62,7 +62,7 @@ impl Library {
         self.name().starts_with("standard/")
     }
 
-    /// Their spans are those of a main file.
+    /// The spans in them point into `source` as if it were the main file.
     pub fn blocks(&self) -> &[Arc<Block>] {
         self.blocks.get_or_init(|| parse_file(FileId::MAIN, &self.source.text).0.blocks)
     }

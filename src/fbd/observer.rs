@@ -90,7 +90,7 @@ impl<'a> Observer<'a> {
         self.probe_in(self.scope_inside(instance, indices), expr, None).ok()
     }
 
-    /// The same for a path. The target's own path starts inside the instance.
+    /// A path as a statement of `instance` would read it. The target's own path starts inside the instance.
     pub fn target_inside(&self, instance: &Instance, indices: &[(Name, i64)], expr: &Expr) -> Option<Target> {
         self.target_in(self.scope_inside(instance, indices), &SignalPath::TOP, expr).ok()
     }

@@ -6,7 +6,7 @@ use super::expression::InferredType;
 use super::scope::Scope;
 use super::syntax::ast::{Expr, Length, StartValue, Test, TestStep, TestStepKind};
 use crate::limits;
-use crate::model::script::{Act, Check, Expectation, Script, Step, StepKind};
+use crate::model::script::{Act, Criterion, Expectation, Script, Step, StepKind};
 use crate::model::{ActionKind, Reading, When};
 use crate::source::{Code, CompileResult, Diagnostic, Diagnostics, FileId, SignalPath, Sources, Span, fail};
 use crate::value::{Bounds, Duration, Name, NameMap, Scalar, Type};
@@ -217,7 +217,7 @@ impl ScriptCompiler<'_> {
                 });
                 Some((name, probe.ok().filter(|probe| probe.sources().next().is_some())?))
             });
-            return Ok(Expectation { check: Check::Holds(holds), subjects: subjects.collect(), against: None });
+            return Ok(Expectation { check: Criterion::Holds(holds), subjects: subjects.collect(), against: None });
         };
 
         let ty = InferredType::of_all([left, right].map(|side| scope.inferred_type(side))).into_type();
@@ -226,9 +226,9 @@ impl ScriptCompiler<'_> {
             .target_in(scope, &SignalPath::TOP, left)
             .map_or_else(|_| self.sources.text(left.span).to_owned(), |target| target.path.to_string());
         let check = match tolerance.map(|tolerance| (tolerance.span, scope.constant(tolerance, ty.as_ref()))) {
-            None => Check::Holds(holds),
+            None => Criterion::Holds(holds),
             Some((span, tolerance)) => match tolerance?.as_f64() {
-                Some(tolerance) if words.is_empty() => Check::Near(tolerance),
+                Some(tolerance) if words.is_empty() => Criterion::Near(tolerance),
                 _ => return fail(Code::BadTestStep, span, "a tolerance goes with `=` between numbers or times"),
             },
         };

@@ -36,7 +36,7 @@ impl Workspace {
         self.main_blocks().filter(|definition| stands_alone(&definition.block))
     }
 
-    /// The others, which [`Self::errors_in`] checks.
+    /// The main file's other blocks, which [`Self::errors_in`] checks.
     pub fn dependent_blocks(&self) -> impl Iterator<Item = Definition> {
         self.main_blocks().filter(|definition| !stands_alone(&definition.block))
     }

@@ -8,12 +8,12 @@ use super::{Origin, Unit};
 use crate::circuit::{NodeId, Op};
 use crate::value::Bounds;
 
-/// Nodes at the same place in instances of one macro, or in elements of one array, share a family.
-/// It is a hash, which is safe because a family only ever affects speed.
+/// Nodes at the same place in instances of one macro, or in elements of one array, share a lane group.
+/// It is a hash, which is safe because a group only ever affects speed.
 pub type LaneGroup = u32;
 
 impl Unit {
-    /// The family of each node of the expanded unit. That of a pin is 0.
+    /// The lane group of each node of the expanded unit. A pin has 0, for none.
     pub fn lane_groups(&self) -> Vec<LaneGroup> {
         let mut lane_groups = vec![0; self.circuit.size];
         self.assign_lane_groups(0, &mut lane_groups);

@@ -53,7 +53,7 @@ impl Probe {
         self.circuit.as_ref().map_or(NodeId::MAX, |circuit| circuit.nodes[0].id)
     }
 
-    /// One for each leaf.
+    /// The value and quality of each leaf.
     pub fn samples(&self, wires: &dyn NodeValues) -> SmallVec<[Sample; 2]> {
         let first = self.first_own_node();
         let mut own = SmallVec::<[Sample; 16]>::new();

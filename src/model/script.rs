@@ -39,7 +39,7 @@ pub struct Act {
 
 #[derive(Debug)]
 pub struct Expectation {
-    pub check: Check,
+    pub check: Criterion,
     /// What a failure is explained with: the left side of a comparison, or else the signals that the condition reads.
     pub subjects: Vec<(String, Probe)>,
     /// The words for a comparison, and its right side.
@@ -47,7 +47,7 @@ pub struct Expectation {
 }
 
 #[derive(Debug)]
-pub enum Check {
+pub enum Criterion {
     Holds(Probe),
     /// The subject is within this much of the right side.
     Near(f64),

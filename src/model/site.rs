@@ -63,7 +63,7 @@ impl<'a> Site<'a> {
         self.leaf().map(|(path, atom, depth, _)| (path, atom, depth))
     }
 
-    /// The same, and which of the atom's leaves the node is.
+    /// What [`Self::signal`] gives, and which of the atom's leaves the node is.
     pub fn leaf(&self) -> Option<(SignalPath, Part, usize, usize)> {
         let mut named = None;
         for (depth, place) in self.places.iter().enumerate().rev() {

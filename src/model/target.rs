@@ -35,7 +35,7 @@ pub enum Access {
     Wire,
 }
 
-/// A verb that does not suit the signal with this path.
+/// An action that does not suit the signal with this path.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Misuse {
     #[error("`{0}` is an input, which is set and not sent")]

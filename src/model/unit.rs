@@ -33,7 +33,7 @@ pub enum Origin {
 /// Where a block with a body was defined, in any language.
 #[derive(Clone, Debug)]
 pub struct Macro {
-    /// Of its whole definition. A front end finds its own tree again by this.
+    /// The span of its whole definition. A front end finds its own tree again by this.
     pub span: Span,
     pub doc: String,
     pub is_diagram: bool,
@@ -46,7 +46,7 @@ pub struct Member {
     pub role: Role,
     /// What declares it. EN, ENO and the pins of built-in blocks have none.
     pub declaration: Option<Declaration>,
-    /// Those written after its name.
+    /// The array dimensions that are written after its name.
     pub dimensions: Vec<Bounds>,
     /// What its name alone reads. A box with several outputs has none.
     pub signal: Option<Signal>,
@@ -54,7 +54,7 @@ pub struct Member {
     pub default: Option<Value>,
     /// Its boxes, row by row.
     pub instances: Vec<Instance>,
-    /// When those run, if that is less often than the unit around them does.
+    /// When its boxes run, if that is less often than the unit around them does.
     pub schedule: Option<Box<Schedule>>,
 }
 
@@ -122,12 +122,12 @@ impl Unit {
 }
 
 impl Member {
-    /// It has no nodes yet.
+    /// A member as it is declared, before it has a type or nodes.
     pub fn declared(name: Name, role: Role, declaration: Declaration) -> Self {
         Self { declaration: Some(declaration), signal: None, ..Self::pin(name, role, Signal::new(Type::BOOL, [])) }
     }
 
-    /// One that nothing declares.
+    /// A pin with no declaration: EN, ENO, or a pin of a built-in block.
     pub fn pin(name: Name, role: Role, signal: Signal) -> Self {
         Self {
             name,
@@ -147,7 +147,7 @@ impl Member {
         outer.with([PathStep::Name(self.name.clone())].into_iter().chain(indices))
     }
 
-    /// Those of its signal, in an instance of its unit that starts at `base`.
+    /// The nodes of its signal, in an instance of its unit that starts at `base`.
     pub fn nodes(&self, base: NodeId) -> impl Iterator<Item = NodeId> {
         self.signal.iter().flat_map(|signal| &signal.wires).filter_map(move |wire| wire.shifted(base).node())
     }

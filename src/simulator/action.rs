@@ -8,7 +8,7 @@ use crate::model::{Access, ActionKind, Misuse, Target};
 use crate::source::SignalPath;
 use crate::value::{Type, Value};
 
-/// It takes effect between two scans. Its verb and its value always suit its target.
+/// A change from outside, which takes effect between two scans. Its kind and its value always suit its target.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Action {
     verb: ActionKind,

@@ -66,7 +66,7 @@ pub fn earlier_nodes(old: &Program, new: &Program, renames: &[Rename]) -> Vec<Op
 
 /// One instance of a unit.
 #[derive(Clone, Copy)]
-struct Placed<'a> {
+struct PlacedUnit<'a> {
     unit: &'a Unit,
     base: NodeId,
 }
@@ -76,15 +76,15 @@ struct Matching<'a> {
     renames: &'a [Rename],
     /// A box's name comes after its pins, and so has the last word on a node that they share.
     signals: Vec<(NodeId, NodeId)>,
-    /// Those that may have state.
-    boxes: Vec<(Placed<'a>, Placed<'a>)>,
+    /// The pairs of old and new boxes that may have state.
+    boxes: Vec<(PlacedUnit<'a>, PlacedUnit<'a>)>,
     new_size: usize,
 }
 
 impl<'a> Matching<'a> {
     fn new(old: &'a Program, new: &'a Program, renames: &'a [Rename]) -> Self {
         let mut matching = Self { renames, signals: Vec::new(), boxes: Vec::new(), new_size: new.dataflow.len() };
-        matching.units(Placed { unit: &old.top, base: 0 }, Placed { unit: &new.top, base: 0 });
+        matching.units(PlacedUnit { unit: &old.top, base: 0 }, PlacedUnit { unit: &new.top, base: 0 });
         matching
     }
 
@@ -101,7 +101,7 @@ impl<'a> Matching<'a> {
         self.renames.iter().find(is_it).map_or_else(|| name.clone(), |rename| Name::new(&rename.from))
     }
 
-    fn units(&mut self, old: Placed<'a>, new: Placed<'a>) {
+    fn units(&mut self, old: PlacedUnit<'a>, new: PlacedUnit<'a>) {
         if new.unit.is_macro() || (!new.unit.circuit.registers.is_empty() && has_same_pins(old.unit, new.unit)) {
             self.boxes.push((old, new));
         }
@@ -115,8 +115,8 @@ impl<'a> Matching<'a> {
                     continue;
                 };
                 if self.is_same_block(&earlier.unit, &instance.unit) {
-                    let earlier = Placed { unit: &earlier.unit, base: old.base + earlier.offset };
-                    self.units(earlier, Placed { unit: &instance.unit, base: new.base + instance.offset });
+                    let earlier = PlacedUnit { unit: &earlier.unit, base: old.base + earlier.offset };
+                    self.units(earlier, PlacedUnit { unit: &instance.unit, base: new.base + instance.offset });
                 }
             }
             if let (Some(from), Some(to)) = (&before.schedule, &member.schedule) {
@@ -191,7 +191,7 @@ impl Transfer<'_> {
     }
 
     /// Each register goes on from the one that had its purpose. A new `prev x` starts from the last value of x.
-    fn registers(&mut self, before: Placed, after: Placed) {
+    fn registers(&mut self, before: PlacedUnit, after: PlacedUnit) {
         let (old, program) = (self.old, self.new.program().clone());
         let earlier: FxHashMap<_, _> = before.registers(old.program()).map(|(id, key)| (key, id)).collect();
         for (register, (purpose, initial)) in after.registers(&program) {
@@ -210,7 +210,7 @@ impl Transfer<'_> {
     }
 
     /// Commands go on waiting for a slow box, as long as the same kinds of wire reach it.
-    fn queue(&mut self, before: Placed, after: Placed) {
+    fn queue(&mut self, before: PlacedUnit, after: PlacedUnit) {
         let program = self.new.program().clone();
         let (old_flow, flow) = (&self.old.program().dataflow, &program.dataflow);
         let (Some(from), Some(to)) = (old_flow.queues.get(&before.base), flow.queues.get(&after.base)) else { return };
@@ -220,7 +220,7 @@ impl Transfer<'_> {
     }
 }
 
-impl Placed<'_> {
+impl PlacedUnit<'_> {
     /// Each with its purpose, in the nodes of the whole graph, and its initial value.
     fn registers(self, program: &Program) -> impl Iterator<Item = (NodeId, (Purpose, Bits))> {
         self.unit.circuit.registers.iter().filter_map(move |(id, purpose)| {

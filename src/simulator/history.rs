@@ -41,7 +41,7 @@ pub struct Start {
     pub retained: Retained,
 }
 
-/// It takes effect just before its scan.
+/// An action or an edit, which takes effect just before its scan.
 #[derive(Clone, Debug)]
 pub enum Event {
     Action(Arc<Action>),
@@ -60,7 +60,7 @@ pub(super) struct HistoryLimits {
 #[derive(Clone)]
 struct ProgramEpoch {
     first: u64,
-    /// Its plan has room for every force of the edition, so a replay never has to plan again.
+    /// Its plan has room for every force of the epoch, so a replay never has to plan again.
     template: Arc<Engine>,
 }
 

@@ -12,9 +12,9 @@ use crate::source::{DiagnosticResult, SignalPath};
 use crate::value::Value;
 
 pub struct Session {
-    /// It has just run the present scan.
+    /// The engine that has just run the present scan.
     live: Engine,
-    /// It has just run the scan in view, if that is not the present.
+    /// An engine that has just run the scan in view, if that is not the present.
     past: Option<Engine>,
     history: History,
     /// Its actions are aimed at the program in view.
@@ -29,7 +29,7 @@ pub struct Session {
 }
 
 impl Session {
-    /// It has already run scan 0.
+    /// A new session has already run scan 0.
     pub fn new(program: Arc<Program>, seed: u64, retained: Retained) -> Self {
         Self::starting_with(program, seed, retained, Vec::new(), HistoryLimits::default())
     }
@@ -120,7 +120,7 @@ impl Session {
         self.scan_with(Vec::new());
     }
 
-    /// The same, with actions that bypass the operator's queue.
+    /// Runs a scan as [`Self::scan`] does, with actions that bypass the operator's queue.
     pub fn scan_with(&mut self, mut actions: Vec<Action>) {
         self.discard_future();
         actions.append(&mut self.queue.next_scan());
@@ -190,7 +190,7 @@ impl Session {
         self.edit_from(&stored, program, renames, actions);
     }
 
-    /// The same, with the values from which new retained signals start.
+    /// Changes to another program. New retained signals start from `stored`.
     pub(super) fn edit_from(
         &mut self,
         stored: &Retained,

@@ -3,7 +3,7 @@
 use super::{Action, OperatorQueue, scan_with};
 use crate::compile::Engine;
 use crate::limits;
-use crate::model::script::{Act, Check, Expectation, Script, Step, StepKind};
+use crate::model::script::{Act, Criterion, Expectation, Script, Step, StepKind};
 use crate::model::{NodeValues, Probe, Reading, When};
 use crate::source::{Code, Diagnostic, Span};
 
@@ -20,7 +20,7 @@ pub struct Failure {
 /// `engine` has not scanned yet.
 pub fn run(script: &Script, engine: Engine) -> Result<(), Box<Failure>> {
     let (queue, standing, actions) = Default::default();
-    let mut run = Run { engine, queue, standing, actions, takes_bad_values: script.minds_quality };
+    let mut run = TestRun { engine, queue, standing, actions, takes_bad_values: script.minds_quality };
     let outcome = run.steps(&script.steps).and_then(|()| run.catch_up(Span::NOWHERE));
     outcome.map_err(|diagnostic| {
         Box::new(Failure { diagnostic: *diagnostic, scan: run.engine.scans().saturating_sub(1), actions: run.actions })
@@ -29,24 +29,24 @@ pub fn run(script: &Script, engine: Engine) -> Result<(), Box<Failure>> {
 
 type Verdict = Result<(), Box<Diagnostic>>;
 
-struct Run<'a> {
+struct TestRun<'a> {
     engine: Engine,
     queue: OperatorQueue,
     /// What has to hold, or must not, after every scan until the test ends.
-    standing: Vec<Watch<'a>>,
+    standing: Vec<StandingExpectation<'a>>,
     actions: Vec<(u64, Action)>,
     /// The number behind a bad value is only a stand-in, so it proves nothing to a test that does not know of it.
     takes_bad_values: bool,
 }
 
 #[derive(Clone, Copy)]
-struct Watch<'a> {
+struct StandingExpectation<'a> {
     expectation: &'a Expectation,
     should_hold: bool,
     span: Span,
 }
 
-impl<'a> Run<'a> {
+impl<'a> TestRun<'a> {
     fn steps(&mut self, steps: &'a [Step]) -> Verdict {
         steps.iter().try_for_each(|step| self.step(step))
     }
@@ -89,7 +89,7 @@ impl<'a> Run<'a> {
 
     fn expect(&mut self, expectation: &'a Expectation, when: When<u64>, span: Span) -> Verdict {
         self.catch_up(span)?;
-        let watch = Watch { expectation, should_hold: !matches!(when, When::Never(_)), span };
+        let watch = StandingExpectation { expectation, should_hold: !matches!(when, When::Never(_)), span };
         match when {
             When::Now => {}
             When::Within(scans) => {
@@ -134,7 +134,7 @@ impl<'a> Run<'a> {
         self.standing.iter().try_for_each(|watch| self.check(*watch))
     }
 
-    fn check(&self, Watch { expectation, should_hold, span }: Watch) -> Verdict {
+    fn check(&self, StandingExpectation { expectation, should_hold, span }: StandingExpectation) -> Verdict {
         match self.outcome(expectation) {
             Some(holds) if holds == should_hold => Ok(()),
             Some(_) => Err(self.failure(span, &describe(expectation, should_hold, &self.engine)).into()),
@@ -148,8 +148,8 @@ impl<'a> Run<'a> {
     /// Whether it holds, unless that rests on a bad value.
     fn outcome(&self, expectation: &Expectation) -> Option<bool> {
         let is_unknown = match &expectation.check {
-            Check::Holds(condition) => self.is_unusable(condition),
-            Check::Near(_) => {
+            Criterion::Holds(condition) => self.is_unusable(condition),
+            Criterion::Near(_) => {
                 self.is_unusable(&expectation.subjects[0].1)
                     || expectation.against.as_ref().is_some_and(|(_, wanted)| self.is_unusable(wanted))
             }
@@ -177,8 +177,8 @@ impl<'a> Run<'a> {
 
 fn holds(expectation: &Expectation, wires: &dyn NodeValues) -> bool {
     match (&expectation.check, &expectation.against) {
-        (Check::Holds(condition), _) => condition.is_true(wires),
-        (Check::Near(tolerance), against) => {
+        (Criterion::Holds(condition), _) => condition.is_true(wires),
+        (Criterion::Near(tolerance), against) => {
             let actual = expectation.subjects[0].1.read(wires).value.as_f64();
             let wanted = against.as_ref().and_then(|(_, wanted)| wanted.read(wires).value.as_f64());
             actual.zip(wanted).is_some_and(|(actual, wanted)| (actual - wanted).abs() <= *tolerance)
@@ -208,7 +208,9 @@ fn describe(expectation: &Expectation, should_hold: bool, wires: &dyn NodeValues
     let actual = actual_values(expectation, wires);
     let not = if should_hold { "" } else { "never " };
     match (&expectation.against, &expectation.check) {
-        (Some((_, wanted)), Check::Near(by)) => format!("{actual}, expected {not}{} +- {by}", show(wanted.read(wires))),
+        (Some((_, wanted)), Criterion::Near(by)) => {
+            format!("{actual}, expected {not}{} +- {by}", show(wanted.read(wires)))
+        }
         (Some((words, wanted)), _) => format!("{actual}, expected {not}{words}{}", show(wanted.read(wires))),
         (None, _) => {
             let (is, wanted) = if should_hold { ("FALSE", "TRUE") } else { ("TRUE", "never TRUE") };

@@ -60,7 +60,7 @@ impl Point {
 }
 
 impl Trend {
-    /// One that a user typed has none.
+    /// A trend of an expression that a user typed has no path.
     pub fn path(&self) -> Option<&SignalPath> {
         self.watch.path()
     }

@@ -55,7 +55,7 @@ impl Watch {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BreakOn {
-    /// Of the value or its quality.
+    /// A change of the value or of its quality.
     Change,
     /// The scan in which a condition turns TRUE.
     Condition,

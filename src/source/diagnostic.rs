@@ -23,7 +23,7 @@ pub struct Diagnostic {
     pub code: Code,
     pub message: String,
     pub span: Span,
-    /// The path of the macro instance in which the fault showed.
+    /// The path of the macro instance in which the error showed.
     pub instance: Option<String>,
     pub hint: Option<String>,
     /// Whether a limit on size is passed, so that looking for more errors could take too long.
@@ -114,11 +114,14 @@ fn snippet(source: &Source, span: Span) -> Snippet<'_, Annotation<'_>> {
     Snippet::source(shown).line_start(source.line_of(span.start)).path(title).annotation(underlined)
 }
 
-/// One line, for a fault in text that is in no file.
+/// One line, for an error in text that is in no file.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.message)?;
-        self.hint.iter().try_for_each(|hint| write!(out, "; {hint}"))
+        if let Some(hint) = &self.hint {
+            write!(out, "; {hint}")?;
+        }
+        Ok(())
     }
 }
 

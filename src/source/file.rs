@@ -27,7 +27,7 @@ impl Source {
         self.path == other.path && (self.path.is_some() || self.name == other.name)
     }
 
-    /// Its name before a line number, which in a translated file counts the lines of the translation.
+    /// The name to show before a line number, which in a translated file counts the lines of the translation.
     pub fn title(&self) -> String {
         format!("{}{}", self.name, if self.is_translated { " (as imported)" } else { "" })
     }

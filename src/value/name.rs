@@ -14,7 +14,7 @@ pub struct Name(Arc<Spellings>);
 struct Spellings {
     written: Box<str>,
     folded: String,
-    /// Of `folded`. The compiler looks a name up again for each element of an array.
+    /// The hash of `folded`, kept because the compiler looks a name up again for each element of an array.
     hash: u64,
 }
 

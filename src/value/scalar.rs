@@ -126,7 +126,7 @@ impl Scalar {
 }
 
 impl Repr {
-    /// In bits.
+    /// The number of bits.
     pub fn width(self) -> u32 {
         match self {
             Self::Bool => 1,

@@ -4,6 +4,7 @@ mod allocation;
 mod command_line;
 mod encodings;
 mod language;
+mod layers;
 mod limits;
 mod marking;
 mod modbus;

@@ -1,4 +1,4 @@
-//! Machine code for stretches of small batches, where going from one kernel to the next would take most of the time.
+//! Machine code for runs of small batches, where going from one kernel to the next would take most of the time.
 //!
 //! The code is straight loads, operations and stores at fixed offsets. It ignores quality and cannot fail. The kernels
 //! do the same work wherever there is none: on other processors, and past the size limit.
@@ -14,7 +14,7 @@ use x86_64::Assembler;
 
 /// A longer batch runs as fast in its kernel's loop, which takes up less of the cache.
 const MOST_OPERANDS: usize = 2048;
-/// The part of a stretch that follows a force runs twice, so none is very long.
+/// The part of a function that follows a force runs twice, so none is very long.
 const MOST_BATCHES: usize = 64;
 /// About how many times faster than its kernel a batch runs as native code.
 const SPEED_UP: usize = 8;
@@ -23,8 +23,8 @@ const MOST_BYTES: usize = 8 << 20;
 #[derive(Default)]
 pub struct Native {
     code: Option<Mmap>,
-    /// For each batch, the rest of its stretch from there on.
-    stretches: Vec<Option<NativeFunction>>,
+    /// For each batch, the entry into the function that runs it and the batches after it.
+    functions: Vec<Option<NativeFunction>>,
     /// The code touches nothing past this.
     memory_bytes: usize,
 }
@@ -46,29 +46,29 @@ impl Native {
         if !cfg!(target_arch = "x86_64") || i32::try_from(2 * memory_bytes).is_err() {
             return Self::default();
         }
-        let (mut assembler, mut stretches) = (Assembler::new(memory_bytes), Vec::with_capacity(batches.len()));
+        let (mut assembler, mut functions) = (Assembler::new(memory_bytes), Vec::with_capacity(batches.len()));
         for alike in batches.chunk_by(|a, b| suits(a) == suits(b)).flat_map(|alike| alike.chunks(MOST_BATCHES)) {
             if suits(&alike[0]) && assembler.code().len() < MOST_BYTES {
                 let entries = assembler.function(alike).into_iter().zip((1..=alike.len() as u32).rev());
-                stretches.extend(entries.map(|(entry, batches)| Some(NativeFunction { entry: entry as u32, batches })));
+                functions.extend(entries.map(|(entry, batches)| Some(NativeFunction { entry: entry as u32, batches })));
             } else {
-                stretches.extend(alike.iter().map(|_| None));
+                functions.extend(alike.iter().map(|_| None));
             }
         }
         // A system may forbid new executable memory.
-        Self { code: executable(assembler.code()).ok(), stretches, memory_bytes }
+        Self { code: executable(assembler.code()).ok(), functions, memory_bytes }
     }
 
     /// Runs up to `most` batches from `first` on, if there is code for them, and says how many.
     ///
-    /// The code cannot stop before the end of its stretch. What it writes past `most` does no harm, since those batches
-    /// are run again before anything reads their results.
+    /// The code cannot stop before the end of its function. What it writes past `most` does no harm, since those
+    /// batches are run again before anything reads their results.
     pub fn run(&self, first: usize, most: usize, memory: &mut Memory) -> Option<usize> {
         let code = self.code.as_ref()?;
-        let stretch = self.stretches[first].filter(|stretch| stretch.batches as usize <= most * SPEED_UP)?;
+        let function = self.functions[first].filter(|function| function.batches as usize <= most * SPEED_UP)?;
         // SAFETY: `code` is the executable copy of what the assembler made for `memory_bytes`, and it gave this entry.
-        unsafe { call(&code[stretch.entry as usize..], &mut memory.bytes_mut()[..self.memory_bytes]) };
-        let count = most.min(stretch.batches as usize);
+        unsafe { call(&code[function.entry as usize..], &mut memory.bytes_mut()[..self.memory_bytes]) };
+        let count = most.min(function.batches as usize);
         #[cfg(test)]
         BATCHES_RUN.set(BATCHES_RUN.get() + count);
         Some(count)

@@ -3,8 +3,8 @@
 //! Straight code runs once in a scan, so its speed is that of fetching it, and the shortest encoding wins.
 
 use crate::circuit::{Comparison, Node, Op};
+use crate::engine::Slot;
 use crate::engine::batch::Batch;
-use crate::engine::memory::Slot;
 use crate::engine::operands::Operands;
 use crate::value::Repr;
 

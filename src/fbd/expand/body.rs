@@ -271,12 +271,12 @@ impl<'a> Body<'a, '_> {
         };
         match callee {
             Callee::Primitive(primitive) => {
-                let shape = scope.shape(primitive, wiring, expected)?;
-                let is_settled = must_settle || matches!(shape.evidence, InferredType::Known(_));
-                for ty in &shape.pins {
+                let types = scope.call_types(primitive, wiring, expected)?;
+                let is_settled = must_settle || matches!(types.evidence, InferredType::Known(_));
+                for ty in &types.pins {
                     scope.spend(within_limits(ty.clone(), wiring.span)?.leaf_count(), wiring.span)?;
                 }
-                is_settled.then(|| self.expander.primitive_unit(primitive, &shape, *task, wiring.span)).transpose()
+                is_settled.then(|| self.expander.primitive_unit(primitive, &types, *task, wiring.span)).transpose()
             }
             Callee::Macro(definition) => {
                 let arguments = match Arguments::of_call(scope, definition, wiring, expected) {

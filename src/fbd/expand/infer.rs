@@ -201,7 +201,9 @@ impl Body<'_, '_> {
                         self.hint(scope, wire, Some(&pin.ty), hints);
                     }
                 }
-                call.wiring.enable.iter().for_each(|enable| self.hint(scope, enable, Some(&Type::BOOL), hints));
+                if let Some(enable) = call.wiring.enable {
+                    self.hint(scope, enable, Some(&Type::BOOL), hints);
+                }
             }
             (None, _, Some(value)) => {
                 let whole = member.signal.as_ref().map(|signal| &signal.ty);
@@ -224,13 +226,16 @@ impl Body<'_, '_> {
             ExprKind::Call(call) => {
                 let Ok(primitive) = scope.function(call) else { return };
                 let Ok(wiring) = Wiring::of_primitive(primitive, call) else { return };
-                let Ok(shape) = scope.shape(primitive, &wiring, &ExpectedType::for_output(primitive, wanted)) else {
+                let Ok(types) = scope.call_types(primitive, &wiring, &ExpectedType::for_output(primitive, wanted))
+                else {
                     return;
                 };
-                for (position, (wire, ty)) in wiring.pins.iter().zip(&shape.pins).enumerate() {
+                for (position, (wire, ty)) in wiring.pins.iter().zip(&types.pins).enumerate() {
                     let is_generic = primitive.pin(position).is_some_and(|pin| pin.ty == PinType::T);
-                    let is_firm = !is_generic || matches!(shape.evidence, InferredType::Known(_));
-                    wire.iter().for_each(|wire| self.hint(scope, wire, is_firm.then_some(ty), hints));
+                    let is_firm = !is_generic || matches!(types.evidence, InferredType::Known(_));
+                    if let Some(wire) = wire {
+                        self.hint(scope, wire, is_firm.then_some(ty), hints);
+                    }
                 }
             }
             _ => {}

@@ -33,7 +33,7 @@ pub struct Expander<'a> {
     /// Nodes in all units so far, so that many large ones are refused as one huge one is.
     own_nodes: usize,
     budget: CompileBudget,
-    /// That of the whole diagram.
+    /// The period of the whole diagram.
     scan_period: Duration,
 }
 

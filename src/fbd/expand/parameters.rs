@@ -20,7 +20,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// For a block that runs on its own.
+    /// The default of each parameter, for a block that runs on its own.
     pub fn defaults(workspace: &Workspace, definition: &Definition) -> CompileResult<Self> {
         let block = &definition.block;
         if let Some(parameter) = block.parameters.iter().find(|parameter| !parameter.has_default()) {
@@ -42,7 +42,7 @@ impl Arguments {
         Self::of_call(Scope::of_file(workspace, definition.file), definition, &wiring, &ExpectedType::None)
     }
 
-    /// `preference` is for the first type parameter.
+    /// `expected` is for the first type parameter.
     pub fn of_call(
         caller: Scope,
         definition: &Definition,

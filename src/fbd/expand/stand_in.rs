@@ -13,7 +13,7 @@ use crate::source::{CompileResult, declared_twice};
 use crate::value::{Duration, Kind, Number, Scalar, Type, Value};
 
 pub struct StandIn {
-    /// For each type parameter.
+    /// The type that every type parameter is given.
     pub ty: Type,
     /// The number for the first parameter, and what is added to it for each next one.
     pub first: i128,

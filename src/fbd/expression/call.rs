@@ -1,39 +1,13 @@
-//! Matching the arguments of a call to pins, and typing a built-in block.
+//! Typing a call of a built-in block, and lowering one that stands inside an expression.
 
-use super::{InferredType, Lowering};
+use super::{ExpectedType, InferredType, Lowering, Wiring};
 use crate::circuit::Signal;
+use crate::fbd::Callee;
 use crate::fbd::scope::Scope;
-use crate::fbd::syntax::ast::{Argument, Call, Expr, Ident};
-use crate::fbd::{Callee, Definition};
-use crate::model::Role;
+use crate::fbd::syntax::ast::{Call, Expr};
 use crate::primitives::{self, Class, Inputs, Pin, PinType, Primitive, Typing};
 use crate::source::{Code, CompileResult, Diagnostic, Span, fail, fail_with_hint};
-use crate::value::{Kind, Name, Scalar, Type, Value};
-
-/// A call's arguments, in the order of its block's pins and parameters.
-#[derive(Debug)]
-pub struct Wiring<'e> {
-    pub pins: Vec<Option<&'e Expr>>,
-    pub parameters: Vec<Option<&'e Expr>>,
-    pub enable: Option<&'e Expr>,
-    /// Of the block's name.
-    pub span: Span,
-}
-
-enum Slot {
-    Pin(usize),
-    Parameter(usize),
-}
-
-/// What a generic type should be, apart from what the wires on its pins say.
-#[derive(Clone, Debug)]
-pub enum ExpectedType {
-    None,
-    /// From where the result goes. It counts only if no wire decides.
-    Hint(Type),
-    /// The source states it.
-    Stated(Type),
-}
+use crate::value::{Kind, Scalar, Type, Value};
 
 /// The types in one use of a built-in block.
 pub struct CallTypes {
@@ -41,117 +15,6 @@ pub struct CallTypes {
     pub pins: Vec<Type>,
     /// How sure `T` is.
     pub evidence: InferredType,
-}
-
-impl ExpectedType {
-    /// For a function whose result goes where `wanted` is wanted.
-    pub fn for_output(function: &Primitive, wanted: Option<&Type>) -> Self {
-        wanted.filter(|_| function.outputs[0].ty == PinType::T).map_or(Self::None, |ty| Self::Hint(ty.clone()))
-    }
-
-    /// Settles a generic type, given what the wires say and which types could serve.
-    pub fn settle(&self, wires: InferredType, admits: impl Fn(&Type) -> bool) -> InferredType {
-        match (self, wires) {
-            (Self::Stated(ty), _) | (Self::Hint(ty), InferredType::Untyped(_) | InferredType::Unknown)
-                if admits(ty) =>
-            {
-                InferredType::Known(ty.clone())
-            }
-            (_, wires) => wires,
-        }
-    }
-}
-
-impl<'e> Wiring<'e> {
-    /// Pins that have to be wired may be missing from it.
-    pub fn as_written(primitive: &Primitive, call: &'e Call) -> CompileResult<Self> {
-        let fewest = primitive.inputs.len() + usize::from(primitive.more.is_some());
-        let mut wiring =
-            Self { pins: vec![None; fewest], parameters: Vec::new(), enable: None, span: call.callee.span };
-        let most = if primitive.more.is_some() { usize::MAX } else { fewest };
-        let names = || (0..fewest + usize::from(primitive.more.is_some())).map(|pin| primitive.pin_name(pin)).collect();
-        wiring.fill(call, most, |name| primitive.pin_position(name).map(Slot::Pin), names)?;
-        Ok(wiring)
-    }
-
-    pub fn of_primitive(primitive: &Primitive, call: &'e Call) -> CompileResult<Self> {
-        let wiring = Self::as_written(primitive, call)?;
-        let is_missing =
-            |pin: &usize| wiring.pins[*pin].is_none() && primitive.pin(*pin).is_some_and(|p| p.default.is_none());
-        match (0..wiring.pins.len()).find(is_missing) {
-            Some(pin) => fail_with_hint(
-                Code::UnwiredPin,
-                wiring.span,
-                format!("the pin {} of this {} has no wire", primitive.pin_name(pin), primitive.name),
-                format!("`fbdsim blocks {}` lists its pins", primitive.name),
-            ),
-            None => Ok(wiring),
-        }
-    }
-
-    pub fn of_macro(definition: &Definition, call: &'e Call) -> CompileResult<Self> {
-        let block = &definition.block;
-        let pins: Vec<&Name> = block.pins(Role::Input).collect();
-        let parameters: Vec<&Name> = block.parameters.iter().map(|parameter| &parameter.name().name).collect();
-        let slot = |name: &Name| {
-            let among = |names: &[&Name]| names.iter().position(|each| *each == name);
-            among(&pins).map(Slot::Pin).or_else(|| among(&parameters).map(Slot::Parameter))
-        };
-        let span = call.callee.span;
-        let mut wiring =
-            Self { pins: vec![None; pins.len()], parameters: vec![None; parameters.len()], enable: None, span };
-        wiring.fill(call, pins.len(), slot, || pins.iter().chain(&parameters).copied().cloned().collect())?;
-        Ok(wiring)
-    }
-
-    fn fill(
-        &mut self,
-        call: &'e Call,
-        most_pins: usize,
-        slot_named: impl Fn(&Name) -> Option<Slot>,
-        names: impl Fn() -> Vec<Name>,
-    ) -> CompileResult<()> {
-        let block = &call.callee.name;
-        let unknown = |pin: &Ident| {
-            Diagnostic::error(Code::UnknownName, pin.span, format!("{block} has no input called `{}`", pin.name))
-                .suggest(pin.name.as_str(), names().iter().map(Name::as_str))
-        };
-        let mut unnamed = 0..most_pins;
-        for Argument { name, value } in &call.arguments {
-            let slot = match name {
-                Some(name) if name.name.is("EN") && slot_named(&name.name).is_none() => None,
-                Some(name) => Some(slot_named(&name.name).ok_or_else(|| unknown(name))?),
-                None => match unnamed.next() {
-                    Some(pin) => Some(Slot::Pin(pin)),
-                    None => {
-                        return fail(
-                            Code::ExtraArgument,
-                            value.span,
-                            format!("{block} has no more inputs: it takes {most_pins}"),
-                        );
-                    }
-                },
-            };
-            let place = match slot {
-                None => &mut self.enable,
-                Some(Slot::Parameter(position)) => &mut self.parameters[position],
-                Some(Slot::Pin(position)) => {
-                    self.pins.resize(self.pins.len().max(position + 1), None);
-                    &mut self.pins[position]
-                }
-            };
-            if place.replace(value).is_some() {
-                let hint = "arguments with no name fill the pins from the first";
-                return fail_with_hint(
-                    Code::GivenTwice,
-                    name.as_ref().map_or(value.span, |name| name.span),
-                    "this pin is wired twice",
-                    hint,
-                );
-            }
-        }
-        Ok(())
-    }
 }
 
 impl Scope<'_> {
@@ -172,7 +35,12 @@ impl Scope<'_> {
         }
     }
 
-    pub fn shape(&self, primitive: &Primitive, wiring: &Wiring, expected: &ExpectedType) -> CompileResult<CallTypes> {
+    pub fn call_types(
+        &self,
+        primitive: &Primitive,
+        wiring: &Wiring,
+        expected: &ExpectedType,
+    ) -> CompileResult<CallTypes> {
         let class = primitive.class;
         let pins = || (0..wiring.pins.len()).filter_map(|position| Some((position, primitive.pin(position)?)));
         let spreads = |position: usize| position >= primitive.inputs.len() && primitive.spreads_arrays();
@@ -265,18 +133,18 @@ impl Lowering<'_, '_> {
             );
         }
         let output = primitive.outputs[0].ty;
-        let shape = self.scope.shape(primitive, &wiring, &ExpectedType::for_output(primitive, wanted))?;
+        let types = self.scope.call_types(primitive, &wiring, &ExpectedType::for_output(primitive, wanted))?;
         let pins = wiring.pins.iter().enumerate().map(|(position, wire)| {
             self.pin(
                 *wire,
-                &shape.pins[position],
-                primitive.default_of(position, &shape.pins[position]).as_ref(),
+                &types.pins[position],
+                primitive.default_of(position, &types.pins[position]).as_ref(),
                 primitive.pin(position),
             )
         });
         let signals = primitive.spread(pins.collect::<CompileResult<_>>()?);
-        let inputs = Inputs { signals: &signals, typing: &shape.typing, period: self.scope.period };
-        Ok(Signal::new(shape.typing.of(output), (primitive.behaviour)(self.builder, &inputs)))
+        let inputs = Inputs { signals: &signals, typing: &types.typing, period: self.scope.period };
+        Ok(Signal::new(types.typing.of(output), (primitive.behaviour)(self.builder, &inputs)))
     }
 
     /// What feeds an input pin: its wire or else its default. A built-in block passes the pin's declaration.

@@ -1,12 +1,15 @@
 //! Expressions to wires. Logic, constants, panels, tests and watches all come through here.
 
 mod call;
+mod inference;
 mod inferred_type;
 mod read;
 mod resolved_path;
+mod wiring;
 
-pub use call::{CallTypes, ExpectedType, Wiring};
-pub use inferred_type::InferredType;
+pub use call::CallTypes;
+pub use inferred_type::{ExpectedType, InferredType};
+pub use wiring::Wiring;
 
 use super::scope::Scope;
 use super::syntax::ast::{Argument, Expr, ExprKind, Ident};

@@ -12,14 +12,14 @@ use crate::value::{Bits, Bounds, Name, Number, PathStep, Repr, Type};
 
 /// A [`Projection`] whose index has been worked out.
 enum Move<'a> {
-    Into { count: usize, position: Position },
+    Into { count: usize, position: IndexPosition },
     Member { name: &'a Name, to_boxes: bool },
     AlwaysEnabled,
     Field(Range<usize>),
 }
 
 #[derive(Clone, Copy)]
-enum Position {
+enum IndexPosition {
     Fixed(usize),
     /// An I64 that counts from 0.
     Wired(Wire),
@@ -110,7 +110,7 @@ impl Lowering<'_, '_> {
         let mut steps = Vec::new();
         for (projection, step) in resolved.projections.iter().zip(self.moves(&resolved.projections, None)?) {
             match (projection, step) {
-                (Projection::Index { bounds, .. }, Move::Into { position: Position::Fixed(at), .. }) => {
+                (Projection::Index { bounds, .. }, Move::Into { position: IndexPosition::Fixed(at), .. }) => {
                     steps.push(PathStep::Index(bounds.index(at)));
                 }
                 (Projection::Index { index: Some(index), .. }, _) => return Err(not_constant(index.span).into()),
@@ -147,7 +147,7 @@ impl Lowering<'_, '_> {
         for projection in projections {
             moves.push(match projection {
                 Projection::Index { bounds, index: None, .. } => {
-                    Move::Into { count: bounds.count, position: Position::All }
+                    Move::Into { count: bounds.count, position: IndexPosition::All }
                 }
                 Projection::Index { bounds, index: Some(index), wraps } => {
                     let position = self.position(*bounds, index, *wraps, in_range.as_deref_mut())?;
@@ -167,7 +167,7 @@ impl Lowering<'_, '_> {
         index: &Expr,
         wraps: bool,
         in_range: Option<&mut Vec<Wire>>,
-    ) -> CompileResult<Position> {
+    ) -> CompileResult<IndexPosition> {
         let fixed = match self.scope.untyped(index)? {
             Some(Number::Integer(fixed)) => fixed,
             _ => {
@@ -181,7 +181,7 @@ impl Lowering<'_, '_> {
                 }
                 match signal.wire().constant().map(|bits| signal.wire().repr().number(bits)) {
                     Some(Number::Integer(fixed)) => fixed,
-                    _ => return Ok(Position::Wired(self.wired_position(bounds, signal.wire(), wraps, in_range))),
+                    _ => return Ok(IndexPosition::Wired(self.wired_position(bounds, signal.wire(), wraps, in_range))),
                 }
             }
         };
@@ -192,10 +192,10 @@ impl Lowering<'_, '_> {
             fixed
         };
         match (bounds.position(wrapped), in_range) {
-            (Some(position), _) => Ok(Position::Fixed(position)),
+            (Some(position), _) => Ok(IndexPosition::Fixed(position)),
             (None, Some(in_range)) => {
                 in_range.push(Wire::FALSE);
-                Ok(Position::Fixed(0))
+                Ok(IndexPosition::Fixed(0))
             }
             (None, None) => fail_with_hint(
                 Code::OutOfRange,
@@ -243,12 +243,12 @@ impl Lowering<'_, '_> {
             return Ok(());
         };
         let next = match (first, cursor) {
-            (Move::Into { count, position: Position::Fixed(position) }, _) => cursor.element(*position, *count),
-            (Move::Into { count, position: Position::All }, _) => {
+            (Move::Into { count, position: IndexPosition::Fixed(position) }, _) => cursor.element(*position, *count),
+            (Move::Into { count, position: IndexPosition::All }, _) => {
                 return (0..*count)
                     .try_for_each(|position| self.walk(cursor.element(position, *count), rest, ending, found));
             }
-            (Move::Into { count, position: Position::Wired(wire) }, _) => {
+            (Move::Into { count, position: IndexPosition::Wired(wire) }, _) => {
                 self.scope.spend(4 * count, ending.span)?;
                 let mut items = vec![Signal::new(found.ty.clone(), []); *count];
                 for (position, item) in items.iter_mut().enumerate() {
@@ -279,7 +279,7 @@ impl Lowering<'_, '_> {
         let part = self.lower_as(part, &ty)?;
         self.overwrite(&mut whole.wires, &moves, Wire::TRUE, &part.wires);
         for step in moves {
-            if let Move::Into { count, position: Position::Wired(position) } = step {
+            if let Move::Into { count, position: IndexPosition::Wired(position) } = step {
                 let fits = self.builder.is_below(position, count);
                 let misses = self.builder.not(fits);
                 whole.wires.iter_mut().for_each(|wire| *wire = self.builder.op(Op::MarkBad, &[*wire, misses]));
@@ -294,9 +294,9 @@ impl Lowering<'_, '_> {
             Some((Move::Into { count, position }, rest)) => {
                 for (at, element) in wires.chunks_mut(wires.len() / count).enumerate() {
                     let is_hit = match *position {
-                        Position::Fixed(position) if position != at => continue,
-                        Position::Fixed(_) | Position::All => condition,
-                        Position::Wired(wire) => {
+                        IndexPosition::Fixed(position) if position != at => continue,
+                        IndexPosition::Fixed(_) | IndexPosition::All => condition,
+                        IndexPosition::Wired(wire) => {
                             let is_at =
                                 self.builder.compare(wire, Comparison::Equal, Wire::integer(Repr::I64, at as i128));
                             if condition == Wire::TRUE { is_at } else { self.builder.and(&[condition, is_at]) }

@@ -13,7 +13,7 @@ pub fn panel(top: &Unit) -> Option<Element> {
     parse_element(&source(top)).ok()
 }
 
-/// As it would be written in the file, but for its indents.
+/// The panel's text, with no indents.
 pub fn source(top: &Unit) -> String {
     let side = |title: &str, role: Role| {
         let widgets: Vec<_> = top.pins(role).flat_map(widgets_for).take(MOST_WIDGETS).collect();

@@ -37,7 +37,7 @@ pub fn compile(observer: Observer, diagnostics: &mut Diagnostics) -> Widget {
 struct PanelCompiler<'a> {
     observer: Observer<'a>,
     diagnostics: &'a mut Diagnostics,
-    /// By the span of the symbol's name; `None` if it has errors.
+    /// Each symbol's picture, by the span of its name; `None` if it has errors.
     pictures: FxHashMap<Span, Option<Arc<Picture>>>,
     /// The symbols that are being compiled, outermost first.
     open: Vec<Span>,

@@ -112,7 +112,7 @@ pub struct Statement {
     pub is_operable: bool,
     pub name: Ident,
     pub repeats: Vec<Repeat>,
-    /// Of the name and the repeats.
+    /// The span of the name and the repeats.
     pub head: Span,
     pub ty: Option<TypeExpr>,
     pub address: Option<Address>,
@@ -199,7 +199,7 @@ pub struct Read {
     pub initial: Option<Expr>,
     /// What is read when an index is out of range.
     pub fallback: Option<Expr>,
-    /// Of the path alone.
+    /// The span of the path alone.
     pub span: Span,
 }
 
@@ -220,7 +220,7 @@ pub struct Call {
     pub callee: Ident,
     pub arguments: Vec<Argument>,
     pub is_operator: bool,
-    /// Of the arguments and their brackets, unless it is an operator.
+    /// The span of the arguments and their brackets, unless it is an operator.
     pub list: Span,
 }
 
@@ -236,7 +236,7 @@ pub struct Element {
     pub kind: Ident,
     pub repeats: Vec<Repeat>,
     pub arguments: Vec<Argument>,
-    /// Of the arguments and their brackets. With none, it is the place where they would go.
+    /// The span of the arguments and their brackets. With none, it is the place where they would go.
     pub list: Span,
     pub children: Vec<Element>,
     pub span: Span,

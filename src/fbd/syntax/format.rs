@@ -39,7 +39,7 @@ pub fn format(text: &str) -> String {
     formatted + if before.is_some() { newline } else { "" }
 }
 
-/// That of the first line.
+/// The line ending that the first line has.
 pub fn line_ending(text: &str) -> &'static str {
     if text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) { "\r\n" } else { "\n" }
 }

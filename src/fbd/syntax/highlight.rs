@@ -18,7 +18,7 @@ pub enum Highlight {
     Callee,
 }
 
-/// In order. What lies between is plain.
+/// The ranges to colour, in order. What lies between them is plain.
 pub fn highlights(text: &str) -> Vec<(Range<usize>, Highlight)> {
     let classified = tokens(FileId::MAIN, text).into_iter().filter_map(|token| {
         let (word, rest) = (&text[token.span.range()], &text[token.span.end as usize..]);

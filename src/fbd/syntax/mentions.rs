@@ -7,7 +7,7 @@ use crate::value::Name;
 #[derive(Clone, Copy)]
 pub struct Mention<'a> {
     pub read: &'a Read,
-    /// Of the path with its `prev` and its `else`.
+    /// The span of the path with its `prev` and its `else`.
     pub span: Span,
     pub holder: Holder<'a>,
 }
@@ -21,11 +21,13 @@ pub enum Holder<'a> {
 
 impl Block {
     pub fn mentions(&self) -> Vec<Mention<'_>> {
-        let mut search = Search::default();
+        let mut search = MentionSearch::default();
         for statement in &self.statements {
             search.under(&statement.repeats, |search| search.in_all(&statement.value, Holder::Statement(statement)));
         }
-        self.panel.iter().for_each(|panel| search.in_element(panel));
+        if let Some(panel) = &self.panel {
+            search.in_element(panel);
+        }
         self.tests.iter().for_each(|test| search.in_steps(&test.steps));
         search.found
     }
@@ -33,20 +35,20 @@ impl Block {
 
 impl Test {
     pub fn mentions(&self) -> Vec<Mention<'_>> {
-        let mut search = Search::default();
+        let mut search = MentionSearch::default();
         search.in_steps(&self.steps);
         search.found
     }
 }
 
 #[derive(Default)]
-struct Search<'a> {
+struct MentionSearch<'a> {
     /// These hide signals of the same name.
     indices: Vec<&'a Name>,
     found: Vec<Mention<'a>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> MentionSearch<'a> {
     fn under(&mut self, repeats: &'a [Repeat], search: impl FnOnce(&mut Self)) {
         let outer = self.indices.len();
         self.indices.extend(repeats.iter().flat_map(|repeat| &repeat.index).map(|index| &index.name));

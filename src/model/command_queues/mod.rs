@@ -15,21 +15,21 @@ use sources::{Arrival, CommandSources};
 
 struct SlowBox {
     nodes: Range<NodeId>,
-    /// Its own and those of the slow boxes around it.
+    /// The tick of its own schedule, and the ticks of the slow boxes around it.
     ticks: Vec<Wire>,
     /// Its pins, and the commands inside it that are left to the operator.
     entries: Vec<NodeId>,
     span: Span,
 }
 
-/// Says whether it added any. The graph must have no loop.
+/// Adds the queues, and says whether there were any to add. The graph must have no loop.
 pub fn add(top: &Unit, flow: &mut Dataflow) -> CompileResult<bool> {
     if !top.has_slow_box {
         return Ok(false);
     }
-    let mut search = Search { flow, sources: CommandSources::new(flow), boxes: Vec::new() };
+    let mut search = SlowBoxSearch { flow, sources: CommandSources::new(flow), boxes: Vec::new() };
     search.unit(top, 0, None);
-    let Search { mut sources, boxes, .. } = search;
+    let SlowBoxSearch { mut sources, boxes, .. } = search;
     let size = flow.len();
     for slow in &boxes {
         add_before(slow, &mut sources, flow);
@@ -38,14 +38,14 @@ pub fn add(top: &Unit, flow: &mut Dataflow) -> CompileResult<bool> {
     Ok(flow.len() > size)
 }
 
-struct Search<'a> {
+struct SlowBoxSearch<'a> {
     flow: &'a Dataflow,
     sources: CommandSources,
     /// Each comes before those inside it.
     boxes: Vec<SlowBox>,
 }
 
-impl Search<'_> {
+impl SlowBoxSearch<'_> {
     /// `within` is the innermost slow box around the unit.
     fn unit(&mut self, unit: &Unit, base: NodeId, within: Option<usize>) {
         for member in unit.members.iter() {

@@ -28,7 +28,7 @@ pub enum WidgetKind {
     Line,
     Polygon,
     Process(ProcessKind),
-    /// One that the diagram declares.
+    /// A picture that the diagram declares.
     Symbol,
 }
 

@@ -13,7 +13,7 @@ use crate::value::{Name, Type};
 #[derive(Debug, Default)]
 pub struct Widget {
     pub kind: WidgetKind,
-    /// Of the element that declares it.
+    /// The span of the element that declares it.
     pub span: Span,
     pub values: Vec<(Property, Probe)>,
     pub targets: Vec<(Property, Target)>,

@@ -35,11 +35,11 @@ pub struct Variable {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VariableKind {
-    /// It is read as it was in the last scan.
+    /// A wire, which is read as it was in the last scan.
     Wire,
     /// An input or a register, which is read as the next scan will find it.
     Stored,
-    /// The same for a reading of the clock.
+    /// A register that holds a reading of the clock.
     Moment,
 }
 

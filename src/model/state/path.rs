@@ -20,7 +20,7 @@ pub enum Register {
     PreviousConstant(Repr, Bits),
     /// What a wire holds while the box is disabled.
     Held(Option<SignalPath>),
-    /// One that a built-in block or a schedule has named.
+    /// A register that a built-in block or a schedule has named.
     Named(&'static str),
 }
 

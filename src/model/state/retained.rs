@@ -14,19 +14,19 @@ pub fn variables(top: &Unit, flow: &Dataflow, delays: &[(NodeId, NodeId)]) -> Ve
     let mut by_origin: Vec<_> = delays.iter().map(|(wire, register)| (flow.origin(*wire), *register)).collect();
     by_origin.sort_unstable();
     let (signals, registers, positions) = Default::default();
-    let mut search = Search { top, flow, by_origin, signals, registers, positions };
-    search.unit(&Placed { unit: top, base: 0, path: SignalPath::TOP });
+    let mut search = RetainedSearch { top, flow, by_origin, signals, registers, positions };
+    search.unit(&PlacedUnit { unit: top, base: 0, path: SignalPath::TOP });
     search.signals.into_iter().chain(search.registers).collect()
 }
 
 /// One instance of a unit.
-struct Placed<'a> {
+struct PlacedUnit<'a> {
     unit: &'a Unit,
     base: NodeId,
     path: SignalPath,
 }
 
-struct Search<'a> {
+struct RetainedSearch<'a> {
     top: &'a Unit,
     flow: &'a Dataflow,
     /// Each node that computes a remembered value, and a register that holds it, in order.
@@ -37,7 +37,7 @@ struct Search<'a> {
     positions: FxHashMap<StatePath, usize>,
 }
 
-impl<'a> Placed<'a> {
+impl<'a> PlacedUnit<'a> {
     fn inner(&self, member: &'a Member, element: usize) -> Self {
         let instance = &member.instances[element];
         let path = member.element_path(&self.path, element);
@@ -50,8 +50,8 @@ impl<'a> Placed<'a> {
     }
 }
 
-impl Search<'_> {
-    fn unit(&mut self, placed: &Placed) {
+impl RetainedSearch<'_> {
+    fn unit(&mut self, placed: &PlacedUnit) {
         for member in placed.unit.members.iter() {
             if member.is_retained() {
                 self.signal(placed, member);
@@ -67,7 +67,7 @@ impl Search<'_> {
     }
 
     /// A retained signal starts a run as if it had had its value in the scan before.
-    fn signal(&mut self, placed: &Placed, member: &Member) {
+    fn signal(&mut self, placed: &PlacedUnit, member: &Member) {
         let (Some(signal), flow) = (&member.signal, self.flow) else { return };
         let all: Vec<_> = member.nodes(placed.base).collect();
         for atom in signal.ty.atoms() {
@@ -108,7 +108,7 @@ impl Search<'_> {
 
     /// Keeps the nearest state in the same body that a signal's value comes from. One that feeds back into itself is
     /// its own state, and the logic that only changes it starts afresh.
-    fn sources(&mut self, placed: &Placed, member: &Member) {
+    fn sources(&mut self, placed: &PlacedUnit, member: &Member) {
         let flow = self.flow;
         let is_delay = |register| matches!(placed.purpose(register), Some(Purpose::Delays(_)));
         let mut due: Vec<_> = member.nodes(placed.base).collect();
@@ -141,7 +141,7 @@ impl Search<'_> {
         }
     }
 
-    fn whole_box(&mut self, outer: &Placed, member: &Member, element: usize) {
+    fn whole_box(&mut self, outer: &PlacedUnit, member: &Member, element: usize) {
         if let Some(schedule) = &member.schedule {
             let path = StatePath::Register(outer.path.child(&member.name), Register::Named("schedule"));
             self.add(path, Type::TIME, VariableKind::Moment, (0, outer.base + schedule.origin));
@@ -162,7 +162,7 @@ impl Search<'_> {
         member.nodes(base).all(|node| matches!(self.flow.node(node).op, Op::Input { .. }))
     }
 
-    fn register(&mut self, placed: &Placed, register: NodeId, purpose: Purpose) {
+    fn register(&mut self, placed: &PlacedUnit, register: NodeId, purpose: Purpose) {
         let plain = Type::of(Scalar::plain(self.flow.node(register).repr));
         let named = |register: fn(Option<SignalPath>) -> Register, node: NodeId| match placed.unit.site(node).leaf() {
             Some((path, atom, _, leaf)) => (register(Some(path)), atom.ty, leaf),

@@ -53,7 +53,7 @@ fn comparable(program: &Program, samples: impl Iterator<Item = Sample>) -> Vec<S
         .collect()
 }
 
-/// One that is written like `set level = 5` or `bad sensor`.
+/// An action that is written like `set level = 5` or `bad sensor`.
 #[track_caller]
 fn action(program: &Program, step: &str) -> Action {
     let (verb, rest) = step.split_once(' ').unwrap();

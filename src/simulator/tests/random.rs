@@ -73,7 +73,7 @@ struct Writer {
     text: String,
     /// The output type of each macro so far.
     macros: Vec<&'static str>,
-    /// Of each signal in the body that is being written.
+    /// The type of each signal in the body that is being written.
     types: Vec<&'static str>,
 }
 

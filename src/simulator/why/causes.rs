@@ -57,7 +57,7 @@ impl Causes {
         self.trigger.iter().chain(&self.rivals).chain(&self.conditions)
     }
 
-    /// The same, once it is known what the trigger really is.
+    /// These causes with another trigger, once it is known which one made the difference.
     pub fn led_by(self, past: &mut Past, trigger: NodeAtScan) -> Self {
         let until = self.all().find(|it| (it.node, it.scan) == (trigger.node, trigger.scan)).map(|it| it.until);
         let (rivals, mut conditions) = (self.rivals.clone(), Self { rivals: Vec::new(), ..self }.into_conditions(past));
@@ -66,7 +66,7 @@ impl Causes {
         conditions.without_repeats()
     }
 
-    /// The same with no trigger. A register or the clock is no condition.
+    /// These causes as conditions only, with no trigger. A register or the clock is no condition.
     pub fn into_conditions(self, past: &mut Past) -> Self {
         let leads = self.trigger.into_iter().filter(|lead| has_own_line(&past.at(lead.scan), lead.node));
         let conditions = leads.chain(self.rivals).chain(self.conditions).collect();

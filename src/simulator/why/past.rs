@@ -25,7 +25,7 @@ pub struct Past<'a> {
     pub history: &'a History,
     engines: VecDeque<Rc<Engine>>,
     sweeps: Vec<Sweep>,
-    /// By the scan of an edit.
+    /// For the scan of each edit: the node that each node was before it.
     earlier_nodes: FxHashMap<u64, Vec<Option<NodeId>>>,
     work_left: u64,
 }

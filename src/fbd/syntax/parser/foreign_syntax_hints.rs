@@ -3,7 +3,7 @@
 use super::Parser;
 
 impl Parser<'_> {
-    /// For the token that was not expected.
+    /// A hint for an unexpected token that would be right in another language.
     pub(super) fn foreign_syntax_hint(&self) -> Option<&'static str> {
         let follows = |text| self.matches(self.last(), text);
         Some(match self.text_of(self.peek()) {
