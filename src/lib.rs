@@ -29,6 +29,7 @@ mod formats;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod fuzzing;
+mod host;
 mod limits;
 mod link;
 mod model;
@@ -38,6 +39,7 @@ mod source;
 #[cfg(feature = "gui")]
 mod ui;
 mod value;
+mod workbench;
 
 /// The `fbdsim` executable's entry point. It is no part of the stable interface.
 #[doc(hidden)]
@@ -54,6 +56,7 @@ pub mod internals {
     pub use crate::editing::{Document, Edit, Pin, View};
     pub use crate::engine::reference::Reference;
     pub use crate::formats::open;
+    pub use crate::host::Desktop;
     pub use crate::link::{Server, Side, run_in_real_time};
     pub use crate::model::ActionKind;
     pub use crate::simulator::Action;
@@ -61,6 +64,7 @@ pub mod internals {
     pub use crate::simulator::{Retained, Session};
     pub use crate::source::Source;
     #[cfg(feature = "gui")]
-    pub use crate::ui::{App, Launch, Run};
+    pub use crate::ui::{App, Launch};
     pub use crate::value::Name;
+    pub use crate::workbench::{Setup, Workbench};
 }

@@ -1,12 +1,12 @@
 use std::path::Path;
 
 use divan::Bencher;
-use fbdsim::internals::{Document, Edit, Name, Options, Pin, Retained, Session, View};
+use fbdsim::internals::{Desktop, Document, Edit, Name, Options, Pin, Retained, Session, View};
 
 /// From inverting a pin of Minesweeper's cell to the end of the first scan with all cells changed.
 #[divan::bench(sample_count = 20)]
 fn edit_to_running_change(bencher: Bencher) {
-    let mut document = Document::open(Path::new("minesweeper"), Options::default()).expect("it is built in");
+    let mut document = Document::open(&Desktop, Path::new("minesweeper"), Options::default()).expect("it is built in");
     let (program, _) = document.take_program().expect("it compiles");
     let view = View { unit: program.top.find_macro(&Name::new("MemoryCell")).expect("it has cells"), is_top: false };
     let edit = Edit::Invert(Pin { statement: Name::new("opening"), name: Some(Name::new("IN2")) });

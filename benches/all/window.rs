@@ -4,14 +4,15 @@ use std::path::Path;
 
 use divan::Bencher;
 use eframe::egui::{Context, Event, Key, Modifiers, RawInput, Rect, pos2};
-use fbdsim::internals::{App, Launch, Options, Run};
+use fbdsim::internals::{App, Desktop, Launch, Options, Setup, Workbench};
 
 /// The window opens on a cell, and each level out is a larger macro.
 #[divan::bench(args = [0, 1, 2, 3], sample_count = 300)]
 fn minesweeper_frame_levels_out(bencher: Bencher, levels: usize) {
-    let run = Run::open(Path::new("minesweeper"), Options::default(), Some(1), false).expect("it is built in");
+    let setup = Setup { host: &Desktop, data_folder: None, seed: Some(1) };
+    let workbench = Workbench::open(setup, Path::new("minesweeper"), Options::default()).expect("it is built in");
     let context = Context::default();
-    let mut app = App::new(&context, None, Launch::of(run));
+    let mut app = App::new(&context, None, Launch { workbench, inputs: None, is_panel_only: false });
     let mut time = 0.0;
     let mut frame = |events| {
         time += 1.0 / 30.0;

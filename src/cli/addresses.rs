@@ -7,6 +7,7 @@ use super::failure::CommandError;
 use super::{Done, Failure, Loading, show, terminal};
 use crate::compile::Program;
 use crate::formats::files;
+use crate::host::Desktop;
 use crate::link::{Map, assign};
 use crate::source::{Code, Diagnostic, Span};
 
@@ -45,7 +46,7 @@ impl Addresses {
         }
         let assignments = assign::missing(program, &Map::of(program));
         if !assignments.is_empty() {
-            files::write(&self.file, assign::written_into(&source.text, &assignments))?;
+            files::write(&Desktop, &self.file, assign::written_into(&source.text, &assignments))?;
         }
         Ok(())
     }

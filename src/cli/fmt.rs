@@ -5,7 +5,8 @@ use clap::Args;
 use super::terminal::say;
 use super::{Done, Failure, files_in, show};
 use crate::fbd::syntax::{format, parse_file};
-use crate::formats::{files, open};
+use crate::formats::files;
+use crate::host::Desktop;
 use crate::source::{Report, Source, Sources};
 
 /// Tidy the white space in .fbd files
@@ -40,17 +41,17 @@ impl Fmt {
 
     /// Says whether the file was untidy.
     fn tidy(&self, file: &Path) -> Result<bool, Report> {
-        if !open::has_extension(file, "fbd") {
+        if !files::has_extension(file, "fbd") {
             return Err(Report::message(format!("{} is not a .fbd file", file.display())));
         }
-        let (text, mut sources) = (files::read_text(file).map_err(Report::message)?, Sources::default());
+        let (text, mut sources) = (files::read_text(&Desktop, file).map_err(Report::message)?, Sources::default());
         let (_, diagnostics) = parse_file(sources.add(Source::new(file.display().to_string(), &text)), &text);
         if !diagnostics.is_empty() {
             return Err(Report { sources, diagnostics });
         }
         let formatted = format(&text);
         if formatted != text && !self.check {
-            files::write(file, &formatted).map_err(Report::message)?;
+            files::write(&Desktop, file, &formatted).map_err(Report::message)?;
         }
         Ok(formatted != text)
     }

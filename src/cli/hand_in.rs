@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use super::{Failure, files_of_kinds};
 use crate::compile::{self, Options, Program, library};
 use crate::fbd::syntax::parse_file;
-use crate::formats::outputs::is_same_file;
-use crate::formats::replacing::entry_of;
 use crate::formats::{files, open};
+use crate::host::Desktop;
+use crate::host::desktop::entry_of;
+use crate::host::desktop::is_same_file;
 use crate::limits;
 use crate::source::{Code, Diagnostic, FileId, Report, Source, Sources, Span};
 
@@ -64,14 +65,17 @@ impl HandIn {
         if self.is(exam.main()) {
             return open::program(&self.path, options);
         }
-        let main = open::file_of(&self.path);
+        let main = open::file_of(&Desktop, &self.path);
         if main.is_symlink() && !self.owns(&main, exam) {
             return Err(Report::message(Trespass::Link(main.display().to_string())));
         }
         let find_own = |user: &Source, file_name: &str| {
-            let Some(file) = open::place_of_used(user, file_name) else { return Ok(None) };
-            if Path::new(file_name).is_relative() && self.owns(&open::file_of(&file), exam) && !is_diagram(&file) {
-                open::used(user, file_name, options.dialect)
+            let Some(file) = open::place_of_used(&Desktop, user, file_name) else { return Ok(None) };
+            if Path::new(file_name).is_relative()
+                && self.owns(&open::file_of(&Desktop, &file), exam)
+                && !is_diagram(&file)
+            {
+                open::used(&Desktop, user, file_name, options.dialect)
             } else if library::library(file_name).is_some() {
                 Ok(None)
             } else {
@@ -79,7 +83,7 @@ impl HandIn {
                     .into())
             }
         };
-        compile::compile(open::source(&self.path, options)?, &find_own, options)
+        compile::compile(open::source(&Desktop, &self.path, options)?, &find_own, options)
     }
 
     fn owns(&self, file: &Path, exam: &Sources) -> bool {
@@ -99,10 +103,10 @@ impl AsRef<Path> for HandIn {
 fn is_diagram(file: &Path) -> bool {
     let has_diagram = |text: &str| parse_file(FileId::NONE, text).0.blocks.iter().any(|block| block.is_diagram);
     file.is_file()
-        && !open::has_extension(file, "xml")
-        && files::read(file, limits::FILE_BYTES).is_ok_and(|read| has_diagram(&read.text))
+        && !files::has_extension(file, "xml")
+        && files::read(&Desktop, file, limits::FILE_BYTES).is_ok_and(|read| has_diagram(&read.text))
 }
 
 fn is_library(file: &Path) -> bool {
-    open::has_extension(file, "fbd") && !is_diagram(file)
+    files::has_extension(file, "fbd") && !is_diagram(file)
 }

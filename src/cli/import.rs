@@ -6,9 +6,11 @@ use super::failure::CommandError;
 use super::{Done, show, terminal};
 use crate::compile::library::Dialect;
 use crate::compile::{self, Options};
+use crate::formats::files;
 use crate::formats::kind::Kind;
 use crate::formats::open;
 use crate::formats::outputs::Outputs;
+use crate::host::Desktop;
 
 /// Translate a PLCopen XML project to the diagram language
 #[derive(Args)]
@@ -28,18 +30,18 @@ pub struct Import {
 
 impl Import {
     pub fn run(self) -> Done {
-        if let Some(output) = self.output.as_ref().filter(|output| open::has_extension(output, "xml")) {
+        if let Some(output) = self.output.as_ref().filter(|output| files::has_extension(output, "xml")) {
             return Err(CommandError::DiagramMislabelled(output.clone()).into());
         }
         let options = Options { top: self.top, dialect: self.dialect, ..Options::default() };
-        let source = open::source(&self.project, &options)?;
+        let source = open::source(&Desktop, &self.project, &options)?;
         if !source.is_translated {
             return Err(CommandError::NotAProject(source.name).into());
         }
         // A translation with errors is saved too, since it can be mended as text.
         match &self.output {
             Some(path) => {
-                let output = Outputs::default().reading([&self.project]).claim(path, Kind::Diagram)?;
+                let output = Outputs::on(&Desktop).reading([&self.project]).claim(path, Kind::Diagram)?;
                 terminal::note_backup(path, output.write(&*source.text)?);
             }
             None => terminal::print(&*source.text)?,

@@ -12,6 +12,7 @@ use super::{Failure, Loading, show};
 use crate::compile::Engine;
 use crate::formats::retained::Store;
 use crate::formats::{files, open, recording, stimulus};
+use crate::host::Desktop;
 use crate::simulator::Scenario;
 
 /// About how many operations pass between two looks at the clock.
@@ -43,7 +44,7 @@ impl Inputs {
         if scenario.program.workspace.sources.iter().any(|(_, source)| source.is_translated) {
             show(&scenario.program.report());
         }
-        let store = self.retained.as_deref().map(Store::open).transpose()?;
+        let store = self.retained.as_deref().map(|path| Store::open(&Desktop, path)).transpose()?;
         scenario.seed = self.loading.seed.unwrap_or(scenario.seed);
         if let Some(store) = &store {
             scenario.retained = store.values().clone();
@@ -52,7 +53,7 @@ impl Inputs {
     }
 
     fn read(&self, file: &Path, inputs: &Path) -> Result<Scenario, Failure> {
-        let (name, text) = (inputs.display().to_string(), files::read_text(inputs)?);
+        let (name, text) = (inputs.display().to_string(), files::read_text(&Desktop, inputs)?);
         if recording::is_recording(&text) {
             return Ok(recording::read(&name, &text)?.scenario(
                 &open::workspace(file, &self.loading.options())?,

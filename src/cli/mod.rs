@@ -10,11 +10,12 @@ mod fmt;
 mod hand_in;
 mod import;
 mod inputs;
-mod keeper;
+
 mod render;
 mod run;
 mod serve;
 mod sokoban;
+mod store_saver;
 mod terminal;
 mod test;
 mod why;
@@ -27,7 +28,9 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::compile::library::Dialect;
 use crate::compile::{Options, Program};
+use crate::formats::files;
 use crate::formats::open;
+use crate::host::Desktop;
 use crate::source::Report;
 use crate::value::{Duration, TimeError, nearest};
 use failure::{CommandError, Done, Failure};
@@ -166,7 +169,7 @@ fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
 fn files_of_kinds(paths: &[PathBuf], extensions: &'static [&'static str]) -> Result<Vec<PathBuf>, Failure> {
     let mut files = Vec::new();
     for path in paths {
-        if !path.is_dir() || open::is_project_folder(path) {
+        if !path.is_dir() || open::is_project_folder(&Desktop, path) {
             files.push(path.clone());
             continue;
         }
@@ -174,11 +177,14 @@ fn files_of_kinds(paths: &[PathBuf], extensions: &'static [&'static str]) -> Res
         let mut entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
             let entry = entry.map_err(CommandError::Search)?;
-            if extensions.contains(&"xml") && entry.file_type().is_dir() && open::is_project_folder(entry.path()) {
+            if extensions.contains(&"xml")
+                && entry.file_type().is_dir()
+                && open::is_project_folder(&Desktop, entry.path())
+            {
                 // Its other XML files are the editor's settings.
                 entries.skip_current_dir();
                 files.push(entry.into_path());
-            } else if extensions.iter().any(|extension| open::has_extension(entry.path(), extension)) {
+            } else if extensions.iter().any(|extension| files::has_extension(entry.path(), extension)) {
                 files.push(entry.into_path());
             }
         }

@@ -8,9 +8,11 @@ use super::{Done, terminal};
 use crate::compile::{Options, Program};
 use crate::drawing::{Sheet, svg};
 use crate::fbd::Workspace;
+use crate::formats::files;
 use crate::formats::kind::Kind;
 use crate::formats::open;
 use crate::formats::outputs::Outputs;
+use crate::host::Desktop;
 use crate::model::Unit;
 use crate::source::{Code, Diagnostic, FileId, Report, Span};
 use crate::value::Name;
@@ -30,12 +32,12 @@ pub struct Render {
 
 impl Render {
     pub fn run(self) -> Done {
-        let is_mislabelled = |output: &&PathBuf| output.extension().is_some() && !open::has_extension(output, "svg");
+        let is_mislabelled = |output: &&PathBuf| output.extension().is_some() && !files::has_extension(output, "svg");
         if let Some(output) = self.output.as_ref().filter(is_mislabelled) {
             return Err(CommandError::PictureMislabelled(output.clone()).into());
         }
         let workspace = open::workspace(&self.file, &Options { top: self.block.clone(), ..Options::default() })?;
-        let mut outputs = Outputs::default().reading_sources(&workspace.sources);
+        let mut outputs = Outputs::on(&Desktop).reading_sources(&workspace.sources);
         let output = outputs.claim_if(self.output.as_deref(), Kind::Picture)?;
         let unit = find(&workspace, self.block.as_deref())?;
         let picture = svg::picture(&Sheet::of(&unit, &workspace))?;

@@ -11,6 +11,7 @@ use crate::formats::kind::Kind;
 use crate::formats::outputs::{Output, Outputs};
 use crate::formats::trace::{Columns, CsvTrace, Row};
 use crate::formats::vcd::VcdTrace;
+use crate::host::Desktop;
 use crate::simulator::Retained;
 
 /// Run a diagram with no window, and print a trace as CSV
@@ -49,7 +50,7 @@ impl Run {
         let mut columns = Columns::new(&scenario.program, self.watch.as_deref())?;
         let store = store.filter(|_| scans > 0 && scenario.recorded_scans.is_none());
 
-        let mut outputs = Outputs::default().reading_sources(&scenario.program.workspace.sources);
+        let mut outputs = Outputs::on(&Desktop).reading_sources(&scenario.program.workspace.sources);
         outputs = outputs.reading([&self.file]).reading(&self.inputs.inputs);
         match &self.inputs.retained {
             Some(path) if store.is_some() => outputs.claim_store(path)?,

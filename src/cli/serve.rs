@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use clap::Args;
 
 use super::failure::CommandError;
-use super::keeper::Keeper;
+use super::store_saver::StoreSaver;
 use super::terminal::say;
 use super::{Done, Failure, Loading, show};
 use crate::compile::Program;
@@ -14,6 +14,7 @@ use crate::formats::kind::Kind;
 use crate::formats::outputs::{Output, Outputs};
 use crate::formats::recording;
 use crate::formats::retained::Store;
+use crate::host::Desktop;
 use crate::link::{Server, Side, run_in_real_time};
 use crate::simulator::{Retained, Session};
 use crate::source::{Code, Diagnostic, Report, Span};
@@ -53,7 +54,7 @@ pub struct Bus {
 impl Serve {
     pub fn run(self) -> Done {
         let program = Arc::new(self.loading.program(&self.file)?);
-        let mut outputs = Outputs::default().reading_sources(&program.workspace.sources);
+        let mut outputs = Outputs::on(&Desktop).reading_sources(&program.workspace.sources);
         let record = outputs.claim_if(self.record.as_deref(), Kind::Recording)?;
         let store = self.store(&program, &mut outputs)?;
         let retained = store.as_ref().map_or_else(Retained::default, |store| store.values().clone());
@@ -62,16 +63,16 @@ impl Serve {
         let (interrupt, stop) = mpsc::channel();
         ctrlc::set_handler(move || _ = interrupt.send(())).map_err(CommandError::NoInterrupt)?;
         let Some(mut server) = self.bus.start(&session)? else { return Ok(()) };
-        let mut keeper = store.map(Keeper::start);
+        let mut saver = store.map(StoreSaver::start);
         let scans = self.scans.map_or(u64::MAX, |scans| scans.saturating_sub(1));
         let kept = run_in_real_time(&mut session, &mut server, scans, &stop, |session| {
-            if let Some(keeper) = &mut keeper {
-                keeper.after_scan(session.engine());
+            if let Some(saver) = &mut saver {
+                saver.after_scan(session.engine());
             }
         });
 
         // Each is saved even if the other cannot be.
-        let stored = keeper.map_or(Ok(()), |keeper| keeper.finish(session.engine()));
+        let stored = saver.map_or(Ok(()), |saver| saver.finish(session.engine()));
         let recorded = record.map_or(Ok(()), |output| save_recording(&session, &output));
         stored.and(recorded)?;
         let (scans, missed, worst) = (kept.scans + 1, kept.missed, kept.worst_delay);
@@ -84,9 +85,9 @@ impl Serve {
         let path = match &self.retained {
             Some(path) => path.clone(),
             None if !retains() => return Ok(None),
-            None => Store::place_of(program).ok_or(CommandError::NoDataFolder)?,
+            None => Store::place_of(&Desktop::data_folder().ok_or(CommandError::NoDataFolder)?, program),
         };
-        let store = Store::open(&path)?;
+        let store = Store::open(&Desktop, &path)?;
         outputs.claim_store(&path)?;
         Ok(Some(store))
     }

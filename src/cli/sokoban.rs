@@ -8,6 +8,7 @@ use crate::formats::files::{self, FileError};
 use crate::formats::kind::Kind;
 use crate::formats::levels;
 use crate::formats::outputs::Outputs;
+use crate::host::Desktop;
 use crate::limits;
 
 /// Play Sokoban, or make a diagram that holds every level of a level file
@@ -29,8 +30,8 @@ impl Sokoban {
     pub fn run(self) -> Done {
         let Some(path) = &self.output else { return self.window.run() };
         let file = &self.window.file;
-        let output = Outputs::default().reading([file]).claim(path, Kind::Diagram)?;
-        let read = files::read(file, limits::FILE_BYTES)?;
+        let output = Outputs::on(&Desktop).reading([file]).claim(path, Kind::Diagram)?;
+        let read = files::read(&Desktop, file, limits::FILE_BYTES)?;
         read.check_levels(&file.display().to_string()).map_err(FileError::from)?;
         terminal::note_backup(path, output.write(levels::diagram(file, &read.text)?)?);
         Ok(())

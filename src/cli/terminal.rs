@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Stdout, Write};
 use std::path::Path;
 
-use crate::formats::pipe::Pipe;
+use crate::host::desktop::Pipe;
 use crate::source::{Report, printable, printable_lines};
 
 /// One line on standard output.

@@ -18,6 +18,7 @@ use crate::formats::outputs::{Outputs, claim_folder};
 use crate::formats::recording::RecordingError;
 use crate::formats::table::{self, as_text};
 use crate::formats::{junit, recording};
+use crate::host::Desktop;
 use crate::model::script::Script;
 use crate::simulator::{Retained, Scenario, testing};
 use crate::source::Report;
@@ -75,10 +76,10 @@ impl Test {
         let exam = self.tests.as_deref().map(Exam::read).transpose()?;
         let Some(exam) = exam else {
             let files = files_in(&self.files)?;
-            return self.report_on(&files, Outputs::default(), |file| self.test_file(file));
+            return self.report_on(&files, Outputs::on(&Desktop), |file| self.test_file(file));
         };
         let hand_ins = HandIn::all_in(&self.files, exam.sources.main())?;
-        self.report_on(&hand_ins, Outputs::default().reading_sources(&exam.sources), |it| self.mark(it, &exam))
+        self.report_on(&hand_ins, Outputs::on(&Desktop).reading_sources(&exam.sources), |it| self.mark(it, &exam))
     }
 
     fn report_on<F: AsRef<Path> + Sync>(
@@ -89,7 +90,7 @@ impl Test {
     ) -> Done {
         let mut outputs = outputs.reading(files);
         if let Some(folder) = &self.recordings {
-            claim_folder(folder)?;
+            claim_folder(&Desktop, folder)?;
         }
         let junit = outputs.claim_if(self.junit.as_deref(), Kind::Junit)?;
         let csv = outputs.claim_if(self.csv.as_deref(), Kind::Marks)?;

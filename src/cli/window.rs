@@ -31,19 +31,23 @@ pub struct Window {
 impl Window {
     #[cfg(feature = "gui")]
     pub fn run(self) -> Done {
-        use crate::editing::{Document, recovery};
-        use crate::ui::{Launch, Run, open};
+        use crate::editing::Document;
+        use crate::host::Desktop;
+        use crate::source::Report;
+        use crate::ui::{Launch, open};
+        use crate::workbench::{Setup, Workbench};
 
-        let (options, seed) = (self.loading.options(), self.loading.seed);
-        let mut run = match (self.new, self.edit) {
-            (true, _) => Run::of(Document::new(), seed, true),
-            (_, true) => Run::of(Document::open(&self.file, options)?, seed, true),
-            _ => Run::open(&self.file, options, seed, true)?,
+        let setup = Setup { host: &Desktop, data_folder: Desktop::data_folder(), seed: self.loading.seed };
+        let options = self.loading.options();
+        let mut workbench = match (self.new, self.edit) {
+            (true, _) => Workbench::new(setup, Document::new(&Desktop), true),
+            (_, true) => Workbench::new(setup, Document::open(&Desktop, &self.file, options)?, true),
+            _ => Workbench::open(setup, &self.file, options)?,
         };
-        run.server = self.bus.start(&run.session)?;
-        let (inputs, is_editing) = (self.inputs, self.new || self.edit);
-        let launch = Launch { run, inputs, is_panel_only: self.panel, is_editing, recovery: recovery::folder() };
-        Ok(open(launch).map_err(crate::source::Report::message)?)
+        if let Some(server) = self.bus.start(workbench.session())? {
+            workbench.serve(server);
+        }
+        Ok(open(Launch { workbench, inputs: self.inputs, is_panel_only: self.panel }).map_err(Report::message)?)
     }
 
     #[cfg(not(feature = "gui"))]

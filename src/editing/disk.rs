@@ -43,8 +43,8 @@ impl Document {
     pub(super) fn newer_on_disk(&self, position: usize) -> Option<Arc<str>> {
         let path = self.sources[position].path.as_ref()?;
         let text = match self.file.as_ref().filter(|_| self.sources[position].is_translated) {
-            Some(file) => open::source(file, &self.options).ok()?.text,
-            None => files::read_text(path).ok()?.into(),
+            Some(file) => open::source(self.host, file, &self.options).ok()?.text,
+            None => files::read_text(self.host, path).ok()?.into(),
         };
         (text != self.saved[position]).then_some(text)
     }
@@ -52,7 +52,7 @@ impl Document {
     /// Follows each file's name afresh, in case a folder or a link on the way has been replaced.
     pub(super) fn find_files_again(&mut self) {
         // The process stays in its folder even when that is moved away or deleted, and relative names would follow it.
-        let former_folder = self.working_folder.take_if(|folder| std::env::current_dir().ok().as_ref() != Some(folder));
+        let former_folder = self.working_folder.take_if(|folder| self.host.working_folder().as_ref() != Some(folder));
         if let Some(folder) = former_folder {
             if let Some(file) = self.file.as_mut().filter(|_| self.sources[0].path.is_some()) {
                 *file = folder.join(&file);
@@ -62,7 +62,7 @@ impl Document {
             }
         }
         for source in self.sources.iter_mut().filter(|source| source.path.is_some()) {
-            if let Ok(path) = Path::new(&source.name).canonicalize() {
+            if let Some(path) = self.host.resolve(Path::new(&source.name)) {
                 source.path = Some(path);
             }
         }
@@ -70,6 +70,6 @@ impl Document {
 
     /// Why the main file cannot be read now, if it cannot.
     pub fn disk_fault(&self) -> Option<Report> {
-        open::source(self.file.as_ref()?, &self.options).err()
+        open::source(self.host, self.file.as_ref()?, &self.options).err()
     }
 }

@@ -9,6 +9,7 @@ use super::{Draft, Edit, Refusal, View};
 use crate::compile::{Options, Program, library};
 use crate::fbd::syntax::line_ending;
 use crate::formats::open;
+use crate::host::Host;
 use crate::simulator::Rename;
 use crate::source::{Report, Source};
 use crate::value::Name;
@@ -25,6 +26,7 @@ diagram Untitled {
 ";
 
 pub struct Document {
+    pub(super) host: &'static dyn Host,
     /// A path, or the name of a built-in diagram. A new diagram has none.
     pub(super) file: Option<PathBuf>,
     pub options: Options,
@@ -72,25 +74,37 @@ struct Trial {
 
 impl Document {
     /// A diagram with errors opens too. Only a file that cannot be read does not.
-    pub fn open(file: &Path, options: Options) -> Result<Self, Report> {
-        let main = open::source(file, &options)?;
-        Ok(Self::of(Some(file.to_owned()), vec![main.text.clone()], vec![main], options))
+    pub fn open(host: &'static dyn Host, file: &Path, options: Options) -> Result<Self, Report> {
+        let main = open::source(host, file, &options)?;
+        Ok(Self::of(host, Some(file.to_owned()), vec![main.text.clone()], vec![main], options))
     }
 
-    #[expect(clippy::new_without_default, reason = "a new diagram is not a neutral value")]
-    pub fn new() -> Self {
-        Self::of(None, vec![NEW_DIAGRAM.into()], vec![Source::new("untitled.fbd", NEW_DIAGRAM)], Options::default())
+    pub fn new(host: &'static dyn Host) -> Self {
+        Self::of(
+            host,
+            None,
+            vec![NEW_DIAGRAM.into()],
+            vec![Source::new("untitled.fbd", NEW_DIAGRAM)],
+            Options::default(),
+        )
     }
 
     /// What runs in place of a diagram that has not compiled yet.
-    pub fn empty_program() -> Arc<Program> {
-        Self::new().draft.outcome.expect("a new diagram compiles")
+    pub fn empty_program(host: &'static dyn Host) -> Arc<Program> {
+        Self::new(host).draft.outcome.expect("a new diagram compiles")
     }
 
-    pub(super) fn of(file: Option<PathBuf>, saved: Vec<Arc<str>>, sources: Vec<Source>, options: Options) -> Self {
-        let (draft, (done, undone, renames)) = (Draft::of(&sources, &options), Default::default());
-        let working_folder = std::env::current_dir().ok();
+    pub(super) fn of(
+        host: &'static dyn Host,
+        file: Option<PathBuf>,
+        saved: Vec<Arc<str>>,
+        sources: Vec<Source>,
+        options: Options,
+    ) -> Self {
+        let (draft, (done, undone, renames)) = (Draft::of(host, &sources, &options), Default::default());
+        let working_folder = host.working_folder();
         Self {
+            host,
             file,
             options,
             sources,
@@ -133,7 +147,7 @@ impl Document {
     }
 
     pub fn compile(&mut self) {
-        (self.draft, self.is_stale) = (Draft::of(&self.sources, &self.options), false);
+        (self.draft, self.is_stale) = (Draft::of(self.host, &self.sources, &self.options), false);
     }
 
     /// Gives the names of the statements that the edit made. It is compiled on trial before it is accepted.
@@ -172,7 +186,7 @@ impl Document {
             step.splices.push(Splice { source, range: span.range(), text: with_line_ends_of(&file.text, text) });
         }
         let undo = step.apply(&mut sources);
-        Ok(Trial { draft: Draft::of(&sources, &self.options), sources, saved, step, undo, made: patch.made })
+        Ok(Trial { draft: Draft::of(self.host, &sources, &self.options), sources, saved, step, undo, made: patch.made })
     }
 
     /// Takes a file's whole new text, and keeps only the range that differs. It is not compiled until that is asked for.

@@ -7,6 +7,7 @@ use super::{Refusal, Subject, View};
 use crate::compile::{self, Options, Program, library};
 use crate::fbd::Workspace;
 use crate::formats::open;
+use crate::host::Host;
 use crate::model::Origin;
 use crate::source::{Diagnostic, FileId, Report, Source, Sources};
 
@@ -19,11 +20,11 @@ pub struct Draft {
 
 impl Draft {
     /// `sources` has the main file first. The others stand in for what is on disk or built in.
-    pub(super) fn of(sources: &[Source], options: &Options) -> Self {
+    pub(super) fn of(host: &dyn Host, sources: &[Source], options: &Options) -> Self {
         let edited =
             |found: Source| sources.iter().find(|source| source.is_same_file(&found)).cloned().unwrap_or(found);
         let find = |user: &Source, file_name: &str| {
-            let beside = open::used(user, file_name, options.dialect)?;
+            let beside = open::used(host, user, file_name, options.dialect)?;
             let built_in = || library::library(file_name).filter(|_| user.is_same_file(&sources[0]));
             Ok(beside.or_else(built_in).map(edited))
         };

@@ -6,8 +6,9 @@ use super::bundle::Bundle;
 use super::{Document, Draft};
 use crate::compile::{Program, library};
 use crate::fbd::Library;
+use crate::formats::files;
 use crate::formats::files::FileError;
-use crate::formats::{files, open};
+use crate::host::Host;
 use crate::simulator::Rename;
 use crate::source::Source;
 
@@ -70,7 +71,7 @@ impl Document {
 
     /// Every changed file becomes part of the new one, and so does any that would not be found from there.
     pub fn save_as(&mut self, path: &Path) -> Result<(), SaveFault> {
-        if !open::has_extension(path, "fbd") {
+        if !files::has_extension(path, "fbd") {
             return Err(SaveFault::WrongExtension(path.to_owned()));
         }
         self.find_files_again();
@@ -79,7 +80,7 @@ impl Document {
 
     fn save_to(&mut self, named: Option<&Path>) -> Result<(), SaveFault> {
         self.compile();
-        let mut main = named.map_or_else(|| self.main().clone(), |path| source_at(path, &self.main().text));
+        let mut main = named.map_or_else(|| self.main().clone(), |path| source_at(self.host, path, &self.main().text));
         let is_copy = !main.is_same_file(self.main());
         let Saved { text, renames, brought_in, has_left_files_behind } = self.bundled(&main, is_copy)?;
         let is_brought_in = |source: &Source| brought_in.iter().any(|used| used.is_same_file(source));
@@ -95,15 +96,15 @@ impl Document {
         }
         // Used files come first, so that a saved diagram never lacks them.
         for position in in_place {
-            write(&self.sources[position], &self.sources[position].text)?;
+            write(self.host, &self.sources[position], &self.sources[position].text)?;
             self.saved[position] = self.sources[position].text.clone();
         }
         if writes_main {
-            write(&main, &text)?;
+            write(self.host, &main, &text)?;
         }
 
         if let Some(path) = named {
-            main = source_at(path, &main.text);
+            main = source_at(self.host, path, &main.text);
             self.file = Some(path.to_owned());
         }
         self.sources[0] = main;
@@ -119,7 +120,7 @@ impl Document {
 
     fn bundled(&self, main: &Source, is_copy: bool) -> Result<Saved, SaveFault> {
         let (draft, options) = (self.draft(), &self.options);
-        let mut bundle = Bundle::new(draft.sources(), options);
+        let mut bundle = Bundle::new(self.host, draft.sources(), options);
         let is_changed = |source: &Source| self.changed().any(|changed| changed.is_same_file(source));
         bundle.add(|source| match source.path {
             None => is_changed(source),
@@ -145,7 +146,7 @@ impl Document {
 
         let mut sources = self.sources.clone();
         sources[0] = Source { text: text.as_str().into(), ..main.clone() };
-        let after = Draft::of(&sources, options);
+        let after = Draft::of(self.host, &sources, options);
         let difference = match (&draft.outcome, &after.outcome) {
             (Ok(before), Ok(after)) if !has_same_logic(before, after) => "its logic would differ".to_owned(),
             (Ok(_), Err(_)) => first_error(&after),
@@ -161,14 +162,14 @@ impl Document {
     }
 }
 
-fn source_at(path: &Path, text: &str) -> Source {
-    let place = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+fn source_at(host: &dyn Host, path: &Path, text: &str) -> Source {
+    let place = host.resolve(path).unwrap_or_else(|| path.to_owned());
     Source { path: Some(place), ..Source::new(path.display().to_string(), text) }
 }
 
-fn write(source: &Source, text: &str) -> Result<(), SaveFault> {
+fn write(host: &dyn Host, source: &Source, text: &str) -> Result<(), SaveFault> {
     let path = source.path.as_ref().ok_or(SaveFault::NeedsName)?;
-    Ok(files::write(path, text)?)
+    Ok(files::write(host, path, text)?)
 }
 
 /// Without such a file a diagram still runs, and nothing shows that it has fallen back on the built-in one.

@@ -9,11 +9,11 @@ pub mod kind;
 pub mod levels;
 pub mod open;
 pub mod outputs;
-pub mod pipe;
+
 pub mod plcopen;
 pub mod recording;
 pub mod reference;
-pub mod replacing;
+
 pub mod retained;
 #[cfg(test)]
 mod run_tests;

@@ -3,29 +3,35 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::files::{self, has_extension};
+use super::levels;
 use super::plcopen::{self, Goal};
-use super::{files, levels};
 use crate::compile::library::{self, Dialect};
 use crate::compile::{self, Options, Program};
 use crate::fbd::Workspace;
+use crate::host::{Desktop, Host};
 use crate::limits;
 use crate::source::{Code, Diagnostic, DiagnosticResult, Report, Source, Span};
 
-/// `file` is a diagram, a PLCopen project or its folder, or the name of a built-in diagram.
+/// `file` is a diagram, a PLCopen project or its folder, or the name of a built-in diagram. It is read from the disk.
 pub fn program(file: &Path, options: &Options) -> Result<Program, Report> {
-    compile::compile(source(file, options)?, &|user, name| used(user, name, options.dialect), options)
+    compile::compile(
+        source(&Desktop, file, options)?,
+        &|user, name| used(&Desktop, user, name, options.dialect),
+        options,
+    )
 }
 
 pub fn workspace(file: &Path, options: &Options) -> Result<Arc<Workspace>, Report> {
-    compile::load(source(file, options)?, &|user, name| used(user, name, options.dialect))
+    compile::load(source(&Desktop, file, options)?, &|user, name| used(&Desktop, user, name, options.dialect))
 }
 
-pub fn source(file: &Path, options: &Options) -> Result<Source, Report> {
+pub fn source(host: &dyn Host, file: &Path, options: &Options) -> Result<Source, Report> {
     let name = file.to_string_lossy();
-    let found = match library::diagram(&name).filter(|_| !file.is_file() && !is_project_folder(file)) {
+    let found = match library::diagram(&name).filter(|_| !host.is_file(file) && !is_project_folder(host, file)) {
         Some(built_in) => Ok(built_in),
-        None if file.exists() || file.extension().is_some() => {
-            read(file, Goal::Diagram(options.top.as_deref()), options.dialect)
+        None if host.exists(file) || file.extension().is_some() => {
+            read(host, file, Goal::Diagram(options.top.as_deref()), options.dialect)
         }
         None => Err(error(format!("there is no file or built-in diagram called `{name}`"))
             .suggest(&name, library::diagrams().iter().map(library::diagram_name))
@@ -36,47 +42,47 @@ pub fn source(file: &Path, options: &Options) -> Result<Source, Report> {
 
 /// Finds the file that a `use` names beside the file that holds it.
 pub fn beside(user: &Source, file_name: &str) -> DiagnosticResult<Option<Source>> {
-    used(user, file_name, None)
+    used(&Desktop, user, file_name, None)
 }
 
-pub fn used(user: &Source, file_name: &str, dialect: Option<Dialect>) -> DiagnosticResult<Option<Source>> {
-    let read = |path: PathBuf| read(&path, Goal::Library, dialect);
-    place_of_used(user, file_name).map(read).transpose()
+pub fn used(
+    host: &dyn Host,
+    user: &Source,
+    file_name: &str,
+    dialect: Option<Dialect>,
+) -> DiagnosticResult<Option<Source>> {
+    place_of_used(host, user, file_name).map(|path| read(host, &path, Goal::Library, dialect)).transpose()
 }
 
 /// The file that [`used`] would read.
-pub fn place_of_used(user: &Source, file_name: &str) -> Option<PathBuf> {
+pub fn place_of_used(host: &dyn Host, user: &Source, file_name: &str) -> Option<PathBuf> {
     let path = Path::new(&user.name).parent().unwrap_or(Path::new("")).join(file_name);
-    (user.path.is_some() && !user.is_translated && path.exists()).then_some(path)
+    (user.path.is_some() && !user.is_translated && host.exists(&path)).then_some(path)
 }
 
 /// A project's folder stands for the project file in it.
-pub fn file_of(path: &Path) -> PathBuf {
-    Some(path.join("plc.xml")).filter(|project| project.is_file()).unwrap_or_else(|| path.to_owned())
+pub fn file_of(host: &dyn Host, path: &Path) -> PathBuf {
+    Some(path.join("plc.xml")).filter(|project| host.is_file(project)).unwrap_or_else(|| path.to_owned())
 }
 
 /// Whether OpenPLC Editor or Beremiz saved this folder as one project.
-pub fn is_project_folder(folder: &Path) -> bool {
-    folder.join("plc.xml").is_file() || is_openplc_4_folder(folder)
+pub fn is_project_folder(host: &dyn Host, folder: &Path) -> bool {
+    host.is_file(&folder.join("plc.xml")) || is_openplc_4_folder(host, folder)
 }
 
-fn is_openplc_4_folder(folder: &Path) -> bool {
-    folder.join("project.json").is_file() && folder.join("pous").is_dir()
+fn is_openplc_4_folder(host: &dyn Host, folder: &Path) -> bool {
+    host.is_file(&folder.join("project.json")) && host.is_folder(&folder.join("pous"))
 }
 
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
-}
-
-fn read(path: &Path, goal: Goal, dialect: Option<Dialect>) -> Result<Source, Box<Diagnostic>> {
-    let path = &file_of(path);
-    let (name, found_at) =
-        (path.display().to_string(), Some(path.canonicalize().unwrap_or_else(|_| PathBuf::from(path))));
-    if is_openplc_4_folder(if path.ends_with("project.json") { path.parent().unwrap_or(path) } else { path }) {
+fn read(host: &dyn Host, path: &Path, goal: Goal, dialect: Option<Dialect>) -> Result<Source, Box<Diagnostic>> {
+    let path = &file_of(host, path);
+    let (name, found_at) = (path.display().to_string(), Some(host.resolve(path).unwrap_or_else(|| path.clone())));
+    if is_openplc_4_folder(host, if path.ends_with("project.json") { path.parent().unwrap_or(path) } else { path }) {
         return Err(in_openplc_4_format(&name));
     }
     let is_project = has_extension(path, "xml");
-    let file = files::read(path, if is_project { limits::XML_BYTES } else { limits::FILE_BYTES }).map_err(error)?;
+    let file =
+        files::read(host, path, if is_project { limits::XML_BYTES } else { limits::FILE_BYTES }).map_err(error)?;
     let source = if is_project {
         let translation = plcopen::translate(&name, &file.text, goal, dialect);
         let plcopen::Translation { text, notes } = translation.map_err(|error| file.blame(*error))?;

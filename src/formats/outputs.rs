@@ -1,25 +1,21 @@
 //! Seeing to it, before any work is done, that a result will not take the place of someone's work.
 
-use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use same_file::Handle;
-
 use super::decoding::Decoded;
-use super::files::{self, FileError};
+use super::files::{self, FileError, has_extension};
 use super::kind::Kind;
-use super::open::{file_of, has_extension};
-use super::pipe::Pipe;
-use super::replacing::{Draft, place_of};
+use super::open::file_of;
+use crate::host::{Destination, Host};
 use crate::source::Sources;
 
 /// How much of a file is looked at to tell its kind.
 const TELLING_BYTES: usize = 4096;
 
 /// The files of one command: those that it reads, and those that it has claimed for its results.
-#[derive(Default)]
 pub struct Outputs {
+    host: &'static dyn Host,
     read: Vec<PathBuf>,
     claimed: Vec<PathBuf>,
 }
@@ -28,7 +24,7 @@ pub struct Outputs {
 pub struct Output {
     path: PathBuf,
     kind: Kind,
-    is_stream: bool,
+    destination: Box<dyn Destination>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -46,9 +42,13 @@ pub enum OutputError {
 }
 
 impl Outputs {
+    pub fn on(host: &'static dyn Host) -> Self {
+        Self { host, read: Vec::new(), claimed: Vec::new() }
+    }
+
     pub fn reading(mut self, files: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         for file in files {
-            self.read.push(file_of(file.as_ref()));
+            self.read.push(file_of(self.host, file.as_ref()));
         }
         self
     }
@@ -65,107 +65,55 @@ impl Outputs {
     /// A store's folder is made if need be. It is written by its [`super::retained::Store`].
     pub fn claim_store(&mut self, path: &Path) -> Result<(), OutputError> {
         let unwritable = |cause| FileError::Unwritable(path.to_owned(), cause);
-        fs::create_dir_all(path.parent().unwrap_or(path)).map_err(unwritable)?;
+        self.host.make_folder(path.parent().unwrap_or(path)).map_err(unwritable)?;
         self.claim(path, Kind::Store).map(drop)
     }
 
     pub fn claim(&mut self, path: &Path, kind: Kind) -> Result<Output, OutputError> {
-        let output = Output { path: path.to_owned(), kind, is_stream: is_stream(path) };
-        if output.is_stream {
-            return Ok(output);
-        }
-        let place = place_of(path).map_err(|cause| output.fault(cause))?;
-        if kind != Kind::Diagram && (has_extension(path, "fbd") || has_extension(&place, "fbd")) {
-            return Err(OutputError::DiagramsName(output.path));
-        }
-        let is_it = |other: &PathBuf| *other == place || is_same_file(&place, other);
-        if self.read.iter().any(is_it) {
-            return Err(OutputError::IsRead(output.path));
-        }
-        if self.claimed.iter().any(is_it) || standard_stream(path).is_some() {
-            return Err(OutputError::Shared(output.path));
-        }
-        Draft::of(path).map_err(|cause| output.fault(cause))?;
-        if path.exists() {
-            let start = files::read_start(path, TELLING_BYTES)?;
-            if !start.is_empty() && !kind.could_start_with(&Decoded::of(&start).text) {
-                return Err(OutputError::OtherKind(output.path, kind));
+        let unwritable = |cause| FileError::Unwritable(path.to_owned(), cause);
+        let destination = self.host.destination(path).map_err(unwritable)?;
+        if let Some(file) = destination.file() {
+            if kind != Kind::Diagram && (has_extension(path, "fbd") || has_extension(file, "fbd")) {
+                return Err(OutputError::DiagramsName(path.to_owned()));
             }
+            let is_it = |other: &PathBuf| destination.is_same_file(other);
+            if self.read.iter().any(is_it) {
+                return Err(OutputError::IsRead(path.to_owned()));
+            }
+            if self.claimed.iter().any(is_it) || destination.is_standard_stream() {
+                return Err(OutputError::Shared(path.to_owned()));
+            }
+            destination.check_is_writable().map_err(unwritable)?;
+            if self.host.exists(path) {
+                let start = files::read_start(self.host, path, TELLING_BYTES)?;
+                if !start.is_empty() && !kind.could_start_with(&Decoded::of(&start).text) {
+                    return Err(OutputError::OtherKind(path.to_owned(), kind));
+                }
+            }
+            self.claimed.push(file.to_owned());
         }
-        self.claimed.push(place);
-        Ok(output)
+        Ok(Output { path: path.to_owned(), kind, destination })
     }
 }
 
 /// Makes a folder for results whose names are not known yet, and checks that files can be made in it.
-pub fn claim_folder(folder: &Path) -> Result<(), FileError> {
-    let ready = fs::create_dir_all(folder).and_then(|()| Draft::of(&folder.join("trial")));
-    ready.map(drop).map_err(|cause| FileError::Unwritable(folder.to_owned(), cause))
+pub fn claim_folder(host: &dyn Host, folder: &Path) -> Result<(), FileError> {
+    let ready = host.make_folder(folder).and_then(|()| host.destination(&folder.join("trial"))?.check_is_writable());
+    ready.map_err(|cause| FileError::Unwritable(folder.to_owned(), cause))
 }
 
 impl Output {
     /// Gives the name under which the old contents are kept, if they are.
     pub fn write(&self, contents: impl AsRef<[u8]>) -> Result<Option<PathBuf>, FileError> {
-        let contents = contents.as_ref();
-        let write = || {
-            if self.is_stream {
-                let mut stream = self.open()?;
-                return stream.write_all(contents).and_then(|()| stream.flush()).map(|()| None);
-            }
-            let draft = Draft::of(&self.path)?;
-            let is_at_stake = self.kind.needs_backup() && self.path.exists() && fs::read(&self.path)? != contents;
-            let backup = is_at_stake.then(|| back_up(&self.path)).transpose()?;
-            draft.commit(contents).map(|()| backup)
-        };
-        write().map_err(|cause| self.fault(cause))
+        self.destination.write(contents.as_ref(), self.kind.needs_backup()).map_err(|cause| self.fault(cause))
     }
 
     /// For a result that is too large to hold, of a kind that needs no backup.
     pub fn open(&self) -> io::Result<Box<dyn Write>> {
-        if !self.is_stream {
-            return Ok(Box::new(File::create(&self.path)?));
-        }
-        Ok(Box::new(Pipe::new(match standard_stream(&self.path) {
-            Some(stream) => stream,
-            None => Box::new(File::options().append(true).open(&self.path)?),
-        })))
+        self.destination.open()
     }
 
     pub fn fault(&self, cause: io::Error) -> FileError {
         FileError::Unwritable(self.path.clone(), cause)
     }
-}
-
-/// A device, a pipe, or a name for something that is open already. It is added to, and never replaced.
-fn is_stream(path: &Path) -> bool {
-    let is_open =
-        |path: &Path| ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|it| path.starts_with(it));
-    let is_device = fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
-    is_device || is_open(path) || fs::read_link(path).is_ok_and(|target| is_open(&target))
-}
-
-/// The standard stream that `path` leads to. Opened a second time, it would write over its own earlier lines.
-fn standard_stream(path: &Path) -> Option<Box<dyn Write>> {
-    let file = path.is_file().then(|| Handle::from_path(path).ok()).flatten();
-    let is =
-        |name: &str, stream: io::Result<Handle>| path == Path::new(name) || (file.is_some() && file == stream.ok());
-    if is("/dev/stdout", Handle::stdout()) {
-        Some(Box::new(io::stdout()))
-    } else if is("/dev/stderr", Handle::stderr()) {
-        Some(Box::new(io::stderr()))
-    } else {
-        None
-    }
-}
-
-/// Only ordinary files are compared, since comparing opens them and opening a pipe may wait for ever.
-pub fn is_same_file(one: &Path, other: &Path) -> bool {
-    let size = |path: &Path| fs::metadata(path).ok().filter(|file| file.is_file()).map(|file| file.len());
-    size(one).is_some_and(|bytes| size(other) == Some(bytes)) && same_file::is_same_file(one, other).unwrap_or(false)
-}
-
-fn back_up(path: &Path) -> io::Result<PathBuf> {
-    let mut names = (1_u64..).map(|number| path.with_added_extension(format!("{number}.bak")));
-    let copy = names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
-    fs::copy(path, &copy).map(|_| copy)
 }

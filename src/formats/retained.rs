@@ -1,16 +1,15 @@
 //! The file in which a diagram's retained values last from one run to the next.
 
-use std::fs::File;
 use std::hash::Hasher;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use directories::ProjectDirs;
 use serde::{Deserialize, Serialize};
 
 use super::files::{self, FileError};
 use super::stamp::{self, JsonError, Stamp};
 use crate::compile::Program;
+use crate::host::Host;
 use crate::limits;
 use crate::simulator::Retained;
 
@@ -18,6 +17,7 @@ const STAMP: Stamp = Stamp { format: "fbdsim retained values", version: 1 };
 
 #[derive(Debug)]
 pub struct Store {
+    host: &'static dyn Host,
     path: PathBuf,
     /// As this run last read or wrote them.
     values: Retained,
@@ -71,15 +71,15 @@ pub enum StoreError {
 }
 
 impl Store {
-    /// Where the window keeps a diagram's values. None if the user has no data folder.
-    pub fn place_of(program: &Program) -> Option<PathBuf> {
-        Some(ProjectDirs::from("", "", "fbdsim")?.data_dir().join("retained").join(file_name(program)))
+    /// Where a diagram's values are kept, unless the user names a file.
+    pub fn place_of(data_folder: &Path, program: &Program) -> PathBuf {
+        data_folder.join("retained").join(file_name(program))
     }
 
     /// A file that is not there yet is an empty store.
-    pub fn open(path: &Path) -> Result<Self, StoreError> {
-        let Contents { owner, values } = Contents::read(path)?;
-        Ok(Self { path: path.to_owned(), values, owner, side_path: None })
+    pub fn open(host: &'static dyn Host, path: &Path) -> Result<Self, StoreError> {
+        let Contents { owner, values } = Contents::read(host, path)?;
+        Ok(Self { host, path: path.to_owned(), values, owner, side_path: None })
     }
 
     /// From the next save on the file says whose it is, so that its values can be offered after a rename.
@@ -91,35 +91,39 @@ impl Store {
     pub fn orphan_for(&self, program: &Program) -> Option<Orphan> {
         let new = Owner::of(program).filter(|_| self.values.is_empty() && !program.state().retained.is_empty())?;
         let orphan = |store: PathBuf| {
-            let Contents { owner, values } = Contents::read(&store).ok()?;
+            let Contents { owner, values } = Contents::read(self.host, &store).ok()?;
             let has_same_name = label_of(&store) == label_of(&self.path);
             let description = match owner {
-                Some(old) if old.file == new.file || (has_same_name && !old.file.exists()) => {
+                Some(old) if old.file == new.file || (has_same_name && !self.host.exists(&old.file)) => {
                     format!("{} in {}", old.diagram, old.file.display())
                 }
                 None if has_same_name => format!("another diagram called {}", new.diagram),
                 _ => return None,
             };
-            let modified = store.metadata().and_then(|metadata| metadata.modified()).ok()?;
+            let modified = self.host.info(&store)?.modified?;
             (!values.for_program(program, |_| true).is_empty()).then_some((modified, Orphan { store, description }))
         };
-        let paths = self.path.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path());
+        let paths = self.host.list(self.path.parent()?).ok()?.into_iter();
         let stores = paths.filter(|path| path.extension().is_some_and(|it| it == "json") && *path != self.path);
         stores.filter_map(orphan).max_by_key(|(modified, _)| *modified).map(|(_, orphan)| orphan)
     }
 
     /// Moves an unreadable file out of the way and starts empty. The error tells the user so.
-    pub fn open_or_set_aside(path: &Path) -> (Self, Option<StoreError>) {
-        let fault = match Self::open(path) {
+    pub fn open_or_set_aside(host: &'static dyn Host, path: &Path) -> (Self, Option<StoreError>) {
+        let fault = match Self::open(host, path) {
             Ok(store) => return (store, None),
             Err(fault) => Box::new(fault),
         };
-        let aside = free_name(path, "unreadable");
-        let error = match std::fs::rename(path, &aside) {
+        let aside = free_name(host, path, "unreadable");
+        let error = match host.rename(path, &aside) {
             Ok(()) => StoreError::SetAside(fault, aside),
             Err(cause) => StoreError::NotSetAside(fault, cause),
         };
-        (Self { path: path.to_owned(), values: Retained::default(), owner: None, side_path: None }, Some(error))
+        (Self { host, path: path.to_owned(), values: Retained::default(), owner: None, side_path: None }, Some(error))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn values(&self) -> &Retained {
@@ -135,41 +139,42 @@ impl Store {
             return Ok(());
         }
         let folder = self.path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder).map_err(|cause| StoreError::NoFolder(folder.to_owned(), cause))?;
+        self.host.make_folder(folder).map_err(|cause| StoreError::NoFolder(folder.to_owned(), cause))?;
         // The file is replaced, so its folder carries the lock, where the system allows that.
-        let _lock = File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
+        let _lock = self.host.lock_folder(folder);
 
-        let mut stored = Contents::read(&self.path)?.values;
+        let mut stored = Contents::read(self.host, &self.path)?.values;
         if self.side_path.is_none() && stored.changes_since(&self.values).conflicts_with(&changes) {
-            self.side_path = Some(free_name(&self.path, "conflict"));
+            self.side_path = Some(free_name(self.host, &self.path, "conflict"));
         }
         if self.side_path.is_some() {
             stored = self.values.clone();
         }
         stored.update(changes.clone());
-        Contents { owner: self.owner.clone(), values: stored }.write(self.side_path.as_ref().unwrap_or(&self.path))?;
+        Contents { owner: self.owner.clone(), values: stored }
+            .write(self.host, self.side_path.as_ref().unwrap_or(&self.path))?;
         self.values.update(changes);
         self.side_path.clone().map_or(Ok(()), |side| Err(StoreError::Conflict { store: self.path.clone(), side }))
     }
 }
 
 impl Contents {
-    fn read(path: &Path) -> Result<Self, StoreError> {
-        if !path.exists() {
+    fn read(host: &dyn Host, path: &Path) -> Result<Self, StoreError> {
+        if !host.exists(path) {
             return Ok(Self::default());
         }
-        let file = files::read(path, limits::STORE_BYTES)?;
+        let file = files::read(host, path, limits::STORE_BYTES)?;
         file.check_data(&path.display().to_string()).map_err(FileError::from)?;
         STAMP.read(stamp::without_mark(&file.text)).map_err(|cause| StoreError::Unusable(path.to_owned(), cause))
     }
 
-    fn write(self, path: &Path) -> Result<(), StoreError> {
+    fn write(self, host: &dyn Host, path: &Path) -> Result<(), StoreError> {
         let text = serde_json::to_string_pretty(&STAMP.on(self));
         let text = text.map_err(|cause| FileError::Unwritable(path.to_owned(), cause.into()))? + "\n";
         if text.len() > limits::STORE_BYTES {
             return Err(StoreError::TooLarge(path.to_owned()));
         }
-        Ok(files::write(path, text)?)
+        Ok(files::write(host, path, text)?)
     }
 }
 
@@ -180,9 +185,9 @@ impl Owner {
     }
 }
 
-fn free_name(path: &Path, word: &str) -> PathBuf {
+fn free_name(host: &dyn Host, path: &Path, word: &str) -> PathBuf {
     let mut places = (1_u32..).map(|number| path.with_added_extension(format!("{word}-{number}")));
-    places.find(|place| !place.exists()).unwrap_or_default()
+    places.find(|place| !host.exists(place)).unwrap_or_default()
 }
 
 /// The part of a store's name that comes from its diagram's.

@@ -8,6 +8,7 @@ use super::trace::{self, Columns};
 use super::{as_test, open, recording, vcd};
 use crate::compile::{Options, Program};
 use crate::fbd::Workspace;
+use crate::host::Desktop;
 use crate::simulator::tests::random::{self, Operator};
 use crate::simulator::tests::{forgetful_session, program, session};
 use crate::simulator::{Retained, Session, testing};
@@ -96,11 +97,12 @@ fn a_recording_replays_a_retained_signal_that_an_edit_brought_back() {
 fn a_second_run_never_overwrites_what_the_first_has_stored() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("values.json");
-    let total =
-        |path: &Path| Session::new(program(COUNTER), 0, Store::open(path).unwrap().values().clone()).shows("total");
+    let total = |path: &Path| {
+        Session::new(program(COUNTER), 0, Store::open(&Desktop, path).unwrap().values().clone()).shows("total")
+    };
     let mut idle = session(COUNTER);
-    Store::open(&path).unwrap().save(idle.retained().unwrap()).unwrap();
-    let [mut first, mut second] = [(); 2].map(|()| Store::open(&path).unwrap());
+    Store::open(&Desktop, &path).unwrap().save(idle.retained().unwrap()).unwrap();
+    let [mut first, mut second] = [(); 2].map(|()| Store::open(&Desktop, &path).unwrap());
     first.save(counted().retained().unwrap()).unwrap();
     second.save(idle.retained().unwrap()).unwrap();
     assert_eq!(total(&path), "5");
@@ -116,7 +118,12 @@ fn the_values_of_a_renamed_file_are_found_and_those_of_a_copy_are_not() {
     let open = |name: &str| {
         std::fs::write(folder.path().join(name), COUNTER).unwrap();
         let program = open::program(&folder.path().join(name), &Options::default()).unwrap();
-        (Store::open(&folder.path().join(super::retained::file_name(&program))).unwrap().owned_by(&program), program)
+        (
+            Store::open(&Desktop, &folder.path().join(super::retained::file_name(&program)))
+                .unwrap()
+                .owned_by(&program),
+            program,
+        )
     };
     open("old.fbd").0.save(counted().retained().unwrap()).unwrap();
     let (store, program) = open("new.fbd");
@@ -177,9 +184,9 @@ fn any_run_becomes_a_test_that_passes() {
 fn a_store_keeps_entries_that_the_diagram_no_longer_has() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("new/values.json");
-    Store::open(&path).unwrap().save(counted().retained().unwrap()).unwrap();
-    Store::open(&path).unwrap().save(session(&COUNTER.replace("total", "sum")).retained().unwrap()).unwrap();
-    let next = Session::new(program(COUNTER), 0, Store::open(&path).unwrap().values().clone());
+    Store::open(&Desktop, &path).unwrap().save(counted().retained().unwrap()).unwrap();
+    Store::open(&Desktop, &path).unwrap().save(session(&COUNTER.replace("total", "sum")).retained().unwrap()).unwrap();
+    let next = Session::new(program(COUNTER), 0, Store::open(&Desktop, &path).unwrap().values().clone());
     assert_eq!([next.shows("total"), next.shows("step")], ["5", "1"]);
 }
 
@@ -189,11 +196,11 @@ fn an_unreadable_store_is_set_aside_and_never_overwritten() {
     let path = folder.path().join("values.json");
     let damaged = ["{ \"format\": \"fbdsim ret", "{ \"format\": \"fbdsim retained values\", \"version\": 2 }"];
     for (number, text) in (1..).zip(damaged) {
-        let mut opened_before = Store::open(&path).unwrap();
+        let mut opened_before = Store::open(&Desktop, &path).unwrap();
         std::fs::write(&path, text).unwrap();
         assert!(opened_before.save(counted().retained().unwrap()).is_err());
 
-        let (store, message) = Store::open_or_set_aside(&path);
+        let (store, message) = Store::open_or_set_aside(&Desktop, &path);
         let aside = format!("values.json.unreadable-{number}");
         assert!(store.values().is_empty() && message.unwrap().to_string().contains(&aside));
         assert_eq!(std::fs::read_to_string(folder.path().join(aside)).unwrap(), text);

@@ -24,7 +24,7 @@ pub use real_time::run_in_real_time;
 use crate::compile::{Engine, Program};
 use crate::model::{Access, ActionKind};
 use crate::simulator::{Action, Session};
-use crate::source::Report;
+use crate::source::{Code, Diagnostic, Report, Span};
 
 /// Serves until it is dropped.
 pub struct Server {
@@ -59,6 +59,16 @@ impl Server {
     /// With the ports that the system chose, where 0 was asked for.
     pub fn addresses(&self) -> impl Iterator<Item = (Side, SocketAddr)> {
         self.listeners.iter().map(|listener| (listener.side, listener.address))
+    }
+
+    /// Why every request is refused, if the program that was last published has addresses that cannot be mapped.
+    pub fn refusal(&self) -> Option<Report> {
+        if self.map.problems.is_empty() {
+            return None;
+        }
+        let summary = "Modbus clients are refused until the addresses are mended";
+        let summary = Diagnostic::error(Code::BadAddress, Span::NOWHERE, summary);
+        Some(self.program.workspace.report([summary].into_iter().chain(self.map.problems.iter().cloned()).collect()))
     }
 
     /// Runs one scan, with what clients have written since the last.

@@ -1,108 +1,79 @@
-//! Carrying out commands.
+//! Handing each command to the view or the part of the workbench that it is for.
 
-use eframe::egui::{Context, ViewportCommand};
+use eframe::egui::Context;
 
-use super::app::{App, TYPING_SECONDS};
+use super::app::App;
 use super::command::Command;
-use super::dialogs::{Dialog, Question, SaveAs};
-use super::job::Job;
+use super::dialogs::Dialog;
+use super::editor::Work;
 use super::navigator::logic_behind;
-use super::opening::is_replayed;
 use super::settings::Tab;
 use crate::circuit::NodeId;
-use crate::compile::Options;
-use crate::editing::Document;
-use crate::simulator::Breakpoint;
-use crate::source::{Report, SignalPath};
-
-pub type Done = Result<(), Report>;
+use crate::editing::Edit;
+use crate::source::{DiagnosticResult, Report, SignalPath};
 
 impl App {
     pub(super) fn apply(&mut self, context: &Context, command: Command) {
-        if let Err(report) = self.try_apply(context, command) {
-            self.fail(report);
+        if let Err(error) = self.try_apply(context, command) {
+            self.workbench.fail(Report::message(error));
         }
+        self.follow_workbench(context);
+        self.views.navigator.keep_valid(self.workbench.engine().program());
     }
 
-    fn fail(&mut self, report: Report) {
-        (self.problem, self.notice) = (Some(report), None);
-        self.show_tab(Tab::Messages);
-    }
-
-    fn show_tab(&mut self, tab: Tab) {
+    pub(super) fn show_tab(&mut self, tab: Tab) {
         (self.settings.tab, self.settings.shows_inspector) = (tab, true);
     }
 
-    pub(super) fn try_apply(&mut self, context: &Context, command: Command) -> Done {
-        let drops_document = match &command {
-            Command::Open(file) => !is_replayed(file),
-            Command::New | Command::OpenToEdit(_) | Command::Recover | Command::Quit => true,
-            _ => false,
-        };
-        if drops_document && self.asks_first(&command) {
-            return Ok(());
-        }
-        let (run, views) = (&mut self.run, &mut self.views);
+    /// It fails if the command names a signal that the diagram does not have.
+    fn try_apply(&mut self, context: &Context, command: Command) -> DiagnosticResult<()> {
+        let (workbench, views) = (&mut self.workbench, &mut self.views);
+        let runner = &mut workbench.runner;
         match command {
             Command::ShowGallery => self.dialog = Some(Dialog::gallery()),
             Command::ShowHelp => self.dialog = Some(Dialog::Help),
-            Command::AskExport(export) => self.dialog = Some(Dialog::export(export, run)),
-            Command::AskForce(path) => self.dialog = Some(Dialog::force(&path, run.engine()).map_err(Report::message)?),
-            Command::Open(file) if is_replayed(&file) => self.replay(context, &file, None)?,
-            Command::Replay(file, choice) => self.replay(context, &file, Some(choice))?,
-            Command::SettleOrphan { takes_values } => run.settle_orphan(takes_values).map_err(Report::message)?,
-            Command::Open(file) => self.open(context, &file)?,
-            Command::OpenToEdit(file) => self.edit_document(context, Document::open(&file, Options::default())?),
-            Command::New => self.edit_document(context, Document::new()),
-            Command::Reload => self.reload(context)?,
-            Command::Export(export, path) => {
-                let work = export.saving(path, run, views.inspector.watched(run), views.navigator.instance());
-                self.export = Job::start(context, work.map_err(Report::message)?);
+            Command::AskExport(export) => self.dialog = Some(Dialog::export(export, workbench)),
+            Command::AskForce(path) => self.dialog = Some(Dialog::force(&path, workbench.engine())?),
+            Command::File(command) => {
+                self.dialog = None;
+                workbench.apply(command);
             }
-            Command::Quit => context.send_viewport_cmd(ViewportCommand::Close),
+            Command::DismissQuestion => workbench.dismiss_question(),
+            Command::Export(export, path) => {
+                let watched = views.inspector.watched(&runner.session);
+                workbench.export(export, &path, watched, views.navigator.instance());
+            }
 
-            Command::Save => self.save(context, None)?,
-            Command::AskSaveAs => self.dialog = Some(Dialog::SaveAs(SaveAs::new(&run.document))),
-            Command::SaveAs(path) if path.exists() => self.dialog = Some(Dialog::Question(Question::replace(&path))),
-            Command::SaveAs(path) | Command::SaveOver(path) => self.save(context, Some(&path))?,
-            Command::Discard => self.discard(context)?,
-            Command::Resolve { takes_disk } => self.change(context, |document| document.resolve(takes_disk)),
-            Command::Recover => self.keeper.recover().into_iter().for_each(|found| self.edit_document(context, found)),
-            Command::DiscardFound => self.keeper.discard_found(),
-
-            Command::ToggleEditing if views.editor.is_on && !run.session.is_rewound() => views.editor.is_on = false,
+            Command::ToggleEditing if views.editor.is_on && !runner.session.is_rewound() => views.editor.is_on = false,
             Command::ToggleEditing => {
-                self.change(context, |_| ());
+                workbench.start_editing();
                 self.settings.tab = Tab::Properties;
             }
-            Command::Edit(edit) => self.edit(context, &edit, self.views.navigator.instance().to_owned()),
-            Command::EditPanel(edit) => self.edit(context, &edit, SignalPath::TOP),
-            Command::SetText(source, text) => {
-                run.document.set_typed_text(&source, &text).map_err(Report::message)?;
-                self.compile_at = Some(context.input(|input| input.time) + TYPING_SECONDS);
-            }
-            Command::Undo => self.change(context, Document::undo),
-            Command::Redo => self.change(context, Document::redo),
+            Command::Edit(edit) => self.edit(&edit, self.views.navigator.instance().to_owned()),
+            Command::EditPanel(edit) => self.edit(&edit, SignalPath::TOP),
+            Command::SetText(source, text) => workbench.type_text(&source, &text, context.input(|input| input.time)),
+            Command::Undo => workbench.undo(),
+            Command::Redo => workbench.redo(),
 
-            Command::RunOrPause if run.is_running() => run.pause(),
+            Command::RunOrPause if runner.is_running() => runner.pause(),
             Command::RunOrPause => {
-                views.inspector.why.forget_after(run.session.viewed());
-                run.resume();
+                views.inspector.why.forget_after(runner.session.viewed());
+                runner.resume();
             }
             Command::Step => {
-                run.step();
-                views.canvas.observe(run.engine());
+                runner.step();
+                views.canvas.observe(workbench.engine());
             }
-            Command::StepBack => run.seek(run.session.viewed().saturating_sub(1)),
-            Command::Seek(scan) => run.seek(scan),
-            Command::ReturnToPresent => run.session.return_to_present(),
+            Command::StepBack => runner.seek(runner.session.viewed().saturating_sub(1)),
+            Command::Seek(scan) => runner.seek(scan),
+            Command::ReturnToPresent => runner.session.return_to_present(),
             Command::Restart => {
-                run.restart();
+                workbench.restart();
                 views.inspector.why = Default::default();
             }
-            Command::SetSpeed(speed) => run.speed = speed,
-            Command::Act(action) => run.session.push(action),
-            Command::ReleaseAll => run.session.release_all(),
+            Command::SetSpeed(speed) => runner.speed = speed,
+            Command::Act(action) => runner.session.push(action),
+            Command::ReleaseAll => runner.session.release_all(),
 
             Command::Enter(path) => views.navigator.enter(path),
             Command::GoUp => views.navigator.go_up().into_iter().for_each(|left| views.canvas.select(&left)),
@@ -110,9 +81,11 @@ impl App {
                 (self.is_picking, self.is_panel_only) = (false, false);
                 self.inspect(node);
             }
-            Command::Reveal(node) => {
-                views.navigator.reveal(run.engine().program(), node).into_iter().for_each(|it| views.canvas.select(&it))
-            }
+            Command::Reveal(node) => views
+                .navigator
+                .reveal(workbench.engine().program(), node)
+                .into_iter()
+                .for_each(|it| views.canvas.select(&it)),
             Command::Spot(member) => views.canvas.select(&member),
             Command::Select(path) => views.inspector.offer(path),
             Command::Search => {
@@ -123,29 +96,29 @@ impl App {
             Command::Fit => views.canvas.fit(),
 
             Command::Watch(text) => {
-                views.inspector.watch.add(&text, run.engine().program()).map_err(Report::message)?;
+                views.inspector.watch.add(&text, workbench.engine().program())?;
                 self.show_tab(Tab::Watch);
             }
             Command::Unwatch(text) => views.inspector.watch.remove(&text),
             Command::Trend(text) => {
-                run.session.add_trend(&text).map_err(Report::message)?;
+                runner.session.add_trend(&text)?;
                 self.show_tab(Tab::Trends);
             }
-            Command::Untrend(text) => run.session.remove_trend(&text),
-            Command::Why(text) => self.try_apply(context, Command::WhyInScan(text, self.run.session.viewed()))?,
+            Command::Untrend(text) => runner.session.remove_trend(&text),
+            Command::Why(text) => {
+                self.try_apply(context, Command::WhyInScan(text, self.workbench.session().viewed()))?
+            }
             Command::WhyInScan(text, scan) => {
-                run.pause();
-                views.inspector.why.ask(context, &run.session, text, scan);
+                runner.pause();
+                views.inspector.why.ask(workbench, text, scan);
                 self.is_panel_only = false;
                 self.show_tab(Tab::Why);
             }
             Command::Break(text, on) => {
-                let breakpoint = Breakpoint::new(&text, on, run.engine()).map_err(Report::message)?;
-                run.breakpoints.retain(|old| (old.text(), old.on()) != (breakpoint.text(), on));
-                run.breakpoints.push(breakpoint);
+                runner.add_breakpoint(&text, on)?;
                 self.show_tab(Tab::Breakpoints);
             }
-            Command::Unbreak(position) => _ = run.breakpoints.remove(position),
+            Command::Unbreak(position) => runner.remove_breakpoint(position),
 
             Command::ShowTab(tab) => {
                 self.is_panel_only = false;
@@ -155,31 +128,20 @@ impl App {
             Command::ToggleInspector => self.settings.shows_inspector ^= true,
             Command::TogglePanelOnly => self.is_panel_only ^= true,
         }
-        self.views.navigator.keep_valid(self.run.engine().program());
         Ok(())
     }
 
-    pub(super) fn collect_jobs(&mut self) {
-        match self.replay.finished() {
-            Some(Ok(session)) => {
-                self.run.adopt(session);
-                self.views.inspector.why = Default::default();
-                self.views.navigator.keep_valid(self.run.engine().program());
-                (self.problem, self.notice) =
-                    (None, Some(format!("Replayed {} scans", self.run.session.present() + 1)));
-            }
-            Some(Err(report)) => self.fail(report),
-            None => {}
+    fn edit(&mut self, edit: &Edit, instance: SignalPath) {
+        let view = Work::new(&self.workbench, &instance).view;
+        let outcome = self.workbench.edit(&view, edit);
+        if *edit == Edit::Tidy {
+            self.views.canvas.fit();
         }
-        match self.export.finished() {
-            Some(Ok(notice)) => self.notice = Some(notice),
-            Some(Err(cause)) => self.fail(Report::message(cause)),
-            None => {}
-        }
+        self.views.editor.conclude(edit, outcome);
     }
 
     pub(super) fn inspect(&mut self, node: NodeId) {
-        let program = self.run.engine().program();
+        let program = self.workbench.engine().program();
         let member = self.views.navigator.reveal(program, logic_behind(program, node));
         // The whole macro is of interest, so the box is selected only if it is in an array and so needs picking.
         member

@@ -1,19 +1,16 @@
 //! The bar at the top, with menus, run control and the timeline, and the status bar at the bottom.
 
-use std::path::Path;
-
 use eframe::egui::{
     Align, Button, ComboBox, Label, Layout, MenuBar, RichText, Role, Slider, ThemePreference, Ui, WidgetInfo,
 };
 
 use super::command::Command;
-use super::dialogs::Export;
+use super::dialogs::export_title;
 use super::icons::{self, Icon};
-use super::pace::Speed;
-use super::run::Run;
 use super::settings::{Settings, Tab};
 use super::theme::Palette;
 use crate::source::Report;
+use crate::workbench::{Export, FileCommand, Speed, Workbench};
 
 const SPEEDS: [(Speed, &str); 7] = [
     (Speed::Times(0.01), "1/100 speed"),
@@ -25,20 +22,20 @@ const SPEEDS: [(Speed, &str); 7] = [
     (Speed::FlatOut, "Flat out"),
 ];
 
-pub fn top(ui: &mut Ui, run: &Run, settings: &Settings, commands: &mut Vec<Command>) {
+pub fn top(ui: &mut Ui, workbench: &Workbench, settings: &Settings, commands: &mut Vec<Command>) {
     ui.add_space(2.0);
     MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 6.0;
-        menus(ui, run, settings, commands);
+        menus(ui, workbench, settings, commands);
         ui.separator();
         ui.reset_style();
-        run_control(ui, run, commands);
-        timeline(ui, run, commands);
+        run_control(ui, workbench, commands);
+        timeline(ui, workbench, commands);
     });
     ui.add_space(1.0);
 }
 
-fn menus(ui: &mut Ui, run: &Run, settings: &Settings, commands: &mut Vec<Command>) {
+fn menus(ui: &mut Ui, workbench: &Workbench, settings: &Settings, commands: &mut Vec<Command>) {
     let mut items = |ui: &mut Ui, items: &[Command]| {
         for entry in items.iter().filter_map(Command::entry) {
             if ui.add(Button::new(entry.label).shortcut_text(ui.ctx().format_shortcut(&entry.shortcut))).clicked() {
@@ -51,32 +48,38 @@ fn menus(ui: &mut Ui, run: &Run, settings: &Settings, commands: &mut Vec<Command
         chosen = ui.button(label).clicked().then_some(command).or(chosen.take())
     };
     ui.menu_button("File", |ui| {
-        items(ui, &[Command::New, Command::ShowGallery]);
+        items(ui, &[Command::File(FileCommand::New), Command::ShowGallery]);
         ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
             ui.menu_button("Open recent", |ui| {
-                settings
-                    .recent
-                    .iter()
-                    .for_each(|file| item(ui, &file.display().to_string(), Command::Open(file.clone())));
+                settings.recent.iter().for_each(|file| {
+                    item(ui, &file.display().to_string(), Command::File(FileCommand::Open(file.clone())))
+                });
             });
         });
-        items(ui, &[Command::Reload, Command::Save, Command::AskSaveAs]);
+        items(
+            ui,
+            &[
+                Command::File(FileCommand::Reload),
+                Command::File(FileCommand::Save),
+                Command::File(FileCommand::AskSaveAs),
+            ],
+        );
         ui.separator();
         items(ui, &[Command::AskExport(Export::Recording)]);
         for export in [Export::Test, Export::Csv, Export::Vcd, Export::Svg] {
-            item(ui, &format!("{}...", export.title()), Command::AskExport(export));
+            item(ui, &format!("{}...", export_title(export)), Command::AskExport(export));
         }
         ui.separator();
-        items(ui, &[Command::Quit]);
+        items(ui, &[Command::File(FileCommand::Quit)]);
     });
     ui.menu_button("Edit", |ui| {
         items(ui, &[Command::ToggleEditing]);
-        ui.add_enabled_ui(run.document.can_undo(), |ui| items(ui, &[Command::Undo]));
-        ui.add_enabled_ui(run.document.can_redo(), |ui| items(ui, &[Command::Redo]));
+        ui.add_enabled_ui(workbench.document().can_undo(), |ui| items(ui, &[Command::Undo]));
+        ui.add_enabled_ui(workbench.document().can_redo(), |ui| items(ui, &[Command::Redo]));
     });
     ui.menu_button("Run", |ui| {
         items(ui, &[Command::RunOrPause, Command::Step, Command::StepBack]);
-        ui.add_enabled_ui(run.session.is_rewound(), |ui| items(ui, &[Command::ReturnToPresent]));
+        ui.add_enabled_ui(workbench.session().is_rewound(), |ui| items(ui, &[Command::ReturnToPresent]));
         items(ui, &[Command::Restart, Command::ReleaseAll]);
     });
     ui.menu_button("View", |ui| {
@@ -99,8 +102,8 @@ fn menus(ui: &mut Ui, run: &Run, settings: &Settings, commands: &mut Vec<Command
     commands.extend(chosen);
 }
 
-fn run_control(ui: &mut Ui, run: &Run, commands: &mut Vec<Command>) {
-    let run_or_pause = match (run.is_running(), run.session.is_rewound()) {
+fn run_control(ui: &mut Ui, workbench: &Workbench, commands: &mut Vec<Command>) {
+    let run_or_pause = match (workbench.runner.is_running(), workbench.session().is_rewound()) {
         (true, _) => (Icon::Pause, "Pause"),
         (false, true) => (Icon::Run, "Run on from this scan, and discard what came after"),
         (false, false) => (Icon::Run, "Start scanning"),
@@ -119,18 +122,20 @@ fn run_control(ui: &mut Ui, run: &Run, commands: &mut Vec<Command>) {
         }
     }
     ui.spacing_mut().item_spacing.x = 8.0;
-    let present = SPEEDS.iter().find(|(speed, _)| *speed == run.speed).map_or("", |(_, name)| name);
+    let present = SPEEDS.iter().find(|(speed, _)| *speed == workbench.runner.speed).map_or("", |(_, name)| name);
     let choices = ComboBox::from_id_salt("speed").width(96.0).selected_text(present).show_ui(ui, |ui| {
-        let chosen = SPEEDS.iter().filter(|(speed, name)| ui.selectable_label(*speed == run.speed, *name).clicked());
+        let chosen = SPEEDS
+            .iter()
+            .filter(|(speed, name)| ui.selectable_label(*speed == workbench.runner.speed, *name).clicked());
         commands.extend(chosen.map(|(speed, _)| Command::SetSpeed(*speed)));
     });
     choices.response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, "Speed"));
 }
 
-fn timeline(ui: &mut Ui, run: &Run, commands: &mut Vec<Command>) {
-    let (session, mut scan) = (&run.session, run.session.viewed());
+fn timeline(ui: &mut Ui, workbench: &Workbench, commands: &mut Vec<Command>) {
+    let (session, mut scan) = (workbench.session(), workbench.session().viewed());
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        let seconds = run.session.history().time_at(scan).as_seconds();
+        let seconds = workbench.session().history().time_at(scan).as_seconds();
         ui.label(
             RichText::new(format!("scan {scan:<7} {:>2}:{:05.2}", seconds as u64 / 60, seconds % 60.0)).monospace(),
         );
@@ -149,54 +154,56 @@ fn timeline(ui: &mut Ui, run: &Run, commands: &mut Vec<Command>) {
 }
 
 pub struct Status<'a> {
-    pub run: &'a Run,
-    pub problem: Option<&'a Report>,
-    /// The file whose errors are the problem, if it is not the one that is open.
-    pub refused: Option<&'a Path>,
-    pub notice: Option<&'a str>,
-    pub is_replaying: bool,
+    workbench: &'a Workbench,
+    /// The most pressing one.
+    problem: Option<Report>,
 }
 
-impl Status<'_> {
+impl<'a> Status<'a> {
+    pub fn of(workbench: &'a Workbench) -> Self {
+        Self { workbench, problem: workbench.problems().into_iter().next() }
+    }
+
     /// Whether the panel alone would mislead.
     pub fn needs_attention(&self) -> bool {
-        !self.run.is_running()
-            || self.problem.is_some()
-            || self.run.store_message.is_some()
-            || !self.run.engine().overrides().is_empty()
+        !self.workbench.runner.is_running() || self.problem.is_some() || !self.workbench.engine().overrides().is_empty()
     }
 
     pub fn show(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        let (run, palette) = (self.run, Palette::of(ui));
+        let (workbench, palette) = (self.workbench, Palette::of(ui));
         let mut button =
             |ui: &mut Ui, label: &str, command| commands.extend(ui.small_button(label).clicked().then_some(command));
         ui.horizontal(|ui| {
-            ui.colored_label(if run.is_running() { palette.faint_text } else { palette.caution }, self.state());
-            if run.session.is_rewound() {
+            ui.colored_label(
+                if workbench.runner.is_running() { palette.faint_text } else { palette.caution },
+                self.state(),
+            );
+            if workbench.session().is_rewound() {
                 button(ui, "Return to the present", Command::ReturnToPresent);
                 button(ui, "Go on from here", Command::RunOrPause);
             }
-            if !run.engine().overrides().is_empty() {
-                let forced = format!(" {} FORCED ", run.session.imposed().len());
+            if !workbench.engine().overrides().is_empty() {
+                let forced = format!(" {} FORCED ", workbench.session().imposed().len());
                 ui.label(RichText::new(forced).color(palette.well).background_color(palette.caution));
                 button(ui, "Release all", Command::ReleaseAll);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let period = run.engine().program().period.as_millis();
+                let period = workbench.engine().program().period.as_millis();
                 ui.weak(format!(
                     "period {period} ms    scan time {:.0} µs    overruns {}",
-                    run.pace.scan_time * 1e6,
-                    run.pace.overruns
+                    workbench.runner.pace().scan_time * 1e6,
+                    workbench.runner.pace().overruns
                 ));
                 ui.separator();
-                let problem = self.problem.and_then(|report| report.diagnostics.first()).map(|first| &first.message);
-                if let Some(message) = problem.or(run.store_message.as_ref()) {
+                let problem =
+                    self.problem.as_ref().and_then(|report| report.diagnostics.first()).map(|first| &first.message);
+                if let Some(message) = problem {
                     button(ui, "Details", Command::ShowTab(Tab::Messages));
-                    self.refused
-                        .into_iter()
-                        .for_each(|file| button(ui, "Open it to edit", Command::OpenToEdit(file.into())));
+                    if let Some(file) = workbench.refused() {
+                        button(ui, "Open it to edit", Command::File(FileCommand::OpenToEdit(file.into())));
+                    }
                     ui.add(Label::new(RichText::new(message).color(palette.fault)).truncate());
-                } else if let Some(notice) = self.notice {
+                } else if let Some(notice) = workbench.notice() {
                     ui.add(Label::new(notice).truncate());
                 }
             });
@@ -204,10 +211,10 @@ impl Status<'_> {
     }
 
     fn state(&self) -> String {
-        let session = &self.run.session;
-        let state = match &self.run.stopped_by {
-            _ if self.is_replaying => return "Replaying...".to_owned(),
-            _ if self.run.is_running() => return "Running".to_owned(),
+        let session = self.workbench.session();
+        let state = match self.workbench.runner.stopped_by() {
+            _ if self.workbench.is_replaying() => return "Replaying...".to_owned(),
+            _ if self.workbench.runner.is_running() => return "Running".to_owned(),
             _ if session.is_rewound() => format!("In the past: scan {} of {}", session.viewed(), session.present()),
             Some(breakpoint) => format!("Paused by {breakpoint}"),
             None => "Paused".to_owned(),

@@ -4,51 +4,23 @@ use std::path::PathBuf;
 
 use eframe::egui::{Key, KeyboardShortcut, Modifiers};
 
-use super::canvas::CanvasEvent;
-use super::dialogs::Export;
-use super::pace::Speed;
 use super::settings::Tab;
 use crate::circuit::NodeId;
 use crate::editing::Edit;
 use crate::simulator::{Action, BreakOn};
 use crate::source::{SignalPath, Source};
+use crate::workbench::{Export, FileCommand, Speed};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     ShowGallery,
-    /// A diagram, or a recording or a stimulus to replay.
-    Open(PathBuf),
-    /// A diagram, even if it has errors.
-    OpenToEdit(PathBuf),
-    /// A recording whose sources differ from the open diagram's.
-    Replay(PathBuf, crate::formats::recording::Replay),
-    /// Answers the offer of retained values from before a rename.
-    SettleOrphan {
-        takes_values: bool,
-    },
-    New,
-    Reload,
+    File(FileCommand),
+    DismissQuestion,
     AskExport(Export),
     Export(Export, PathBuf),
-    Quit,
-
-    Save,
-    AskSaveAs,
-    /// It asks before it replaces a file.
-    SaveAs(PathBuf),
-    SaveOver(PathBuf),
-    /// Give the unsaved work up, and go on with what it held up.
-    Discard,
-    /// End a conflict with the disk.
-    Resolve {
-        takes_disk: bool,
-    },
-    /// Open the unsaved work of a window that was killed.
-    Recover,
-    DiscardFound,
 
     ToggleEditing,
-    /// Of the macro in view.
+    /// Changes the macro in view.
     Edit(Edit),
     EditPanel(Edit),
     /// A file's text as it has been typed.
@@ -113,16 +85,16 @@ const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 /// None of these keys can be bound by a panel. Keys with Shift come first, since those without it match them too.
 pub static ENTRIES: [Entry; 23] = [
-    entry(Command::New, "New diagram", Modifiers::COMMAND, Key::N),
+    entry(Command::File(FileCommand::New), "New diagram", Modifiers::COMMAND, Key::N),
     entry(Command::ShowGallery, "Open...", Modifiers::COMMAND, Key::O),
-    entry(Command::Reload, "Reload", Modifiers::COMMAND, Key::L),
-    entry(Command::AskSaveAs, "Save as...", COMMAND_SHIFT, Key::S),
-    entry(Command::Save, "Save", Modifiers::COMMAND, Key::S),
+    entry(Command::File(FileCommand::Reload), "Reload", Modifiers::COMMAND, Key::L),
+    entry(Command::File(FileCommand::AskSaveAs), "Save as...", COMMAND_SHIFT, Key::S),
+    entry(Command::File(FileCommand::Save), "Save", Modifiers::COMMAND, Key::S),
     entry(Command::AskExport(Export::Recording), "Save recording...", COMMAND_SHIFT, Key::E),
     entry(Command::ToggleEditing, "Edit the diagram", Modifiers::COMMAND, Key::E),
     entry(Command::Redo, "Redo", COMMAND_SHIFT, Key::Z),
     entry(Command::Undo, "Undo", Modifiers::COMMAND, Key::Z),
-    entry(Command::Quit, "Quit", Modifiers::COMMAND, Key::Q),
+    entry(Command::File(FileCommand::Quit), "Quit", Modifiers::COMMAND, Key::Q),
     entry(Command::RunOrPause, "Run or pause", Modifiers::NONE, Key::F5),
     entry(Command::StepBack, "One scan back", Modifiers::NONE, Key::F6),
     entry(Command::Step, "One scan", Modifiers::NONE, Key::F7),
@@ -141,19 +113,5 @@ pub static ENTRIES: [Entry; 23] = [
 impl Command {
     pub fn entry(&self) -> Option<&'static Entry> {
         ENTRIES.iter().find(|entry| entry.command == *self)
-    }
-}
-
-impl From<CanvasEvent> for Command {
-    fn from(event: CanvasEvent) -> Self {
-        match event {
-            CanvasEvent::Enter(path) => Self::Enter(path),
-            CanvasEvent::Selected(path) => Self::Select(path),
-            CanvasEvent::Watch(path) => Self::Watch(path),
-            CanvasEvent::Trend(path) => Self::Trend(path),
-            CanvasEvent::Why(path) => Self::Why(path),
-            CanvasEvent::Force(path) => Self::AskForce(path),
-            CanvasEvent::BreakOn(path) => Self::Break(path, BreakOn::Change),
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! The window. This is the only code that knows egui.
 //!
 //! Views borrow what they show and return [`Command`](command::Command)s. Menus, keys and tests send the same ones,
-//! and [`App::apply`] is the one place where they take effect.
+//! and [`App::apply`] hands each to the view or to the [`Workbench`](crate::workbench::Workbench) that it is for.
 
 mod app;
 mod apply;
@@ -10,25 +10,20 @@ mod canvas;
 mod command;
 mod dialogs;
 mod editor;
+mod following;
 mod icons;
 mod inspector;
-mod job;
-mod keeping;
 mod navigator;
-mod opening;
-mod pace;
 mod panel;
-mod reload;
-mod run;
 mod settings;
 #[cfg(test)]
 mod tests;
 mod theme;
 mod typing;
+mod waking;
 
 pub use app::{App, Launch};
 use eframe::egui::{IconData, ViewportBuilder};
-pub use run::Run;
 
 #[derive(Debug, thiserror::Error)]
 #[error(

@@ -9,12 +9,14 @@ use crate::compile::{Options, library};
 use crate::fbd::Workspace;
 use crate::fbd::syntax::parse_file;
 use crate::formats::open;
+use crate::host::Host;
 use crate::simulator::Rename;
 use crate::source::{FileId, Source, Sources};
 use names::Scopes;
 
 /// The main file, and the used files that have to become part of it.
 pub struct Bundle<'a> {
+    host: &'a dyn Host,
     sources: &'a Sources,
     /// For each file, by its index, what each of its `use`s finds.
     uses: Vec<Vec<Use>>,
@@ -28,12 +30,12 @@ struct Use {
 
 impl<'a> Bundle<'a> {
     /// Of the main file alone.
-    pub fn new(sources: &'a Sources, options: &Options) -> Self {
+    pub fn new(host: &'a dyn Host, sources: &'a Sources, options: &Options) -> Self {
         let uses_of = |(file, user): (FileId, &Source)| {
             let paths = parse_file(file, &user.text).0.uses.into_iter().map(|used| used.path);
-            paths.map(|path| Use { file: find(sources, [user, sources.main()], &path, options), path }).collect()
+            paths.map(|path| Use { file: find(host, sources, [user, sources.main()], &path, options), path }).collect()
         };
-        Self { sources, uses: sources.iter().map(uses_of).collect(), files: BTreeSet::from([FileId::MAIN]) }
+        Self { host, sources, uses: sources.iter().map(uses_of).collect(), files: BTreeSet::from([FileId::MAIN]) }
     }
 
     /// Those that are brought in.
@@ -50,7 +52,7 @@ impl<'a> Bundle<'a> {
         let mut lost = Vec::new();
         for (file, source) in self.sources.iter() {
             let user = if self.files.contains(&file) { main } else { source };
-            let is_lost = |used: &&Use| find(self.sources, [user, main], &used.path, options) != used.file;
+            let is_lost = |used: &&Use| find(self.host, self.sources, [user, main], &used.path, options) != used.file;
             lost.extend(self.uses[file.index()].iter().filter(is_lost).filter_map(|used| used.file));
         }
         lost
@@ -98,10 +100,10 @@ impl<'a> Bundle<'a> {
 }
 
 /// Which of `sources` a `use` finds, when it looks beside each of `places` and then among the built-in libraries.
-fn find(sources: &Sources, places: [&Source; 2], path: &str, options: &Options) -> Option<FileId> {
+fn find(host: &dyn Host, sources: &Sources, places: [&Source; 2], path: &str, options: &Options) -> Option<FileId> {
     let has_extension = std::path::Path::new(path).extension().is_some();
     let name = if has_extension { path.to_owned() } else { format!("{path}.fbd") };
-    let beside = places.into_iter().find_map(|place| open::used(place, &name, options.dialect).transpose());
+    let beside = places.into_iter().find_map(|place| open::used(host, place, &name, options.dialect).transpose());
     let found = beside.transpose().ok()?.or_else(|| library::library(&name))?;
     sources.iter().find(|(_, source)| source.is_same_file(&found)).map(|(file, _)| file)
 }

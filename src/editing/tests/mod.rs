@@ -7,6 +7,7 @@ use std::path::Path;
 
 use super::*;
 use crate::compile::Options;
+use crate::host::Desktop;
 use crate::source::Source;
 
 /// A document, with the macro in view as the window would have it.
@@ -17,11 +18,17 @@ struct Desk {
 
 impl Desk {
     fn of(text: &str) -> Self {
-        Self::with(Document::of(None, vec![text.into()], vec![Source::new("test.fbd", text)], Options::default()))
+        Self::with(Document::of(
+            &Desktop,
+            None,
+            vec![text.into()],
+            vec![Source::new("test.fbd", text)],
+            Options::default(),
+        ))
     }
 
     fn open(file: impl AsRef<Path>) -> Self {
-        Self::with(Document::open(file.as_ref(), Options::default()).unwrap())
+        Self::with(Document::open(&Desktop, file.as_ref(), Options::default()).unwrap())
     }
 
     fn with(document: Document) -> Self {

@@ -3,7 +3,7 @@ use std::fs;
 use tempfile::TempDir;
 
 use super::*;
-use crate::editing::recovery::{self, Slot};
+use crate::editing::recovery::{self, RecoveryCopy};
 
 const UNTIDY: &str = "\u{feff}diagram  Pump {\r\n\tin go:BOOL // é\r\n  out on=NOT( go )}";
 
@@ -66,21 +66,21 @@ fn a_link_that_now_leads_elsewhere_is_followed() {
 fn unsaved_work_is_found_only_once_its_owner_has_gone() {
     let (folder, file, mut desk) = on_disk(UNTIDY);
     let changed = desk.apply(rename("on", "lit")).to_owned();
-    let slot = Slot::new(folder.path()).unwrap();
-    slot.keep(&desk.document).unwrap();
-    assert!(Slot::abandoned(folder.path()).is_none());
-    drop(slot);
+    let copy = RecoveryCopy::new(&Desktop, folder.path()).unwrap();
+    copy.keep(&desk.document).unwrap();
+    assert!(RecoveryCopy::abandoned(&Desktop, folder.path()).is_none());
+    drop(copy);
 
     // A process that another test starts holds the lock too, from its fork to its exec.
-    let (slot, mut found) = (0..100_000).find_map(|_| Slot::abandoned(folder.path())).unwrap();
+    let (copy, mut found) = (0..100_000).find_map(|_| RecoveryCopy::abandoned(&Desktop, folder.path())).unwrap();
     found.save().unwrap();
-    slot.discard();
-    assert!(fs::read_to_string(file).unwrap() == changed && Slot::abandoned(folder.path()).is_none());
+    copy.discard();
+    assert!(fs::read_to_string(file).unwrap() == changed && RecoveryCopy::abandoned(&Desktop, folder.path()).is_none());
 }
 
 #[test]
 fn unsaved_work_of_format_1_opens() {
-    let found = recovery::read(include_str!("../../../tests/formats/unsaved-1.json")).unwrap();
+    let found = recovery::read(&Desktop, include_str!("../../../tests/formats/unsaved-1.json")).unwrap();
     assert!(found.has_changes() && found.draft().is_only_incomplete());
     assert!(found.main().text.contains("command start"));
 }

@@ -24,7 +24,10 @@ use crate::drawing::Sheet;
 use crate::drawing::marks::Spot;
 use crate::editing::{Draft, View};
 use crate::fbd::Workspace;
+
+use crate::simulator::BreakOn;
 use crate::source::{Diagnostic, SignalPath};
+use crate::ui::command::Command;
 use crate::value::{Name, NameMap};
 use camera::Camera;
 use glow::Glow;
@@ -72,6 +75,20 @@ pub enum CanvasEvent {
     Why(String),
     Force(String),
     BreakOn(String),
+}
+
+impl From<CanvasEvent> for Command {
+    fn from(event: CanvasEvent) -> Self {
+        match event {
+            CanvasEvent::Enter(path) => Self::Enter(path),
+            CanvasEvent::Selected(path) => Self::Select(path),
+            CanvasEvent::Watch(path) => Self::Watch(path),
+            CanvasEvent::Trend(path) => Self::Trend(path),
+            CanvasEvent::Why(path) => Self::Why(path),
+            CanvasEvent::Force(path) => Self::AskForce(path),
+            CanvasEvent::BreakOn(path) => Self::Break(path, BreakOn::Change),
+        }
+    }
 }
 
 #[derive(Default)]

@@ -11,12 +11,12 @@ use crate::ui::command::Command;
 use crate::ui::theme::Palette;
 use crate::value::{Type, Value};
 
-pub struct Form {
+pub struct ForceForm {
     path: SignalPath,
     text: String,
 }
 
-impl Form {
+impl ForceForm {
     pub fn new(path: &str, engine: &Engine) -> DiagnosticResult<Self> {
         let target = engine.program().target(path)?;
         let value = target.probe().read(engine).value;

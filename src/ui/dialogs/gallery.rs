@@ -8,6 +8,7 @@ use crate::fbd::syntax::parse_file;
 use crate::source::{FileId, Source};
 use crate::ui::command::Command;
 use crate::ui::settings::Settings;
+use crate::workbench::FileCommand;
 
 pub struct Gallery {
     cards: Vec<Card>,
@@ -36,7 +37,7 @@ impl Gallery {
                         commands.extend(
                             ui.add(Button::new(title).min_size(vec2(130.0, 28.0)))
                                 .clicked()
-                                .then(|| Command::Open(name.into())),
+                                .then(|| Command::File(FileCommand::Open(name.into()))),
                         );
                         ui.vertical(|ui| {
                             ui.set_width(450.0);
@@ -50,7 +51,7 @@ impl Gallery {
                 }
                 for file in &settings.recent {
                     let button = Button::new(file.display().to_string()).frame_when_inactive(false).truncate();
-                    commands.extend(ui.add(button).clicked().then(|| Command::Open(file.clone())));
+                    commands.extend(ui.add(button).clicked().then(|| Command::File(FileCommand::Open(file.clone()))));
                 }
             },
         );
@@ -58,7 +59,9 @@ impl Gallery {
         ui.weak(
             "Or any diagram, PLCopen project, level set, recording or stimulus. Dropping it on the window works too.",
         );
-        commands.extend(self.path.show(ui, "Open file", |dialog| dialog.pick_file()).map(Command::Open));
+        commands.extend(
+            self.path.show(ui, "Open file", |dialog| dialog.pick_file()).map(FileCommand::Open).map(Command::File),
+        );
     }
 }
 

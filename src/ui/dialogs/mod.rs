@@ -4,26 +4,25 @@ mod export;
 mod force;
 mod gallery;
 mod help;
+mod modal;
 mod path;
 mod question;
 
-use eframe::egui::{Context, Id, Modal};
-pub use export::Export;
-pub use question::{Question, SaveAs};
+use eframe::egui::Context;
+pub use export::export_title;
+pub use question::QuestionBox;
 
 use super::command::Command;
-use super::run::Run;
 use super::settings::Settings;
 use crate::compile::Engine;
 use crate::source::DiagnosticResult;
+use crate::workbench::{Export, Workbench};
 
 pub enum Dialog {
     Gallery(gallery::Gallery),
-    Export(export::Form),
-    Force(force::Form),
+    Export(export::ExportForm),
+    Force(force::ForceForm),
     Help,
-    Question(Question),
-    SaveAs(SaveAs),
 }
 
 impl Dialog {
@@ -31,32 +30,31 @@ impl Dialog {
         Self::Gallery(gallery::Gallery::new())
     }
 
-    pub fn export(export: Export, run: &Run) -> Self {
-        Self::Export(export::Form::new(export, run))
+    pub fn export(export: Export, workbench: &Workbench) -> Self {
+        Self::Export(export::ExportForm::new(export, workbench))
     }
 
     pub fn force(path: &str, engine: &Engine) -> DiagnosticResult<Self> {
-        force::Form::new(path, engine).map(Self::Force)
+        force::ForceForm::new(path, engine).map(Self::Force)
     }
 
     /// Says whether it stays open. It closes once it has given a command.
-    pub fn show(&mut self, context: &Context, run: &Run, settings: &Settings, commands: &mut Vec<Command>) -> bool {
+    pub fn show(
+        &mut self,
+        context: &Context,
+        workbench: &Workbench,
+        settings: &Settings,
+        commands: &mut Vec<Command>,
+    ) -> bool {
         let before = commands.len();
-        let frame = eframe::egui::Frame::popup(&context.global_style()).inner_margin(16.0);
-        let modal = Modal::new(Id::unique(("dialog", std::mem::discriminant(self)))).frame(frame).show(context, |ui| {
-            match self {
-                Self::Gallery(gallery) => gallery.show(ui, settings, commands),
-                Self::Export(form) => form.show(ui, commands),
-                Self::Force(form) => form.show(ui, run.engine(), commands),
-                Self::Help => help::show(ui),
-                Self::Question(question) => question.show(ui, commands),
-                Self::SaveAs(form) => form.show(ui, commands),
-            }
-            ui.add_space(4.0);
-            if ui.button(if matches!(self, Self::Help) { "Close" } else { "Cancel" }).clicked() {
-                ui.close();
-            }
+        let (kind, button) =
+            (std::mem::discriminant(self), if matches!(self, Self::Help) { "Close" } else { "Cancel" });
+        let is_closed = modal::is_closed(context, kind, button, |ui| match self {
+            Self::Gallery(gallery) => gallery.show(ui, settings, commands),
+            Self::Export(form) => form.show(ui, workbench, commands),
+            Self::Force(form) => form.show(ui, workbench.engine(), commands),
+            Self::Help => help::show(ui),
         });
-        !modal.should_close() && commands.len() == before
+        !is_closed && commands.len() == before
     }
 }

@@ -6,13 +6,15 @@ use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{Button, Key, TextEdit, Ui};
 use rfd::FileDialog;
 
-use crate::ui::job::Job;
+use crate::host::{Desktop, Job, JobFailure};
+use crate::ui::waking::repainter;
 
 /// The path can be typed because some desktops have no file dialog to offer.
 #[derive(Default)]
 pub struct PathField {
     pub text: String,
     browsing: Job<Option<PathBuf>>,
+    failure: Option<JobFailure>,
     has_been_shown: bool,
 }
 
@@ -41,12 +43,20 @@ impl PathField {
                 output.state.store(ui.ctx(), field.id);
             }
             if ui.add_enabled(!self.browsing.is_busy(), Button::new("Browse...")).clicked() {
-                self.browsing = Job::start(ui.ctx(), move || browse(FileDialog::new()));
+                self.browsing = Job::start(&Desktop, repainter(ui.ctx()), move || browse(FileDialog::new()));
             }
             let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
             ui.add_enabled(!self.text.trim().is_empty(), Button::new(verb)).clicked()
                 || (is_entered && !self.text.trim().is_empty())
         });
-        self.browsing.finished().flatten().or_else(|| row.inner.then(|| self.text.trim().into()))
+        match self.browsing.finished() {
+            Some(Ok(Some(path))) => return Some(path),
+            Some(ended) => self.failure = ended.err(),
+            None => {}
+        }
+        if let Some(failure) = &self.failure {
+            ui.colored_label(ui.visuals().error_fg_color, failure.to_string());
+        }
+        row.inner.then(|| self.text.trim().into())
     }
 }

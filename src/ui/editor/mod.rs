@@ -12,7 +12,6 @@ mod source;
 use eframe::egui::{Align, Button, Context, Label, Layout, Pos2, RichText, Ui};
 
 use super::command::Command;
-use super::run::Run;
 use super::settings::Tab;
 use super::theme::Palette;
 use crate::compile::Program;
@@ -20,6 +19,8 @@ use crate::drawing::Point;
 use crate::editing::{Document, Edit, Pin, Refusal, Subject, View, WidgetPath};
 use crate::source::SignalPath;
 use crate::value::Name;
+use crate::workbench::FileCommand;
+use crate::workbench::Workbench;
 use deeds::Deed;
 use prompt::{Prompt, Question};
 
@@ -79,12 +80,12 @@ pub struct Work<'a> {
 }
 
 impl<'a> Work<'a> {
-    pub fn new(run: &'a Run, instance: &SignalPath) -> Self {
-        let program = run.session.present_engine().program();
+    pub fn new(workbench: &'a Workbench, instance: &SignalPath) -> Self {
+        let program = workbench.session().present_engine().program();
         let top = View { unit: program.top.clone(), is_top: true };
         let inner = program.instance(instance).filter(|_| !instance.is_top());
         let view = inner.map_or_else(|| top.clone(), |inner| View { unit: inner.unit, is_top: false });
-        Self { document: &run.document, program, view, top }
+        Self { document: workbench.document(), program, view, top }
     }
 
     pub fn subject(&self) -> Option<Subject<'_>> {
@@ -162,9 +163,11 @@ impl Editor {
             ui.separator();
             let document = work.document;
             let can_save = document.has_changes() || document.needs_name();
-            for (is_enabled, command) in
-                [(document.can_undo(), Command::Undo), (document.can_redo(), Command::Redo), (can_save, Command::Save)]
-            {
+            for (is_enabled, command) in [
+                (document.can_undo(), Command::Undo),
+                (document.can_redo(), Command::Redo),
+                (can_save, Command::File(FileCommand::Save)),
+            ] {
                 let label = command.entry().map_or("", |entry| entry.label);
                 commands.extend(ui.add_enabled(is_enabled, Button::new(label)).clicked().then_some(command));
             }

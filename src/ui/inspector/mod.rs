@@ -11,14 +11,14 @@ use rustc_hash::FxHashSet;
 
 use super::command::Command;
 use super::icons::{self, Icon};
-use super::run::Run;
 use super::settings::Tab;
 use super::theme::Palette;
 use crate::circuit::NodeId;
 use crate::compile::{Engine, Program};
-use crate::simulator::BreakOn;
+use crate::simulator::{BreakOn, Session};
 use crate::source::Report;
 use crate::value::{Type, Value};
+use crate::workbench::Workbench;
 
 const TABS: [(Tab, &str); 6] = [
     (Tab::Properties, "Properties"),
@@ -45,10 +45,10 @@ impl Inspector {
     }
 
     /// All that is watched or trended, as a list for a trace.
-    pub fn watched(&self, run: &Run) -> Option<String> {
+    pub fn watched(&self, session: &Session) -> Option<String> {
         let mut texts: Vec<_> = self.watch.texts().collect();
         let trended: Vec<_> =
-            run.session.trends().iter().map(|trend| trend.text()).filter(|text| !texts.contains(text)).collect();
+            session.trends().iter().map(|trend| trend.text()).filter(|text| !texts.contains(text)).collect();
         texts.extend(trended);
         (!texts.is_empty()).then(|| texts.join(","))
     }
@@ -62,14 +62,15 @@ impl Inspector {
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        run: &Run,
+        workbench: &Workbench,
         tab: Tab,
         is_editing: bool,
-        problem: Option<&Report>,
         commands: &mut Vec<Command>,
     ) {
-        let program = run.engine().program();
-        let message_count = problem.map_or(0, |report| report.diagnostics.len()) + program.warnings.len();
+        let program = workbench.engine().program();
+        let problems = workbench.problems();
+        let message_count =
+            problems.iter().map(|report| report.diagnostics.len()).sum::<usize>() + program.warnings.len();
         ui.add_space(2.0);
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
@@ -91,11 +92,11 @@ impl Inspector {
         self.refusal.iter().for_each(|refusal| _ = ui.colored_label(Palette::of(ui).fault, refusal));
         ui.separator();
         match tab {
-            Tab::Watch => self.watch.show(ui, &run.session, commands),
-            Tab::Trends => self.trends.show(ui, &run.session, commands),
-            Tab::Why => self.why.show(ui, &run.session, commands),
-            Tab::Breakpoints => breakpoints(ui, run, commands),
-            Tab::Messages => messages(ui, run, problem),
+            Tab::Watch => self.watch.show(ui, workbench.session(), commands),
+            Tab::Trends => self.trends.show(ui, workbench.session(), commands),
+            Tab::Why => self.why.show(ui, workbench, commands),
+            Tab::Breakpoints => breakpoints(ui, workbench, commands),
+            Tab::Messages => messages(ui, program, &problems),
             Tab::Properties => {}
         }
     }
@@ -151,12 +152,12 @@ fn scrolling() -> ScrollArea {
     ScrollArea::both().auto_shrink(false)
 }
 
-fn breakpoints(ui: &mut Ui, run: &Run, commands: &mut Vec<Command>) {
+fn breakpoints(ui: &mut Ui, workbench: &Workbench, commands: &mut Vec<Command>) {
     scrolling().show(ui, |ui| {
-        if run.breakpoints.is_empty() {
+        if workbench.runner.breakpoints().is_empty() {
             ui.weak("The run pauses when a signal changes, or when a condition such as level > 80.0 turns TRUE.");
         }
-        for (position, breakpoint) in run.breakpoints.iter().enumerate() {
+        for (position, breakpoint) in workbench.runner.breakpoints().iter().enumerate() {
             ui.horizontal(|ui| {
                 let remove = icons::button(ui, Icon::Remove, &format!("Remove the breakpoint {}", breakpoint.text()));
                 commands.extend(remove.clicked().then_some(Command::Unbreak(position)));
@@ -171,21 +172,17 @@ fn breakpoints(ui: &mut Ui, run: &Run, commands: &mut Vec<Command>) {
     });
 }
 
-fn messages(ui: &mut Ui, run: &Run, problem: Option<&Report>) {
+fn messages(ui: &mut Ui, program: &Program, problems: &[Report]) {
     scrolling().show(ui, |ui| {
-        let (palette, warnings) = (Palette::of(ui), run.engine().program().report());
-        let errors = problem
-            .map(Report::to_string)
-            .into_iter()
-            .chain(run.store_message.clone())
-            .map(|text| (text, palette.fault));
+        let (palette, warnings) = (Palette::of(ui), program.report());
+        let errors = problems.iter().map(|report| (report.to_string(), palette.fault));
         let texts: Vec<_> =
             errors.chain([(warnings.to_string(), palette.text)]).filter(|(text, _)| !text.is_empty()).collect();
         if texts.is_empty() {
             ui.weak("No errors, and no warnings.");
         }
-        texts.into_iter().for_each(|(text, colour)| {
-            _ = ui.add(Label::new(RichText::new(text).monospace().color(colour)).selectable(true).extend())
-        });
+        for (text, colour) in texts {
+            ui.add(Label::new(RichText::new(text).monospace().color(colour)).selectable(true).extend());
+        }
     });
 }

@@ -2,24 +2,34 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Button, Context, RichText, Ui};
+use eframe::egui::{Button, RichText, Ui};
 use rustc_hash::FxHashSet;
 
 use super::{scrolling, value_text};
 use crate::circuit::NodeId;
 use crate::compile::Engine;
+use crate::host::{Job, JobFailure};
 use crate::simulator::why::{Step, Why, why};
 use crate::simulator::{History, Session};
+use crate::source::{Diagnostic, DiagnosticResult};
 use crate::ui::command::Command;
-use crate::ui::job::Job;
 use crate::ui::theme::Palette;
+use crate::workbench::Workbench;
 
 #[derive(Default)]
 pub struct WhyView {
-    job: Job<Result<Answer, String>>,
-    answer: Option<Result<Answer, String>>,
+    job: Job<DiagnosticResult<Answer>>,
+    answer: Option<Result<Answer, NoAnswer>>,
     /// The scan that the question is about.
     asked: u64,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum NoAnswer {
+    #[error(transparent)]
+    Question(#[from] Box<Diagnostic>),
+    #[error(transparent)]
+    Job(#[from] JobFailure),
 }
 
 struct Answer {
@@ -43,12 +53,10 @@ impl Answer {
 }
 
 impl WhyView {
-    pub fn ask(&mut self, context: &Context, session: &Session, text: String, scan: u64) {
-        let history = session.history().clone();
+    pub fn ask(&mut self, workbench: &Workbench, text: String, scan: u64) {
+        let history = workbench.session().history().clone();
         (self.answer, self.asked) = (None, scan);
-        self.job = Job::start(context, move || {
-            Ok(Answer::new(why(&history, &text, scan).map_err(|error| error.to_string())?, history))
-        });
+        self.job = workbench.start_job(move || Ok(Answer::new(why(&history, &text, scan)?, history)));
     }
 
     /// For when the run goes on from this scan, and what came after it is discarded.
@@ -62,15 +70,15 @@ impl WhyView {
         self.answer.as_ref()?.as_ref().ok().filter(|answer| answer.is_about(engine)).map(|answer| &answer.nodes)
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, commands: &mut Vec<Command>) {
         if let Some(answer) = self.job.finished() {
-            self.answer = Some(answer);
+            self.answer = Some(answer.map_err(NoAnswer::from).and_then(|answer| Ok(answer?)));
             ui.ctx().request_repaint();
         }
         let opened = scrolling().show(ui, |ui| match &self.answer {
-            Some(Ok(answer)) => rows(ui, answer, session, commands),
+            Some(Ok(answer)) => rows(ui, answer, workbench.session(), commands),
             Some(Err(cause)) => {
-                ui.colored_label(Palette::of(ui).fault, cause);
+                ui.colored_label(Palette::of(ui).fault, cause.to_string());
                 None
             }
             None => {
@@ -84,7 +92,7 @@ impl WhyView {
         });
         if let (Some(step), Some(Ok(answer))) = (opened.inner, &self.answer) {
             let (mut why, history) = (answer.why.clone(), answer.history.clone());
-            self.job = Job::start(ui.ctx(), move || {
+            self.job = workbench.start_job(move || {
                 why.expand(&history, step);
                 Ok(Answer::new(why, history))
             });

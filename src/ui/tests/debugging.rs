@@ -13,7 +13,7 @@ fn the_game_opens_beside_a_cell_and_any_square_leads_to_its_own() {
     window.click("Inspect");
     window.click("open[3][4]");
     assert!(in_view(&window).ends_with("row[3].cell[4]"), "{}", in_view(&window));
-    assert_eq!(window.app().run.session.actions().count(), 0, "inspecting is not playing");
+    assert_eq!(window.app().workbench.session().actions().count(), 0, "inspecting is not playing");
 
     window.click("open[5][6]");
     assert!(in_view(&window).ends_with("row[5].cell[6]"), "the view follows the game");
@@ -69,7 +69,7 @@ fn a_breakpoint_pauses_in_the_very_scan() {
     window.click("Breakpoints");
     window.enter("Signal", "starts >= 2");
     window.click("Start");
-    assert!(window.app().run.is_running());
+    assert!(window.app().workbench.runner.is_running());
     window.click("Start");
     assert!(window.shows("Paused by starts >= 2"));
     assert_eq!(window.value("start"), "TRUE");
@@ -103,7 +103,7 @@ fn a_trend_added_late_has_its_past_and_a_click_on_it_rewinds() {
     window.frames(40);
     window.click("Trends");
     window.enter("Signal", "start");
-    let trend = &window.app().run.session.trends()[0];
+    let trend = &window.app().workbench.session().trends()[0];
     assert_eq!(trend.extent(0..window.scan()).map(|extent| extent.max), Some(1.0));
 
     let plot = window.harness.get_by_label("Trend plot").rect();
@@ -112,7 +112,7 @@ fn a_trend_added_late_has_its_past_and_a_click_on_it_rewinds() {
     window.frames(1);
     window.queue_click(near_the_start, PointerButton::Primary);
     window.frames(3);
-    assert!(window.app().run.session.is_rewound() && window.shows("Motor: off"));
+    assert!(window.app().workbench.session().is_rewound() && window.shows("Motor: off"));
 }
 
 #[test]
@@ -145,11 +145,11 @@ fn why_names_the_click_and_leads_to_its_scan() {
     let mut window = Window::of(PUMP);
     window.click("Start");
     window.frames(20);
-    let (clicked_in, _) = window.app().run.session.actions().next().unwrap();
+    let (clicked_in, _) = window.app().workbench.session().actions().next().unwrap();
     window.click("Why? running");
     window.until(|window| window.shows("because"));
     let app = window.app();
-    assert!(!app.views.inspector.highlighted(app.settings.tab, app.run.engine()).is_empty());
+    assert!(!app.views.inspector.highlighted(app.settings.tab, app.workbench.engine()).is_empty());
     window.harness.get_by_role_and_label(Role::Button, "start").click();
     window.frames(3);
     assert_eq!(window.scan(), clicked_in);

@@ -15,7 +15,7 @@ impl Window {
     }
 
     pub(super) fn text(&self) -> &str {
-        &self.app().run.document.main().text
+        &self.app().workbench.document().main().text
     }
 
     #[track_caller]

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use super::*;
 use crate::ui::command::Command;
-use crate::ui::dialogs::Export;
+use crate::workbench::Export;
 
 fn export(window: &mut Window, export: Export, name: &str) -> String {
     let (context, path) = (window.harness.ctx.clone(), window.path(name));
@@ -67,7 +67,7 @@ fn an_export_replaces_neither_the_diagram_nor_a_file_of_another_kind() {
     for (export, name, cause) in [(Export::Test, "main.fbd", "reads"), (Export::Csv, "notes.csv", "is not a trace")] {
         let command = Command::Export(export, window.path(name));
         window.harness.state_mut().apply(&context, command);
-        assert!(window.app().problem.as_ref().unwrap().to_string().contains(cause));
+        assert!(window.app().workbench.problems()[0].to_string().contains(cause));
     }
 }
 
@@ -98,7 +98,7 @@ fn a_change_on_disk_keeps_the_state_and_a_broken_one_changes_nothing() {
     window.click("Start");
     fs::write(window.path("main.fbd"), PUMP.replace("RS(S:", "RZ(S:")).unwrap();
     window.until(|window| window.shows("there is no block called `RZ`"));
-    assert!(window.shows("Motor: on") && window.app().run.is_running());
+    assert!(window.shows("Motor: on") && window.app().workbench.runner.is_running());
 
     fs::write(window.path("main.fbd"), PUMP.replace("\"Motor\"", "\"Drive\"")).unwrap();
     window.until(|window| window.shows("Drive: on"));

@@ -13,8 +13,10 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use tempfile::TempDir;
 
-use super::{App, Launch, Run};
+use super::{App, Launch};
 use crate::compile::Options;
+use crate::host::Desktop;
+use crate::workbench::{Setup, Workbench};
 
 const PUMP: &str = r#"
 block Starter {
@@ -52,8 +54,9 @@ struct Window {
 
 impl Window {
     fn open(file: &Path, folder: TempDir, is_panel_only: bool) -> Self {
-        let run = Run::open(file, Options::default(), Some(1), false).unwrap();
-        let launch = Launch { is_panel_only, recovery: Some(folder.path().join("unsaved")), ..Launch::of(run) };
+        let setup = Setup { host: &Desktop, data_folder: Some(folder.path().to_owned()), seed: Some(1) };
+        let workbench = Workbench::open(setup, file, Options::default()).unwrap();
+        let launch = Launch { workbench, inputs: None, is_panel_only };
         let builder = Harness::builder().with_size([1280.0, 720.0]).with_step_dt(0.02);
         let mut window =
             Self { harness: builder.build_eframe(|creation| App::new(&creation.egui_ctx, None, launch)), folder };
@@ -136,11 +139,11 @@ impl Window {
     /// In the scan in view.
     #[track_caller]
     fn value(&self, signal: &str) -> String {
-        let engine = self.app().run.engine();
+        let engine = self.app().workbench.engine();
         engine.program().probe(signal).unwrap().read(engine).value.to_string()
     }
 
     fn scan(&self) -> u64 {
-        self.app().run.session.viewed()
+        self.app().workbench.session().viewed()
     }
 }

@@ -10,7 +10,7 @@ fn click_squares(window: &mut Window, squares: &[String], button: PointerButton)
         squares.iter().map(|square| window.harness.get_by_label(&format!("open{square}")).rect().center()).collect();
     places.into_iter().for_each(|place| window.queue_click(place, button));
     window.frames(2);
-    window.until(|window| window.app().run.session.waiting().next().is_none());
+    window.until(|window| window.app().workbench.session().waiting().next().is_none());
     window.frames(15);
 }
 
@@ -93,6 +93,6 @@ fn a_diagram_with_no_panel_gets_one() {
 fn every_built_in_diagram_opens_with_no_missing_glyph() {
     for source in crate::compile::library::diagrams() {
         let window = Window::built_in(crate::compile::library::diagram_name(&source), false);
-        assert!(window.shows("diagram") && window.app().problem.is_none(), "{}", source.name);
+        assert!(window.shows("diagram") && window.app().workbench.problems().is_empty(), "{}", source.name);
     }
 }

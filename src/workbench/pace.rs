@@ -1,6 +1,8 @@
 //! Keeping scans to the wall clock, whatever the frame rate.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::host::Host;
 
 /// Lost time beyond this is given up, so that a stall is not followed by a burst that causes the next one.
 const LONGEST_DEBT: f64 = 0.25;
@@ -33,7 +35,15 @@ impl Pace {
 
     /// Calls `scan` for each scan that is due at `now`, until it gives `false`. Times are in seconds.
     /// With `is_urgent` the next scan is run early, so that a click shows at once even if the period is long.
-    pub fn catch_up(&mut self, now: f64, period: f64, speed: Speed, is_urgent: bool, mut scan: impl FnMut() -> bool) {
+    pub fn catch_up(
+        &mut self,
+        host: &dyn Host,
+        now: f64,
+        period: f64,
+        speed: Speed,
+        is_urgent: bool,
+        mut scan: impl FnMut() -> bool,
+    ) {
         let passed = now - self.last_frame.replace(now).unwrap_or(now);
         let due = match speed {
             Speed::FlatOut => u64::MAX,
@@ -45,15 +55,15 @@ impl Pace {
                 (self.owed as u64).max((is_urgent && self.owed >= 0.0).into())
             }
         };
-        let (began, mut done) = (Instant::now(), 0);
-        while done < due && (done == 0 || began.elapsed() < BUDGET) {
+        let (began, mut done) = (host.now(), 0);
+        while done < due && (done == 0 || host.now() - began < BUDGET) {
             done += 1;
             if !scan() {
                 break;
             }
         }
         if done > 0 {
-            let each = began.elapsed().as_secs_f64() / done as f64;
+            let each = (host.now() - began).as_secs_f64() / done as f64;
             self.scan_time += (each - self.scan_time) * if self.scan_time == 0.0 { 1.0 } else { 0.05 };
             self.owed = if speed == Speed::FlatOut { 0.0 } else { self.owed - done as f64 };
         }
@@ -63,11 +73,12 @@ impl Pace {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::host::MemoryHost;
 
     fn scans_in(pace: &mut Pace, frames: impl IntoIterator<Item = f64>, period: f64, is_urgent: bool) -> u64 {
         let mut count = 0;
         for now in frames {
-            pace.catch_up(now, period, Speed::Times(1.0), is_urgent, || {
+            pace.catch_up(&MemoryHost::default(), now, period, Speed::Times(1.0), is_urgent, || {
                 count += 1;
                 true
             });

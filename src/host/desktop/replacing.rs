@@ -11,15 +11,15 @@ const MOST_LINKS: usize = 40;
 
 /// New contents, beside the file that they will replace.
 ///
-/// Each file's draft has one fixed name, so the next save clears away what a killed one left. A lock tells a draft that
-/// is in use from such a leftover.
-pub struct Draft {
+/// Each file's replacement has one fixed name, so the next save clears away what a killed one left. A lock tells a
+/// replacement that is in use from such a leftover.
+pub struct Replacement {
     handle: Handle,
     path: PathBuf,
     target: PathBuf,
 }
 
-impl Draft {
+impl Replacement {
     /// Fails if `path` cannot be replaced, and changes nothing yet. A link is followed.
     pub fn of(path: &Path) -> io::Result<Self> {
         let target = place_of(path)?;
@@ -28,17 +28,17 @@ impl Draft {
             check_is_writable(&target, old)?;
         }
         let path = target.with_file_name(format!(".{}.fbdsim-draft", target.file_name().unwrap_or_default().display()));
-        let draft = Self { handle: take(&path)?, path, target };
+        let replacement = Self { handle: take(&path)?, path, target };
         if let Some(old) = old {
             #[cfg(unix)]
             {
                 use std::os::unix::fs::{MetadataExt, fchown};
                 // Only root may give a file away; anyone else becomes its owner.
-                _ = fchown(draft.handle.as_file(), Some(old.uid()), Some(old.gid()));
+                _ = fchown(replacement.handle.as_file(), Some(old.uid()), Some(old.gid()));
             }
-            draft.handle.as_file().set_permissions(old.permissions())?;
+            replacement.handle.as_file().set_permissions(old.permissions())?;
         }
-        Ok(draft)
+        Ok(replacement)
     }
 
     pub fn commit(self, contents: &[u8]) -> io::Result<()> {
@@ -48,7 +48,7 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for Replacement {
     fn drop(&mut self) {
         if is_at(&self.handle, &self.path) {
             // If it stays, the next save clears it away.

@@ -12,13 +12,13 @@ use crate::source::Report;
 
 const BETWEEN_SAVES: Duration = Duration::from_secs(1);
 
-pub struct Keeper {
+pub struct StoreSaver {
     values: SyncSender<Retained>,
     saver: JoinHandle<Store>,
     last_offer: Instant,
 }
 
-impl Keeper {
+impl StoreSaver {
     pub fn start(mut store: Store) -> Self {
         let (values, offered) = mpsc::sync_channel(1);
         let saver = thread::spawn(move || {

@@ -1,0 +1,57 @@
+//! Keeping the views, the settings and the title in step with the workbench.
+
+use eframe::egui::{Context, ViewportCommand};
+
+use super::app::{App, Views};
+use super::editor::Pane;
+use super::panel::first_grid_cell;
+use super::settings::Tab;
+use crate::workbench::Update;
+
+impl App {
+    pub(super) fn follow_workbench(&mut self, context: &Context) {
+        for update in self.workbench.take_updates() {
+            match update {
+                Update::Opened { is_for_editing } => self.set_up_views(is_for_editing),
+                Update::DocumentChanged => self.show_title(context),
+                Update::Edited => (self.views.editor.is_on, self.is_panel_only) = (true, false),
+                Update::Saved(file) => self.settings.remember(&file),
+                Update::Replayed => self.views.inspector.why = Default::default(),
+                // The editor shows errors where they are.
+                Update::ReloadedWithErrors if self.views.editor.is_on => {}
+                Update::ReloadedWithErrors | Update::Failed => self.show_tab(Tab::Messages),
+                Update::Quit => context.send_viewport_cmd(ViewportCommand::Close),
+            }
+            self.views.navigator.keep_valid(self.workbench.engine().program());
+        }
+    }
+
+    fn set_up_views(&mut self, is_for_editing: bool) {
+        let program = self.workbench.engine().program().clone();
+        self.views = Views::default();
+        self.views.inspector.watch.add_outputs(&program);
+        if let Some(cell) = first_grid_cell(&program.panel) {
+            self.inspect(cell);
+        }
+        if let Some(file) = &program.workspace.sources.main().path {
+            self.settings.remember(file);
+        }
+        let draft = self.workbench.document().draft();
+        self.is_panel_only &= !is_for_editing;
+        self.views.editor.is_on = is_for_editing || draft.outcome.is_err();
+        if draft.workspace.is_none() {
+            self.views.editor.pane = Pane::Source;
+        }
+        if self.views.editor.is_on {
+            self.settings.tab = Tab::Properties;
+        }
+    }
+
+    fn show_title(&self, context: &Context) {
+        let listeners = self.workbench.server().into_iter().flat_map(|server| server.addresses());
+        let listeners: String = listeners.map(|(side, address)| format!(" - {} on {address}", side.name())).collect();
+        let unsaved = if self.workbench.document().has_changes() { " (not saved)" } else { "" };
+        let title = format!("{}{unsaved}{listeners} - fbdsim", self.workbench.engine().program().name().as_str());
+        context.send_viewport_cmd(ViewportCommand::Title(title));
+    }
+}

@@ -1,0 +1,69 @@
+//! Changing the document, and keeping the run in step with it.
+
+use super::state::{Update, Workbench};
+use crate::editing::{Document, Edit, Refusal, View};
+use crate::source::{Report, Source};
+use crate::value::Name;
+
+/// The pause in typing after which the source is compiled.
+const TYPING_SECONDS: f64 = 0.5;
+
+impl Workbench {
+    /// Gives the names of the statements that the edit made.
+    pub fn edit(&mut self, view: &View, edit: &Edit) -> Result<Vec<Name>, Refusal> {
+        self.change(|document| document.apply(view, edit))
+    }
+
+    pub fn undo(&mut self) {
+        self.change(Document::undo);
+    }
+
+    pub fn redo(&mut self) {
+        self.change(Document::redo);
+    }
+
+    /// Returns to the present, since the past cannot be edited.
+    pub fn start_editing(&mut self) {
+        self.change(|_| ());
+    }
+
+    /// Takes a file's whole text as it has been typed by `now`. It is compiled once the typing pauses.
+    pub fn type_text(&mut self, source: &Source, text: &str, now: f64) {
+        match self.document.set_typed_text(source, text) {
+            Ok(()) => self.compile_at = Some(now + TYPING_SECONDS),
+            Err(refusal) => self.fail(Report::message(refusal)),
+        }
+    }
+
+    /// When [`Self::advance`] has typed text to compile.
+    pub fn compile_at(&self) -> Option<f64> {
+        self.compile_at
+    }
+
+    pub(super) fn compile_if_due(&mut self, now: f64) {
+        if self.compile_at.take_if(|at| *at <= now).is_some() && self.document.is_stale() {
+            self.document.compile();
+            self.follow_document();
+        }
+    }
+
+    /// Makes a change that the user should see, and so returns to the present.
+    pub(super) fn change<T>(&mut self, change: impl FnOnce(&mut Document) -> T) -> T {
+        let outcome = change(&mut self.document);
+        self.notice = None;
+        self.updates.push(Update::Edited);
+        self.runner.session.return_to_present();
+        self.follow_document();
+        outcome
+    }
+
+    /// Brings the run and the messages into step with the document. Says whether the program changed.
+    pub(super) fn follow_document(&mut self) -> bool {
+        let compiled = self.document.take_program();
+        let has_changed = compiled.is_some_and(|(program, renames)| self.runner.follow(program, renames));
+        (self.problem, self.refused) = (self.document.draft().outcome.as_ref().err().cloned(), None);
+        self.watch_files();
+        self.updates.push(Update::DocumentChanged);
+        has_changed
+    }
+}

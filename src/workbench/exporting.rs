@@ -1,0 +1,119 @@
+//! Saving a run, or a picture of a macro, as a job.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::state::Workbench;
+use crate::compile::Program;
+use crate::drawing::{Sheet, svg};
+use crate::formats::kind::Kind;
+use crate::formats::outputs::Outputs;
+use crate::formats::trace::{self, Columns};
+use crate::formats::{alarms, as_test, recording, vcd};
+use crate::simulator::{AlarmEvent, History};
+use crate::source::{Report, SignalPath};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Export {
+    Recording,
+    Test,
+    Csv,
+    Vcd,
+    Svg,
+    Alarms,
+}
+
+impl Export {
+    fn kind(self) -> Kind {
+        match self {
+            Self::Recording => Kind::Recording,
+            Self::Test => Kind::Diagram,
+            Self::Csv => Kind::Trace,
+            Self::Vcd => Kind::Vcd,
+            Self::Svg => Kind::Picture,
+            Self::Alarms => Kind::Alarms,
+        }
+    }
+
+    fn end_of_name(self) -> &'static str {
+        match self {
+            Self::Recording => ".jsonl",
+            Self::Test => "_test.fbd",
+            Self::Csv => ".csv",
+            Self::Vcd => ".vcd",
+            Self::Svg => ".svg",
+            Self::Alarms => "_alarms.csv",
+        }
+    }
+}
+
+impl Workbench {
+    pub fn suggested_file(&self, export: Export) -> PathBuf {
+        let name = self.engine().program().name().as_str().to_lowercase().replace(['/', '\\'], "_");
+        self.setup.host.working_folder().unwrap_or_default().join(name + export.end_of_name())
+    }
+
+    /// `watched` lists the columns of a trace, and `instance` is the path of the macro for a picture.
+    pub fn export(&mut self, export: Export, path: &Path, watched: Option<String>, instance: &SignalPath) {
+        let (session, program) = (self.session(), self.engine().program());
+        let outputs = Outputs::on(self.setup.host).reading_sources(&program.workspace.sources);
+        let output = match outputs.reading(&self.document.main().path).claim(path, export.kind()) {
+            Ok(output) => output,
+            Err(refusal) => return self.fail(Report::message(refusal)),
+        };
+        let mut notice = format!("Saved {}", path.display());
+        if export == Export::Recording && recording::embeds_sources(session.history()) {
+            notice += ", with the diagram's sources in it, since the run has edits";
+        }
+        let material = Material {
+            history: session.history().clone(),
+            program: program.clone(),
+            alarms: session.alarms().events().filter(|_| export == Export::Alarms).cloned().collect(),
+            watched,
+            instance: instance.clone(),
+        };
+        self.export = self.start_job(move || {
+            if let Some(backup) = output.write(material.contents(export)?).map_err(Report::message)? {
+                notice += &format!("; what it held is kept as {}", backup.display());
+            }
+            Ok(notice)
+        });
+    }
+
+    pub(super) fn collect_export(&mut self) {
+        let Some(outcome) = self.export.finished() else { return };
+        match outcome.map_err(Report::message).flatten() {
+            Ok(notice) => self.notice = Some(notice),
+            Err(report) => self.fail(report),
+        }
+    }
+}
+
+/// The job's own copy of what it exports, so that the run can go on meanwhile.
+struct Material {
+    history: History,
+    program: Arc<Program>,
+    alarms: Vec<AlarmEvent>,
+    watched: Option<String>,
+    instance: SignalPath,
+}
+
+impl Material {
+    fn contents(&self, export: Export) -> Result<Vec<u8>, Report> {
+        let Self { history, program, .. } = self;
+        let columns = || Columns::new(program, self.watched.as_deref()).map_err(Report::message);
+        let mut bytes = Vec::new();
+        match export {
+            Export::Recording => bytes = recording::write(history).map_err(Report::message)?.into(),
+            Export::Test => bytes = as_test::write(history, "a recorded run").map_err(Report::message)?.into(),
+            Export::Csv => trace::write(history, columns()?, &mut bytes).map_err(Report::message)?,
+            Export::Vcd => vcd::write(history, columns()?, &mut bytes).map_err(Report::message)?,
+            Export::Alarms => alarms::write(&self.alarms, &mut bytes).map_err(Report::message)?,
+            Export::Svg => {
+                let unit = program.instance(&self.instance).map_or_else(|| program.top.clone(), |inner| inner.unit);
+                bytes = svg::picture(&Sheet::of(&unit, &program.workspace)).map_err(Report::message)?;
+            }
+        }
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,25 @@
+//! What the window controls: the open document, its run and pace, unsaved work, and the questions that these raise.
+//!
+//! Nothing here draws. A window reads the [`Workbench`], sends it commands, and takes its [`Update`]s.
+
+mod changing;
+mod command;
+mod exporting;
+mod opening;
+mod pace;
+mod question;
+mod reloading;
+mod replaying;
+mod retaining;
+mod runner;
+mod saving;
+mod state;
+#[cfg(test)]
+mod tests;
+mod unsaved;
+
+pub use command::FileCommand;
+pub use exporting::Export;
+pub use pace::Speed;
+pub use question::Question;
+pub use state::{Setup, Update, Workbench};

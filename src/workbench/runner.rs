@@ -1,0 +1,212 @@
+//! Running one diagram: when it scans, where it stops, and what it starts from.
+
+use std::sync::Arc;
+
+use super::pace::{Pace, Speed};
+use super::retaining::Retainer;
+use crate::compile::Engine;
+use crate::compile::Program;
+use crate::formats::retained::StoreError;
+use crate::host::Host;
+use crate::link::Server;
+use crate::simulator::{BreakOn, Breakpoint, Rename, Retained, Session};
+use crate::source::DiagnosticResult;
+
+pub struct Runner {
+    /// It runs the last version of the document that compiled.
+    pub session: Session,
+    pub speed: Speed,
+    pub(super) server: Option<Server>,
+    pub(super) retainer: Retainer,
+    pace: Pace,
+    breakpoints: Vec<Breakpoint>,
+    /// The text of the breakpoint that caused the pause.
+    stopped_by: Option<String>,
+    /// The seed that every start takes, if the user chose one.
+    fixed_seed: Option<u64>,
+    is_running: bool,
+    /// False while the placeholder runs.
+    has_started: bool,
+}
+
+impl Runner {
+    /// `placeholder` runs until [`Self::follow`] brings the first program.
+    pub(super) fn new(placeholder: Arc<Program>, retainer: Retainer, fixed_seed: Option<u64>) -> Self {
+        Self {
+            session: Session::new(placeholder, 0, Retained::default()),
+            speed: Speed::Times(1.0),
+            server: None,
+            retainer,
+            pace: Pace::default(),
+            breakpoints: Vec::new(),
+            stopped_by: None,
+            fixed_seed,
+            is_running: true,
+            has_started: false,
+        }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.is_running
+    }
+
+    pub fn pace(&self) -> &Pace {
+        &self.pace
+    }
+
+    /// Runs on from the scan in view. If that is in the past, the future is discarded.
+    pub fn resume(&mut self) {
+        (self.is_running, self.stopped_by) = (true, None);
+        self.arm_breakpoints();
+    }
+
+    pub fn pause(&mut self) {
+        self.is_running = false;
+        self.pace.pause();
+    }
+
+    /// Goes one scan on. In the past that only moves the view, so nothing is lost.
+    pub fn step(&mut self) {
+        if self.session.is_rewound() {
+            return self.seek(self.session.viewed() + 1);
+        }
+        self.resume();
+        self.scan();
+        self.pause();
+    }
+
+    pub fn seek(&mut self, scan: u64) {
+        self.pause();
+        self.stopped_by = None;
+        self.session.seek(scan);
+    }
+
+    pub fn breakpoints(&self) -> &[Breakpoint] {
+        &self.breakpoints
+    }
+
+    pub fn stopped_by(&self) -> Option<&str> {
+        self.stopped_by.as_deref()
+    }
+
+    pub fn add_breakpoint(&mut self, text: &str, on: BreakOn) -> DiagnosticResult<()> {
+        let breakpoint = Breakpoint::new(text, on, self.session.engine())?;
+        self.breakpoints.retain(|old| (old.text(), old.on()) != (breakpoint.text(), on));
+        self.breakpoints.push(breakpoint);
+        Ok(())
+    }
+
+    pub fn remove_breakpoint(&mut self, position: usize) {
+        self.breakpoints.remove(position);
+    }
+
+    pub fn save_retained(&mut self) {
+        self.retainer.save(|| self.session.retained());
+    }
+
+    /// Runs the scans that are due at `now`, and shows each to `observe`.
+    pub(super) fn advance(&mut self, host: &dyn Host, now: f64, mut observe: impl FnMut(&Engine)) {
+        if !self.is_running {
+            return;
+        }
+        let period = self.session.engine().program().period.as_seconds();
+        let is_urgent = self.session.waiting().next().is_some();
+        let mut pace = std::mem::take(&mut self.pace);
+        pace.catch_up(host, now, period, self.speed, is_urgent, || {
+            self.scan();
+            observe(self.session.engine());
+            self.is_running
+        });
+        self.pace = pace;
+        if !self.is_running {
+            self.pause();
+        }
+    }
+
+    /// Lets Modbus clients see the present scan, and whether it is running.
+    pub(super) fn publish(&mut self) {
+        if let Some(server) = &mut self.server {
+            server.publish(&self.session, self.is_running);
+        }
+    }
+
+    /// After a replay it goes back to `own_program` and to the stored retained values.
+    pub(super) fn restart(&mut self, own_program: Arc<Program>) {
+        if self.session.is_replay() {
+            self.session.replace_with(Session::new(own_program, self.seed(), self.retainer.values()));
+        } else {
+            self.session.restart(self.seed());
+        }
+        (self.pace, self.stopped_by) = (Pace::default(), None);
+        self.arm_breakpoints();
+    }
+
+    /// Starts again from the orphan's values, or gives them up.
+    pub(super) fn settle_orphan(&mut self, takes_values: bool) -> Result<(), StoreError> {
+        if let Some(values) = self.retainer.settle_orphan(takes_values)? {
+            let program = self.session.present_engine().program().clone();
+            self.session.replace_with(Session::new(program, self.seed(), values));
+            self.arm_breakpoints();
+        }
+        self.save_retained();
+        Ok(())
+    }
+
+    /// Takes over a finished replay, paused at its end.
+    pub(super) fn adopt(&mut self, mut replay: Session) {
+        self.save_retained();
+        for trend in self.session.trends() {
+            // The recording's program need not have the signal.
+            _ = replay.add_trend(trend.text());
+        }
+        self.session = replay;
+        self.pause();
+    }
+
+    /// Goes on with `program` from the present state, and says whether its text differs from that which ran.
+    pub(super) fn follow(&mut self, program: Arc<Program>, renames: Vec<Rename>) -> bool {
+        let texts = |program: &Program| {
+            program.workspace.sources.iter().map(|(_, source)| source.text.clone()).collect::<Vec<_>>()
+        };
+        let has_changed = texts(&program) != texts(self.session.present_engine().program());
+        self.save_retained();
+        self.retainer.follow(&program);
+        if !std::mem::replace(&mut self.has_started, true) {
+            self.retainer.look_for_orphan(&program);
+            self.session = Session::new(program, self.seed(), self.retainer.values());
+        } else if has_changed {
+            self.session.return_to_present();
+            self.session.edit_with(program, renames, Vec::new());
+            self.arm_breakpoints();
+        }
+        has_changed
+    }
+
+    fn scan(&mut self) {
+        match &mut self.server {
+            Some(server) => server.scan(&mut self.session),
+            None => self.session.scan(),
+        }
+        for breakpoint in &mut self.breakpoints {
+            if breakpoint.hit(self.session.engine()) {
+                (self.is_running, self.stopped_by) = (false, Some(breakpoint.text().to_owned()));
+            }
+        }
+    }
+
+    fn arm_breakpoints(&mut self) {
+        for breakpoint in &mut self.breakpoints {
+            breakpoint.arm(self.session.engine());
+        }
+    }
+
+    fn seed(&self) -> u64 {
+        self.fixed_seed.unwrap_or_else(|| fastrand::u64(..))
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        self.save_retained();
+    }
+}
