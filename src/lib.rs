@@ -30,6 +30,7 @@ mod formats;
 #[doc(hidden)]
 pub mod fuzzing;
 mod host;
+mod iec;
 mod limits;
 mod link;
 mod model;

@@ -41,7 +41,7 @@ impl Addresses {
 
     fn assign(&self, program: &Program) -> Done {
         let source = program.workspace.sources.main();
-        if source.path.is_none() || source.is_translated {
+        if source.path.is_none() || source.is_foreign() {
             return Err(CommandError::NotAssignable(self.file.clone()).into());
         }
         let assignments = assign::missing(program, &Map::of(program));

@@ -9,7 +9,7 @@ use crate::compile::{self, Program};
 use crate::formats::open;
 use crate::limits;
 use crate::model::script::Script;
-use crate::source::{Diagnostic, Report, Span};
+use crate::source::{Diagnostic, FileId, Report, Span};
 
 /// List the errors and warnings in diagrams and libraries
 #[derive(Args)]
@@ -44,11 +44,11 @@ pub struct Checked {
 /// Compiles each block of a file, or just the one that `--top` names, and their tests.
 pub fn check(file: &Path, loading: &Loading) -> Checked {
     let blocks = open::workspace(file, &loading.options()).and_then(|workspace| {
-        let has_outside_tests = workspace.has_tests_outside_blocks();
-        let main =
-            (loading.top.is_some() || has_outside_tests).then(|| workspace.top(loading.top.as_deref())).transpose()?;
-        let blocks: Vec<_> =
-            if loading.top.is_some() { main.into_iter().collect() } else { workspace.standalone_blocks().collect() };
+        let is_one = loading.top.is_some() || workspace.foreign(FileId::MAIN).is_some();
+        let main = (is_one || workspace.has_tests_outside_blocks())
+            .then(|| workspace.top(loading.top.as_deref()))
+            .transpose()?;
+        let blocks: Vec<_> = if is_one { main.into_iter().collect() } else { workspace.standalone_blocks().collect() };
         Ok((workspace, blocks))
     });
     let (workspace, blocks) = match blocks {

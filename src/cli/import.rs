@@ -4,15 +4,15 @@ use clap::Args;
 
 use super::failure::CommandError;
 use super::{Done, show, terminal};
-use crate::compile::library::Dialect;
-use crate::compile::{self, Options};
+use crate::compile::{self, Options, Program};
 use crate::formats::files;
 use crate::formats::kind::Kind;
 use crate::formats::open;
 use crate::formats::outputs::Outputs;
 use crate::host::Desktop;
+use crate::source::Dialect;
 
-/// Translate a PLCopen XML project to the diagram language
+/// Print a PLCopen XML project in the diagram language
 #[derive(Args)]
 pub struct Import {
     /// An .xml file, or a project folder that holds plc.xml
@@ -23,7 +23,7 @@ pub struct Import {
     /// Make this POU the diagram, in place of what the project runs
     #[arg(long, value_name = "NAME")]
     top: Option<String>,
-    /// Whose blocks the project expects: openplc or codesys [default: those of the tool that wrote it]
+    /// Whose blocks the project expects: openplc, openplc4 or codesys [default: those of the tool that wrote it]
     #[arg(long, value_name = "NAME")]
     dialect: Option<Dialect>,
 }
@@ -34,19 +34,24 @@ impl Import {
             return Err(CommandError::DiagramMislabelled(output.clone()).into());
         }
         let options = Options { top: self.top, dialect: self.dialect, ..Options::default() };
-        let source = open::source(&Desktop, &self.project, &options)?;
-        if !source.is_translated {
-            return Err(CommandError::NotAProject(source.name).into());
-        }
-        // A translation with errors is saved too, since it can be mended as text.
-        match &self.output {
-            Some(path) => {
-                let output = Outputs::on(&Desktop).reading([&self.project]).claim(path, Kind::Diagram)?;
-                terminal::note_backup(path, output.write(&*source.text)?);
+        let workspace = open::workspace(&self.project, &options)?;
+        let (main, top) = (workspace.sources.main(), workspace.top(options.top.as_deref())?);
+        let generated = || main.is_generated.then(|| main.clone());
+        let text = compile::import(&workspace, &top)
+            .or_else(generated)
+            .ok_or_else(|| CommandError::NotAProject(main.name.clone()))?
+            .text;
+        let compiled = Program::new(&workspace, &top, None);
+        if compiled.as_ref().err().is_none_or(|report| compile::survives_import(&report.diagnostics)) {
+            match &self.output {
+                Some(path) => {
+                    let output = Outputs::on(&Desktop).reading([&self.project]).claim(path, Kind::Diagram)?;
+                    terminal::note_backup(path, output.write(&*text)?);
+                }
+                None => terminal::print(&*text)?,
             }
-            None => terminal::print(&*source.text)?,
         }
-        show(&compile::compile(source, &open::beside, &options)?.report());
+        show(&compiled?.report());
         Ok(())
     }
 }

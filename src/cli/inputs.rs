@@ -41,7 +41,7 @@ impl Inputs {
             Some(path) => self.read(file, path)?,
             None => Scenario::of_actions(Arc::new(self.loading.program(file)?), Vec::new()),
         };
-        if scenario.program.workspace.sources.iter().any(|(_, source)| source.is_translated) {
+        if scenario.program.workspace.sources.iter().any(|(_, source)| source.is_foreign()) {
             show(&scenario.program.report());
         }
         let store = self.retained.as_deref().map(|path| Store::open(&Desktop, path)).transpose()?;

@@ -26,12 +26,11 @@ use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::compile::library::Dialect;
 use crate::compile::{Options, Program};
 use crate::formats::files;
 use crate::formats::open;
 use crate::host::Desktop;
-use crate::source::Report;
+use crate::source::{Dialect, Report};
 use crate::value::{Duration, TimeError, nearest};
 use failure::{CommandError, Done, Failure};
 use terminal::show;

@@ -54,14 +54,14 @@ fn find(workspace: &Arc<Workspace>, block: Option<&str>) -> Result<Arc<Unit>, Re
     let Some(name) = block.map(Name::new) else { return compile(workspace.top(None)?) };
     let alone = || {
         workspace.top(block).and_then(compile).map_err(|report| match workspace.definition(FileId::MAIN, &name) {
-            None => {
+            None if workspace.foreign(FileId::MAIN).is_none() => {
                 let known: Vec<_> = workspace.definitions(FileId::MAIN).map(|it| it.block.name.name.clone()).collect();
                 let file = &workspace.sources.main().name;
                 let error =
                     Diagnostic::error(Code::UnknownName, Span::NOWHERE, format!("{file} has no macro called `{name}`"));
                 workspace.report(vec![error.suggest(name.as_str(), known.iter().map(Name::as_str))])
             }
-            Some(_) => report,
+            _ => report,
         })
     };
     match workspace.top(None).map(compile) {

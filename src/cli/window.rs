@@ -41,7 +41,7 @@ impl Window {
         let options = self.loading.options();
         let mut workbench = match (self.new, self.edit) {
             (true, _) => Workbench::new(setup, Document::new(&Desktop), true),
-            (_, true) => Workbench::new(setup, Document::open(&Desktop, &self.file, options)?, true),
+            (_, true) => Workbench::new(setup, Document::open_to_edit(&Desktop, &self.file, options)?, true),
             _ => Workbench::open(setup, &self.file, options)?,
         };
         if let Some(server) = self.bus.start(workbench.session())? {

@@ -1,7 +1,5 @@
 //! The `.fbd` files that are embedded in the executable.
 
-use std::fmt;
-use std::str::FromStr;
 use std::sync::LazyLock;
 
 use include_dir::{Dir, File, include_dir};
@@ -11,35 +9,6 @@ use crate::source::Source;
 
 static BLOCKS: Dir = include_dir!("$CARGO_MANIFEST_DIR/blocks");
 static DIAGRAMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/diagrams");
-
-/// A family of PLC tools. The standard blocks that differ there are in a library under `blocks/dialects`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
-    Openplc,
-    Codesys,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("the dialects are openplc (or beremiz) and codesys (or twincat)")]
-pub struct UnknownDialect;
-
-impl FromStr for Dialect {
-    type Err = UnknownDialect;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        match name.to_lowercase().as_str() {
-            "openplc" | "beremiz" => Ok(Self::Openplc),
-            "codesys" | "twincat" => Ok(Self::Codesys),
-            _ => Err(UnknownDialect),
-        }
-    }
-}
-
-impl fmt::Display for Dialect {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(if *self == Self::Openplc { "OpenPLC" } else { "CODESYS" })
-    }
-}
 
 pub fn index() -> &'static Libraries {
     static INDEX: LazyLock<Libraries> = LazyLock::new(|| Libraries::new(sources_in("blocks", &BLOCKS)));

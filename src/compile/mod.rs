@@ -1,5 +1,6 @@
 //! The driver: from source text to a [`Program`] that is ready to run. This layer reads no file and runs no scan.
 
+mod foreign;
 pub mod library;
 mod reading;
 
@@ -7,10 +8,12 @@ use std::sync::{Arc, OnceLock};
 
 use crate::circuit::Dataflow;
 use crate::engine::{self, Runnable};
-use crate::fbd::{Definition, Expander, FindFile, Observer, Workspace, describe_loop, panel};
+use crate::fbd::{Definition, Expander, FindFile, Observer, Top, Workspace, describe_loop, panel, print};
 use crate::model::panel::Widget;
 use crate::model::{ExpansionError, Instance, LaneGroup, Probe, StateTable, Target, Unit};
-use crate::source::{Code, CompileError, CompileResult, Diagnostic, Diagnostics, Report, SignalPath, Source};
+use crate::source::{
+    Code, CompileError, CompileResult, Diagnostic, Diagnostics, Dialect, FileId, Report, SignalPath, Source,
+};
 use crate::value::{Duration, Name};
 
 /// A diagram that is ready to run.
@@ -34,7 +37,7 @@ pub struct Options {
     /// The period, in place of the diagram's own.
     pub period: Option<Duration>,
     /// The dialect of a PLCopen project, in place of the one that its file suggests.
-    pub dialect: Option<library::Dialect>,
+    pub dialect: Option<Dialect>,
 }
 
 /// Compiles the main block of `main`, with all that it uses.
@@ -46,7 +49,24 @@ pub fn compile(main: Source, find_file: FindFile, options: &Options) -> Result<P
 
 /// Reads `main` and all that it uses, with the built-in libraries in sight.
 pub fn load(main: Source, find_file: FindFile) -> Result<Arc<Workspace>, Report> {
-    Workspace::load(main, library::index(), find_file)
+    Workspace::load(main, library::index(), find_file, foreign::read)
+}
+
+/// The main file in the diagram language, if it is in another. What has an error is left unwired.
+pub fn import(workspace: &Workspace, top: &Top) -> Option<Source> {
+    let (foreign, Top::Network(network)) = (workspace.foreign(FileId::MAIN)?, top) else { return None };
+    let remark = format!("Imported from PLCopen XML, in the {} dialect.", foreign.dialect());
+    let Source { name, path, .. } = workspace.sources.main().clone();
+    Some(Source { path, is_generated: true, ..Source::new(name, &print(network, foreign.library(), &remark)) })
+}
+
+/// Whether an import keeps all of a project that has these errors. A wrong name or type leaves a pin open, to be mended
+/// in the text, but what fbdsim lacks would just be missing.
+pub fn survives_import(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics
+        .iter()
+        .filter(|it| it.is_error())
+        .all(|error| matches!(error.code, Code::UnknownName | Code::TypeMismatch))
 }
 
 /// The errors that a macro which cannot run on its own has, whatever its parameters are.
@@ -70,7 +90,7 @@ impl Runnable for Program {
 }
 
 impl Program {
-    pub fn new(workspace: &Arc<Workspace>, top: &Definition, period: Option<Duration>) -> Result<Self, Report> {
+    pub fn new(workspace: &Arc<Workspace>, top: &Top, period: Option<Duration>) -> Result<Self, Report> {
         Self::of_top(workspace, |expander| expander.top(top, period))
     }
 
@@ -88,16 +108,14 @@ impl Program {
             );
         }
         match built {
-            Ok(program) if !diagnostics.has_errors() => {
-                Ok(Self { warnings: workspace.with_notes(diagnostics.finish()), ..program })
-            }
+            Ok(program) if !diagnostics.has_errors() => Ok(Self { warnings: diagnostics.finish(), ..program }),
             failed => {
                 if let Err(fault) = failed
                     && (matches!(fault, CompileError::New(_)) || !diagnostics.has_errors())
                 {
                     diagnostics.add(*fault.into_diagnostic());
                 }
-                Err(workspace.report(workspace.with_notes(diagnostics.finish())))
+                Err(workspace.report(diagnostics.finish()))
             }
         }
     }

@@ -1,6 +1,6 @@
 //! A macro as a sheet of boxes and wires. This layer is plain geometry, for the window and for SVG alike.
 //!
-//! The statements become [`Part`]s, the parts are placed, and the wires are routed round them on a grid whose unit is
+//! The nodes of its network become [`Part`]s, the parts are placed, and the wires are routed round them on a grid whose unit is
 //! the distance between two pins.
 
 mod geometry;
@@ -20,8 +20,9 @@ pub use note::Note;
 pub use part::{Feed, Index, Inlet, Link, Outlet, Part, PartKind, PinId};
 pub use text::{TextSize, elide};
 
-use crate::fbd::{Definition, Workspace};
+use crate::fbd::Workspace;
 use crate::model::Unit;
+use crate::model::network::Network;
 
 /// With more parts than this, speed comes before polish, and long wires give way to connectors.
 const LARGE: usize = 150;
@@ -54,14 +55,17 @@ pub struct Wire {
 impl Sheet {
     /// A built-in block has no body, so its sheet is empty.
     pub fn of(unit: &Unit, workspace: &Workspace) -> Self {
-        workspace.definition_of(unit).map_or_else(Self::default, |it| Self::of_draft(&it, unit, workspace))
+        match (unit.network(), workspace.definition_of(unit)) {
+            (Some(network), _) => Self::of_network(network, unit),
+            (None, Some(definition)) => Self::of_network(&workspace.network_of(&definition), unit),
+            (None, None) => Self::default(),
+        }
     }
 
-    /// The sheet of a macro that may not compile. `unit` is that macro as it last did.
-    pub fn of_draft(definition: &Definition, unit: &Unit, workspace: &Workspace) -> Self {
-        let block = &definition.block;
-        let (mut parts, fixed) = (netlist::parts(definition, unit, workspace), place::fixed_positions(block));
-        let notes: Vec<_> = block.layout.iter().flat_map(|layout| &layout.notes).map(Note::of).collect();
+    /// The network may not compile. `unit` is the same block as it last did.
+    pub fn of_network(network: &Network, unit: &Unit) -> Self {
+        let (mut parts, fixed) = (netlist::parts(network, unit), place::fixed_positions(network));
+        let notes: Vec<_> = network.notes.iter().map(Note::of).collect();
         let mut retries = if parts.len() > LARGE { 0 } else { RETRIES };
         let mut wires = loop {
             place::place(&mut parts, &fixed);
@@ -78,7 +82,7 @@ impl Sheet {
         let corners = wires.iter().flat_map(|wire| &wire.points).map(|point| Area::at(*point));
         let areas = parts.iter().map(Part::footprint).chain(notes.iter().map(Note::area)).chain(corners);
         let area = areas.reduce(Area::union).unwrap_or_default();
-        Self { title: block.name.name.as_str().to_owned(), parts, wires, notes, area }
+        Self { title: network.name.as_str().to_owned(), parts, wires, notes, area }
     }
 }
 

@@ -1,28 +1,25 @@
-//! From a macro's statements to parts and the links between them.
+//! From a network's nodes to parts and the links between them.
 
 use super::part::{LABEL_LETTERS, value_letters};
-use super::text::{source_line, wrap};
+use super::text::wrap;
 use super::{Feed, Index, Inlet, Link, Outlet, Part, PartKind, PinId, Point, elide};
-use crate::fbd::syntax::ast::{Expr, Read, Statement, Step};
-use crate::fbd::{Callee, Definition, InputPin, Pins, Workspace};
+use crate::model::network::{BlockCall, Connection, Network, NetworkNode, NodeKind, Selector, SignalRead, Term};
 use crate::model::{Member, Role, Unit};
 use crate::source::Span;
-use crate::value::{Name, NameMap, Type};
+use crate::value::{Name, Type};
 
 const NAME_LETTERS: usize = 40;
 const EXPRESSION_LETTERS: usize = 24;
 const EXPRESSION_LINES: usize = 8;
 
-/// A part for each statement, in their order, and then the expressions on pins and the terminals of boxes.
-pub fn parts(definition: &Definition, unit: &Unit, workspace: &Workspace) -> Vec<Part> {
-    let statements = &definition.block.statements;
-    let pins = statements.iter().map(|statement| workspace.pins(definition.file, statement.call()?)).collect();
-    let positions = statements.iter().map(|statement| statement.name.name.clone()).zip(0..).collect();
-    let mut netlist = Netlist { statements, positions, pins, unit, workspace, parts: Vec::new() };
-    netlist.parts = statements.iter().enumerate().map(|(member, each)| netlist.declare(member, each)).collect();
-    for (member, statement) in statements.iter().enumerate() {
-        netlist.connect(member, statement);
-    }
+/// A part for each node but the constants, in their order, and then the expressions on pins and the terminals of boxes.
+pub fn parts(network: &Network, unit: &Unit) -> Vec<Part> {
+    let nodes: Vec<_> = network.signals().collect();
+    let mut numbers = 0..;
+    let part_of = network.nodes.iter().map(|node| if node.is_constant() { None } else { numbers.next() }).collect();
+    let mut netlist = Netlist { network, nodes, part_of, unit, parts: Vec::new() };
+    netlist.parts = (0..netlist.nodes.len()).map(|member| netlist.declare(member)).collect();
+    (0..netlist.nodes.len()).for_each(|member| netlist.connect(member));
     bypass_terminals(&mut netlist.parts);
     netlist.parts.iter_mut().for_each(Part::measure);
     netlist.parts
@@ -47,19 +44,19 @@ fn bypass_terminals(parts: &mut [Part]) {
 }
 
 struct Netlist<'a> {
-    statements: &'a [Statement],
-    positions: NameMap<usize>,
-    /// Of each statement that is a box.
-    pins: Vec<Option<Pins<'a>>>,
-    /// It gives types and sizes, and may be older than the statements.
+    network: &'a Network,
+    /// Those that have a part, each at the position of that.
+    nodes: Vec<&'a NetworkNode>,
+    /// For each of the network's nodes.
+    part_of: Vec<Option<usize>>,
+    /// It gives types and sizes, and may be older than the network.
     unit: &'a Unit,
-    workspace: &'a Workspace,
     parts: Vec<Part>,
 }
 
 impl<'a> Netlist<'a> {
     fn compiled(&self, member: usize) -> Option<&'a Member> {
-        self.unit.members.get(&self.statements[member].name.name)
+        self.unit.members.get(&self.nodes[member].name)
     }
 
     fn compiled_pin(&self, member: usize, pin: &Name) -> Option<&'a Member> {
@@ -70,27 +67,23 @@ impl<'a> Netlist<'a> {
         Outlet { name: Some(pin.clone()), ty: type_of(self.compiled_pin(member, pin)) }
     }
 
-    fn text(&self, span: Span) -> String {
-        source_line(self.workspace, span)
-    }
-
     /// A part with nothing in it yet.
-    fn blank(&self, kind: PartKind, member: usize, statement: &Statement) -> Part {
-        let dimensions = statement.repeats.iter().zip(self.compiled(member).into_iter().flat_map(|it| &it.dimensions));
-        let indices: Vec<_> = dimensions
-            .map(|(repeat, bounds)| Index { name: repeat.index.as_ref().map(|it| it.name.clone()), bounds: *bounds })
-            .collect();
+    fn blank(&self, kind: PartKind, member: usize) -> Part {
+        let node = self.nodes[member];
+        let dimensions =
+            node.declaration.indices.iter().zip(self.compiled(member).into_iter().flat_map(|it| &it.dimensions));
+        let indices: Vec<_> = dimensions.map(|(name, bounds)| Index { name: name.clone(), bounds: *bounds }).collect();
         let subscripts = indices.iter().map(|index| match &index.name {
             Some(name) => format!("[{name}]"),
             None => format!("[{}]", index.bounds.count),
         });
-        let name = format!("{}{}", statement.name.name.as_str(), subscripts.collect::<String>());
+        let name = format!("{}{}", node.name.as_str(), subscripts.collect::<String>());
         Part {
             kind,
             member,
-            owner: statement.name.name.clone(),
+            owner: node.name.clone(),
             feeds: None,
-            span: statement.span,
+            span: node.declaration.span,
             name: elide(&name, NAME_LETTERS),
             heading: Vec::new(),
             inputs: Vec::new(),
@@ -102,60 +95,58 @@ impl<'a> Netlist<'a> {
         }
     }
 
-    /// A statement's part with its outputs, which others may read before it is wired itself.
-    fn declare(&self, position: usize, statement: &Statement) -> Part {
-        let member = self.compiled(position);
-        let mut part = self.blank(PartKind::Expression, position, statement);
-        match (&statement.value, &self.pins[position]) {
-            (_, Some(Pins { callee, .. })) => {
+    /// A node's part with its outputs, which others may read before it is wired itself.
+    fn declare(&self, position: usize) -> Part {
+        let (node, member) = (self.nodes[position], self.compiled(position));
+        let (mut part, mut every) = (self.blank(PartKind::Expression, position), None);
+        match &node.kind {
+            NodeKind::Box(call) => {
                 part.kind = PartKind::Box;
-                part.heading = vec![elide(callee.name().as_str(), NAME_LETTERS)];
-                part.outputs = callee.outputs().iter().map(|pin| self.outlet(position, pin)).collect();
+                part.heading = vec![elide(call.block.name().as_str(), NAME_LETTERS)];
+                part.outputs = call.outputs.iter().map(|pin| self.outlet(position, pin)).collect();
+                every = call.every.as_ref().map(|every| format!("every {}", self.network.show(every)));
             }
-            (Some(value), None)
-                if statement.role == Role::Output && statement.call().is_none() && self.is_plain(position, value) =>
-            {
-                part.kind = PartKind::Output;
-            }
-            (Some(value), None) if statement.role != Role::Input => {
-                part.heading = wrap(&self.text(value.span), EXPRESSION_LETTERS, EXPRESSION_LINES);
+            NodeKind::Wire(term) if node.role == Role::Output && self.is_plain(term) => part.kind = PartKind::Output,
+            NodeKind::Wire(term) => {
+                part.heading = wrap(&self.network.show(term), EXPRESSION_LETTERS, EXPRESSION_LINES);
                 part.outputs = vec![value_outlet(member)];
             }
-            _ => (part.kind, part.outputs) = (PartKind::Input, vec![value_outlet(member)]),
+            NodeKind::Input | NodeKind::Constant(_) => {
+                (part.kind, part.outputs) = (PartKind::Input, vec![value_outlet(member)])
+            }
         }
-        if statement.is_retained && part.is_terminal() {
+        if node.declaration.is_retained && part.is_terminal() {
             part.name.insert_str(0, "retain ");
-        } else if statement.is_retained {
+        } else if node.declaration.is_retained {
             part.notes.push("retain".to_owned());
         }
-        let every = statement.every.as_ref().map(|every| format!("every {}", self.text(every.span)));
         part.notes.extend(every.map(|every| elide(&every, LABEL_LETTERS)));
         part
     }
 
-    fn connect(&mut self, member: usize, statement: &Statement) {
-        let (Some(value), kind) = (&statement.value, self.parts[member].kind) else { return };
-        self.parts[member].inputs = match kind {
-            PartKind::Input => return,
-            PartKind::Output => vec![self.inlet(member, statement, statement.name.name.clone(), value)],
-            PartKind::Expression => self.expression_inlets(member, value),
-            PartKind::Box => self.box_inlets(member, statement),
+    fn connect(&mut self, member: usize) {
+        let (node, kind) = (self.nodes[member], self.parts[member].kind);
+        self.parts[member].inputs = match &node.kind {
+            NodeKind::Input | NodeKind::Constant(_) => return,
+            NodeKind::Wire(term) if kind == PartKind::Output => {
+                vec![self.inlet(member, node.name.clone(), term, node.declaration.value_span)]
+            }
+            NodeKind::Wire(term) => self.expression_inlets(term),
+            NodeKind::Box(call) => self.box_inlets(member, call),
         };
-        if statement.role == Role::Output && kind != PartKind::Output {
-            let name = statement.name.name.clone();
-            let feed = Feed::Link(whole_link(member, name.to_string()));
-            let inputs = vec![Inlet { name, feed, is_inverted: false, span: None }];
-            self.parts.push(Part { inputs, ..self.blank(PartKind::Output, member, statement) });
+        if node.role == Role::Output && kind != PartKind::Output {
+            let feed = Feed::Link(whole_link(member, node.name.to_string()));
+            let inputs = vec![Inlet { name: node.name.clone(), feed, is_inverted: false, span: None }];
+            self.parts.push(Part { inputs, ..self.blank(PartKind::Output, member) });
         }
     }
 
-    fn box_inlets(&mut self, position: usize, statement: &Statement) -> Vec<Inlet> {
-        let pins = self.pins[position].as_mut().map(|pins| std::mem::take(&mut pins.inputs)).unwrap_or_default();
-        let inlet = |InputPin { name, written, is_parameter, .. }| {
-            let pin = self.compiled_pin(position, &name);
-            let feed = match written {
-                Some(value) if is_parameter => Feed::Literal(self.text(value.span)),
-                Some(wire) => return with_room_for_value(self.inlet(position, statement, name, wire), pin),
+    fn box_inlets(&mut self, position: usize, call: &BlockCall) -> Vec<Inlet> {
+        let inlet = |Connection { pin: name, term, is_parameter, span }: &Connection| {
+            let pin = self.compiled_pin(position, name);
+            let feed = match term {
+                Some(value) if *is_parameter => Feed::Literal(self.network.show(value)),
+                Some(wire) => return with_room_for_value(self.inlet(position, name.clone(), wire, *span), pin),
                 None => {
                     let default = pin.and_then(|pin| pin.default.as_ref());
                     Feed::Open(
@@ -163,124 +154,103 @@ impl<'a> Netlist<'a> {
                     )
                 }
             };
-            Inlet { name, feed, is_inverted: false, span: written.map(|value| value.span) }
+            Inlet { name: name.clone(), feed, is_inverted: false, span: *span }
         };
-        pins.into_iter().map(inlet).collect()
+        call.inputs.iter().map(inlet).collect()
     }
 
-    fn inlet(&mut self, member: usize, statement: &Statement, name: Name, written: &Expr) -> Inlet {
-        let inner = written.inverted().unwrap_or(written);
-        let (feed, is_inverted) = match (self.signals(member, written).len(), self.plain_read(member, inner)) {
-            _ if written.is_open() => (Feed::Open(None), false),
-            (0, _) => (Feed::Literal(self.text(written.span)), false),
-            (_, Some(read)) => (Feed::Link(self.link(member, read)), written.inverted().is_some()),
-            _ => (Feed::Link(self.expression_on_pin(member, statement, &name, written)), false),
+    fn inlet(&mut self, member: usize, name: Name, term: &Term, span: Option<Span>) -> Inlet {
+        let (feed, is_inverted) = match self.plain_read(term.inverted().unwrap_or(term)) {
+            _ if *term == Term::Open => (Feed::Open(None), false),
+            _ if self.signals(term).is_empty() => (Feed::Literal(self.network.show(term)), false),
+            Some(read) => (Feed::Link(self.link(read)), term.inverted().is_some()),
+            None => (Feed::Link(self.expression_on_pin(member, &name, term, span)), false),
         };
-        Inlet { name, feed, is_inverted, span: Some(written.span) }
+        Inlet { name, feed, is_inverted, span }
     }
 
-    fn expression_on_pin(&mut self, member: usize, statement: &Statement, pin: &Name, written: &Expr) -> Link {
-        let text = self.text(written.span);
+    fn expression_on_pin(&mut self, member: usize, pin: &Name, term: &Term, span: Option<Span>) -> Link {
+        let (text, blank) = (self.network.show(term), self.blank(PartKind::Expression, member));
         let part = Part {
             feeds: Some(pin.clone()),
-            span: written.span,
+            span: span.unwrap_or(blank.span),
             name: String::new(),
             heading: wrap(&text, EXPRESSION_LETTERS, EXPRESSION_LINES),
-            inputs: self.expression_inlets(member, written),
+            inputs: self.expression_inlets(term),
             outputs: vec![value_outlet(self.compiled_pin(member, pin))],
-            ..self.blank(PartKind::Expression, member, statement)
+            ..blank
         };
         self.parts.push(part);
         whole_link(self.parts.len() - 1, text)
     }
 
     /// One pin for each different thing that an expression reads.
-    fn expression_inlets(&mut self, member: usize, expr: &Expr) -> Vec<Inlet> {
+    fn expression_inlets(&mut self, term: &Term) -> Vec<Inlet> {
         let mut seen = rustc_hash::FxHashSet::default();
         let mut inlets = Vec::new();
-        for read in self.signals(member, expr) {
-            let link = Link { selection: String::new(), ..self.link(member, read) };
+        for read in self.signals(term) {
+            let link = Link { selection: String::new(), ..self.link(read) };
             // With a wired index, the whole array comes in.
-            let fields = read.steps.iter().take_while(|step| matches!(step, Step::Field(_)));
-            let path = match read.steps.iter().any(|step| self.is_wired(member, step)) {
-                true => fields.fold(read.root.name.to_string(), |path, field| path + &self.step_text(field)),
-                false => self.text(read.span),
-            };
+            let is_wired = read.steps.iter().filter_map(Selector::index).any(|index| !self.signals(index).is_empty());
+            let shown = read.steps.iter().take_while(|step| !is_wired || matches!(step, Selector::Field(_))).count();
+            let path =
+                format!("{}{}", self.network.nodes[read.node].name, self.network.show_steps(&read.steps[..shown]));
             let name = Name::new(&if read.is_prev { format!("prev {path}") } else { path });
             if seen.insert((name.clone(), link.from)) {
-                inlets.push(Inlet { name, feed: Feed::Link(link), is_inverted: false, span: Some(read.span) });
+                inlets.push(Inlet { name, feed: Feed::Link(link), is_inverted: false, span: read.span });
             }
         }
         inlets
     }
 
-    fn is_wired(&self, reader: usize, step: &Step) -> bool {
-        matches!(step, Step::Index { index, .. } if !self.signals(reader, index).is_empty())
+    fn signals<'t>(&self, term: &'t Term) -> Vec<&'t SignalRead> {
+        term.reads().into_iter().filter(|read| self.part_of[read.node].is_some()).collect()
     }
 
-    /// The member that a path starts at, unless one of the reader's own indices hides it.
-    fn source(&self, reader: usize, read: &Read) -> Option<usize> {
-        self.positions.get(&read.root.name).copied().filter(|_| !self.statements[reader].has_index(&read.root.name))
-    }
-
-    fn signals<'e>(&self, reader: usize, expr: &'e Expr) -> Vec<&'e Read> {
-        expr.reads().into_iter().filter(|read| self.source(reader, read).is_some()).collect()
-    }
-
-    /// The path, if the expression reads one signal and does nothing to it.
-    fn plain_read<'e>(&self, reader: usize, expr: &'e Expr) -> Option<&'e Read> {
-        expr.as_read().filter(|read| self.source(reader, read).is_some() && self.signals(reader, expr).len() == 1)
+    /// The path, if the term reads one signal and does nothing to it.
+    fn plain_read<'t>(&self, term: &'t Term) -> Option<&'t SignalRead> {
+        term.as_read().filter(|read| self.part_of[read.node].is_some() && self.signals(term).len() == 1)
     }
 
     /// Whether it can be drawn at a pin, with no box of its own.
-    fn is_plain(&self, reader: usize, expr: &Expr) -> bool {
-        self.signals(reader, expr).is_empty() || self.plain_read(reader, expr.inverted().unwrap_or(expr)).is_some()
+    fn is_plain(&self, term: &Term) -> bool {
+        self.signals(term).is_empty() || self.plain_read(term.inverted().unwrap_or(term)).is_some()
     }
 
-    fn link(&mut self, reader: usize, read: &Read) -> Link {
-        let part = self.source(reader, read).unwrap_or(reader);
+    fn link(&mut self, read: &SignalRead) -> Link {
+        let (network, part) = (self.network, self.part_of[read.node].unwrap_or_default());
         let (subscripts, rest) = read.steps.split_at(self.parts[part].indices.len().min(read.steps.len()));
         let (pin, rest) = match rest {
-            [Step::Field(field), inner @ ..] if let Some(pin) = self.named_pin(part, &field.name) => (pin, inner),
+            [Selector::Field(field), inner @ ..] if let Some(pin) = self.named_pin(part, field) => (pin, inner),
             _ => (self.value_pin(part), rest),
         };
         // Between two stacks, a wire that joins like elements needs no label.
-        let is_like = |(step, index): (&Step, &Index)| {
-            let written = if let Step::Index { index, .. } = step { index.as_name() } else { None };
-            written.is_some_and(|name| index.name.as_ref() == Some(&name.name))
+        let is_like = |(step, index): (&Selector, &Index)| {
+            step.index().is_some_and(|written| index.name == Some(Name::new(&network.show(written))))
         };
         let are_like = subscripts.iter().zip(&self.parts[part].indices).all(is_like);
-        let steps = subscripts.iter().filter(|_| !are_like).chain(rest).map(|step| self.step_text(step));
-
-        let suffix = |word: &str, expr: &Option<Expr>| {
-            expr.as_ref().map_or_else(String::new, |expr| format!(" {word} {}", self.text(expr.span)))
+        let steps = network.show_steps(if are_like { &[] } else { subscripts }) + &network.show_steps(rest);
+        let suffix = |word: &str, term: &Option<Term>| {
+            term.as_ref().map_or_else(String::new, |term| format!(" {word} {}", network.show(term)))
         };
         let fallback = suffix("else", &read.fallback);
-        let selection = format!("{}{fallback}{}", steps.collect::<String>(), suffix("initial", &read.initial));
+        let selection = format!("{steps}{fallback}{}", suffix("initial", &read.initial));
         Link {
             from: PinId { part, pin },
             is_feedback: read.is_prev,
-            path: self.text(read.span) + &fallback,
+            path: network.show_path(read) + &fallback,
             selection: selection.trim_start().to_owned(),
             is_connector: false,
             value_letters: 0,
         }
     }
 
-    fn step_text(&self, step: &Step) -> String {
-        match step {
-            Step::Field(field) => format!(".{}", field.name),
-            Step::Index { index, wraps } => format!("[{}{}]", if *wraps { "wrap " } else { "" }, self.text(index.span)),
-            Step::All(_) => "[*]".to_owned(),
-        }
-    }
-
     /// A pin of a box. One that is not an ordinary output, such as ENO, appears when it is first read.
     fn named_pin(&mut self, part: usize, name: &Name) -> Option<usize> {
-        let callee = &self.pins[part].as_ref()?.callee;
-        let inputs = callee.inputs(if let Callee::Primitive(primitive) = callee { primitive.inputs.len() } else { 0 });
-        let others = inputs.into_iter().map(|(name, _)| name).chain(["EN", "ENO"].map(Name::new));
-        let found = self.outlet(part, &callee.outputs().into_iter().chain(others).find(|pin| pin == name)?);
+        let NodeKind::Box(call) = &self.nodes[part].kind else { return None };
+        let (inputs, enables) =
+            (call.inputs.iter().filter(|it| !it.is_parameter).map(|it| &it.pin), ["EN", "ENO"].map(Name::new));
+        let found = self.outlet(part, call.outputs.iter().chain(inputs).chain(&enables).find(|pin| *pin == name)?);
         let outputs = &mut self.parts[part].outputs;
         Some(outputs.iter().position(|outlet| outlet.name == found.name).unwrap_or_else(|| {
             outputs.push(found);
@@ -291,7 +261,8 @@ impl<'a> Netlist<'a> {
     /// The pin that a member's name alone reads. An output terminal gets one when it is first read.
     fn value_pin(&mut self, part: usize) -> usize {
         if self.parts[part].outputs.is_empty() {
-            self.parts[part].outputs.push(value_outlet(self.unit.members.get(&self.statements[part].name.name)));
+            let outlet = value_outlet(self.compiled(part));
+            self.parts[part].outputs.push(outlet);
         }
         0
     }

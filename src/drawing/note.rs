@@ -4,7 +4,7 @@ use super::TextSize::Normal;
 use super::marks::{Anchor, Ink, Mark};
 use super::text::wrap;
 use super::{Area, Point};
-use crate::fbd::syntax::ast;
+use crate::model::network;
 
 const LETTERS: usize = 48;
 const MOST_LINES: usize = 12;
@@ -17,9 +17,9 @@ pub struct Note {
 }
 
 impl Note {
-    pub(super) fn of(note: &ast::Note) -> Self {
+    pub(super) fn of(note: &network::Note) -> Self {
         let lines = wrap(&note.text, LETTERS, MOST_LINES);
-        Self { text: note.text.clone(), at: Point::within_reach(note.x, note.y), lines }
+        Self { text: note.text.clone(), at: Point::within_reach(note.position[0], note.position[1]), lines }
     }
 
     pub fn area(&self) -> Area {

@@ -2,9 +2,6 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::fbd::Workspace;
-use crate::source::Span;
-
 /// The width of a letter, as a share of the font's size.
 const ADVANCE: f32 = 0.605;
 
@@ -59,18 +56,4 @@ pub fn wrap(text: &str, letters: usize, most_lines: usize) -> Vec<String> {
         }
     }
     lines
-}
-
-/// A piece of source on one line, without its comments.
-pub fn source_line(workspace: &Workspace, span: Span) -> String {
-    let comments = &workspace.tree(span.file).comments;
-    let inside = comments[comments.partition_point(|comment| comment.start < span.start)..].iter();
-    let (mut text, mut start) = (String::new(), span.start);
-    for comment in inside.take_while(|comment| comment.end <= span.end) {
-        text += workspace.sources.text(Span { start, end: comment.start, ..span });
-        text.push('\n');
-        start = comment.end;
-    }
-    text += workspace.sources.text(Span { start, ..span });
-    text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
 }

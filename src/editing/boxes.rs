@@ -62,7 +62,7 @@ impl Patch<'_> {
                 let pins = callee.inputs(count).into_iter().filter(|(_, is_required)| *is_required);
                 pins.map(|(pin, _)| if is_gate { "?".into() } else { format!("{pin}: ?") }).collect()
             }
-            (Some(Callee::Macro(_)), _) => Vec::new(),
+            (Some(Callee::Macro(_) | Callee::Network(_)), _) => Vec::new(),
             (None, Some(library)) => {
                 self.add_use(library);
                 Vec::new()

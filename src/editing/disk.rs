@@ -35,6 +35,10 @@ impl Document {
                 _ = self.set_text(&self.sources[position].clone(), &text);
             }
             self.saved[position] = text;
+            if !self.sources[position].language.is_diagram() {
+                // An older text of a project could be neither edited nor saved.
+                self.forget_steps();
+            }
         }
         self.compile();
     }
@@ -42,7 +46,10 @@ impl Document {
     /// A file that has gone, or cannot be read, is no reason to drop what is open.
     pub(super) fn newer_on_disk(&self, position: usize) -> Option<Arc<str>> {
         let path = self.sources[position].path.as_ref()?;
-        let text = match self.file.as_ref().filter(|_| self.sources[position].is_translated) {
+        let text = match self.file.as_ref().filter(|_| self.sources[position].is_foreign()) {
+            Some(file) if self.sources[position].is_generated => {
+                open::as_diagram(self.host, file, &self.options).ok()?.text
+            }
             Some(file) => open::source(self.host, file, &self.options).ok()?.text,
             None => files::read_text(self.host, path).ok()?.into(),
         };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::patch::Patch;
 use super::{Draft, Edit, Refusal, View};
-use crate::compile::{Options, Program, library};
+use crate::compile::{self, Options, Program, library};
 use crate::fbd::syntax::line_ending;
 use crate::formats::open;
 use crate::host::Host;
@@ -79,6 +79,12 @@ impl Document {
         Ok(Self::of(host, Some(file.to_owned()), vec![main.text.clone()], vec![main], options))
     }
 
+    pub fn open_to_edit(host: &'static dyn Host, file: &Path, options: Options) -> Result<Self, Report> {
+        let mut document = Self::open(host, file, options)?;
+        document.import();
+        Ok(document)
+    }
+
     pub fn new(host: &'static dyn Host) -> Self {
         Self::of(
             host,
@@ -119,6 +125,22 @@ impl Document {
         }
     }
 
+    /// Puts a project's diagram in its place, since only that can be edited. It runs just as the project does.
+    pub fn import(&mut self) {
+        let workspace = self.draft.workspace.as_ref().filter(|_| compile::survives_import(self.draft.errors()));
+        if let Some(imported) = workspace.and_then(|workspace| compile::import(workspace, &self.draft.top()?)) {
+            (self.saved[0], self.sources[0]) = (imported.text.clone(), imported);
+            self.revision += 1;
+            self.forget_steps();
+            self.compile();
+        }
+    }
+
+    /// Whether the main file is in another language, and could be read far enough to be drawn.
+    pub fn is_drawn_project(&self) -> bool {
+        !self.main().language.is_diagram() && self.draft.top().is_some()
+    }
+
     pub fn main(&self) -> &Source {
         &self.sources[0]
     }
@@ -155,6 +177,7 @@ impl Document {
         if self.is_stale {
             self.compile();
         }
+        self.refuse_project(self.main())?;
         let subject = self.draft.subject(view).ok_or(Refusal::DoesNotParse)?;
         let (mut best, mut first_refusal) = (None::<(usize, Trial)>, None);
         for patch in edit.patches(subject)? {
@@ -175,6 +198,10 @@ impl Document {
         (self.sources, self.saved, self.draft) = (trial.sources, trial.saved, trial.draft);
         self.record(&trial.step, trial.undo);
         Ok(trial.made)
+    }
+
+    fn refuse_project(&self, file: &Source) -> Result<(), Refusal> {
+        if file.language.is_diagram() { Ok(()) } else { Err(Refusal::Foreign(file.name.clone())) }
     }
 
     fn try_out(&self, patch: Patch) -> Result<Trial, Refusal> {
@@ -211,6 +238,7 @@ impl Document {
 
     /// The same for a text whose lines end in a line feed alone. The lines that were not typed keep their own ends.
     pub fn set_typed_text(&mut self, file: &Source, text: &str) -> Result<(), Refusal> {
+        self.refuse_project(file)?;
         let old = self.text_of(file);
         let shown = old.replace("\r\n", "\n");
         let (start, tail) = common_ends(&shown, text);
@@ -317,8 +345,8 @@ fn adopt(sources: &mut Vec<Source>, saved: &mut Vec<Arc<str>>, file: &Source) ->
     if let Some(position) = sources.iter().position(|source| source.is_same_file(file)) {
         return Ok(position);
     }
-    if file.is_translated {
-        return Err(Refusal::Translated(file.name.clone()));
+    if file.is_foreign() {
+        return Err(Refusal::Foreign(file.name.clone()));
     }
     if library::standard().iter().any(|standard| standard.is_same_file(file)) {
         return Err(Refusal::StandardBlock);

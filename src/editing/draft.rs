@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::patch::Guard;
 use super::{Refusal, Subject, View};
 use crate::compile::{self, Options, Program, library};
-use crate::fbd::Workspace;
+use crate::fbd::{Top, Workspace};
 use crate::formats::open;
 use crate::host::Host;
 use crate::model::Origin;
@@ -35,6 +35,11 @@ impl Draft {
         Self { workspace: workspace.ok(), outcome, top: options.top.clone() }
     }
 
+    /// The block that runs, or would but for the errors.
+    pub fn top(&self) -> Option<Top> {
+        self.workspace.as_ref()?.top(self.top.as_deref()).ok()
+    }
+
     pub fn sources(&self) -> &Sources {
         self.outcome.as_ref().map_or_else(|report| &report.sources, |program| &program.workspace.sources)
     }
@@ -56,9 +61,7 @@ impl Draft {
     pub fn subject<'a>(&'a self, view: &'a View) -> Option<Subject<'a>> {
         let workspace = self.workspace.as_deref()?;
         let (file, name) = match &view.unit.origin {
-            _ if view.is_top => {
-                workspace.top(self.top.as_deref()).ok().map(|top| (top.file, top.block.name.name.clone()))?
-            }
+            _ if view.is_top => self.top()?.definition().map(|top| (top.file, top.block.name.name.clone()))?,
             Origin::Macro(definition) => (definition.span.file, view.unit.name.clone()),
             Origin::Primitive(_) => return None,
         };

@@ -10,7 +10,7 @@ use crate::compile::Options;
 use crate::formats::files::{self, FileError};
 use crate::formats::stamp::{JsonError, Stamp};
 use crate::host::{Host, Lock};
-use crate::source::Source;
+use crate::source::{Dialect, Source};
 
 const STAMP: Stamp = Stamp { format: "fbdsim unsaved work", version: 1 };
 
@@ -25,6 +25,8 @@ pub struct RecoveryCopy {
 struct Contents {
     file: Option<PathBuf>,
     top: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    dialect: Option<Dialect>,
     sources: Vec<Changed>,
 }
 
@@ -32,7 +34,8 @@ struct Contents {
 struct Changed {
     name: String,
     path: Option<PathBuf>,
-    is_translated: bool,
+    #[serde(rename = "is_translated")]
+    is_generated: bool,
     saved: String,
     text: String,
 }
@@ -74,7 +77,7 @@ impl RecoveryCopy {
         let changed = |(source, saved): (&Source, &std::sync::Arc<str>)| Changed {
             name: source.path.as_ref().map_or(source.name.clone(), |path| path.display().to_string()),
             path: source.path.clone(),
-            is_translated: source.is_translated,
+            is_generated: source.is_generated,
             saved: saved.to_string(),
             text: source.text.to_string(),
         };
@@ -85,6 +88,7 @@ impl RecoveryCopy {
                 .as_ref()
                 .map(|file| if document.main().path.is_some() { self.host.absolute(file) } else { file.clone() }),
             top: document.options.top.clone(),
+            dialect: document.options.dialect,
             sources: document.sources.iter().zip(&document.saved).map(changed).collect(),
         };
         let text = serde_json::to_string_pretty(&STAMP.on(contents)).map_err(JsonError::from)?;
@@ -99,13 +103,13 @@ impl RecoveryCopy {
 }
 
 pub(super) fn read(host: &'static dyn Host, text: &str) -> Result<Document, RecoveryError> {
-    let Contents { file, top, sources } = STAMP.read(text)?;
-    let parts = |Changed { name, path, is_translated, saved, text }| {
-        (saved.into(), Source { path, is_translated, ..Source::new(name, &text) })
+    let Contents { file, top, dialect, sources } = STAMP.read(text)?;
+    let parts = |Changed { name, path, is_generated, saved, text }| {
+        (saved.into(), Source { path, is_generated, ..Source::new(name, &text) })
     };
     let (saved, sources): (Vec<_>, Vec<_>) = sources.into_iter().map(parts).unzip();
     if sources.is_empty() {
         return Err(RecoveryError::Empty);
     }
-    Ok(Document::of(host, file, saved, sources, Options { top, ..Options::default() }))
+    Ok(Document::of(host, file, saved, sources, Options { top, dialect, ..Options::default() }))
 }

@@ -15,8 +15,8 @@ pub enum Refusal {
 
     #[error("that is in no file")]
     InNoFile,
-    #[error("{0} is not a .fbd file; translate it with `fbdsim import` to edit it")]
-    Translated(String),
+    #[error("{0} is not a .fbd file; change it in the tool that wrote it, or edit the copy that `fbdsim import` makes")]
+    Foreign(String),
     #[error("a standard block cannot be changed; copy its boxes into a macro of your own")]
     StandardBlock,
 

@@ -14,8 +14,10 @@ use crate::source::Source;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SaveFault {
-    #[error("the diagram is new, built in or translated, so it has no file of its own yet")]
+    #[error("the diagram is new, built in or imported, so it has no file of its own yet")]
     NeedsName,
+    #[error("{0} holds what the diagram language cannot say, so it cannot be saved as a diagram")]
+    NotImported(String),
     #[error("{0} has changed on disk as well")]
     Conflict(String),
     #[error("{} does not end in .fbd", .0.display())]
@@ -48,12 +50,12 @@ impl Document {
     }
 
     pub fn needs_name(&self) -> bool {
-        self.main().path.is_none() || self.main().is_translated
+        self.main().path.is_none() || self.main().is_foreign()
     }
 
-    /// The changed files that come with fbdsim or are translations, and so can be saved only as copies.
+    /// The changed files that come with fbdsim or were imported, and so can be saved only as copies.
     pub fn copies(&self) -> impl Iterator<Item = &Source> {
-        self.changed().filter(|source| self.file.is_some() && (source.path.is_none() || source.is_translated))
+        self.changed().filter(|source| self.file.is_some() && (source.path.is_none() || source.is_foreign()))
     }
 
     fn changed(&self) -> impl Iterator<Item = &Source> {
@@ -75,6 +77,10 @@ impl Document {
             return Err(SaveFault::WrongExtension(path.to_owned()));
         }
         self.find_files_again();
+        self.import();
+        if !self.main().language.is_diagram() {
+            return Err(SaveFault::NotImported(self.main().name.clone()));
+        }
         self.save_to(Some(path))
     }
 

@@ -31,11 +31,8 @@ impl<'a> Subject<'a> {
     }
 
     pub fn sheet(self) -> Sheet {
-        Sheet::of_draft(
-            &Definition { file: self.block.span.file, block: self.block.clone() },
-            self.unit,
-            self.workspace,
-        )
+        let definition = Definition { file: self.block.span.file, block: self.block.clone() };
+        Sheet::of_network(&self.workspace.network_of(&definition), self.unit)
     }
 
     pub(super) fn statement(self, name: &Name) -> Result<&'a Statement, Refusal> {

@@ -8,11 +8,12 @@ use super::scope::Scope;
 use super::syntax::ast::{self, Ident};
 use super::syntax::parse_file;
 use super::workspace::Module;
-use super::{Libraries, Library, Workspace};
+use super::{Callee, Definition, Libraries, Library, Workspace};
 use crate::limits;
 use crate::model::Definitions;
+use crate::model::network::ForeignFile;
 use crate::source::{
-    Code, CompileResult, Diagnostic, DiagnosticResult, Diagnostics, FileId, Report, Source, declared_twice, fail,
+    Code, CompileResult, Diagnostic, DiagnosticResult, Diagnostics, FileId, Report, Source, Span, declared_twice, fail,
     fail_with_hint,
 };
 use crate::value::NameMap;
@@ -20,11 +21,20 @@ use crate::value::NameMap;
 /// Reads the file with a given name from beside another, if there is one.
 pub type FindFile<'a> = &'a dyn Fn(&Source, &str) -> DiagnosticResult<Option<Source>>;
 
+/// Reads a file, unless that is in the diagram language.
+pub type ReadForeign = fn(&Source, FileId) -> Option<DiagnosticResult<Arc<dyn ForeignFile>>>;
+
 impl Workspace {
-    pub fn load(main: Source, libraries: &'static Libraries, find_file: FindFile) -> Result<Arc<Self>, Report> {
+    pub fn load(
+        main: Source,
+        libraries: &'static Libraries,
+        find_file: FindFile,
+        read_foreign: ReadForeign,
+    ) -> Result<Arc<Self>, Report> {
         let mut loader = Loader {
             workspace: Self::new(libraries),
             find_file,
+            read_foreign,
             diagnostics: Diagnostics::default(),
             budget: CompileBudget::default(),
             open: Vec::new(),
@@ -44,6 +54,7 @@ impl Workspace {
 struct Loader<'a> {
     workspace: Workspace,
     find_file: FindFile<'a>,
+    read_foreign: ReadForeign,
     diagnostics: Diagnostics,
     budget: CompileBudget,
     /// The files that are being read, outermost first.
@@ -58,6 +69,11 @@ impl Loader<'_> {
 
     fn read(&mut self, file: FileId) {
         let Some(source) = self.workspace.sources.get(file).cloned() else { return };
+        match (self.read_foreign)(&source, file) {
+            Some(Ok(foreign)) => return self.add_foreign(file, &source, foreign),
+            Some(Err(error)) => return self.diagnostics.add(*error),
+            None => {}
+        }
         let (tree, errors) = parse_file(file, &source.text);
         errors.into_iter().for_each(|error| self.diagnostics.add(error));
 
@@ -77,9 +93,23 @@ impl Loader<'_> {
             definitions.declare(scope, &tree.declarations, &mut self.diagnostics);
         }
         let blocks = by_name(&tree.blocks, |block| &block.name, &mut self.diagnostics);
+        let blocks =
+            blocks.into_iter().map(|(name, block)| (name, Callee::Macro(Definition { file, block }))).collect();
         let symbols = by_name(&tree.symbols, |symbol| &symbol.name, &mut self.diagnostics);
         let module = &mut self.workspace.modules[file.index()];
-        *module = Module { uses: std::mem::take(&mut module.uses), tree, definitions, blocks, symbols };
+        *module = Module { uses: std::mem::take(&mut module.uses), tree, definitions, blocks, symbols, foreign: None };
+    }
+
+    fn add_foreign(&mut self, file: FileId, source: &Source, foreign: Arc<dyn ForeignFile>) {
+        let library = self.used_file(source, &ast::Use { path: foreign.library().to_owned(), span: Span::NOWHERE });
+        let module = &mut self.workspace.modules[file.index()];
+        module.uses.extend(self.diagnostics.note(library));
+        module.definitions.types = foreign.types();
+        // Nothing can use the main file, so of that only what runs is lowered.
+        if file != FileId::MAIN {
+            module.blocks = foreign.blocks().into_iter().map(|(name, block)| (name, Callee::Network(block))).collect();
+        }
+        module.foreign = Some(foreign);
     }
 
     fn used_file(&mut self, user: &Source, used: &ast::Use) -> CompileResult<FileId> {

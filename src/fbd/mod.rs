@@ -1,5 +1,6 @@
 //! The diagram language: its syntax, what its names mean, its checks, and its lowering to units.
 
+mod as_network;
 mod budget;
 mod declarations;
 mod expand;
@@ -10,6 +11,7 @@ mod loops;
 mod observer;
 pub mod panel;
 mod pins;
+mod print;
 mod scope;
 mod script;
 pub mod syntax;
@@ -25,5 +27,7 @@ pub use load::FindFile;
 pub use loops::describe_loop;
 pub use observer::Observer;
 pub use pins::{InputPin, Pins};
+pub use print::print;
 pub use terms::Terms;
+pub use top::Top;
 pub use workspace::{Callee, Definition, Workspace};

@@ -27,6 +27,7 @@ impl Workspace {
         let (wiring, parameters) = match &callee {
             Callee::Primitive(primitive) => (Wiring::as_written(primitive, call).ok()?, &[][..]),
             Callee::Macro(definition) => (Wiring::of_macro(definition, call).ok()?, &definition.block.parameters[..]),
+            Callee::Network(network) => (Wiring::of_network(network, call).ok()?, &[][..]),
         };
         let pin = |name, written| InputPin { name, written, is_required: false, is_parameter: false };
         let enable = wiring.enable.map(|enable| pin(Name::new("EN"), Some(enable)));
@@ -50,6 +51,7 @@ impl Callee {
         match self {
             Self::Primitive(primitive) => &primitive.name,
             Self::Macro(definition) => &definition.block.name.name,
+            Self::Network(network) => &network.name,
         }
     }
 
@@ -65,6 +67,7 @@ impl Callee {
                 (0..count).map_while(input).collect()
             }
             Self::Macro(definition) => definition.block.pins(Role::Input).map(|name| (name.clone(), false)).collect(),
+            Self::Network(network) => network.pins(Role::Input).map(|name| (name.clone(), false)).collect(),
         }
     }
 
@@ -72,6 +75,7 @@ impl Callee {
         match self {
             Self::Primitive(primitive) => primitive.outputs.iter().map(|pin| pin.name.clone()).collect(),
             Self::Macro(definition) => definition.block.pins(Role::Output).cloned().collect(),
+            Self::Network(network) => network.pins(Role::Output).cloned().collect(),
         }
     }
 }

@@ -67,7 +67,8 @@ impl<'a> Scope<'a> {
 
     /// Looking into an instance of a finished unit.
     pub fn observing(workspace: &'a Workspace, unit: &'a Unit, base: NodeId) -> Self {
-        let file = unit.as_macro().map_or(FileId::MAIN, |definition| definition.span.file);
+        let file = unit.as_macro().map(|definition| definition.span.file).filter(|file| *file != FileId::NONE);
+        let file = file.unwrap_or(FileId::MAIN);
         let outer = Self::of_file(workspace, file);
         Self { locals: &unit.locals, members: &unit.members, base, period: unit.period, is_observer: true, ..outer }
     }

@@ -22,7 +22,7 @@ impl<'a> Observer<'a> {
         let is_main = self
             .top
             .as_macro()
-            .zip(self.workspace.top(None).ok())
+            .zip(self.workspace.top_block(None).ok())
             .is_some_and(|(top, main)| top.span == main.block.span);
         let outside = self.workspace.tree(FileId::MAIN).tests.iter().filter(|_| is_main);
         self.workspace.block_of(self.top).into_iter().flat_map(|block| &block.tests).chain(outside).collect()

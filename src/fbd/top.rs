@@ -1,13 +1,38 @@
 //! Which of the main file's blocks are run, and which are only checked.
 
+use std::sync::Arc;
+
 use super::syntax::ast::Block;
-use super::{Definition, Workspace};
+use super::{Callee, Definition, Workspace};
+use crate::model::network::Network;
 use crate::source::{Code, Diagnostic, FileId, Report, Span};
 use crate::value::Name;
 
+/// A block that is run as the diagram.
+#[derive(Clone, Debug)]
+pub enum Top {
+    Block(Definition),
+    Network(Arc<Network>),
+}
+
+impl Top {
+    pub fn definition(self) -> Option<Definition> {
+        if let Self::Block(definition) = self { Some(definition) } else { None }
+    }
+}
+
 impl Workspace {
     /// The block called `name` or else the main file's last diagram, or its only block.
-    pub fn top(&self, name: Option<&str>) -> Result<Definition, Report> {
+    pub fn top(&self, name: Option<&str>) -> Result<Top, Report> {
+        let used = name.and_then(|name| self.callee_named(FileId::MAIN, &Name::new(name)));
+        match (self.foreign(FileId::MAIN), used) {
+            (Some(foreign), _) => foreign.diagram(name).map(Top::Network).map_err(|error| self.report(vec![*error])),
+            (None, Some(Callee::Network(network))) => Ok(Top::Network(network)),
+            _ => self.top_block(name).map(Top::Block),
+        }
+    }
+
+    pub(super) fn top_block(&self, name: Option<&str>) -> Result<Definition, Report> {
         let blocks = &self.tree(FileId::MAIN).blocks;
         let names = || blocks.iter().map(|block| block.name.name.as_str());
         let file = &self.sources.main().name;
@@ -32,8 +57,8 @@ impl Workspace {
     }
 
     /// The main file's blocks to check on their own: those that need no parameter, and any that claim to run alone.
-    pub fn standalone_blocks(&self) -> impl Iterator<Item = Definition> {
-        self.main_blocks().filter(|definition| stands_alone(&definition.block))
+    pub fn standalone_blocks(&self) -> impl Iterator<Item = Top> {
+        self.main_blocks().filter(|definition| stands_alone(&definition.block)).map(Top::Block)
     }
 
     /// The main file's other blocks, which [`Self::errors_in`] checks.

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::Libraries;
 use super::syntax::ast::{self, Ident};
+use crate::model::network::{ForeignFile, Network};
 use crate::model::{Constant, Definitions, Member, Unit};
 use crate::primitives::{self, Primitive};
-use crate::source::{Code, CompileResult, Diagnostic, FileId, Report, Sources, Span, fail};
+use crate::source::{Code, CompileResult, Diagnostic, FileId, Report, Sources, fail};
 use crate::value::{Name, NameMap, Type};
 
 #[derive(Debug)]
@@ -22,7 +23,9 @@ pub(super) struct Module {
     pub tree: ast::File,
     pub uses: Vec<FileId>,
     pub definitions: Definitions,
-    pub blocks: NameMap<Arc<ast::Block>>,
+    pub blocks: NameMap<Callee>,
+    /// What stands for the tree, if the file is in another language.
+    pub foreign: Option<Arc<dyn ForeignFile>>,
     pub symbols: NameMap<Arc<ast::Symbol>>,
 }
 
@@ -37,6 +40,8 @@ pub struct Definition {
 pub enum Callee {
     Primitive(&'static Primitive),
     Macro(Definition),
+    /// A block in another language.
+    Network(Arc<Network>),
 }
 
 impl Workspace {
@@ -52,11 +57,8 @@ impl Workspace {
         &self.modules[file.index()].tree
     }
 
-    /// Adds what the translations of imported files have to say.
-    pub fn with_notes(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
-        let notes = self.sources.iter().flat_map(|(_, source)| &source.notes);
-        diagnostics.extend(notes.map(|note| Diagnostic::warning(Code::DialectGuess, Span::NOWHERE, note)));
-        diagnostics
+    pub fn foreign(&self, file: FileId) -> Option<&dyn ForeignFile> {
+        self.modules[file.index()].foreign.as_deref()
     }
 
     /// The tree that a unit of this workspace was compiled from, if it is a macro in the diagram language.
@@ -109,7 +111,10 @@ impl Workspace {
     }
 
     pub fn definition(&self, from: FileId, name: &Name) -> Option<Definition> {
-        self.visible(from).find_map(|(file, module)| Some(Definition { file, block: module.blocks.get(name)?.clone() }))
+        self.visible(from).find_map(|(_, module)| match module.blocks.get(name)? {
+            Callee::Macro(definition) => Some(definition.clone()),
+            _ => None,
+        })
     }
 
     /// Every macro that `from` can use.
@@ -120,12 +125,14 @@ impl Workspace {
     }
 
     pub fn callee_named(&self, from: FileId, name: &Name) -> Option<Callee> {
-        self.definition(from, name).map(Callee::Macro).or_else(|| primitives::named(name).map(Callee::Primitive))
+        self.visible(from)
+            .find_map(|(_, module)| module.blocks.get(name).cloned())
+            .or_else(|| primitives::named(name).map(Callee::Primitive))
     }
 
     pub fn callee(&self, from: FileId, ident: &Ident) -> CompileResult<Callee> {
-        if let Some((file, block)) = self.find(from, ident, |module| &module.blocks)? {
-            return Ok(Callee::Macro(Definition { file, block: block.clone() }));
+        if let Some((_, callee)) = self.find(from, ident, |module| &module.blocks)? {
+            return Ok(callee.clone());
         }
         primitives::named(&ident.name).map(Callee::Primitive).ok_or_else(|| {
             let built_in = primitives::all().map(|primitive| primitive.name.as_str());

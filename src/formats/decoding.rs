@@ -1,10 +1,12 @@
 //! Bytes to text, and the places where a character that could not be read would change what a file means.
 
 use encoding_rs::{Encoding, UTF_8};
+use quick_xml::events::Event;
+use quick_xml::name::QName;
 
 use super::stimulus;
 use crate::fbd::syntax::parse_file;
-use crate::source::{Diagnostic, FileId, Source};
+use crate::source::{FileId, Source};
 
 const REPLACED: char = char::REPLACEMENT_CHARACTER;
 
@@ -36,19 +38,12 @@ impl Decoded {
         self.encoding.name()
     }
 
-    /// `source` is this text or its translation. Only its comments may hold a replaced character.
+    /// Only its comments may hold a replaced character.
     pub fn check_diagram(&self, source: &Source) -> Result<(), Misread> {
         if self.is_whole {
             return Ok(());
         }
-        let tree = parse_file(FileId::MAIN, &source.text).0;
-        let mut comments = tree.comments;
-        if source.is_translated {
-            // The comment boxes of a project become notes on the sheet.
-            let layouts = tree.blocks.iter().flat_map(|block| &block.layout);
-            comments.extend(layouts.flat_map(|layout| &layout.notes).map(|note| note.span));
-            comments.sort();
-        }
+        let comments = parse_file(FileId::MAIN, &source.text).0.comments;
         self.refuse_first(source, |at| {
             let next = comments.partition_point(|comment| comment.range().end <= at);
             comments.get(next).is_none_or(|comment| !comment.range().contains(&at))
@@ -75,12 +70,31 @@ impl Decoded {
         if self.is_whole { Ok(()) } else { self.refuse_first(&Source::new(file, &self.text), is_in_title) }
     }
 
-    /// A replaced character may be why a project could not be translated.
-    pub fn blame(&self, error: Diagnostic) -> Diagnostic {
-        if self.is_whole || (error.hint.is_some() && !error.message.contains(REPLACED)) {
-            return error;
+    /// In a project it may stand in what describes the file or its parts, and not in a name, an expression or a value.
+    pub fn check_project(&self, source: &Source) -> Result<(), Misread> {
+        const PROSE: [&str; 5] = ["documentation", "content", "alternativeText", "fileHeader", "contentHeader"];
+        if self.is_whole {
+            return Ok(());
         }
-        error.hint(format!("it has characters that are not {} text; save the file again as UTF-8", self.encoding()))
+        let (mut reader, mut open, mut meaningful) = (quick_xml::Reader::from_str(&self.text), 0_usize, Vec::new());
+        let is_prose = |name: QName| PROSE.iter().any(|tag| tag.as_bytes() == name.local_name().as_ref());
+        // Its positions do not count a byte-order mark.
+        let skipped = self.text.len() - self.text.trim_start_matches('\u{feff}').len();
+        loop {
+            let start = skipped + reader.buffer_position() as usize;
+            match reader.read_event() {
+                Ok(Event::Start(tag)) if is_prose(tag.name()) => open += 1,
+                Ok(Event::End(tag)) if is_prose(tag.name()) => open = open.saturating_sub(1),
+                Ok(Event::Empty(tag)) if is_prose(tag.name()) => {}
+                Ok(Event::Comment(_)) => {}
+                Ok(Event::Eof) | Err(_) => break,
+                Ok(_) if open == 0 => meaningful.push(start..skipped + reader.buffer_position() as usize),
+                Ok(_) => {}
+            }
+        }
+        self.refuse_first(source, |at| {
+            meaningful.get(meaningful.partition_point(|part| part.end <= at)).is_some_and(|part| part.contains(&at))
+        })
     }
 
     fn refuse_first(&self, source: &Source, matters: impl Fn(usize) -> bool) -> Result<(), Misread> {

@@ -9,11 +9,8 @@ pub mod kind;
 pub mod levels;
 pub mod open;
 pub mod outputs;
-
-pub mod plcopen;
 pub mod recording;
 pub mod reference;
-
 pub mod retained;
 #[cfg(test)]
 mod run_tests;

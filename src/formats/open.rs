@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use super::files::{self, has_extension};
 use super::levels;
-use super::plcopen::{self, Goal};
-use crate::compile::library::{self, Dialect};
+use crate::compile::library;
 use crate::compile::{self, Options, Program};
 use crate::fbd::Workspace;
 use crate::host::{Desktop, Host};
 use crate::limits;
-use crate::source::{Code, Diagnostic, DiagnosticResult, Report, Source, Span};
+use crate::source::{Code, Diagnostic, DiagnosticResult, Dialect, Language, Report, Source, Span};
 
 /// `file` is a diagram, a PLCopen project or its folder, or the name of a built-in diagram. It is read from the disk.
 pub fn program(file: &Path, options: &Options) -> Result<Program, Report> {
@@ -30,9 +29,7 @@ pub fn source(host: &dyn Host, file: &Path, options: &Options) -> Result<Source,
     let name = file.to_string_lossy();
     let found = match library::diagram(&name).filter(|_| !host.is_file(file) && !is_project_folder(host, file)) {
         Some(built_in) => Ok(built_in),
-        None if host.exists(file) || file.extension().is_some() => {
-            read(host, file, Goal::Diagram(options.top.as_deref()), options.dialect)
-        }
+        None if host.exists(file) || file.extension().is_some() => read(host, file, Purpose::Run, options.dialect),
         None => Err(error(format!("there is no file or built-in diagram called `{name}`"))
             .suggest(&name, library::diagrams().iter().map(library::diagram_name))
             .into()),
@@ -40,24 +37,27 @@ pub fn source(host: &dyn Host, file: &Path, options: &Options) -> Result<Source,
     found.map_err(|error| Report { diagnostics: vec![*error], ..Report::default() })
 }
 
-/// Finds the file that a `use` names beside the file that holds it.
-pub fn beside(user: &Source, file_name: &str) -> DiagnosticResult<Option<Source>> {
-    used(&Desktop, user, file_name, None)
+/// The same in the diagram language, into which a project is imported.
+pub fn as_diagram(host: &dyn Host, file: &Path, options: &Options) -> Result<Source, Report> {
+    let workspace = compile::load(source(host, file, options)?, &|_, _| Ok(None))?;
+    let main = workspace.sources.main().clone();
+    Ok(compile::import(&workspace, &workspace.top(options.top.as_deref())?).unwrap_or(main))
 }
 
+/// Finds the file that a `use` names beside the file that holds it.
 pub fn used(
     host: &dyn Host,
     user: &Source,
     file_name: &str,
     dialect: Option<Dialect>,
 ) -> DiagnosticResult<Option<Source>> {
-    place_of_used(host, user, file_name).map(|path| read(host, &path, Goal::Library, dialect)).transpose()
+    place_of_used(host, user, file_name).map(|path| read(host, &path, Purpose::Use, dialect)).transpose()
 }
 
 /// The file that [`used`] would read.
 pub fn place_of_used(host: &dyn Host, user: &Source, file_name: &str) -> Option<PathBuf> {
     let path = Path::new(&user.name).parent().unwrap_or(Path::new("")).join(file_name);
-    (user.path.is_some() && !user.is_translated && host.exists(&path)).then_some(path)
+    (user.path.is_some() && !user.is_foreign() && host.exists(&path)).then_some(path)
 }
 
 /// A project's folder stands for the project file in it.
@@ -74,7 +74,13 @@ fn is_openplc_4_folder(host: &dyn Host, folder: &Path) -> bool {
     host.is_file(&folder.join("project.json")) && host.is_folder(&folder.join("pous"))
 }
 
-fn read(host: &dyn Host, path: &Path, goal: Goal, dialect: Option<Dialect>) -> Result<Source, Box<Diagnostic>> {
+#[derive(PartialEq, Eq)]
+enum Purpose {
+    Run,
+    Use,
+}
+
+fn read(host: &dyn Host, path: &Path, purpose: Purpose, dialect: Option<Dialect>) -> Result<Source, Box<Diagnostic>> {
     let path = &file_of(host, path);
     let (name, found_at) = (path.display().to_string(), Some(host.resolve(path).unwrap_or_else(|| path.clone())));
     if is_openplc_4_folder(host, if path.ends_with("project.json") { path.parent().unwrap_or(path) } else { path }) {
@@ -84,15 +90,15 @@ fn read(host: &dyn Host, path: &Path, goal: Goal, dialect: Option<Dialect>) -> R
     let file =
         files::read(host, path, if is_project { limits::XML_BYTES } else { limits::FILE_BYTES }).map_err(error)?;
     let source = if is_project {
-        let translation = plcopen::translate(&name, &file.text, goal, dialect);
-        let plcopen::Translation { text, notes } = translation.map_err(|error| file.blame(*error))?;
-        Source { name, text: text.into(), path: found_at, is_translated: true, notes }
+        let source = Source { path: found_at, language: Language::Plcopen, dialect, ..Source::new(name, &file.text) };
+        file.check_project(&source).map_err(error)?;
+        return Ok(source);
     } else if is_openplc_4_pou(&file.text) {
         return Err(in_openplc_4_format(&name));
-    } else if matches!(goal, Goal::Diagram(_)) && levels::is_level_file(path, &file.text) {
+    } else if purpose == Purpose::Run && levels::is_level_file(path, &file.text) {
         file.check_levels(&name).map_err(error)?;
         let text = levels::diagram(path, &file.text).map_err(error)?;
-        return Ok(Source { path: found_at, is_translated: true, ..Source::new(name, &text) });
+        return Ok(Source { path: found_at, is_generated: true, ..Source::new(name, &text) });
     } else {
         Source { path: found_at, ..Source::new(name, &file.text) }
     };

@@ -10,7 +10,7 @@ use crate::fbd::Workspace;
 use crate::limits;
 use crate::model::ActionKind;
 use crate::simulator::{Action, ActionError, Edit, Event, History, Rename, Retained, Scenario, SourceBundle};
-use crate::source::{Code, Diagnostic, Report, Source, Span};
+use crate::source::{Code, Diagnostic, Dialect, Language, Report, Source, Span};
 use crate::value::{Duration, TimeError};
 
 const STAMP: Stamp = Stamp { format: "fbdsim recording", version: 2 };
@@ -51,6 +51,9 @@ struct Header {
 struct Text {
     diagram: String,
     period: String,
+    /// The one that was chosen for its IEC projects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    dialect: Option<Dialect>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     sources: Vec<File>,
 }
@@ -58,6 +61,8 @@ struct Text {
 #[derive(Debug, Serialize, Deserialize)]
 struct File {
     name: String,
+    #[serde(default, skip_serializing_if = "Language::is_diagram")]
+    language: Language,
     text: Arc<str>,
 }
 
@@ -200,7 +205,12 @@ impl Recording {
         });
         let mut versions = edits.chain([&self.header.program]).flat_map(|text| text.version(None)).peekable();
         let named = SourceBundle::of_sources(&workspace.sources, self.diagram(), Duration::ZERO);
-        versions.peek().is_some() && !versions.any(|version| version.has_texts_of(&named))
+        // Version 1 holds a project's translation, which cannot be compared with the project.
+        let is_imported = |version: &SourceBundle| {
+            self.header.events.is_none()
+                && version.sources().zip(named.sources()).any(|(it, file)| it.language != file.language)
+        };
+        versions.peek().is_some() && !versions.any(|version| version.has_texts_of(&named) || is_imported(&version))
     }
 
     /// Applies it to a diagram of `workspace`, or to its own sources. `options` override what was recorded.
@@ -268,6 +278,10 @@ impl Recording {
         if has_edits && !recorded.sources.is_empty() {
             return recorded.version(options.period).map_err(|cause| self.fault(1, cause))?.compile();
         }
+        let in_its_dialect = recorded.dialect.filter(|_| options.dialect.is_none()).map(|dialect| {
+            SourceBundle::of_sources(&workspace.sources, &recorded.diagram, Duration::ZERO).in_dialect(dialect).load()
+        });
+        let workspace = &in_its_dialect.unwrap_or_else(|| Ok(workspace.clone()))?;
         let top = match &options.top {
             Some(name) => workspace.top(Some(name))?,
             None => workspace.top(Some(&recorded.diagram)).or_else(|_| workspace.top(None))?,
@@ -295,8 +309,11 @@ fn action(program: &Program, verb: ActionKind, signal: &str, value: Option<&str>
 
 impl Text {
     fn of(version: &SourceBundle) -> Self {
-        let sources = version.sources().map(|source| File { name: source.name.clone(), text: source.text.clone() });
-        Self { diagram: version.top.clone(), period: version.period.to_string(), sources: sources.collect() }
+        let file =
+            |source: &Source| File { name: source.name.clone(), language: source.language, text: source.text.clone() };
+        let (dialect, sources) =
+            (version.sources().find_map(|source| source.dialect), version.sources().map(file).collect());
+        Self { diagram: version.top.clone(), period: version.period.to_string(), dialect, sources }
     }
 
     fn period(&self, chosen: Option<Duration>) -> Result<Duration, LineError> {
@@ -306,7 +323,12 @@ impl Text {
 
     /// The sources get no path, so that nothing is ever read from or saved to a place that a recording names.
     fn version(&self, period: Option<Duration>) -> Result<SourceBundle, LineError> {
-        let mut sources = self.sources.iter().map(|file| Source::new(&file.name, &file.text));
+        let source = |file: &File| Source {
+            language: file.language,
+            dialect: self.dialect,
+            ..Source::new(&file.name, &file.text)
+        };
+        let mut sources = self.sources.iter().map(source);
         let main = sources.next().ok_or(LineError::NoSources)?;
         Ok(SourceBundle { main, used: sources.collect(), top: self.diagram.clone(), period: self.period(period)? })
     }

@@ -10,10 +10,10 @@ use std::sync::{Arc, LazyLock};
 use crate::compile::{self, Engine, Options, Program, compile};
 use crate::drawing::Sheet;
 use crate::fbd::syntax;
-use crate::formats::plcopen::{self, Goal};
+
 use crate::formats::{levels, recording, stimulus};
 use crate::simulator::Scenario;
-use crate::source::{FileId, Report, Source};
+use crate::source::{FileId, Language, Report, Source};
 
 /// The error, if the text is refused.
 pub type Verdict = Result<(), Box<dyn std::error::Error>>;
@@ -56,8 +56,14 @@ fn compile_and_scan(source: Source) -> Result<(), Report> {
 }
 
 pub fn project(text: &str) -> Verdict {
-    let translation = plcopen::translate("fuzzed.xml", text, Goal::Diagram(None), None);
-    diagram(&translation?.text)
+    let workspace =
+        compile::load(Source { language: Language::Plcopen, ..Source::new("fuzzed.xml", text) }, &|_, _| Ok(None))?;
+    let top = workspace.top(None)?;
+    let imported = compile::import(&workspace, &top);
+    let program = Arc::new(Program::new(&workspace, &top, None)?);
+    Sheet::of(&program.top, &workspace);
+    Engine::new(program, 0).scan();
+    imported.map_or(Ok(()), |imported| diagram(&imported.text))
 }
 
 pub fn levels(text: &str) -> Verdict {

@@ -14,6 +14,8 @@ pub enum Role {
 pub struct Declaration {
     pub span: Span,
     pub name_span: Span,
+    /// Of what feeds it, where that is one piece of text.
+    pub value_span: Option<Span>,
     pub doc: String,
     /// For each of the member's dimensions, the name of its index, if it has one.
     pub indices: Vec<Option<Name>>,
@@ -35,5 +37,7 @@ pub struct DeclaredAddress {
     pub timeout: Option<DiagnosticResult<Duration>>,
     /// Whether the value that `prev` will read of this wire can be replaced from outside, as a PLC's variable can.
     pub is_writable: bool,
+    /// Whether it is replaced again in every later scan, as an input that the program also writes is.
+    pub is_held: bool,
     pub span: Span,
 }

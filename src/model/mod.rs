@@ -10,6 +10,7 @@ mod enable;
 mod expansion;
 mod instance;
 mod lane_groups;
+pub mod network;
 pub mod panel;
 mod paths;
 mod primitive;

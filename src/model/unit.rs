@@ -37,6 +37,8 @@ pub struct Macro {
     pub span: Span,
     pub doc: String,
     pub is_diagram: bool,
+    /// What it was assembled from, unless it was compiled from the diagram language.
+    pub network: Option<Arc<super::network::Network>>,
 }
 
 /// A pin, a named wire, a box or an array of boxes.
@@ -89,6 +91,11 @@ impl Unit {
 
     pub fn as_macro(&self) -> Option<&Macro> {
         if let Origin::Macro(definition) = &self.origin { Some(definition) } else { None }
+    }
+
+    /// What it was assembled from, unless it is built in or in the diagram language.
+    pub fn network(&self) -> Option<&Arc<super::network::Network>> {
+        self.as_macro()?.network.as_ref()
     }
 
     /// Whether it has a body, as a built-in block has not.

@@ -21,20 +21,20 @@ pub enum ActionError {
     #[error(transparent)]
     Misuse(#[from] Misuse),
     #[error("`{path}` needs a value of type {ty}")]
-    NeedsValue { path: SignalPath, ty: Type },
+    NeedsValue { path: SignalPath, ty: Box<Type> },
     #[error("`{0}` takes no value here")]
     TakesNoValue(SignalPath),
     #[error("`{path}` takes {wanted}, not {given}")]
-    WrongType { path: SignalPath, wanted: Type, given: Type },
+    WrongType { path: SignalPath, wanted: Box<Type>, given: Box<Type> },
 }
 
 impl Action {
     pub fn new(verb: ActionKind, target: Target, value: Option<Value>) -> Result<Self, ActionError> {
         match (target.operand_type(verb)?, &value) {
-            (Some(ty), None) => Err(ActionError::NeedsValue { path: target.path, ty }),
+            (Some(ty), None) => Err(ActionError::NeedsValue { path: target.path, ty: ty.into() }),
             (None, Some(_)) => Err(ActionError::TakesNoValue(target.path)),
             (Some(wanted), Some(value)) if wanted != value.ty => {
-                Err(ActionError::WrongType { path: target.path, wanted, given: value.ty.clone() })
+                Err(ActionError::WrongType { path: target.path, wanted: wanted.into(), given: value.ty.clone().into() })
             }
             _ => Ok(Self { verb, target, value }),
         }

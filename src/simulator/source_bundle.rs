@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use path_clean::clean;
 
-use crate::compile::{self, Options, Program, library};
-use crate::source::{FileId, Report, Source, Sources};
+use crate::compile::{self, Program, library};
+use crate::fbd::Workspace;
+use crate::source::{Dialect, FileId, Report, Source, Sources};
 use crate::value::Duration;
 
 /// All that it takes to compile a program again, with no file at hand. Files go by their names from the main file's
@@ -47,7 +48,20 @@ impl SourceBundle {
         self.sources().map(lines).eq(other.sources().map(lines))
     }
 
+    /// With its IEC projects read in this dialect.
+    pub fn in_dialect(mut self, dialect: Dialect) -> Self {
+        let projects =
+            [&mut self.main].into_iter().chain(&mut self.used).filter(|source| !source.language.is_diagram());
+        projects.for_each(|project| project.dialect = Some(dialect));
+        self
+    }
+
     pub fn compile(&self) -> Result<Arc<Program>, Report> {
+        let workspace = self.load()?;
+        Program::new(&workspace, &workspace.top(Some(&self.top))?, Some(self.period)).map(Arc::new)
+    }
+
+    pub fn load(&self) -> Result<Arc<Workspace>, Report> {
         let named = |name: &Path| self.sources().find(|source| clean(&source.name) == clean(name));
         let by_full_path = |path: &Path| {
             let ending = |source: &&Source| below_any_parent(Path::new(&source.name));
@@ -59,8 +73,7 @@ impl SourceBundle {
             let changed_library = || named(Path::new(&library::library(file_name)?.name));
             Ok(beside.or_else(|| by_full_path(Path::new(file_name))).or_else(changed_library).cloned())
         };
-        let options = Options { top: Some(self.top.clone()), period: Some(self.period), dialect: None };
-        compile::compile(self.main.clone(), &find, &options).map(Arc::new)
+        compile::load(self.main.clone(), &find)
     }
 }
 

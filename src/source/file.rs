@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{FileId, Span};
+use super::{Dialect, FileId, Language, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
@@ -12,24 +12,37 @@ pub struct Source {
     pub text: Arc<str>,
     /// Where the text was read from, unless it is built in.
     pub path: Option<PathBuf>,
-    /// Whether the file is in another format, so that the text must never be saved over it.
-    pub is_translated: bool,
-    /// What the translation assumed or doubted. Each becomes a warning.
-    pub notes: Vec<String>,
+    /// Whether the text was made from the file, which is in another format.
+    pub is_generated: bool,
+    pub language: Language,
+    /// For an IEC project, the one that the user chose in place of that of the tool which wrote it.
+    pub dialect: Option<Dialect>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: &str) -> Self {
-        Self { name: name.into(), text: text.into(), path: None, is_translated: false, notes: Vec::new() }
+        Self {
+            name: name.into(),
+            text: text.into(),
+            path: None,
+            is_generated: false,
+            language: Language::Diagram,
+            dialect: None,
+        }
     }
 
     pub fn is_same_file(&self, other: &Self) -> bool {
         self.path == other.path && (self.path.is_some() || self.name == other.name)
     }
 
-    /// The name to show before a line number, which in a translated file counts the lines of the translation.
+    /// Whether it is from a file in another format, so that no diagram may be saved over that.
+    pub fn is_foreign(&self) -> bool {
+        self.is_generated || self.language != Language::Diagram
+    }
+
+    /// Its name before a line number, which in a generated text is no line of the file.
     pub fn title(&self) -> String {
-        format!("{}{}", self.name, if self.is_translated { " (as imported)" } else { "" })
+        format!("{}{}", if self.is_generated { "the diagram made from " } else { "" }, self.name)
     }
 
     /// Counts from 1.

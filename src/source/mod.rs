@@ -4,6 +4,7 @@ mod code;
 mod diagnostic;
 mod errors;
 mod file;
+mod language;
 mod signal_path;
 mod span;
 
@@ -11,5 +12,6 @@ pub use code::Code;
 pub use diagnostic::{Diagnostic, DiagnosticResult, Report, printable, printable_lines};
 pub use errors::{CompileError, CompileResult, Diagnostics, declared_twice, fail, fail_with_hint};
 pub use file::{Source, Sources};
+pub use language::{Dialect, Language};
 pub use signal_path::SignalPath;
 pub use span::{FileId, Span};

@@ -187,7 +187,7 @@ impl Type {
     /// The elements or fields, one level down.
     pub fn parts(&self) -> Vec<Part> {
         if let Some((bounds, _)) = self.element() {
-            return (0..bounds.count).filter_map(|position| self.element_part(position)).collect();
+            return (0..bounds.count).filter_map(|position| self.element_at(position)).collect();
         }
         let mut next_leaf = 0;
         let place = |field: Field| {
@@ -198,7 +198,7 @@ impl Type {
         self.fields().into_iter().map(place).collect()
     }
 
-    fn element_part(&self, position: usize) -> Option<Part> {
+    pub fn element_at(&self, position: usize) -> Option<Part> {
         let (bounds, element) = self.element()?;
         let steps = vec![PathStep::Index(bounds.index(position))];
         Some(Part { steps, ty: element.clone(), first_leaf: position * element.leaf_count() })
@@ -216,7 +216,7 @@ impl Type {
     /// The atom that holds a leaf.
     pub fn atom_at(&self, leaf: usize) -> Part {
         let part = match self.element() {
-            Some((_, element)) => self.element_part(leaf / element.leaf_count()),
+            Some((_, element)) => self.element_at(leaf / element.leaf_count()),
             None => self.parts().into_iter().find(|part| part.leaves().contains(&leaf)),
         };
         part.map_or_else(|| self.whole(), |part| part.join(part.ty.atom_at(leaf - part.first_leaf)))

@@ -22,9 +22,9 @@ impl Workbench {
         self.change(Document::redo);
     }
 
-    /// Returns to the present, since the past cannot be edited.
+    /// Returns to the present, since the past cannot be edited. A project gives way to an imported copy.
     pub fn start_editing(&mut self) {
-        self.change(|_| ());
+        self.change(Document::import);
     }
 
     /// Takes a file's whole text as it has been typed by `now`. It is compiled once the typing pauses.

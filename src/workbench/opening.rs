@@ -12,7 +12,7 @@ use crate::host::{Host, Job};
 use crate::source::Report;
 
 impl Workbench {
-    /// A diagram with errors is refused, unless they are only pins that have no wire yet.
+    /// A diagram with errors is refused, unless they are only pins that have no wire yet. A project opens with its errors.
     pub fn open(setup: Setup, file: &Path, options: Options) -> Result<Self, Report> {
         let document = runnable(setup.host, file, options)?;
         Ok(Self::new(setup, document, false))
@@ -43,7 +43,7 @@ impl Workbench {
             FileCommand::Open(file) if is_replayed(&file) => self.replay(&file, None)?,
             FileCommand::Open(file) => self.open_diagram(&file)?,
             FileCommand::OpenToEdit(file) => {
-                self.replace_document(Document::open(host, &file, Options::default())?, true)
+                self.replace_document(Document::open_to_edit(host, &file, Options::default())?, true)
             }
             FileCommand::Reload => self.reload(),
             FileCommand::Quit => self.updates.push(Update::Quit),
@@ -92,7 +92,7 @@ impl Workbench {
 fn runnable(host: &'static dyn Host, file: &Path, options: Options) -> Result<Document, Report> {
     let document = Document::open(host, file, options)?;
     match &document.draft().outcome {
-        Err(report) if !document.draft().is_only_incomplete() => Err(report.clone()),
+        Err(report) if !document.draft().is_only_incomplete() && !document.is_drawn_project() => Err(report.clone()),
         _ => Ok(document),
     }
 }

@@ -23,7 +23,7 @@ pub enum Question {
     /// Answered by [`FileCommand::SaveAs`].
     FileName {
         suggested: PathBuf,
-        /// The changed files that come with fbdsim or are translations, and so are not written back.
+        /// The changed files that come with fbdsim or were imported, and so are not written back.
         copies: Vec<String>,
     },
 }

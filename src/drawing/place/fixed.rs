@@ -5,17 +5,15 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use crate::drawing::{Area, Part, PartKind, Point, links};
-use crate::fbd::syntax::ast::Block;
+use crate::model::network::Network;
 
 /// The room for wires between two parts that are placed or parted here.
 const CHANNEL: i32 = 3;
 
 /// The parts that the layout names, and where it puts them.
-pub fn fixed_positions(block: &Block) -> Vec<(usize, Point)> {
-    let parts: FxHashMap<_, _> = block.statements.iter().map(|statement| &statement.name.name).zip(0..).collect();
-    let positions = block.layout.iter().flat_map(|layout| &layout.positions);
-    let named = positions.filter_map(|it| Some((*parts.get(&it.name.name)?, Point::within_reach(it.x, it.y))));
-    named.collect::<BTreeMap<_, _>>().into_iter().collect()
+pub fn fixed_positions(network: &Network) -> Vec<(usize, Point)> {
+    let nodes = network.signals().enumerate();
+    nodes.filter_map(|(part, node)| node.position.map(|[x, y]| (part, Point::within_reach(x, y)))).collect()
 }
 
 pub fn arrange(parts: &mut [Part], fixed: &[(usize, Point)], ranks: &[usize]) {

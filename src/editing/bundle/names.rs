@@ -69,7 +69,7 @@ impl<'a> Scopes<'a> {
             search.declaration(declaration);
             search.place.1 += 1;
         }
-        let top = self.workspace.top(None).ok().map(|top| top.block.span);
+        let top = self.workspace.top(None).ok().and_then(|top| Some(top.definition()?.block.span));
         for block in &tree.blocks {
             let outside_tests = if Some(block.span) == top { &tree.tests[..] } else { &[] };
             search.inside(|search| search.block(block, outside_tests));

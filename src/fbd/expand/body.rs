@@ -87,7 +87,7 @@ pub(super) fn build(
         }
     }
     let Body { members, locals, owners, is_sound, .. } = body;
-    let definition = Macro { span: block.span, doc: block.doc.clone(), is_diagram: block.is_diagram };
+    let definition = Macro { span: block.span, doc: block.doc.clone(), is_diagram: block.is_diagram, network: None };
     is_sound.then(|| {
         Unit::of_macro(block.name.name.clone(), definition, members, builder.finish(), task.period, locals, owners)
     })
@@ -155,7 +155,8 @@ impl<'a> Body<'a, '_> {
             span: statement.span,
             name_span: statement.name.span,
             doc: statement.doc.clone(),
-            indices: statement.repeats.iter().map(|repeat| Some(repeat.index.as_ref()?.name.clone())).collect(),
+            value_span: statement.value.as_ref().map(|value| value.span),
+            indices: statement.index_names(),
             is_command: statement.is_command,
             is_retained: statement.is_retained,
             retains_only_value: statement.retains_only_value,
@@ -164,6 +165,7 @@ impl<'a> Body<'a, '_> {
                 text: address.text.clone(),
                 timeout: address.timeout.as_ref().map(time),
                 is_writable: address.is_writable,
+                is_held: address.is_held,
                 span: address.span,
             }),
         }
@@ -248,6 +250,7 @@ impl<'a> Body<'a, '_> {
                 );
             }
             Callee::Macro(definition) => Wiring::of_macro(definition, call)?,
+            Callee::Network(network) => Wiring::of_network(network, call)?,
         };
         let period = statement.every.as_ref().map_or(Ok(self.task.period), |every| self.period_of(every))?;
         Ok(BoxCall { callee, task: self.task.of_box(period, wiring.enable.is_some()), wiring })
@@ -278,6 +281,7 @@ impl<'a> Body<'a, '_> {
                 }
                 is_settled.then(|| self.expander.primitive_unit(primitive, &types, *task, wiring.span)).transpose()
             }
+            Callee::Network(network) => self.expander.network_unit(network, *task, false).map(Some),
             Callee::Macro(definition) => {
                 let arguments = match Arguments::of_call(scope, definition, wiring, expected) {
                     Ok(arguments) if must_settle || !arguments.is_open => arguments,

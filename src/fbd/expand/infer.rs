@@ -266,6 +266,7 @@ impl Callee {
             Self::Primitive(primitive) => {
                 primitive.outputs.iter().map(|pin| (&pin.name, pin.ty == PinType::T)).collect()
             }
+            Self::Network(_) => Vec::new(),
             Self::Macro(definition) => {
                 let generic = definition.block.parameters.iter().find(|each| matches!(each, Parameter::Type { .. }));
                 let outputs = definition.block.statements.iter().filter(|statement| statement.role == Role::Output);

@@ -2,6 +2,7 @@
 
 mod body;
 mod infer;
+mod network;
 mod parameters;
 mod preamble;
 mod primitive;
@@ -15,8 +16,9 @@ use rustc_hash::FxHashMap;
 use super::budget::CompileBudget;
 use super::scope::Scope;
 use super::syntax::ast::Expr;
-use super::{Definition, Workspace, unused};
+use super::{Definition, Top, Workspace, unused};
 use crate::limits;
+use crate::model::network::Network;
 use crate::model::{DEFAULT_PERIOD, Task, Unit};
 use crate::source::{Code, CompileError, CompileResult, Diagnostic, Diagnostics, Span, fail, fail_with_hint};
 use crate::value::{Duration, Name, Type, Value};
@@ -49,6 +51,7 @@ struct UnitKey {
 enum BlockId {
     Primitive(Name),
     Macro(Span),
+    Network(*const Network),
 }
 
 impl<'a> Expander<'a> {
@@ -64,8 +67,16 @@ impl<'a> Expander<'a> {
         }
     }
 
-    pub fn top(&mut self, definition: &Definition, period: Option<Duration>) -> CompileResult<Arc<Unit>> {
-        self.top_with(definition, Arguments::defaults(self.workspace, definition)?, period)
+    pub fn top(&mut self, top: &Top, period: Option<Duration>) -> CompileResult<Arc<Unit>> {
+        match top {
+            Top::Block(definition) => {
+                self.top_with(definition, Arguments::defaults(self.workspace, definition)?, period)
+            }
+            Top::Network(network) => {
+                self.scan_period = period.or(network.period).unwrap_or(DEFAULT_PERIOD);
+                self.network_unit(network, Task { period: self.scan_period, is_gated: false }, true)
+            }
+        }
     }
 
     fn top_with(
@@ -120,6 +131,10 @@ impl<'a> Expander<'a> {
                 Diagnostic::too_large(call, format!("macros are nested more than {} deep", limits::DEPTH)).into()
             );
         }
+        self.check_total_size(call)
+    }
+
+    fn check_total_size(&self, call: Span) -> CompileResult<()> {
         if self.units.len() >= limits::SPECIALISATIONS || self.own_nodes > limits::NODES {
             let message = "too many boxes differ in their parameters, so each would be compiled apart";
             return Err(Diagnostic::too_large(call, message).hint("pass what differs through an input pin").into());

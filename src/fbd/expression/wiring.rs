@@ -3,6 +3,7 @@
 use crate::fbd::Definition;
 use crate::fbd::syntax::ast::{Argument, Call, Expr, Ident};
 use crate::model::Role;
+use crate::model::network::Network;
 use crate::primitives::Primitive;
 use crate::source::{Code, CompileResult, Diagnostic, Span, fail, fail_with_hint};
 use crate::value::Name;
@@ -50,9 +51,15 @@ impl<'e> Wiring<'e> {
     }
 
     pub fn of_macro(definition: &Definition, call: &'e Call) -> CompileResult<Self> {
-        let block = &definition.block;
-        let pins: Vec<&Name> = block.pins(Role::Input).collect();
-        let parameters: Vec<&Name> = block.parameters.iter().map(|parameter| &parameter.name().name).collect();
+        let parameters = definition.block.parameters.iter().map(|parameter| &parameter.name().name);
+        Self::of_names(definition.block.pins(Role::Input).collect(), parameters.collect(), call)
+    }
+
+    pub fn of_network(network: &Network, call: &'e Call) -> CompileResult<Self> {
+        Self::of_names(network.pins(Role::Input).collect(), Vec::new(), call)
+    }
+
+    fn of_names(pins: Vec<&Name>, parameters: Vec<&Name>, call: &'e Call) -> CompileResult<Self> {
         let slot = |name: &Name| {
             let among = |names: &[&Name]| names.iter().position(|each| *each == name);
             among(&pins).map(ArgumentPlace::Pin).or_else(|| among(&parameters).map(ArgumentPlace::Parameter))

@@ -15,8 +15,10 @@ pub fn panel(top: &Unit) -> Option<Element> {
 
 /// The panel's text, with no indents.
 pub fn source(top: &Unit) -> String {
+    let pins = || top.pins(Role::Input).chain(top.pins(Role::Output));
     let side = |title: &str, role: Role| {
-        let widgets: Vec<_> = top.pins(role).flat_map(widgets_for).take(MOST_WIDGETS).collect();
+        let widgets: Vec<_> =
+            pins().filter(|pin| side_of(pin) == role).flat_map(widgets_for).take(MOST_WIDGETS).collect();
         let column = |some: &[String]| format!("column(align: \"start\") {{\n{}\n}}\n", some.join("\n"));
         match &widgets.chunks(WIDGETS_IN_A_COLUMN).map(column).collect::<Vec<_>>()[..] {
             [] => String::new(),
@@ -42,11 +44,16 @@ pub fn fitting_widget(access: Access, ty: &Type) -> &'static str {
     }
 }
 
+/// An input that the program also writes is still the operator's.
+fn side_of(pin: &Member) -> Role {
+    if pin.address().is_some_and(|address| address.is_held) { Role::Input } else { pin.role }
+}
+
 fn widgets_for(member: &Member) -> impl Iterator<Item = String> {
     let ty = member.signal.as_ref().map(|signal| &signal.ty).filter(|ty| ty.leaf_count() <= MOST_WIDGETS);
     let carries_value = member.is_command() && ty.is_some_and(|ty| *ty.innermost() != Type::BOOL);
     let atoms = ty.filter(|_| !carries_value || member.role == Role::Output).map(Type::atoms).unwrap_or_default();
-    let access = match member.role {
+    let access = match side_of(member) {
         Role::Input if member.is_command() => Access::Command,
         Role::Input => Access::Input,
         _ => Access::Wire,

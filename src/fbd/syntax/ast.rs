@@ -338,6 +338,10 @@ impl Argument {
 }
 
 impl Statement {
+    pub fn index_names(&self) -> Vec<Option<Name>> {
+        self.repeats.iter().map(|repeat| Some(repeat.index.as_ref()?.name.clone())).collect()
+    }
+
     /// Whether a name is one of its own indices, and so no signal.
     pub fn has_index(&self, name: &Name) -> bool {
         self.repeats.iter().flat_map(|repeat| &repeat.index).any(|index| index.name == *name)

@@ -8,13 +8,14 @@ use super::taps::Tap;
 use crate::compile::Engine;
 use crate::drawing::{PartKind, PinId, elide};
 use crate::model::{Member, Origin, Unit};
-use crate::value::Name;
+use crate::value::{Name, Value};
 
 const WIDTH: f32 = 420.0;
 const VALUE_LETTERS: usize = 160;
 const SOURCE_LETTERS: usize = 400;
 /// A value with more leaves is too long to read in a tooltip.
 const MOST_LEAVES: usize = 64;
+const MOST_ELEMENTS: usize = 12;
 
 pub fn show(ui: &mut Ui, page: &Page, hit: Hit, engine: &Engine) {
     ui.set_max_width(WIDTH);
@@ -26,7 +27,10 @@ pub fn show(ui: &mut Ui, page: &Page, hit: Hit, engine: &Engine) {
     faults.dedup();
     faults.into_iter().for_each(|fault| _ = ui.colored_label(ui.visuals().error_fg_color, fault));
     match hit {
-        Hit::Part(part) => part_help(ui, page, part),
+        Hit::Part(part) => {
+            part_help(ui, page, part);
+            element_help(ui, page, part, engine);
+        }
         Hit::Input(PinId { part, pin }) => pin_help(ui, page, part, Some(&page.sheet.parts[part].inputs[pin].name)),
         Hit::Output(PinId { part, pin }) => pin_help(ui, page, part, page.sheet.parts[part].outputs[pin].name.as_ref()),
         Hit::Wire(_) => {}
@@ -53,12 +57,29 @@ fn part_help(ui: &mut Ui, page: &Page, position: usize) {
             ui.strong(instance.unit.name.as_str());
             prose(ui, instance.unit.help());
         }
-        _ if part.kind == PartKind::Expression => {
+        _ if part.kind == PartKind::Expression && page.taps.instance().unit.network().is_none() => {
             ui.label(RichText::new(elide(page.workspace.sources.text(part.span), SOURCE_LETTERS)).monospace());
         }
         _ => {}
     }
     prose(ui, page.taps.instance().unit.members.get(&part.owner).map_or("", Member::doc));
+}
+
+/// The contacts, coils and blocks of a project that the part stands for, and what each gives now.
+fn element_help(ui: &mut Ui, page: &Page, part: usize, engine: &Engine) {
+    let instance = page.taps.instance();
+    let Some(network) = instance.unit.network() else { return };
+    let read = |term| Some(network.probe(term, instance, page.program.dataflow.len())?.read(engine).value);
+    for element in network.elements_of(&page.sheet.parts[part].owner).take(MOST_ELEMENTS) {
+        let line = page.workspace.sources.get(element.span.file).map_or(0, |source| source.line_of(element.span.start));
+        let state = match element.ran.as_ref().and_then(read) {
+            Some(ran) if ran == Value::boolean(false) => " is not reached".to_owned(),
+            _ => read(&element.value)
+                .map(|it| format!(" gives {}", elide(&it.to_string(), VALUE_LETTERS)))
+                .unwrap_or_default(),
+        };
+        ui.weak(format!("Line {line}, {}{state}", element.title.replace('`', "")));
+    }
 }
 
 fn pin_help(ui: &mut Ui, page: &Page, part: usize, name: Option<&Name>) {

@@ -1,0 +1,121 @@
+//! A network as a file of the diagram language, which runs just as the network does.
+
+use super::syntax::{FORMAT_VERSION, format};
+use crate::model::Role;
+use crate::model::network::{BlockCall, BlockRef, Network, NetworkNode, NodeKind, spelled};
+use crate::value::{Kind, Name, NameMap, Type, Value};
+
+/// `top` becomes the diagram. `library` holds the blocks that it calls by name, and `remark` heads the file.
+pub fn print(top: &Network, library: &str, remark: &str) -> String {
+    let macros: Vec<&Network> = top.callees().into_iter().map(|callee| &**callee).collect();
+    let all = || macros.iter().copied().chain([top]);
+    let mut parts = vec![format!("format {FORMAT_VERSION}\n{}", comment("//", remark))];
+    if all().flat_map(Network::calls).any(|call| matches!(call.block, BlockRef::Named(..))) {
+        parts.push(format!("use \"{library}\"\n"));
+    }
+    let mut types = NameMap::default();
+    let new_types = all().flat_map(Network::named_types).filter(|(name, _)| types.insert(name.clone(), ()).is_none());
+    parts.push(new_types.map(|(name, ty)| type_declaration(&name, &ty)).collect());
+    parts.extend(macros.iter().map(|network| block("block", network, &types)));
+    parts.push(block("diagram", top, &types));
+    parts.retain(|part| !part.is_empty());
+    format(&parts.join("\n"))
+}
+
+fn comment(mark: &str, text: &str) -> String {
+    let lines = text.split(['\r', '\n']).map(|line| line.trim().replace(char::is_control, " "));
+    lines.filter(|line| !line.is_empty()).map(|line| format!("{mark} {line}\n")).collect()
+}
+
+/// It states no defaults, since each variable has initial values of its own.
+fn type_declaration(name: &Name, ty: &Type) -> String {
+    let (keyword, items): (_, Vec<_>) = match ty.kind() {
+        Kind::Enum(it) if it.numbers.iter().copied().eq(0..it.numbers.len() as i64) => {
+            ("enum", it.variants.iter().map(spelled).collect())
+        }
+        Kind::Enum(it) => (
+            "enum",
+            it.variants.iter().zip(&it.numbers).map(|(name, number)| format!("{} = {number}", spelled(name))).collect(),
+        ),
+        Kind::Struct(_, fields) => ("struct", fields.iter().map(|it| format!("{}: {}", it.name, it.ty)).collect()),
+        _ => return String::new(),
+    };
+    format!("type {name} = {keyword} {{ {} }}\n", items.join(", "))
+}
+
+fn block(keyword: &str, network: &Network, types: &NameMap<()>) -> String {
+    let period = network.period.map(|period| format!("period {period}\n"));
+    let mut paragraphs = [period.unwrap_or_default(), String::new(), String::new(), String::new(), String::new()];
+    let mut layout = String::new();
+    for node in &network.nodes {
+        let mut ty = node.ty.as_ref().map(ToString::to_string);
+        // While a block is disabled, a wire holds the default of its type.
+        let is_held = keyword == "block" && matches!(node.kind, NodeKind::Wire(_) | NodeKind::Box(_));
+        if let Some(initial) = node.ty.as_ref().and_then(initial_value).filter(|_| is_held) {
+            let mut names = (1..).map(|count| Name::new(&format!("{}{}", node.name.as_str(), "_start".repeat(count))));
+            let alias = names.find(|name| !types.contains_key(name)).unwrap_or_else(|| node.name.clone());
+            paragraphs[1] += &format!("type {alias} = {} default {initial}\n", initial.ty);
+            ty = Some(alias.to_string());
+        }
+        let paragraph = match node.role {
+            _ if node.is_constant() => 1,
+            Role::Input => 2,
+            Role::Output => 3,
+            Role::Local => 4,
+        };
+        paragraphs[paragraph] += &statement(network, node, ty);
+        layout.extend(node.position.map(|[x, y]| format!("{} {x}, {y}\n", spelled(&node.name))));
+    }
+    let layout = if layout.is_empty() { layout } else { format!("layout {{\n{layout}}}\n") };
+    let body: Vec<_> = paragraphs.into_iter().chain([layout]).filter(|paragraph| !paragraph.is_empty()).collect();
+    format!("{}{keyword} {} {{\n{}}}\n", comment("///", &network.doc), spelled(&network.name), body.join("\n"))
+}
+
+fn initial_value(ty: &Type) -> Option<Value> {
+    Some(Value::default_of(ty)).filter(|value| value.leaves.iter().any(|leaf| *leaf != 0))
+}
+
+fn statement(network: &Network, node: &NetworkNode, ty: Option<String>) -> String {
+    let declaration = &node.declaration;
+    let head = format!("{}{}", spelled(&node.name), ty.map(|ty| format!(": {ty}")).unwrap_or_default());
+    let address = declaration.address.as_ref().map_or_else(String::new, |address| {
+        let words = [(address.is_writable, " writable"), (address.is_held, " held")];
+        format!(" at {}{}", address.text, words.map(|(is_so, word)| if is_so { word } else { "" }).concat())
+    });
+    let role = if node.role == Role::Output { "out " } else { "" };
+    let text = match &node.kind {
+        NodeKind::Constant(value) => return format!("{}const {head} = {value}\n", comment("//", &declaration.doc)),
+        NodeKind::Input => {
+            let default = node.ty.as_ref().and_then(initial_value).map(|value| format!(" = {value}"));
+            format!("in {head}{address}{}", default.unwrap_or_default())
+        }
+        NodeKind::Wire(term) => format!("{role}{head} = {}{address}", network.show(term)),
+        NodeKind::Box(call) => format!("{role}{head} = {}{address}", box_call(network, call)),
+    };
+    let retain = match (declaration.is_retained, declaration.retains_only_value) {
+        (false, _) => "",
+        (true, false) => "retain ",
+        (true, true) => "retain value ",
+    };
+    format!("{}{retain}{text}\n", comment("///", &declaration.doc))
+}
+
+fn box_call(network: &Network, call: &BlockCall) -> String {
+    let enable = call.enable().map(|term| format!("EN: {}", network.show(term)));
+    let wired =
+        call.inputs.iter().skip(usize::from(enable.is_some())).filter_map(|it| Some((&it.pin, it.term.as_ref()?)));
+    let (pins, terms): (Vec<_>, Vec<_>) = wired.unzip();
+    let mut arguments = match &call.block {
+        BlockRef::Primitive(primitive, _) => network.show_arguments(primitive, &terms),
+        _ => terms.iter().map(|term| network.show(term)).collect(),
+    };
+    if !matches!(call.block, BlockRef::Primitive(primitive, _) if !primitive.has_state) {
+        arguments = pins.into_iter().zip(arguments).map(|(pin, argument)| format!("{pin}: {argument}")).collect();
+    }
+    if let BlockRef::Named(_, Some(ty)) = &call.block {
+        arguments.push(format!("T: {ty}"));
+    }
+    arguments.extend(enable);
+    let every = call.every.as_ref().map(|every| format!(" every {}", network.show(every)));
+    format!("{}({}){}", spelled(call.block.name()), arguments.join(", "), every.unwrap_or_default())
+}

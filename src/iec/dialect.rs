@@ -1,0 +1,106 @@
+//! The rules in which the tools differ. Each is read in one place.
+
+use crate::source::Dialect;
+use crate::value::Scalar;
+
+pub struct Rules {
+    /// The built-in library with its versions of the standard blocks, and how their names end.
+    pub library: &'static str,
+    pub suffix: &'static str,
+
+    /// Each coil reads its contacts afresh, so that it sees what the coil before it wrote.
+    pub rereads_contacts: bool,
+    /// A block's output variables are written as soon as it has run, wherever their boxes stand.
+    pub stores_after_each_block: bool,
+    /// Elements with no positions run in the order of the file, blocks and variables alike.
+    pub runs_in_file_order: bool,
+    /// A variable box on the ENO of a disabled block is not written.
+    pub guards_eno: bool,
+    pub runs_tasks_by_priority: bool,
+
+    /// A narrow integer stays in 32 bits from one box to the next, as it does within an expression in every tool.
+    pub widens_between_boxes: bool,
+    /// A real literal in an expression is an LREAL.
+    pub has_long_literals: bool,
+    /// `-x ** 2` is the square of `-x`.
+    pub sign_binds_before_power: bool,
+    /// The function DIV gives 0 for a divisor of 0, and so do MOD and `mod`.
+    pub defines_zero_division: bool,
+    /// A real converts to an integer through 64 bits, and to an unsigned one from 0 up.
+    pub wraps_converted_reals: bool,
+    pub rounds_half_away_from_zero: bool,
+    /// SHR of a signed integer keeps its sign.
+    pub shifts_in_the_sign: bool,
+    /// A TIME as a number is in seconds, and not in milliseconds.
+    pub counts_seconds: bool,
+    /// MUX gives its last input for a K out of range, and not 0.
+    pub mux_takes_the_last: bool,
+    /// LIMIT with MN above MX gives MN for an IN that is not above it.
+    pub limit_tests_the_least_first: bool,
+
+    /// What CTU, CTD and CTUD count in.
+    pub counter_type: Scalar,
+    /// `%MX0.0` is a bit of `%MW0`.
+    pub addresses_overlap: bool,
+    /// An enumeration starts at its value 0 if it has one, and not at its first.
+    pub enumerations_start_at_zero: bool,
+}
+
+const OPENPLC: Rules = Rules {
+    library: "dialects/openplc",
+    suffix: "OpenPLC",
+    rereads_contacts: true,
+    stores_after_each_block: false,
+    runs_in_file_order: false,
+    guards_eno: true,
+    runs_tasks_by_priority: false,
+    widens_between_boxes: false,
+    has_long_literals: true,
+    sign_binds_before_power: true,
+    defines_zero_division: true,
+    wraps_converted_reals: true,
+    rounds_half_away_from_zero: false,
+    shifts_in_the_sign: false,
+    counts_seconds: true,
+    mux_takes_the_last: false,
+    limit_tests_the_least_first: true,
+    counter_type: Scalar::Int,
+    addresses_overlap: false,
+    enumerations_start_at_zero: false,
+};
+
+const OPENPLC_4: Rules =
+    Rules { rereads_contacts: false, stores_after_each_block: true, counts_seconds: false, ..OPENPLC };
+
+const CODESYS: Rules = Rules {
+    library: "dialects/codesys",
+    suffix: "CODESYS",
+    rereads_contacts: false,
+    stores_after_each_block: false,
+    runs_in_file_order: true,
+    guards_eno: false,
+    runs_tasks_by_priority: true,
+    widens_between_boxes: true,
+    has_long_literals: false,
+    sign_binds_before_power: false,
+    defines_zero_division: false,
+    wraps_converted_reals: false,
+    rounds_half_away_from_zero: true,
+    shifts_in_the_sign: true,
+    counts_seconds: false,
+    mux_takes_the_last: true,
+    limit_tests_the_least_first: false,
+    counter_type: Scalar::Uint,
+    addresses_overlap: true,
+    enumerations_start_at_zero: true,
+};
+
+impl Dialect {
+    pub(super) fn rules(self) -> &'static Rules {
+        match self {
+            Self::Openplc => &OPENPLC,
+            Self::Openplc4 => &OPENPLC_4,
+            Self::Codesys => &CODESYS,
+        }
+    }
+}

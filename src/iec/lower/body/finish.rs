@@ -1,0 +1,267 @@
+//! Naming the nodes of a lowered body, and putting them in the order in which they are read: constants, inputs,
+//! outputs and the rest.
+
+use super::slots::{Slot, Start};
+use super::{Label, PouLowering, Usage};
+use crate::iec::lower::layout;
+use crate::iec::lower::operand::{Operand, initial_of};
+use crate::iec::lower::signature::Port;
+use crate::iec::order::has_positions;
+use crate::iec::project::{Notation, PouKind, Section};
+use crate::model::network::{Network, NetworkNode, NodeKind, Term};
+use crate::model::{Declaration, DeclaredAddress, Role};
+use crate::value::{Name, Value};
+
+/// What becomes of one pending node.
+#[derive(Default)]
+struct Fate {
+    /// Whether anything else reads it whole, and whether a part of it.
+    is_read: [bool; 2],
+    /// It is left out if it has none.
+    name: Option<Name>,
+    role: Option<Role>,
+    /// What is read in its place, as a whole and in parts.
+    stand_in: [Option<Term>; 2],
+}
+
+impl PouLowering<'_, '_> {
+    /// Declares the variables that nothing has used yet. One of a type that we lack does no harm, and is left out.
+    pub(super) fn declare_the_rest(&mut self) {
+        for variable in self.pou.variables.iter().filter(|it| !it.name.is("EN") && !it.name.is("ENO")) {
+            let is_unused_global = variable.section == Section::Global && self.usage == Usage::Called;
+            if !is_unused_global && self.instance_type(&variable.name).is_none() {
+                _ = self.storage(&variable.name);
+            }
+        }
+    }
+
+    pub(super) fn finish(mut self) -> (Network, Vec<Port>) {
+        self.current = None;
+        self.declare_the_rest();
+        self.place_idle_instances();
+        let aliases = self.add_aliases();
+        let mut fates = self.name_nodes();
+        let slots = self.slots_as_declared();
+        let mut ports: Vec<_> = slots.iter().map(|slot| self.settle_start(*slot, &mut fates)).collect();
+        let mut order: Vec<_> = slots.iter().map(|slot| self.slots.all[*slot].start).collect();
+        order.sort_by_key(|node| (fates[*node].role == Some(Role::Output), fates[*node].role == Some(Role::Input)));
+        // A program that declares no output shows all that it writes.
+        let shows_all = self.pou.kind == PouKind::Program && !self.slots.all.iter().any(is_declared_output);
+        order.extend(
+            slots.iter().zip(&mut ports).filter_map(|(slot, port)| self.settle_end(*slot, shows_all, port, &mut fates)),
+        );
+        for node in aliases {
+            fates[node].role = Some(Role::Output);
+            order.push(node);
+        }
+        order.extend(0..self.nodes.len());
+        let mut is_listed = vec![false; self.nodes.len()];
+        order.retain(|node| fates[*node].name.is_some() && !std::mem::replace(&mut is_listed[*node], true));
+        ports.retain(|port| port.input.is_some() || port.output.is_some() || port.variable.section == Section::InOut);
+        (self.into_network(&order, &fates), ports)
+    }
+
+    /// A node for each further name of a variable's memory.
+    fn add_aliases(&mut self) -> Vec<usize> {
+        let mut nodes = Vec::new();
+        for (name, variable, storage) in std::mem::take(&mut self.slots.aliases) {
+            let value = self.load(&storage);
+            let is_unnamed = |node: &usize| storage.bits.is_some() && matches!(self.nodes[*node].label, Label::Stem(_));
+            let node = value.term.as_node().filter(is_unnamed).unwrap_or_else(|| {
+                self.add_node(
+                    Label::Stem(String::new()),
+                    Some(value.ty.clone()),
+                    Some(NodeKind::Wire(value.term.clone())),
+                )
+            });
+            (self.nodes[node].label, self.nodes[node].doc) = (Label::Named(name), variable.doc);
+            nodes.push(node);
+        }
+        nodes
+    }
+
+    fn slots_as_declared(&self) -> Vec<usize> {
+        let declared =
+            self.pou.variables.iter().filter_map(|variable| Some(self.slots.named.get(&variable.name)?.slot));
+        let mut is_listed = vec![false; self.slots.all.len()];
+        declared.chain(0..self.slots.all.len()).filter(|at| !std::mem::replace(&mut is_listed[*at], true)).collect()
+    }
+
+    fn name_nodes(&mut self) -> Vec<Fate> {
+        let mut fates: Vec<_> = self.nodes.iter().map(|_| Fate::default()).collect();
+        for (reader, node) in self.nodes.iter_mut().enumerate() {
+            for term in node.kind.iter_mut().flat_map(NodeKind::terms_mut) {
+                for read in term.reads().into_iter().filter(|read| read.node != reader) {
+                    fates[read.node].is_read[usize::from(!read.steps.is_empty())] = true;
+                }
+            }
+        }
+        for (at, (node, fate)) in self.nodes.iter().zip(&mut fates).enumerate() {
+            // A name that starts with _ says that nothing is meant to read it.
+            let unread = if fate.is_read == [false; 2] { "_" } else { "" };
+            fate.name = match &node.label {
+                Label::Start(_) => None,
+                Label::Named(name) => Some(name.clone()),
+                Label::Write(slot) if self.is_final(at, *slot) => Some(self.slots.all[*slot].name.clone()),
+                Label::Write(slot) => {
+                    Some(self.names.numbered(&format!("{unread}{}", self.slots.all[*slot].name.as_str())))
+                }
+                Label::Stem(stem) => Some(self.names.numbered(&format!("{unread}{stem}").replace('`', ""))),
+            };
+        }
+        fates
+    }
+
+    /// Whether the node goes by the variable's own name.
+    fn is_final(&self, node: usize, slot: usize) -> bool {
+        let slot = &self.slots.all[slot];
+        slot.latest == Some(node) && self.start(slot) != Start::Input
+    }
+
+    /// Decides where a variable's starting value comes from.
+    fn settle_start(&mut self, at: usize, fates: &mut [Fate]) -> Port {
+        let slot = &self.slots.all[at];
+        let (start, fate, initial) = (self.start(slot), &mut fates[slot.start], || Value::default_of(&slot.ty));
+        let (is_read, mut claim) =
+            (fate.is_read != [false; 2], |suffix| self.names.claim(&format!("{}_{suffix}", slot.name.as_str())));
+
+        let (name, role, kind) = match start {
+            Start::Constant => (Some(slot.name.clone()), Role::Local, NodeKind::Constant(initial())),
+            Start::Input if slot.variable.section == Section::Output && !is_read => {
+                (Some(slot.name.clone()), Role::Output, NodeKind::Wire(Term::Literal(initial())))
+            }
+            Start::Input => (Some(slot.name.clone()), Role::Input, NodeKind::Input),
+            Start::Caller => (is_read.then(|| claim("in")), Role::Input, NodeKind::Input),
+            Start::InitialValue if slot.ty.depth() > 0 => {
+                (is_read.then(|| claim("initial")), Role::Local, NodeKind::Constant(initial()))
+            }
+            Start::InitialValue => {
+                fate.stand_in[0] = Some(Term::Literal(initial()));
+                (None, Role::Local, NodeKind::Input)
+            }
+            Start::PreviousScan => {
+                let last = Operand::new(Term::node(slot.latest.unwrap_or_default()), slot.ty.clone());
+                let before = last.previous().term;
+                // `prev` states the initial value of what it reads, so the parts of that need a wire for the whole.
+                if fate.is_read[1] && initial_of(&slot.ty).is_some() {
+                    (Some(claim("before")), Role::Local, NodeKind::Wire(before))
+                } else {
+                    fate.stand_in = [Some(before.clone()), Some(before)];
+                    (None, Role::Local, NodeKind::Input)
+                }
+            }
+        };
+        let pin = |wanted: Role| name.clone().filter(|_| role == wanted);
+        let (variable, ty) = (slot.variable.clone(), slot.ty.clone());
+        let port = Port { variable, ty, input: pin(Role::Input), output: pin(Role::Output), overwritten: None };
+        (self.nodes[slot.start].kind, fate.name, fate.role) = (Some(kind), name, Some(role));
+        port
+    }
+
+    /// Makes a variable's last value an output, if it should be one, and gives its node.
+    fn settle_end(&self, at: usize, shows_all: bool, port: &mut Port, fates: &mut [Fate]) -> Option<usize> {
+        let slot = &self.slots.all[at];
+        let node = slot.latest?;
+        if self.start(slot) == Start::Input {
+            (self.pou.kind == PouKind::FunctionBlock && self.usage == Usage::Called).then_some(())?;
+            port.overwritten.clone_from(&fates[node].name);
+        } else {
+            let is_read = fates[node].is_read != [false; 2] || fates[slot.start].is_read != [false; 2];
+
+            let is_shared = slot.variable.section == Section::Global || self.is_lent(slot);
+            (is_declared_output(slot) || is_shared || !is_read || shows_all).then_some(())?;
+            port.output.clone_from(&fates[node].name);
+        }
+        fates[node].role = Some(Role::Output);
+        Some(node)
+    }
+
+    fn declaration_of(&self, at: usize) -> Declaration {
+        let node = &self.nodes[at];
+        let span = self.span_of(node.element);
+        let plain = Declaration {
+            span,
+            name_span: span,
+            doc: node.doc.clone(),
+            is_retained: node.is_retained,
+            ..Declaration::default()
+        };
+        let slot = match node.label {
+            Label::Write(slot) if self.is_final(at, slot) => &self.slots.all[slot],
+            Label::Start(slot) if matches!(self.start(&self.slots.all[slot]), Start::Input | Start::Constant) => {
+                &self.slots.all[slot]
+            }
+            _ => return plain,
+        };
+        let (variable, is_own, is_written) =
+            (&slot.variable, !self.is_lent(slot), matches!(node.label, Label::Write(_)));
+        let address = |text: &String| DeclaredAddress {
+            text: text.clone(),
+            timeout: None,
+            is_writable: is_written && ["%I", "%Q", "%M"].iter().any(|area| text.starts_with(area)),
+            is_held: is_written && variable.is_physical_input(),
+            span: variable.span,
+        };
+        Declaration {
+            doc: format!("{}\n{}", variable.doc, node.doc),
+            is_retained: variable.is_retained && is_own,
+            retains_only_value: variable.is_retained && is_own && is_written,
+            address: variable.address.as_ref().filter(|_| is_own).map(address),
+            ..if is_written { plain } else { Declaration { span: variable.span, name_span: variable.span, ..plain } }
+        }
+    }
+
+    fn into_network(mut self, order: &[usize], fates: &[Fate]) -> Network {
+        let mut positions = vec![None; self.nodes.len()];
+        order.iter().enumerate().for_each(|(position, node)| positions[*node] = Some(position));
+        let mut renumber = |term: &mut Term| {
+            let Term::Read(read) = term else { return };
+            match fates[read.node].stand_in[usize::from(!read.steps.is_empty())].clone() {
+                Some(Term::Read(before)) => {
+                    (read.node, read.is_prev, read.initial) = (before.node, true, before.initial)
+                }
+                Some(literal) => return *term = literal,
+                None => {}
+            }
+            match positions[read.node] {
+                Some(position) => read.node = position,
+                None => *term = Term::Open,
+            }
+        };
+        let mut nodes = Vec::new();
+        for at in order.iter().copied() {
+            let (mut declaration, fate) = (self.declaration_of(at), &fates[at]);
+            declaration.doc = declaration.doc.trim().to_owned();
+            let mut kind = match self.nodes[at].kind.take() {
+                Some(NodeKind::Wire(term)) => NodeKind::of_term(term),
+                other => other.unwrap_or(NodeKind::Wire(Term::Open)),
+            };
+            kind.terms_mut().into_iter().for_each(|term| term.change_reads(&mut renumber));
+            let (name, role) = (fate.name.clone().unwrap_or_else(|| Name::new("")), fate.role.unwrap_or(Role::Local));
+            nodes.push(NetworkNode { name, role, declaration, ty: self.nodes[at].ty.clone(), kind, position: None });
+        }
+        // A rung's contacts are not boxes here, so its shape says little about where the gates should stand.
+        if has_positions(self.elements) && self.pou.notation() != Notation::Ladder {
+            layout::place(&mut nodes, order.iter().map(|at| self.position_of(self.nodes[*at].element)));
+        }
+        self.source_map.retain_mut(|element| {
+            [&mut element.value].into_iter().chain(&mut element.ran).for_each(|term| term.change_reads(&mut renumber));
+            positions.get(element.node).copied().flatten().map(|position| element.node = position).is_some()
+        });
+        Network {
+            name: self.pou.name.clone(),
+            doc: format!("{}\n{}", self.pou.doc, self.wiring.spare_comments()).trim().to_owned(),
+            span: self.pou.span,
+            period: if let Usage::Main(period) = self.usage { period } else { None },
+            nodes,
+            notes: Vec::new(),
+            source_map: self.source_map,
+            diagnostics: self.diagnostics,
+        }
+    }
+}
+
+fn is_declared_output(slot: &Slot) -> bool {
+    let is_written = slot.latest.is_some();
+    is_written && (matches!(slot.variable.section, Section::Output | Section::InOut) || slot.variable.address.is_some())
+}

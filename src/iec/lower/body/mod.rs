@@ -1,0 +1,217 @@
+//! One POU as one network. The methods of [`PouLowering`] are spread over the files here by what they deal with.
+
+mod bits;
+mod calls;
+mod configuration;
+mod finish;
+mod flow;
+mod instances;
+mod paths;
+mod slots;
+mod variables;
+mod wiring_state;
+
+use rustc_hash::FxHashMap;
+
+use super::Lowering;
+use super::names::Names;
+use super::operand::Operand;
+use super::signature::Port;
+use crate::iec::check;
+use crate::iec::order::{self, Races};
+use crate::iec::places::Places;
+use crate::iec::problem::{Checked, Problem};
+use crate::iec::project::{DrawnElement, ElementKind, Pixel, Pou, PouBody};
+use crate::iec::types::Locals;
+use crate::limits;
+use crate::model::network::{MappedElement, Network, NodeKind, Term};
+use crate::source::{Code, Diagnostic, Dialect, Span};
+use crate::value::{Duration, Name, NameMap, Type};
+use instances::BlockInstance;
+use slots::Slots;
+use wiring_state::WiringState;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    /// The diagram, with its period. It keeps the globals and the located variables.
+    Main(Option<Duration>),
+    /// A macro that keeps them.
+    Alone,
+    /// A macro that gets them from its caller, and hands back those that it changes.
+    Called,
+}
+
+pub struct PouLowering<'t, 'a> {
+    project: &'t mut Lowering<'a>,
+    pou: &'t Pou,
+    usage: Usage,
+    elements: &'t [DrawnElement],
+    places: Places<'t>,
+    locals: Locals<'t>,
+    names: Names,
+    slots: Slots,
+    instances: NameMap<BlockInstance>,
+    nodes: Vec<PendingNode>,
+    /// The gates and edge detectors so far, so that none is made twice.
+    gates: FxHashMap<(&'static str, Term), usize>,
+    wiring: WiringState,
+    races: Races,
+    /// The element that is running.
+    current: Option<usize>,
+    source_map: Vec<MappedElement>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// A node that has no name yet, since that depends on what is written after it.
+struct PendingNode {
+    label: Label,
+    ty: Option<Type>,
+    /// None while it has been read but has not run.
+    kind: Option<NodeKind>,
+    element: Option<usize>,
+    doc: String,
+    is_retained: bool,
+}
+
+enum Label {
+    /// The author gave it no name, so it is numbered after this.
+    Stem(String),
+    Named(Name),
+    /// The value of the variable in this slot before the body runs.
+    Start(usize),
+    /// One of the values that it takes during a scan.
+    Write(usize),
+}
+
+impl<'t, 'a> PouLowering<'t, 'a> {
+    pub fn new(project: &'t mut Lowering<'a>, pou: &'t Pou, usage: Usage) -> Self {
+        let locals: Locals = pou.variables.iter().rev().map(|variable| (variable.name.clone(), variable)).collect();
+        let mut names = Names::default();
+        locals.keys().chain(&["EN", "ENO"].map(Name::new)).for_each(|name| _ = names.reserve(name));
+        let (elements, places, wiring) = (pou.elements(), Places::new(pou), WiringState::new(pou.elements()));
+        let (slots, instances, nodes, gates, races, current, source_map, diagnostics) = Default::default();
+        Self {
+            project,
+            pou,
+            usage,
+            elements,
+            places,
+            locals,
+            names,
+            slots,
+            instances,
+            nodes,
+            gates,
+            wiring,
+            races,
+            current,
+            source_map,
+            diagnostics,
+        }
+    }
+
+    pub fn run_body(mut self) -> (Network, Vec<Port>) {
+        self.check();
+        self.declare_assigned_pins();
+        for turn in order::turns(self.elements, self.pou.notation(), self.project.rules) {
+            self.races.turn = turn.is_placed.then_some(turn.element);
+            self.run(turn.element);
+        }
+        self.races.turn = None;
+        for (variable, element) in std::mem::take(&mut self.races.found) {
+            let (name, variable) = (self.places.name(element), variable.as_str());
+            let message =
+                format!("{name} stands below a box that comes after it in the file, and both use `{variable}`");
+            let hint =
+                "fbdsim runs boxes from the top down, and some tools in the order of the file; number them to be sure";
+            self.report_at(Some(element), Problem::warning(Code::BoxOrder, message).hint(hint));
+        }
+        self.finish()
+    }
+
+    /// Reports what shows without running anything.
+    fn check(&mut self) {
+        if let PouBody::Faulty(problem) = &self.pou.body {
+            let advice = "--top NAME runs one POU in FBD or ladder, and needs only what that POU calls";
+            self.report_at(None, problem.clone().hint(advice));
+        }
+        let variable = |name: &Name| self.locals.get(name).map(|local| self.global_of(local).unwrap_or(local));
+        let mut found = check::warnings(self.elements, &self.places, |name| {
+            variable(name).or_else(|| self.project.types.globals.get(name).copied())
+        });
+        for (at, element) in self.elements.iter().enumerate() {
+            if let ElementKind::Faulty(problem) = &element.kind {
+                found.push((at, problem.clone()));
+            }
+        }
+        found.into_iter().for_each(|(element, problem)| self.report_at(Some(element), problem));
+    }
+
+    fn report_at(&mut self, element: Option<usize>, problem: Problem) {
+        let rung = element.map(|element| format!(", {}", self.places.of(element))).unwrap_or_default();
+        let diagnostic = *problem.at(self.span_of(element)).about(&format!("in `{}`{rung}", self.pou.name.as_str()));
+        let alike = self.diagnostics.iter().filter(|known| known.severity == diagnostic.severity);
+        if alike.clone().count() < limits::ERRORS && !alike.into_iter().any(|known| *known == diagnostic) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    /// Reports a problem at the running element, and goes on without the result.
+    fn note<T>(&mut self, checked: Checked<T>) -> Option<T> {
+        checked.map_err(|problem| self.report_at(self.current, problem)).ok()
+    }
+
+    /// Warns where OpenPLC 3 and 4 differ, since a file does not say which of them wrote it.
+    fn doubt_dialect(&mut self, what: impl FnOnce() -> String) {
+        let project = self.project.project;
+        if project.dialect == Dialect::Openplc && !project.is_dialect_stated {
+            let warning = Problem::warning(Code::DialectGuess, format!("{}, as in OpenPLC 3 and Beremiz", what()));
+            self.report_at(
+                self.current,
+                warning.hint("for OpenPLC 4 give --dialect openplc4, and to confirm this, --dialect openplc"),
+            );
+        }
+    }
+
+    fn span_of(&self, element: Option<usize>) -> Span {
+        element.map_or(self.pou.span, |element| self.elements[element].span)
+    }
+
+    fn position_of(&self, element: Option<usize>) -> Option<Pixel> {
+        element.map(|element| self.elements[element].position)
+    }
+
+    /// What messages call the running element.
+    fn who(&self) -> String {
+        self.current.map_or_else(|| "the task".to_owned(), |element| self.places.name(element))
+    }
+
+    fn add_node(&mut self, label: Label, ty: Option<Type>, kind: Option<NodeKind>) -> usize {
+        self.nodes.push(PendingNode { label, ty, kind, element: self.current, doc: String::new(), is_retained: false });
+        self.nodes.len() - 1
+    }
+
+    /// A node of its own for an operand, unless it only reads one.
+    fn named(&mut self, stem: &'static str, operand: Operand) -> Operand {
+        if matches!(&operand.term, Term::Open) || operand.term.as_read().is_some_and(|read| read.initial.is_none()) {
+            return operand;
+        }
+        let node = self.gate(stem, operand.term.clone(), &operand.ty, |_, term| NodeKind::Wire(term));
+        Operand { term: Term::node(node), ..operand }
+    }
+
+    /// The one node with this stem that is made from `term`.
+    fn gate(
+        &mut self,
+        stem: &'static str,
+        term: Term,
+        ty: &Type,
+        kind: impl FnOnce(&mut Self, Term) -> NodeKind,
+    ) -> usize {
+        self.gates.get(&(stem, term.clone())).copied().unwrap_or_else(|| {
+            let kind = kind(self, term.clone());
+            self.gates.insert((stem, term), self.nodes.len());
+            self.add_node(Label::Stem(stem.to_owned()), Some(ty.clone()), Some(kind))
+        })
+    }
+}

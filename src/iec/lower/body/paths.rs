@@ -1,0 +1,214 @@
+//! Reading and assigning what an expression names.
+
+use super::PouLowering;
+use super::bits::{BitField, extract, has_bits, insert};
+use super::slots::Storage;
+use crate::iec::expression::{Expression, Path, Step, parse};
+use crate::iec::lower::functions::Form;
+use crate::iec::lower::operand::{Firmness, Operand, negated, select};
+use crate::iec::problem::{Checked, Problem};
+use crate::iec::project::Latching;
+use crate::iec::types::{field, variant};
+use crate::model::network::{Selector, Term};
+use crate::source::Code;
+use crate::value::{Name, Scalar, Type, Value};
+
+impl PouLowering<'_, '_> {
+    pub(super) fn parse(&self, text: &str) -> Checked<Expression> {
+        parse(text, self.project.rules)
+    }
+
+    /// The value of what is written on an element. An error in it is reported.
+    pub(super) fn value_of(&mut self, text: &str) -> Operand {
+        let value = self.parse(text).and_then(|expression| self.evaluate(&expression));
+        Operand { text: Some(text.chars().take(60).collect()), ..self.note(value).unwrap_or_else(Operand::faulty) }
+    }
+
+    fn evaluate(&mut self, expression: &Expression) -> Checked<Operand> {
+        match expression {
+            Expression::Number(number) => Ok(Operand::number(*number)),
+            Expression::Literal(value) => Ok(Operand::literal(value.clone())),
+            Expression::Variant(ty, name) => {
+                let unknown =
+                    || Problem::new(Code::UnknownName, format!("`{ty}#{name}` is no value of an enumeration"));
+                self.project.types.enumerated(Some(ty), name).map(Operand::literal).ok_or_else(unknown)
+            }
+            Expression::Path(path) => {
+                Ok(Operand { text: path.steps.is_empty().then(|| path.root.to_string()), ..self.read(path)? })
+            }
+            Expression::Operation(function, operands) => {
+                let inputs = operands.iter().map(|operand| Ok((Name::new(""), Some(self.evaluate(operand)?))));
+                let inputs = inputs.collect::<Checked<_>>()?;
+                self.call_in_expression(&Name::new(function), Form::Operator, inputs)
+            }
+            Expression::Call(callee, arguments) => {
+                let inputs = arguments.iter().map(|(name, value)| Ok((name.clone(), Some(self.evaluate(value)?))));
+                let inputs = inputs.collect::<Checked<_>>()?;
+                self.call_in_expression(callee, Form::Call, inputs)
+            }
+        }
+    }
+
+    /// The type of a variable or a typed literal, found without reading it.
+    pub(super) fn type_written(&mut self, text: &str) -> Option<Type> {
+        match self.parse(text).ok()? {
+            Expression::Literal(value) => Some(value.ty),
+            Expression::Path(path) => {
+                let (storage, steps) = self.root(&path).ok()??;
+                steps.iter().try_fold(self.type_of(&storage), |ty, step| match step {
+                    Step::Field(name) => Some(ty.field(name)?.ty),
+                    Step::Index(_) => Some(ty.element()?.1.clone()),
+                    Step::Bit(_) => Some(Type::BOOL),
+                })
+            }
+            _ => None,
+        }
+    }
+
+    /// The variable that a path starts with, and the steps from there. `GVL.level` and `timer.PT` may be variables.
+    fn root<'p>(&mut self, Path { root, steps }: &'p Path) -> Checked<Option<(Storage, &'p [Step])>> {
+        if let [Step::Field(field), rest @ ..] = &steps[..] {
+            let joined = Name::new(&format!("{}.{}", root.as_str(), field.as_str()));
+            if let Some(storage) = self.storage(&joined)? {
+                return Ok(Some((storage, rest)));
+            }
+        }
+        if self.instance_type(root).is_some() {
+            return Ok(None);
+        }
+        Ok(self.storage(root)?.map(|storage| (storage, &steps[..])))
+    }
+
+    fn read(&mut self, path: &Path) -> Checked<Operand> {
+        if path.root.is("EN") && path.steps.is_empty() {
+            return Ok(Operand::boolean(Term::boolean(true)));
+        }
+        let (whole, steps) = match (self.root(path)?, self.instance_type(&path.root), &path.steps[..]) {
+            (Some((storage, steps)), ..) => (self.load(&storage), steps),
+            (_, Some(callee), [Step::Field(pin), rest @ ..]) => (self.read_pin(&path.root, &callee, pin)?, rest),
+            (_, Some(callee), _) => {
+                let problem = Problem::new(
+                    Code::TypeMismatch,
+                    format!("`{}` is an instance of {callee}, not a value", path.root),
+                );
+                return Err(problem.hint(format!("name one of its outputs, as in `{}.Q`", path.root)));
+            }
+            _ => return self.enumerated(path).map(Operand::literal).ok_or_else(|| self.undeclared(path)),
+        };
+        steps.iter().try_fold(whole, |whole, step| match step {
+            Step::Bit(bit) => Ok(Operand::boolean(extract(&whole, &bit_of(&whole.ty, *bit)?))),
+            _ => {
+                let (selector, ty) = self.selector(&whole.ty, step)?;
+                Ok(self.named("whole", whole).part(selector, ty))
+            }
+        })
+    }
+
+    fn enumerated(&mut self, Path { root, steps }: &Path) -> Option<Value> {
+        match &steps[..] {
+            [Step::Field(name)] => self.project.types.enumerated(Some(root), name),
+            [] => self.project.types.enumerated(None, root).or_else(|| {
+                // Its enumeration has no name, or shares this value's name with one that the body does not use.
+                self.declare_the_rest();
+                let mut values = self.slots.all.iter().filter_map(|slot| variant(&slot.ty, root));
+                values.next().filter(|first| values.all(|other| other.ty == first.ty))
+            }),
+            _ => None,
+        }
+    }
+
+    /// `.field` or `[index]`, with the type that it leads to.
+    fn selector(&mut self, whole: &Type, step: &Step) -> Checked<(Selector, Type)> {
+        let mismatch = |message: String| Problem::new(Code::TypeMismatch, message);
+        match step {
+            Step::Field(name) => Ok((Selector::Field(name.clone()), field(whole, name)?.ty)),
+            Step::Index(index) => {
+                let (bounds, element) = whole.element().ok_or_else(|| mismatch(format!("{whole} is not an array")))?;
+                let index = self.evaluate(index)?;
+                let fixed = index.term.as_literal().and_then(Value::as_f64).filter(|_| has_bits(&index.ty));
+                if let Some(fixed) = fixed.filter(|fixed| bounds.position(*fixed as i128).is_none()) {
+                    return Err(mismatch(format!("the index {fixed} is outside {}..{}", bounds.first, bounds.last())));
+                }
+                let ty = index.ty.as_scalar().filter(|ty| ty.is_integer()).unwrap_or(Scalar::Lint);
+                let index = index.fitted(&ty.into(), || "an index".to_owned())?;
+                Ok((Selector::Index { index, wraps: false }, element.clone()))
+            }
+            Step::Bit(bit) => Err(mismatch(format!("the bit .{bit} has no parts"))),
+        }
+    }
+
+    /// Gives the node that holds the variable's new value. It holds the old one unless `guard` is TRUE.
+    pub(super) fn assign(
+        &mut self,
+        target: &Expression,
+        value: Operand,
+        latching: Option<Latching>,
+        guard: Option<Term>,
+    ) -> Checked<usize> {
+        let Expression::Path(path) = target else {
+            return Err(Problem::new(Code::TypeMismatch, format!("{} is written to, but is no variable", self.who())));
+        };
+        if path.root.is("ENO") {
+            return Err(Problem::unsupported("a POU that writes its own ENO"));
+        }
+        let (storage, steps) = self.root(path)?.ok_or_else(|| self.undeclared(path))?;
+        let (steps, bit) = if let [rest @ .., Step::Bit(bit)] = steps { (rest, Some(*bit)) } else { (steps, None) };
+        let (mut selectors, mut ty) = (Vec::new(), self.type_of(&storage));
+        for step in steps {
+            let (selector, inner) = self.selector(&ty, step)?;
+            selectors.push(selector);
+            ty = inner;
+        }
+        let bits = bit.map(|bit| bit_of(&ty, bit)).transpose()?;
+        let ty = if bits.is_some() { Type::BOOL } else { ty };
+        if latching.is_some() || self.is_at_coil() {
+            Operand { text: Some(path.root.to_string()), ..Operand::new(Term::Open, ty.clone()) }
+                .fitted(&Type::BOOL, || self.who())?;
+        }
+        let is_exact = value.ty == ty && !matches!(value.typing, Firmness::Number(_));
+        let mut new = value.fitted(&ty, || self.who())?;
+        new = match latching {
+            Some(Latching::Set) => Term::call("OR", &ty, [self.read(path)?.term, new]),
+            Some(Latching::Reset) => Term::call("AND", &ty, [self.read(path)?.term, negated(new)]),
+            None => new,
+        };
+        if let Some(guard) = guard.filter(|guard| *guard != Term::boolean(true)) {
+            new = select(guard, &ty, self.read(path)?.term, new);
+        }
+        if let Some(bits) = &bits {
+            let word =
+                self.read(&Path { root: path.root.clone(), steps: path.steps[..path.steps.len() - 1].into() })?;
+            new = insert(&word, bits, new);
+        }
+        if !selectors.is_empty() {
+            new = Term::With(Box::new(self.load(&storage).term), selectors, Box::new(new));
+        }
+        self.store(&storage, new, is_exact)
+    }
+
+    fn undeclared(&self, Path { root, steps }: &Path) -> Problem {
+        if let (Some(Step::Field(field)), true) = (steps.first(), self.project.pous.contains_key(root)) {
+            return Problem::unsupported(format_args!("reaching `{root}.{field}` from outside `{root}`"));
+        }
+        if let Some(callee) = self.instance_type(root) {
+            return Problem::new(
+                Code::TypeMismatch,
+                format!("`{root}` is an instance of {callee}, and only its inputs can be written"),
+            );
+        }
+        let is_list = self.project.project.globals.iter().any(|global| global.list.as_ref() == Some(root));
+        let name = match steps.first() {
+            Some(Step::Field(field)) if is_list => format!("{}.{}", root.as_str(), field.as_str()),
+            _ => root.as_str().to_owned(),
+        };
+        let known = self.locals.keys().chain(self.project.types.globals.keys()).map(Name::as_str);
+        Problem::new(Code::UnknownName, format!("`{name}` is not declared")).suggest(&name, known)
+    }
+}
+
+fn bit_of(word: &Type, bit: u32) -> Checked<BitField> {
+    match has_bits(word) && bit < word.leaf_reprs()[0].width() {
+        true => Ok(BitField { first: bit, ty: Type::BOOL }),
+        false => Err(Problem::new(Code::TypeMismatch, format!("{word} has no bit .{bit}"))),
+    }
+}

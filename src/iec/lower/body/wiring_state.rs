@@ -1,0 +1,147 @@
+//! What is known of each element of a body at this point of the scan.
+
+use rustc_hash::FxHashSet;
+
+use crate::iec::expression::Expression;
+use crate::iec::lower::layout;
+use crate::iec::lower::operand::Operand;
+use crate::iec::project::{DrawnElement, Source};
+use crate::model::network::Term;
+use crate::value::{Name, NameMap};
+
+/// Contacts in series. With none, it is the power rail.
+pub type Power = Vec<Operand>;
+
+pub struct WiringState {
+    pub elements: Vec<ElementState>,
+    /// Moves on whenever a remembered power may have changed.
+    pub generation: usize,
+    /// The variables and instances that the powers of this generation were read from.
+    sources: FxHashSet<Name>,
+    pub is_relaying: bool,
+    pub work: usize,
+    /// The variables whose block has run, and which are still to be written.
+    pub unstored: NameMap<()>,
+}
+
+#[derive(Default)]
+pub struct ElementState {
+    /// The elements that its outputs are wired to, each with the output.
+    pub readers: Vec<Source>,
+    pub is_reached: bool,
+    /// Whether it has written its variable.
+    pub has_written: bool,
+    /// What a block gave when it ran.
+    pub results: Option<CallResults>,
+    /// What stands for a function's result if that was read before it ran.
+    pub early: Option<Operand>,
+    /// What a contact, a coil or a connector passed on, and in which generation.
+    pub power: Option<(usize, Power)>,
+    pub is_open: bool,
+    /// What a contact read last.
+    pub reading: Option<Term>,
+    pub comment: String,
+}
+
+/// What a block gave when it ran.
+pub struct CallResults {
+    pub node: Option<usize>,
+    /// The first is a function's result. There are none if the call has an error.
+    pub pins: Vec<ResultPin>,
+    /// Its ENO.
+    pub succeeded: Term,
+    /// Whether its EN has a wire.
+    pub is_guarded: bool,
+    pub is_function: bool,
+}
+
+#[derive(Clone)]
+pub struct ResultPin {
+    pub name: Name,
+    pub value: Operand,
+    /// It reads 0 unless this is TRUE.
+    pub valid: Option<Term>,
+    /// The variable that an in-out pin stands for.
+    pub variable: Option<Expression>,
+}
+
+impl WiringState {
+    pub fn new(drawn: &[DrawnElement]) -> Self {
+        let mut elements: Vec<_> = drawn.iter().map(|_| ElementState::default()).collect();
+        for (reader, element) in drawn.iter().enumerate() {
+            for source in element.sources() {
+                elements[source.element].readers.push(Source { element: reader, pin: source.pin.clone() });
+            }
+        }
+        for (element, comment) in layout::comments(drawn) {
+            elements[element].comment.extend([comment, "\n"]);
+        }
+        Self {
+            elements,
+            generation: 0,
+            sources: FxHashSet::default(),
+            is_relaying: false,
+            work: 0,
+            unstored: NameMap::default(),
+        }
+    }
+
+    pub fn note_read(&mut self, name: &Name) {
+        if self.is_relaying {
+            self.sources.insert(name.clone());
+        }
+    }
+
+    /// With `is_read_again`, the contacts that have read it do so afresh for the next coil.
+    pub fn note_write(&mut self, name: &Name, is_read_again: bool) {
+        self.unstored.remove(name);
+        if is_read_again && self.sources.contains(name) {
+            self.forget();
+        }
+    }
+
+    pub fn is_unstored(&self, name: &Name) -> bool {
+        self.unstored.contains_key(name)
+    }
+
+    pub fn forget(&mut self) {
+        (self.generation, self.sources) = (self.generation + 1, FxHashSet::default());
+    }
+
+    pub fn has_power(&self, relay: usize) -> bool {
+        self.elements[relay].power.as_ref().is_some_and(|(made, _)| *made == self.generation)
+    }
+
+    /// The comments that found no node to stand above.
+    pub fn spare_comments(&self) -> String {
+        self.elements.iter().map(|state| state.comment.as_str()).collect()
+    }
+}
+
+impl CallResults {
+    pub fn faulty() -> Self {
+        Self { node: None, pins: Vec::new(), succeeded: Term::Open, is_guarded: false, is_function: false }
+    }
+
+    /// Tools call a function's result OUT, Out1, Out2, nothing, or by the function's name.
+    pub fn pin(&self, name: Option<&Name>) -> Option<ResultPin> {
+        match name {
+            _ if self.succeeded == Term::Open && self.pins.is_empty() => {
+                Some(ResultPin::new(Name::new(""), Operand::faulty()))
+            }
+            Some(name) if name.is("ENO") => {
+                Some(ResultPin::new(name.clone(), Operand::boolean(self.succeeded.clone())))
+            }
+            _ => {
+                let named = self.pins.iter().find(|pin| Some(&pin.name) == name);
+                named.or(self.pins.first().filter(|_| self.is_function || name.is_none())).cloned()
+            }
+        }
+    }
+}
+
+impl ResultPin {
+    pub fn new(name: Name, value: Operand) -> Self {
+        Self { name, value, valid: None, variable: None }
+    }
+}

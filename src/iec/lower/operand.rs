@@ -1,0 +1,236 @@
+//! A term with its type, and the conversions that the tools make unasked.
+
+use crate::iec::problem::{Checked, Problem};
+use crate::iec::types::number_as;
+use crate::model::network::{Application, Selector, Term};
+use crate::source::Code;
+use crate::value::{Bits, Enumeration, Kind, Name, Number, Scalar, Type, Value};
+
+#[derive(Clone, Debug)]
+pub struct Operand {
+    pub term: Term,
+    pub ty: Type,
+    pub typing: Firmness,
+    /// What its author wrote, for messages.
+    pub text: Option<String>,
+}
+
+/// How much an operand's type counts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Firmness {
+    Declared,
+    /// It is computed in a wider type than this one, which it has to the author.
+    Widened(Scalar),
+    /// A number that takes the type of where it goes.
+    Number(Number),
+    /// The same for what is made of nothing but numbers.
+    OfNumbers,
+    /// Its error has been reported, so it fits anything.
+    Faulty,
+}
+
+impl Operand {
+    pub fn new(term: Term, ty: Type) -> Self {
+        Self { term, ty, typing: Firmness::Declared, text: None }
+    }
+
+    pub fn literal(value: Value) -> Self {
+        Self::new(Term::Literal(value.clone()), value.ty)
+    }
+
+    pub fn number(number: Number) -> Self {
+        let ty = number.default_type();
+        let value = Value::scalar(ty, ty.accept(number).unwrap_or_default());
+        Self { typing: Firmness::Number(number), ..Self::literal(value) }
+    }
+
+    pub fn boolean(term: Term) -> Self {
+        Self::new(term, Type::BOOL)
+    }
+
+    pub fn faulty() -> Self {
+        Self { typing: Firmness::Faulty, ..Self::boolean(Term::Open) }
+    }
+
+    pub fn is_faulty(&self) -> bool {
+        self.typing == Firmness::Faulty
+    }
+
+    /// Whether its type comes from a declaration.
+    pub fn is_typed(&self) -> bool {
+        matches!(self.typing, Firmness::Declared | Firmness::Widened(_))
+    }
+
+    /// Its type to the author.
+    pub fn nominal(&self) -> Type {
+        if let Firmness::Widened(scalar) = self.typing { scalar.into() } else { self.ty.clone() }
+    }
+
+    /// As it would be if it were stored and read again.
+    pub fn narrowed(self) -> Self {
+        let Firmness::Widened(scalar) = self.typing else { return self };
+        Self { text: self.text.clone(), ..Self::new(self.converted(scalar), scalar.into()) }
+    }
+
+    /// A term that widens to `to`. `who` says what needs it, as in "the contact `Stop`".
+    pub fn fitted(self, to: &Type, who: impl FnOnce() -> String) -> Checked<Term> {
+        let is_number = |scalar: Scalar| !matches!(scalar, Scalar::Bool | Scalar::Time);
+        let term = match (self.typing, self.ty.kind(), to.kind()) {
+            (Firmness::Faulty, ..) => Some(Term::Open),
+            (Firmness::Number(number), ..) => number_as(number, to).map(Term::Literal),
+            (_, Kind::String(_), Kind::String(capacity))
+                if let Some(text) = self.term.as_literal().and_then(Value::as_text) =>
+            {
+                Some(Term::Literal(Value::string_cut_to(&text, *capacity)))
+            }
+            _ if self.ty.widens_to(to) => Some(self.term.clone()),
+            (Firmness::OfNumbers, Kind::Scalar(from), Kind::Scalar(Scalar::Bool)) if !from.is_real() => {
+                Some(self.converted(Scalar::Bool))
+            }
+            (_, Kind::Scalar(from), Kind::Scalar(to)) if is_number(*from) && is_number(*to) => {
+                (to.is_real() || !from.is_real()).then(|| self.converted(*to))
+            }
+            (_, Kind::Enum(_), Kind::Scalar(to)) if is_number(*to) => Some(self.converted(*to)),
+            (_, Kind::Scalar(from), Kind::Enum(enumeration)) if is_number(*from) && !from.is_real() => {
+                Some(value_with_number(self.converted(Scalar::Lint), enumeration, to))
+            }
+            _ => None,
+        };
+        term.ok_or_else(|| self.mismatch(&to.to_string(), &who()).map_hint(to, &self))
+    }
+
+    /// A term of just the type `to`, which a generic block takes its own from.
+    pub fn exactly(self, to: &Type, who: impl FnOnce() -> String) -> Checked<Term> {
+        match to.as_scalar().filter(|_| self.is_typed() || self.typing == Firmness::OfNumbers) {
+            Some(scalar) if self.ty.widens_to(to) => Ok(self.converted(scalar)),
+            _ => self.fitted(to, who),
+        }
+    }
+
+    /// With the conversion block that the standard would ask for. It has to be a scalar or an enumeration.
+    pub fn converted(&self, to: Scalar) -> Term {
+        match self.ty.kind() {
+            Kind::Scalar(from) => conversion(self.term.clone(), *from, to),
+            Kind::Enum(enumeration) => conversion(number_of(&self.term, enumeration, &self.ty), Scalar::Dint, to),
+            _ => Term::Open,
+        }
+    }
+
+    /// `need` is a type, or a kind of them.
+    pub fn mismatch(&self, need: &str, who: &str) -> Mismatch {
+        let subject = self.text.as_ref().map_or_else(|| "what it gets".to_owned(), |text| format!("`{text}`"));
+        let is = match self.typing {
+            Firmness::Number(number) if self.text.is_none() => format!("the number {number}"),
+            Firmness::Number(_) => "a number".to_owned(),
+            _ => self.nominal().to_string(),
+        };
+        Mismatch(Problem::new(Code::TypeMismatch, format!("{who} needs {need}, but {subject} is {is}")))
+    }
+
+    /// A field or an element. It has to be a read.
+    pub fn part(mut self, step: Selector, ty: Type) -> Self {
+        if let Term::Read(read) = &mut self.term {
+            read.steps.push(step);
+        }
+        Self { ty, ..self }
+    }
+
+    /// As it was one scan earlier, which in the first is its type's default. It has to be a read.
+    pub fn previous(mut self) -> Self {
+        if let Term::Read(read) = &mut self.term {
+            (read.is_prev, read.initial) = (true, initial_of(&self.ty).map(Term::Literal));
+        }
+        self
+    }
+
+    pub fn pin(node: usize, pin: &Name, ty: Type) -> Self {
+        Self::boolean(Term::node(node)).part(Selector::Field(pin.clone()), ty)
+    }
+}
+
+/// A type error that may still get a hint.
+pub struct Mismatch(pub Problem);
+
+impl Mismatch {
+    fn map_hint(self, to: &Type, found: &Operand) -> Problem {
+        match (found.typing, found.nominal().kind(), to.kind()) {
+            (Firmness::Number(number), _, Kind::Scalar(Scalar::Time)) => {
+                self.0.hint(format!("a time has a unit: `T#{number}s` or `T#{number}ms`"))
+            }
+            (Firmness::Number(Number::Integer(_)), _, Kind::Scalar(scalar)) if *scalar != Scalar::Bool => {
+                self.0.hint(format!("{to} holds {} to {}", scalar.repr().range().start(), scalar.repr().range().end()))
+            }
+            (Firmness::Number(_), ..) => self.0,
+            (_, Kind::Scalar(_), Kind::Scalar(Scalar::Bool)) => self.0.hint("compare it with a block such as GT or NE"),
+            (_, Kind::Scalar(from), Kind::Scalar(_)) => self.0.hint(format!("convert it with {}_TO_{to}", from.name())),
+            (_, Kind::String(_), Kind::String(_)) => {
+                self.0.hint("fbdsim does not cut a string short; give both one length")
+            }
+            _ => self.0,
+        }
+    }
+}
+
+/// The initial value, unless that is all zeros.
+pub fn initial_of(ty: &Type) -> Option<Value> {
+    Some(Value::default_of(ty)).filter(|value| value.leaves.iter().any(|leaf| *leaf != 0))
+}
+
+pub fn zero(ty: &Type) -> Term {
+    Term::Literal(Value { ty: ty.clone(), leaves: vec![0; ty.leaf_count()] })
+}
+
+pub fn constant(ty: Scalar, number: i128) -> Term {
+    let repr = ty.repr();
+    Term::Literal(Value::scalar(ty, if ty.is_real() { repr.real_bits(number as f64) } else { repr.wrap(number) }))
+}
+
+pub fn conversion(term: Term, from: Scalar, to: Scalar) -> Term {
+    if from == to { term } else { Term::call(&format!("{}_TO_{}", from.name(), to.name()), &Type::BOOL, [term]) }
+}
+
+pub fn negated(term: Term) -> Term {
+    term.inverted().cloned().unwrap_or_else(|| Term::operator("NOT", &Type::BOOL, [term]))
+}
+
+pub fn select(condition: Term, ty: &Type, if_false: Term, if_true: Term) -> Term {
+    if condition == Term::boolean(true) { if_true } else { Term::call("SEL", ty, [condition, if_false, if_true]) }
+}
+
+/// TRUE if there are none.
+pub fn all(terms: impl IntoIterator<Item = Term>) -> Term {
+    let mut terms: Vec<_> = terms.into_iter().filter(|term| *term != Term::boolean(true)).collect();
+    match terms.len() {
+        0 | 1 => terms.pop().unwrap_or(Term::boolean(true)),
+        _ => Term::Apply(Box::new(Application::new("AND", &Type::BOOL, terms).as_operator())),
+    }
+}
+
+/// The number that the file gives a value of an enumeration, as a DINT.
+fn number_of(value: &Term, enumeration: &Enumeration, ty: &Type) -> Term {
+    let dint = Type::of(Scalar::Dint);
+    if let Some(known) = value.as_literal() {
+        return constant(Scalar::Dint, enumeration.numbers[known.leaves[0] as usize].into());
+    }
+    let share = |(position, number): (usize, &i64)| {
+        let is_it = Term::operator("EQ", ty, [value.clone(), nth_value(ty, position)]);
+        select(is_it, &dint, zero(&dint), constant(Scalar::Dint, (*number).into()))
+    };
+    Term::call("ADD", &dint, enumeration.numbers.iter().enumerate().map(share).collect::<Vec<_>>())
+}
+
+/// A number that no value has gives the first, of bad quality.
+fn value_with_number(number: Term, enumeration: &Enumeration, ty: &Type) -> Term {
+    let (dint, lint) = (Type::of(Scalar::Dint), Type::of(Scalar::Lint));
+    let candidate = |(position, each): (usize, &i64)| {
+        let is_it = Term::operator("EQ", &lint, [number.clone(), constant(Scalar::Lint, (*each).into())]);
+        select(is_it, &dint, constant(Scalar::Dint, -1), constant(Scalar::Dint, position as i128))
+    };
+    let position = Term::call("MAX", &dint, enumeration.numbers.iter().enumerate().map(candidate).collect::<Vec<_>>());
+    let values = (0..enumeration.variants.len()).map(|position| nth_value(ty, position));
+    Term::call("MUX", ty, [position].into_iter().chain(values).collect::<Vec<_>>())
+}
+
+fn nth_value(ty: &Type, position: usize) -> Term {
+    Term::Literal(Value { ty: ty.clone(), leaves: vec![position as Bits] })
+}

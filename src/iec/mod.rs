@@ -1,0 +1,79 @@
+//! The languages of IEC 61131-3, as other tools write them.
+//!
+//! A file is read into a [`project::Project`]. A POU's body is a sequence: it may read a variable, write it and read it
+//! again. Lowering runs that sequence on symbols, so that each write becomes a wire of a [`Network`], and a read before
+//! the first write becomes `prev`.
+
+mod check;
+mod dialect;
+mod expression;
+mod lower;
+mod order;
+mod overlap;
+mod places;
+mod plcopen;
+mod problem;
+mod project;
+mod specialise;
+mod types;
+
+use std::sync::Arc;
+
+pub use lower::LibraryPin;
+use lower::Lowering;
+
+use crate::model::network::{ForeignFile, Network};
+use crate::source::{Diagnostic, Dialect, FileId, Source};
+use crate::value::{Name, NameMap, Type};
+
+/// The pins of a macro in a dialect's library, if there is one of that name.
+pub type FindVariant = fn(&Name) -> Option<Vec<LibraryPin>>;
+
+/// A project that has been read. Its POUs are lowered when they are asked for, so only those have to be sound.
+#[derive(Debug)]
+pub struct IecFile {
+    /// What messages call it.
+    name: String,
+    project: project::Project,
+    overlaps: overlap::Overlaps,
+    find_variant: FindVariant,
+}
+
+impl IecFile {
+    pub fn of_plcopen(source: &Source, file: FileId, find_variant: FindVariant) -> Result<Self, Box<Diagnostic>> {
+        let name = &source.name;
+        let mut project = plcopen::read(file, &source.text).map_err(|problem| problem.about(name))?;
+        if let Some(dialect) = source.dialect {
+            (project.dialect, project.is_dialect_stated) = (dialect, true);
+        }
+        specialise::apply(&mut project);
+        Ok(Self { name: name.to_owned(), overlaps: overlap::Overlaps::new(&project), project, find_variant })
+    }
+
+    fn lowering(&self) -> Lowering<'_> {
+        Lowering::new(&self.project, &self.overlaps, self.find_variant)
+    }
+}
+
+impl ForeignFile for IecFile {
+    fn diagram(&self, top: Option<&str>) -> Result<Arc<Network>, Box<Diagnostic>> {
+        self.lowering().diagram(&self.name, top)
+    }
+
+    fn blocks(&self) -> NameMap<Arc<Network>> {
+        self.lowering().library()
+    }
+
+    fn types(&self) -> NameMap<Type> {
+        let mut types = types::Types::new(&self.project);
+        self.project.types.keys().filter_map(|name| Some((name.clone(), types.named(name).ok()?))).collect()
+    }
+
+    fn dialect(&self) -> Dialect {
+        self.project.dialect
+    }
+
+    fn library(&self) -> &'static str {
+        self.project.dialect.rules().library
+    }
+}

@@ -1,0 +1,89 @@
+//! Variables that share memory, because their addresses overlap.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::project::{Project, Variable};
+
+#[derive(Debug)]
+pub struct Overlaps {
+    /// Of the variables that start at each bit of an area, the first of the widest.
+    widest: FxHashMap<(char, u64), (Range<u64>, Variable)>,
+    /// Every variable that has an address, for those that are not laid out in memory.
+    first_at: FxHashMap<String, Variable>,
+    /// Those with an initial value.
+    initialised: Vec<Variable>,
+    is_memory: bool,
+    counts_bytes: bool,
+}
+
+/// A variable as a part of another.
+pub struct Overlap<'a> {
+    pub whole: &'a Variable,
+    /// Counted from the lowest bit.
+    pub first_bit: u32,
+}
+
+impl Overlaps {
+    pub fn new(project: &Project) -> Self {
+        let (widest, first_at, initialised) = Default::default();
+        let (is_memory, counts_bytes) = (project.dialect.rules().addresses_overlap, project.counts_bytes);
+        let mut overlaps = Self { widest, first_at, initialised, is_memory, counts_bytes };
+        let declared = project.globals.iter().chain(project.pous.iter().flat_map(|pou| &pou.variables));
+        declared.filter(|variable| variable.location().is_some()).for_each(|variable| overlaps.add(variable.clone()));
+        for element in project.pous.iter().flat_map(|pou| pou.elements()) {
+            for text in element.texts().filter(|text| text.contains('%')) {
+                let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && !"%.".contains(letter));
+                words.filter_map(|word| Variable::direct(word, element.span)).for_each(|direct| overlaps.add(direct));
+            }
+        }
+        overlaps
+    }
+
+    fn add(&mut self, variable: Variable) {
+        if let Some((area, bits)) = self.bits(&variable) {
+            let widest = self.widest.entry((area, bits.start)).or_insert_with(|| (bits.clone(), variable.clone()));
+            if bits.end > widest.0.end {
+                *widest = (bits, variable.clone());
+            }
+        }
+        self.initialised.extend(variable.initial.is_some().then(|| variable.clone()));
+        self.first_at.entry(variable.address.clone().unwrap_or_default()).or_insert(variable);
+    }
+
+    /// The variable that stands for the memory at this one's address. That may be this one itself.
+    pub fn of(&self, variable: &Variable) -> Option<Overlap<'_>> {
+        let Some((area, bits)) = self.bits(variable) else {
+            return self.first_at.get(variable.location()?).map(|whole| Overlap { whole, first_bit: 0 });
+        };
+        let starts = (bits.start.saturating_sub(63)..=bits.start).filter_map(|start| self.widest.get(&(area, start)));
+        let (whole_bits, whole) = starts.into_iter().find(|(whole, _)| whole.end >= bits.end)?;
+        Some(Overlap { whole, first_bit: (bits.start - whole_bits.start) as u32 })
+    }
+
+    /// The others in a variable's memory that have an initial value, each with its first bit.
+    pub fn initialised_parts(&self, whole: &Variable) -> impl Iterator<Item = (&Variable, u32)> {
+        let within =
+            move |part: &Variable| self.of(part).filter(|it| it.whole.span == whole.span && part.span != whole.span);
+        self.initialised.iter().filter_map(move |part| Some((part, within(part)?.first_bit)))
+    }
+
+    /// The area, such as `M`, and the bits in it.
+    fn bits(&self, variable: &Variable) -> Option<(char, Range<u64>)> {
+        let mut letters = variable.location().filter(|_| self.is_memory)?.strip_prefix('%')?.chars();
+        let (area, rest) = (letters.next()?, letters.as_str());
+        let number = rest.trim_start_matches(char::is_alphabetic);
+        let (first, width) = match (&rest[..rest.len() - number.len()], number.split_once('.')) {
+            ("X" | "", Some((byte, bit))) => {
+                (8 * u64::from(byte.parse::<u32>().ok()?) + u64::from(bit.parse::<u8>().ok()?), 1)
+            }
+            (size, None) => {
+                let width = 8 << ["B", "W", "D", "L"].iter().position(|letter| *letter == size)?;
+                (u64::from(number.parse::<u32>().ok()?) * if self.counts_bytes { 8 } else { width }, width)
+            }
+            _ => return None,
+        };
+        Some((area, first..first + width))
+    }
+}

@@ -1,0 +1,215 @@
+//! The boxes and wires of one body.
+
+use roxmltree::Node;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::xml::Xml;
+use crate::iec::problem::{Checked, Problem};
+use crate::iec::project::{
+    DrawnElement, Edge, ElementKind, Latching, Modifiers, Notation, Pixel, PouBody, Source, Terminal,
+};
+use crate::source::{Code, FileId};
+use crate::value::{Name, NameMap};
+
+pub fn body(file: FileId, pou: Node) -> PouBody {
+    let unsupported = |what: &str| PouBody::Faulty(Problem::unsupported(what));
+    let mut bodies = pou.all("body");
+    let body = bodies.next();
+    if bodies.next().is_some() {
+        return unsupported("several bodies in one POU");
+    }
+    // CODESYS writes a CFC as vendor data beside an empty Structured Text body.
+    let cfc = body.and_then(|body| body.child("addData")?.below("CFC").next());
+    let Some(sheet) = cfc.or_else(|| body?.elements().next()) else {
+        return PouBody::Faulty(Problem::new(Code::BadXml, "it has no body"));
+    };
+    let notation = match sheet.tag() {
+        "FBD" => Notation::Fbd,
+        "LD" => Notation::Ladder,
+        "CFC" => Notation::Cfc,
+        "ST" => return unsupported("a Structured Text body"),
+        "IL" => return unsupported("an Instruction List (IL) body"),
+        "SFC" => return unsupported("a Sequential Function Chart (SFC) body"),
+        _ => return unsupported("a body in a vendor's own language"),
+    };
+    PouBody::Drawn(notation, elements(file, sheet))
+}
+
+/// Where to find what a wire names.
+struct Ids<'a> {
+    file: FileId,
+    /// `None` for an id that several elements have.
+    elements: FxHashMap<&'a str, Option<usize>>,
+    connectors: NameMap<Option<usize>>,
+}
+
+fn elements(file: FileId, sheet: Node) -> Vec<DrawnElement> {
+    let nodes: Vec<_> = sheet.elements().filter(|node| !["addData", "documentation"].contains(&node.tag())).collect();
+    let mut ids = Ids { file, elements: FxHashMap::default(), connectors: NameMap::default() };
+    for (position, node) in nodes.iter().enumerate() {
+        if let Some(id) = node.value("localId") {
+            ids.elements.entry(id).and_modify(|known| *known = None).or_insert(Some(position));
+        }
+        if let Some(name) = node.name("name").filter(|_| node.tag() == "connector") {
+            ids.connectors.entry(name).and_modify(|known| *known = None).or_insert(Some(position));
+        }
+    }
+    let mut elements: Vec<_> = nodes.iter().map(|node| ids.element(*node)).collect();
+    let branches = nodes.iter().filter(|node| node.tag() == "vendorElement").flat_map(|it| it.below("ParallelBranch"));
+    for branch in branches.filter(|branch| branch.value("mode") == Some("sce")) {
+        ids.add_bypasses(branch, &mut elements);
+    }
+    elements
+}
+
+impl Ids<'_> {
+    fn element(&self, node: Node) -> DrawnElement {
+        let coordinate = |axis| {
+            let written = node.child("position").and_then(|position| position.value(axis)?.parse::<f64>().ok());
+            written.map_or(0, |it| it.clamp(-1e6, 1e6) as i32)
+        };
+        let (kind, (inputs, outputs)) = match self.terminals(node) {
+            Ok(terminals) => (kind(node), terminals),
+            Err(problem) => (ElementKind::Faulty(problem), Default::default()),
+        };
+        let order = node.value("executionOrderId").and_then(|order| order.parse().ok()).unwrap_or(0);
+        let position = Pixel { x: coordinate("x"), y: coordinate("y") };
+        DrawnElement { kind, position, order, inputs, outputs, bypasses: Vec::new(), span: node.span(self.file) }
+    }
+
+    fn terminals(&self, node: Node) -> Checked<(Vec<Terminal>, Vec<Terminal>)> {
+        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+        match node.tag() {
+            "block" => {
+                let pins = |list| node.all(list).flat_map(|list| list.all("variable"));
+                for pin in pins("inputVariables").chain(pins("inOutVariables")) {
+                    inputs.push(self.input(pin, modifiers(pin, ""))?);
+                }
+                outputs.extend(pins("outputVariables").map(|pin| output(pin, modifiers(pin, ""))));
+                outputs.extend(pins("inOutVariables").map(|pin| output(pin, Modifiers::default())));
+            }
+            "inVariable" => outputs.push(output(node, modifiers(node, ""))),
+            "inOutVariable" => {
+                inputs.push(self.input(node, modifiers(node, "In"))?);
+                outputs.push(output(node, modifiers(node, "Out")));
+            }
+            "outVariable" | "coil" => inputs.push(self.input(node, modifiers(node, ""))?),
+            "contact" | "connector" => inputs.push(self.input(node, Modifiers::default())?),
+            "continuation" => {
+                inputs.push(Terminal { sources: vec![self.connector(node)?], ..output(node, Modifiers::default()) });
+            }
+            _ => {}
+        }
+        Ok((inputs, outputs))
+    }
+
+    fn input(&self, node: Node, modifiers: Modifiers) -> Checked<Terminal> {
+        let mut terminal = terminal(node, "connectionPointIn", modifiers);
+        for connection in node.all("connectionPointIn").flat_map(|point| point.all("connection")) {
+            let source = self.source(connection)?;
+            terminal.is_loose |= source.is_none();
+            terminal.sources.extend(source);
+        }
+        Ok(terminal)
+    }
+
+    /// None for a wire from an id that nothing has, which is how OpenPLC 4 writes an empty pin.
+    fn source(&self, connection: Node) -> Checked<Option<Source>> {
+        let id = connection.value("refLocalId").unwrap_or("");
+        let shared =
+            || Problem::new(Code::BadXml, format!("a wire comes from localId {id:?}, which several elements have"));
+        let element = self.elements.get(id).map(|element| element.ok_or_else(shared)).transpose()?;
+        Ok(element.map(|element| Source { element, pin: connection.name("formalParameter") }))
+    }
+
+    fn connector(&self, continuation: Node) -> Checked<Source> {
+        let name = continuation.name("name").unwrap_or_else(|| Name::new(""));
+        let message = match self.connectors.get(&name) {
+            Some(Some(element)) => return Ok(Source { element: *element, pin: None }),
+            Some(None) => format!("there are several connectors called `{}`", name.as_str()),
+            None => format!("the continuation `{}` has no connector", name.as_str()),
+        };
+        Err(Problem::new(Code::LooseWire, message).suggest(name.as_str(), self.connectors.keys().map(Name::as_str)))
+    }
+
+    /// In a branch with short-circuit evaluation, a box is not called while a way round it conducts.
+    fn add_bypasses(&self, branch: Node, elements: &mut [DrawnElement]) {
+        let sources =
+            |node: Node| -> Vec<Source> { node.below("connection").filter_map(|it| self.source(it).ok()?).collect() };
+        let starts: Vec<_> = branch.all("BranchInput").flat_map(sources).map(|source| source.element).collect();
+        let (mut boxes, mut ways_round) = (Vec::new(), Vec::new());
+        for ends in branch.all("BranchTrees").flat_map(Xml::elements).map(sources) {
+            let (mut due, mut seen): (Vec<_>, FxHashSet<_>) =
+                (ends.iter().map(|end| end.element).collect(), starts.iter().copied().collect());
+            let before = boxes.len();
+            while let Some(at) = due.pop() {
+                if seen.insert(at) {
+                    boxes.extend(elements[at].is_block().then_some(at));
+                    due.extend(elements[at].sources().map(|source| source.element));
+                }
+            }
+            if boxes.len() == before {
+                ways_round.extend(ends);
+            }
+        }
+        boxes.into_iter().for_each(|at| elements[at].bypasses.extend(ways_round.iter().cloned()));
+    }
+}
+
+fn output(node: Node, modifiers: Modifiers) -> Terminal {
+    terminal(node, "connectionPointOut", modifiers)
+}
+
+fn terminal(node: Node, point: &'static str, modifiers: Modifiers) -> Terminal {
+    Terminal {
+        name: node.name("formalParameter").unwrap_or_else(|| Name::new("")),
+        modifiers,
+        sources: Vec::new(),
+        expression: node.child(point).map(|point| point.text_in("expression")).filter(|text| !text.is_empty()),
+        is_loose: false,
+    }
+}
+
+/// An in-out variable has a set for each side, as in `negatedIn` and `negatedOut`.
+fn modifiers(node: Node, side: &str) -> Modifiers {
+    let mut found = Modifiers::default();
+    for attribute in node.attributes() {
+        match (attribute.name().strip_suffix(side), attribute.value().trim()) {
+            (Some("negated"), _) => found.is_negated = node.flag(attribute.name()),
+            (Some("edge"), "rising") => found.edge = Some(Edge::Rising),
+            (Some("edge"), "falling") => found.edge = Some(Edge::Falling),
+            (Some("storage"), "set") => found.latching = Some(Latching::Set),
+            (Some("storage"), "reset") => found.latching = Some(Latching::Reset),
+            _ => {}
+        }
+    }
+    found
+}
+
+fn kind(node: Node) -> ElementKind {
+    let unsupported = |what: &str| ElementKind::Faulty(Problem::unsupported(what));
+    match node.tag() {
+        "block" if node.below("STCode").next().is_some() => unsupported("Structured Text in an EXECUTE box"),
+        "block" => match node.name("typeName") {
+            Some(callee) => ElementKind::Block { callee, instance: node.name("instanceName") },
+            None => ElementKind::Faulty(Problem::new(Code::BadXml, "a block has no type")),
+        },
+        "inVariable" | "outVariable" | "inOutVariable" => ElementKind::Variable(node.text_in("expression")),
+        "contact" => ElementKind::Contact(node.text_in("variable"), modifiers(node, "")),
+        "coil" => ElementKind::Coil(node.text_in("variable")),
+        "leftPowerRail" => ElementKind::PowerRail,
+        "connector" | "continuation" => ElementKind::Junction(node.name("name").unwrap_or_else(|| Name::new(""))),
+        "comment" => ElementKind::Comment(node.text_in("content")),
+        "rightPowerRail" | "label" => ElementKind::Inert,
+        "jump" => unsupported("a jump"),
+        "return" => unsupported("a RETURN, which is a jump"),
+        "vendorElement" => match node.below("ElementType").next().and_then(|kind| kind.text()) {
+            Some("networktitle") => ElementKind::Title(node.text_in("alternativeText")),
+            // A branch only repeats wires that its elements have already.
+            _ if node.below("ParallelBranch").next().is_some() => ElementKind::Inert,
+            _ if node.below("connection").next().is_none() => ElementKind::Inert,
+            kind => unsupported(&format!("the vendor's own element {:?}", kind.unwrap_or("vendorElement"))),
+        },
+        other => unsupported(&format!("the element <{other}>")),
+    }
+}

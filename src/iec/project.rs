@@ -1,0 +1,292 @@
+//! A project as its file describes it, with the differences between file formats taken out.
+
+use super::problem::Problem;
+use crate::source::Dialect;
+use crate::source::Span;
+use crate::value::{Duration, Name, NameMap};
+
+#[derive(Debug)]
+pub struct Project {
+    pub dialect: Dialect,
+    /// Whether the user chose the dialect.
+    pub is_dialect_stated: bool,
+    /// Whether `%MW1` starts at byte 1, as in TwinCAT, and not at byte 2.
+    pub counts_bytes: bool,
+    pub name: Name,
+    /// The name of the first configuration, and where it stands.
+    pub configuration: Option<(Name, Span)>,
+    pub types: NameMap<Variable>,
+    pub pous: Vec<Pou>,
+    pub globals: Vec<Variable>,
+    /// What the configuration says of single instances. Each one's name is its path.
+    pub instance_settings: Vec<Variable>,
+    pub programs: Vec<ProgramInstance>,
+    /// What is wrong with the configuration.
+    pub problems: Vec<Problem>,
+}
+
+/// A program that the configuration runs.
+#[derive(Debug)]
+pub struct ProgramInstance {
+    pub name: Name,
+    pub pou: Name,
+    pub priority: u32,
+    pub trigger: Trigger,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Trigger {
+    EachScan,
+    Every(Duration),
+    /// At each rising edge of this expression.
+    Event(String),
+    Faulty(Problem),
+}
+
+#[derive(Clone, Debug)]
+pub struct Pou {
+    pub name: Name,
+    pub kind: PouKind,
+    pub doc: String,
+    /// A function's result is among them, as an output with the function's name.
+    pub variables: Vec<Variable>,
+    pub body: PouBody,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PouKind {
+    Program,
+    FunctionBlock,
+    Function,
+}
+
+/// Also a field of a structure, or a named type.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Name,
+    pub section: Section,
+    /// The named list of globals that holds it.
+    pub list: Option<Name>,
+    pub ty: TypeRef,
+    pub initial: Option<Initial>,
+    pub address: Option<String>,
+    pub is_constant: bool,
+    pub is_retained: bool,
+    pub doc: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Section {
+    Input,
+    Output,
+    InOut,
+    Local,
+    Temporary,
+    Global,
+}
+
+#[derive(Clone, Debug)]
+pub enum TypeRef {
+    /// Elementary, declared in the project, or a function block.
+    Named(Name),
+    String(Option<String>),
+    Array(Vec<[String; 2]>, Box<TypeRef>),
+    /// Each value, and its number if that is stated.
+    Enum(Vec<(Name, Option<String>)>),
+    /// The lower limit, and the base type.
+    Subrange(String, Box<TypeRef>),
+    Struct(Vec<Variable>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Initial {
+    Simple(String),
+    /// Each value with how often it is repeated.
+    Array(Vec<(usize, Option<Initial>)>),
+    Struct(Vec<(Name, Initial)>),
+}
+
+#[derive(Clone, Debug)]
+pub enum PouBody {
+    Drawn(Notation, Vec<DrawnElement>),
+    /// It is missing, or in a language that is not lowered yet.
+    Faulty(Problem),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Notation {
+    Fbd,
+    Ladder,
+    Cfc,
+}
+
+#[derive(Clone, Debug)]
+pub struct DrawnElement {
+    pub kind: ElementKind,
+    pub position: Pixel,
+    /// The `executionOrderId`, or 0.
+    pub order: u64,
+    pub inputs: Vec<Terminal>,
+    pub outputs: Vec<Terminal>,
+    /// For a block in a branch, the ends of the branches beside it whose power keeps it from being called.
+    pub bypasses: Vec<Source>,
+    pub span: Span,
+}
+
+/// A place on the author's sheet.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pixel {
+    pub x: i32,
+    pub y: i32,
+}
+
+#[derive(Clone, Debug)]
+pub enum ElementKind {
+    Block {
+        callee: Name,
+        instance: Option<Name>,
+    },
+    /// A box that reads its expression, writes it, or both.
+    Variable(String),
+    Contact(String, Modifiers),
+    Coil(String),
+    PowerRail,
+    /// A connector or a continuation of this name, which passes on what it receives.
+    Junction(Name),
+    Comment(String),
+    /// The comment with which CODESYS starts each network.
+    Title(String),
+    /// It has no effect, as a label or the right power rail.
+    Inert,
+    Faulty(Problem),
+}
+
+/// A pin, or the one end of a contact, a coil or a variable box.
+#[derive(Clone, Debug)]
+pub struct Terminal {
+    pub name: Name,
+    pub modifiers: Modifiers,
+    pub sources: Vec<Source>,
+    /// A variable or a value written at the pin, in place of a wire.
+    pub expression: Option<String>,
+    /// Whether a wire leads from it to nothing.
+    pub is_loose: bool,
+}
+
+/// Where a wire comes from.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// A position among the body's elements.
+    pub element: usize,
+    pub pin: Option<Name>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Modifiers {
+    pub is_negated: bool,
+    pub edge: Option<Edge>,
+    pub latching: Option<Latching>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Edge {
+    Rising,
+    Falling,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Latching {
+    Set,
+    Reset,
+}
+
+impl Pou {
+    pub fn elements(&self) -> &[DrawnElement] {
+        if let PouBody::Drawn(_, elements) = &self.body { elements } else { &[] }
+    }
+
+    pub fn notation(&self) -> Notation {
+        if let PouBody::Drawn(notation, _) = self.body { notation } else { Notation::Fbd }
+    }
+}
+
+impl ProgramInstance {
+    pub fn period(&self) -> Option<Duration> {
+        if let Trigger::Every(period) = self.trigger { Some(period) } else { None }
+    }
+}
+
+impl Variable {
+    pub fn new(name: Name, section: Section, ty: TypeRef, span: Span) -> Self {
+        let (list, initial, address, doc) = Default::default();
+        Self { name, section, list, ty, initial, address, is_constant: false, is_retained: false, doc, span }
+    }
+
+    /// The variable that an address such as `%IX0.1` stands for when it is used as a name.
+    pub fn direct(name: &str, span: Span) -> Option<Self> {
+        let address = name.strip_prefix('%')?.to_ascii_uppercase();
+        let ty = match address.chars().nth(1)? {
+            'B' => "BYTE",
+            'W' => "WORD",
+            'D' => "DWORD",
+            'L' => "LWORD",
+            _ => "BOOL",
+        };
+        let variable =
+            Self::new(Name::new(&address.replace('.', "_")), Section::Local, TypeRef::Named(Name::new(ty)), span);
+        Some(Self { address: Some(format!("%{address}")), ..variable })
+    }
+
+    /// What tells one global from another.
+    pub fn qualified_name(&self) -> Name {
+        let qualify = |list: &Name| Name::new(&format!("{}.{}", list.as_str(), self.name.as_str()));
+        self.list.as_ref().map_or_else(|| self.name.clone(), qualify)
+    }
+
+    /// Its address, unless that is left open as in `%I*`.
+    pub fn location(&self) -> Option<&String> {
+        self.address.as_ref().filter(|address| !address.contains('*'))
+    }
+
+    /// Whether the hardware writes it.
+    pub fn is_physical_input(&self) -> bool {
+        self.address.as_ref().is_some_and(|address| address.starts_with("%I"))
+    }
+}
+
+impl DrawnElement {
+    pub fn sources(&self) -> impl DoubleEndedIterator<Item = &Source> {
+        self.inputs.iter().flat_map(|pin| &pin.sources)
+    }
+
+    pub fn is_block(&self) -> bool {
+        matches!(self.kind, ElementKind::Block { .. })
+    }
+
+    /// The variable that it writes, or would write if it had a wire.
+    pub fn target(&self) -> Option<&str> {
+        match &self.kind {
+            ElementKind::Coil(target) => Some(target),
+            // A box that can also be read needs no wire into it.
+            ElementKind::Variable(target) if self.outputs.is_empty() || self.sources().next().is_some() => Some(target),
+            _ => None,
+        }
+    }
+
+    /// Whether what it gives depends on what it receives at that moment.
+    pub fn is_relay(&self) -> bool {
+        matches!(self.kind, ElementKind::Contact(..) | ElementKind::Coil(_) | ElementKind::Junction(_))
+    }
+
+    /// Each expression in it.
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        let own = match &self.kind {
+            ElementKind::Variable(text) | ElementKind::Contact(text, _) | ElementKind::Coil(text) => Some(text),
+            _ => None,
+        };
+        own.into_iter().chain(self.inputs.iter().chain(&self.outputs).flat_map(|pin| &pin.expression))
+    }
+}

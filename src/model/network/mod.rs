@@ -1,0 +1,228 @@
+//! The body of a block as boxes and wires, in no language's syntax.
+//!
+//! A sheet is drawn from it whatever language the block was written in. An IEC body is lowered to one, which is then
+//! [assembled](assemble) into a unit.
+
+mod assemble;
+mod notation;
+mod source_map;
+mod term;
+mod wires;
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+pub use assemble::{Blocks, assemble};
+pub use notation::spelled;
+pub use source_map::MappedElement;
+pub use term::{Application, Selector, SignalRead, Term};
+
+use super::{Declaration, Role};
+use crate::primitives::{Primitive, Typing};
+use crate::source::{Diagnostic, Dialect, Span};
+use crate::value::{Duration, Kind, Name, NameMap, Type, Value};
+
+#[derive(Debug)]
+pub struct Network {
+    pub name: Name,
+    pub doc: String,
+    pub span: Span,
+    /// The time between scans, if it is the one that is run.
+    pub period: Option<Duration>,
+    pub nodes: Vec<NetworkNode>,
+    pub notes: Vec<Note>,
+    /// The elements of the source that the nodes stand for, if those are others than the nodes.
+    pub source_map: Vec<MappedElement>,
+    /// What is wrong with it. With an error it can be drawn, and not run.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A pin, a constant, a named wire or a box.
+#[derive(Debug)]
+pub struct NetworkNode {
+    pub name: Name,
+    pub role: Role,
+    pub declaration: Declaration,
+    /// Its initial value is the type's default. A box may have none, and then has that of its only output.
+    pub ty: Option<Type>,
+    pub kind: NodeKind,
+    /// Its top left corner in grid units, if its author placed it.
+    pub position: Option<[i32; 2]>,
+}
+
+#[derive(Debug)]
+pub enum NodeKind {
+    Input,
+    Constant(Value),
+    Wire(Term),
+    Box(BlockCall),
+}
+
+#[derive(Debug)]
+pub struct BlockCall {
+    pub block: BlockRef,
+    /// Every input in order, after EN if that has a wire.
+    pub inputs: Vec<Connection>,
+    pub outputs: Vec<Name>,
+    /// A TIME.
+    pub every: Option<Term>,
+}
+
+#[derive(Clone, Debug)]
+pub enum BlockRef {
+    Primitive(&'static Primitive, Typing),
+    Network(Arc<Network>),
+    /// What this name means in the diagram language, and the type for its parameter if it takes one.
+    Named(Name, Option<Type>),
+}
+
+/// What is on an input pin.
+#[derive(Clone, Debug)]
+pub struct Connection {
+    pub pin: Name,
+    pub term: Option<Term>,
+    pub is_parameter: bool,
+    /// Of what is written there.
+    pub span: Option<Span>,
+}
+
+/// A comment on the sheet.
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub text: String,
+    pub position: [i32; 2],
+}
+
+/// A file in another language than the diagram language, as the compiler sees it.
+pub trait ForeignFile: Debug + Send + Sync {
+    /// What runs when the file is opened, or else the block called `top`.
+    fn diagram(&self, top: Option<&str>) -> Result<Arc<Network>, Box<Diagnostic>>;
+    /// What a file that uses it can call.
+    fn blocks(&self) -> NameMap<Arc<Network>>;
+    fn types(&self) -> NameMap<Type>;
+    fn dialect(&self) -> Dialect;
+
+    /// The built-in library that holds each [`BlockRef::Named`] of its networks.
+    fn library(&self) -> &'static str;
+}
+
+impl Network {
+    pub fn pins(&self, role: Role) -> impl Iterator<Item = &Name> {
+        self.nodes.iter().filter(move |node| node.role == role).map(|node| &node.name)
+    }
+
+    /// Its nodes but the constants.
+    pub fn signals(&self) -> impl Iterator<Item = &NetworkNode> {
+        self.nodes.iter().filter(|node| !node.is_constant())
+    }
+
+    /// The enumerations and structures in it, each once and after those that it holds.
+    pub fn named_types(&self) -> Vec<(Name, Type)> {
+        fn add(ty: &Type, seen: &mut NameMap<()>, found: &mut Vec<(Name, Type)>) {
+            let ty = ty.innermost();
+            let (name, fields) = match ty.kind() {
+                Kind::Enum(enumeration) => (&enumeration.name, &[][..]),
+                Kind::Struct(name, fields) => (name, &fields[..]),
+                _ => return,
+            };
+            if seen.insert(name.clone(), ()).is_none() {
+                fields.iter().for_each(|field| add(&field.ty, seen, found));
+                found.push((name.clone(), ty.clone()));
+            }
+        }
+        let (mut seen, mut found) = Default::default();
+        for node in &self.nodes {
+            node.ty.iter().for_each(|ty| add(ty, &mut seen, &mut found));
+            for term in node.kind.terms() {
+                term.walk(&mut |part| part.as_literal().into_iter().for_each(|it| add(&it.ty, &mut seen, &mut found)));
+            }
+        }
+        found
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &BlockCall> {
+        self.nodes.iter().filter_map(|node| if let NodeKind::Box(call) = &node.kind { Some(call) } else { None })
+    }
+
+    /// The networks that it needs, each once and after those that it needs itself.
+    pub fn callees(&self) -> Vec<&Arc<Self>> {
+        fn add<'a>(network: &'a Network, seen: &mut NameMap<()>, found: &mut Vec<&'a Arc<Network>>) {
+            for call in network.calls() {
+                if let BlockRef::Network(inner) = &call.block
+                    && seen.insert(inner.name.clone(), ()).is_none()
+                {
+                    add(inner, seen, found);
+                    found.push(inner);
+                }
+            }
+        }
+        let mut found = Vec::new();
+        add(self, &mut NameMap::default(), &mut found);
+        found
+    }
+}
+
+impl NetworkNode {
+    pub fn is_constant(&self) -> bool {
+        matches!(self.kind, NodeKind::Constant(_))
+    }
+}
+
+impl NodeKind {
+    /// All that feeds it.
+    pub fn terms(&self) -> Vec<&Term> {
+        match self {
+            Self::Input | Self::Constant(_) => Vec::new(),
+            Self::Wire(term) => vec![term],
+            Self::Box(call) => call.inputs.iter().filter_map(|input| input.term.as_ref()).collect(),
+        }
+    }
+    pub fn terms_mut(&mut self) -> Vec<&mut Term> {
+        match self {
+            Self::Input | Self::Constant(_) => Vec::new(),
+            Self::Wire(term) => vec![term],
+            Self::Box(call) => call.inputs.iter_mut().filter_map(|input| input.term.as_mut()).collect(),
+        }
+    }
+
+    /// A call that is not written as an operator is a box, with pins that can be watched and forced.
+    pub fn of_term(term: Term) -> Self {
+        match term {
+            Term::Apply(application) if !application.is_operator => Self::Box(BlockCall::of(*application)),
+            other => Self::Wire(other),
+        }
+    }
+}
+
+impl BlockCall {
+    /// What is wired to its EN.
+    pub fn enable(&self) -> Option<&Term> {
+        self.inputs.first().filter(|input| input.pin.is("EN"))?.term.as_ref()
+    }
+
+    pub fn period(&self) -> Option<Duration> {
+        Some(Duration::from_bits(self.every.as_ref()?.as_literal()?.leaves[0]))
+    }
+    pub fn of(Application { block, typing, arguments, .. }: Application) -> Self {
+        let inputs =
+            arguments.into_iter().enumerate().map(|(at, term)| Connection::new(block.pin_name(at), Some(term)));
+        let outputs = block.outputs.iter().map(|pin| pin.name.clone()).collect();
+        Self { block: BlockRef::Primitive(block, typing), inputs: inputs.collect(), outputs, every: None }
+    }
+}
+
+impl BlockRef {
+    pub fn name(&self) -> &Name {
+        match self {
+            Self::Primitive(primitive, _) => &primitive.name,
+            Self::Network(network) => &network.name,
+            Self::Named(name, _) => name,
+        }
+    }
+}
+
+impl Connection {
+    pub fn new(pin: Name, term: Option<Term>) -> Self {
+        Self { pin, term, is_parameter: false, span: None }
+    }
+}
