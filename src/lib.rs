@@ -45,7 +45,12 @@ mod workbench;
 /// The `fbdsim` executable's entry point. It is no part of the stable interface.
 #[doc(hidden)]
 pub use cli::main as run_command_line;
-pub use embedding::{Error, Reading, Simulator};
+pub use embedding::{Builder, Diagnostic, Error, Place, Reading, Signal, Simulator};
+pub use source::Dialect;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
 
 /// Private modules, opened to this crate's own benchmarks. They change without notice.
 #[cfg(feature = "internals")]
@@ -62,7 +67,7 @@ pub mod internals {
     pub use crate::model::ActionKind;
     pub use crate::simulator::Action;
     pub use crate::simulator::why::why;
-    pub use crate::simulator::{Retained, Session};
+    pub use crate::simulator::{Retained, Session, scan_with};
     pub use crate::source::Source;
     #[cfg(feature = "gui")]
     pub use crate::ui::{App, Launch};

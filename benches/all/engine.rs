@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use divan::Bencher;
-use fbdsim::internals::{Engine, Options, Retained, Session, Source, compile};
+use fbdsim::internals::{Action, ActionKind, Engine, Options, Retained, Session, Source, compile, scan_with};
 
 use crate::workloads::{field, life, plant, tangle};
 
@@ -97,6 +97,22 @@ fn cost_of_a_bad_value(BadValue { divisor, marked, kept, .. }: BadValue) {
         bad.update_overrides(&nodes, |_, imposed| imposed.is_bad = true);
     }
     eprintln!("{:.2} times a plain scan", ratio(|| bad.scan(), || good.scan()));
+}
+
+/// A scan of 100,000 registers in which a `writable` is set, over a plain one. The result is the line that it prints.
+#[divan::bench(sample_count = 1, sample_size = 1)]
+fn cost_of_setting_a_writable() {
+    let text = "diagram Registers {
+        in step: INT = 1
+        out count[n < 100000]: INT = prev count[n] + step
+        out setpoint: INT at %MW0 writable = prev setpoint
+    }";
+    let (mut written, mut plain) = (engine(text), engine(text));
+    let program = written.program().clone();
+    let target = program.target("setpoint").expect("the diagram has this signal");
+    let value = program.value("5", &target.ty).expect("5 is an INT");
+    let set = [Action::new(ActionKind::Set, target, Some(value)).expect("it is writable")];
+    eprintln!("{:.2} times a plain scan", ratio(|| scan_with(&mut written, &set), || plain.scan()));
 }
 
 /// The median over many turns, each long enough to hold its share of snapshots.
