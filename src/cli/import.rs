@@ -23,7 +23,7 @@ pub struct Import {
     /// Make this POU the diagram, in place of what the project runs
     #[arg(long, value_name = "NAME")]
     top: Option<String>,
-    /// Whose blocks the project expects: openplc, openplc4 or codesys [default: those of the tool that wrote it]
+    /// Whose rules the project runs by: openplc, openplc4 or codesys [default: those of the tool that wrote it]
     #[arg(long, value_name = "NAME")]
     dialect: Option<Dialect>,
 }

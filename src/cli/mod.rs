@@ -88,7 +88,7 @@ struct Loading {
     /// The value of SEED [default: 0, or a fresh one in the window]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Whose blocks a PLCopen project expects: openplc or codesys [default: those of the tool that wrote it]
+    /// Whose rules a PLCopen project runs by: openplc, openplc4 or codesys [default: those of the tool that wrote it]
     #[arg(long, value_name = "NAME")]
     dialect: Option<Dialect>,
 }

@@ -87,7 +87,7 @@ fn statement(network: &Network, node: &NetworkNode, ty: Option<String>) -> Strin
         NodeKind::Constant(value) => return format!("{}const {head} = {value}\n", comment("//", &declaration.doc)),
         NodeKind::Input => {
             let default = node.ty.as_ref().and_then(initial_value).map(|value| format!(" = {value}"));
-            format!("in {head}{address}{}", default.unwrap_or_default())
+            format!("in  {head}{address}{}", default.unwrap_or_default())
         }
         NodeKind::Wire(term) => format!("{role}{head} = {}{address}", network.show(term)),
         NodeKind::Box(call) => format!("{role}{head} = {}{address}", box_call(network, call)),
@@ -117,5 +117,9 @@ fn box_call(network: &Network, call: &BlockCall) -> String {
     }
     arguments.extend(enable);
     let every = call.every.as_ref().map(|every| format!(" every {}", network.show(every)));
-    format!("{}({}){}", spelled(call.block.name()), arguments.join(", "), every.unwrap_or_default())
+    let name = match &call.block {
+        BlockRef::Primitive(primitive, _) => primitive.name.to_string(),
+        block => spelled(block.name()),
+    };
+    format!("{name}({}){}", arguments.join(", "), every.unwrap_or_default())
 }

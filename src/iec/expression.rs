@@ -82,7 +82,7 @@ pub fn parse(text: &str, rules: &Rules) -> Checked<Expression> {
     let mut parser = Parser { tokens: tokens.collect(), at: 0, depth: 0, unary };
     let whole = parser.binary(0).filter(|_| parser.at == parser.tokens.len());
     whole.ok_or_else(|| match text.chars().take(80).collect::<String>() {
-        start if start.is_empty() => Problem::new(Code::Syntax, "an element has no variable or value on it"),
+        start if start.is_empty() => Problem::new(Code::Syntax, "a value is missing"),
         start if parser.depth > limits::DEPTH => Problem::new(Code::Syntax, format!("`{start}` is nested too deeply")),
         start => {
             let problem = Problem::new(Code::Syntax, format!("`{start}` is not a variable, a value or an expression"));

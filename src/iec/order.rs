@@ -46,7 +46,7 @@ fn in_rows(mut group: Vec<usize>, elements: &[DrawnElement]) -> Vec<usize> {
 /// Some tools run boxes from the top down, and some in the order of the file. This finds the variables that would be
 /// read or left with another value in that order.
 #[derive(Default)]
-pub struct Races {
+pub struct OrderHazards {
     /// The element whose turn it is, if its position decided that.
     pub turn: Option<usize>,
     uses: NameMap<Uses>,
@@ -62,14 +62,14 @@ struct Uses {
     is_found: bool,
 }
 
-impl Races {
+impl OrderHazards {
     pub fn note(&mut self, name: &Name, is_write: bool) {
         let Some(turn) = self.turn else { return };
         let uses = self.uses.entry(name.clone()).or_default();
-        let is_race = uses.writer.max(uses.reader.filter(|_| is_write)) > Some(turn);
+        let is_hazard = uses.writer.max(uses.reader.filter(|_| is_write)) > Some(turn);
         let latest = if is_write { &mut uses.writer } else { &mut uses.reader };
         *latest = Some(turn).max(*latest);
-        if is_race && !std::mem::replace(&mut uses.is_found, true) {
+        if is_hazard && !std::mem::replace(&mut uses.is_found, true) {
             self.found.push((name.clone(), turn));
         }
     }

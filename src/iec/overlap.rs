@@ -1,15 +1,17 @@
 //! Variables that share memory, because their addresses overlap.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::project::{Project, Variable};
+use crate::value::{Kind, Scalar, Type};
 
 #[derive(Debug)]
 pub struct Overlaps {
     /// Of the variables that start at each bit of an area, the first of the widest.
-    widest: FxHashMap<(char, u64), (Range<u64>, Variable)>,
+    widest: BTreeMap<(char, u64), (Range<u64>, Variable)>,
     /// Every variable that has an address, for those that are not laid out in memory.
     first_at: FxHashMap<String, Variable>,
     /// Those with an initial value.
@@ -57,9 +59,17 @@ impl Overlaps {
         let Some((area, bits)) = self.bits(variable) else {
             return self.first_at.get(variable.location()?).map(|whole| Overlap { whole, first_bit: 0 });
         };
-        let starts = (bits.start.saturating_sub(63)..=bits.start).filter_map(|start| self.widest.get(&(area, start)));
-        let (whole_bits, whole) = starts.into_iter().find(|(whole, _)| whole.end >= bits.end)?;
+        let mut starts = self.widest.range((area, bits.start.saturating_sub(63))..=(area, bits.start));
+        let (_, (whole_bits, whole)) = starts.find(|(_, (whole, _))| whole.end >= bits.end)?;
         Some(Overlap { whole, first_bit: (bits.start - whole_bits.start) as u32 })
+    }
+
+    /// A variable that lies in this one's memory only because its type is larger than its address says.
+    pub fn overrun_by(&self, variable: &Variable, ty: &Type) -> Option<&Variable> {
+        let (area, bits) = self.bits(variable).filter(|(_, bits)| bits.end - bits.start > 1)?;
+        let end = bits.start + 8 * least_bytes(ty);
+        let beyond = (bits.end < end).then(|| self.widest.range((area, bits.end)..(area, end)))?;
+        beyond.map(|(_, (_, inner))| inner).next()
     }
 
     /// The others in a variable's memory that have an initial value, each with its first bit.
@@ -85,5 +95,17 @@ impl Overlaps {
             _ => return None,
         };
         Some((area, first..first + width))
+    }
+}
+
+/// The size of a type in CODESYS, without the padding, which depends on the device.
+fn least_bytes(ty: &Type) -> u64 {
+    match ty.kind() {
+        _ if let Some((bounds, element)) = ty.element() => bounds.count as u64 * least_bytes(element),
+        Kind::Scalar(Scalar::Time) => 4,
+        Kind::Scalar(scalar) => scalar.repr().width().div_ceil(8).into(),
+        Kind::String(capacity) => u64::from(*capacity) + 1,
+        Kind::Enum(_) => 2,
+        _ => ty.fields().iter().map(|field| least_bytes(&field.ty)).sum(),
     }
 }

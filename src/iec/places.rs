@@ -67,8 +67,9 @@ fn by_wires(elements: &[DrawnElement]) -> Vec<usize> {
 
     let mut from_the_top: Vec<_> = (0..elements.len()).filter(counts).collect();
     from_the_top.sort_by_key(|at| elements[*at].position.y);
-    // An element that has lost its wire belongs to the rung that it stands in.
-    let is_stray = |at: usize| sizes[&groups[at]] == 1 && elements[at].sources().next().is_none();
+    // A coil, a contact or a variable box that has lost its wire belongs to the rung that it stands in.
+    let needs_wire = |at: usize| elements[at].passes_power() || matches!(elements[at].kind, ElementKind::Variable(_));
+    let is_stray = |at: usize| needs_wire(at) && sizes[&groups[at]] == 1 && elements[at].sources().next().is_none();
     let (mut numbers, mut of_group) = (vec![1; elements.len()], FxHashMap::default());
     for at in from_the_top.iter().copied().filter(|at| !is_stray(*at)) {
         let next = of_group.len() + 1;

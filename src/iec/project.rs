@@ -47,6 +47,8 @@ pub enum Trigger {
 #[derive(Clone, Debug)]
 pub struct Pou {
     pub name: Name,
+    /// The name in the file. A copy that is made for one instance keeps this one.
+    pub declared_name: Name,
     pub kind: PouKind,
     pub doc: String,
     /// A function's result is among them, as an output with the function's name.
@@ -208,6 +210,14 @@ impl Pou {
         if let PouBody::Drawn(_, elements) = &self.body { elements } else { &[] }
     }
 
+    /// Whether its body writes the variable, or a part of it.
+    pub fn writes(&self, variable: &Name) -> bool {
+        let at_pins =
+            self.elements().iter().flat_map(|element| &element.outputs).filter_map(|pin| pin.expression.as_deref());
+        let mut targets = self.elements().iter().filter_map(DrawnElement::target).chain(at_pins);
+        targets.any(|target| target.split(['.', '[']).next().is_some_and(|root| Name::new(root.trim()) == *variable))
+    }
+
     pub fn notation(&self) -> Notation {
         if let PouBody::Drawn(notation, _) = self.body { notation } else { Notation::Fbd }
     }
@@ -277,7 +287,7 @@ impl DrawnElement {
     }
 
     /// Whether what it gives depends on what it receives at that moment.
-    pub fn is_relay(&self) -> bool {
+    pub fn passes_power(&self) -> bool {
         matches!(self.kind, ElementKind::Contact(..) | ElementKind::Coil(_) | ElementKind::Junction(_))
     }
 

@@ -15,10 +15,10 @@ pub fn apply(project: &mut Project) {
         }
     }
     for at in 0..project.globals.len() {
-        push_inwards(&mut project.globals[at], &mut project.pous, 0);
+        specialise_instance(&mut project.globals[at], &mut project.pous, 0);
     }
     for pou in 0..project.pous.len() {
-        push_all_inwards(pou, &mut project.pous, 0);
+        specialise_instances_in(pou, &mut project.pous, 0);
     }
 }
 
@@ -40,7 +40,7 @@ fn configure(project: &mut Project, setting: &Variable) -> Checked<()> {
 
 /// `path` is not empty.
 fn set(pou: usize, path: &[Name], setting: &Variable, pous: &mut Vec<Pou>) -> Checked<()> {
-    let Pou { name, variables, .. } = &pous[pou];
+    let Pou { declared_name: name, variables, .. } = &pous[pou];
     let Some(at) = variables.iter().position(|variable| variable.name == path[0]) else {
         let problem =
             Problem::new(Code::UnknownName, format!("`{}` is not declared in `{}`", path[0].as_str(), name.as_str()));
@@ -72,23 +72,23 @@ fn with_member(whole: Option<Initial>, path: &[Name], value: &Initial) -> Initia
     Initial::Struct(members)
 }
 
-fn push_all_inwards(pou: usize, pous: &mut Vec<Pou>, depth: usize) {
+fn specialise_instances_in(pou: usize, pous: &mut Vec<Pou>, depth: usize) {
     for at in 0..pous[pou].variables.len() {
         if matches!(pous[pou].variables[at].initial, Some(Initial::Struct(_))) {
             let mut variable = pous[pou].variables[at].clone();
-            push_inwards(&mut variable, pous, depth);
+            specialise_instance(&mut variable, pous, depth);
             pous[pou].variables[at] = variable;
         }
     }
 }
 
-/// The caller gives an instance's inputs their initial values. The others have to be in its POU.
-fn push_inwards(instance: &mut Variable, pous: &mut Vec<Pou>, depth: usize) {
+/// The caller gives an instance's inputs their initial values. Those of what the instance writes have to be in its POU.
+fn specialise_instance(instance: &mut Variable, pous: &mut Vec<Pou>, depth: usize) {
     let (Some(block), Some(Initial::Struct(members))) = (block_of(instance, pous), &mut instance.initial) else {
         return;
     };
-    let inner =
-        |name: &Name| pous[block].variables.iter().position(|it| it.name == *name && it.section != Section::Input);
+    let is_own = |variable: &Variable| variable.section != Section::Input || pous[block].writes(&variable.name);
+    let inner = |name: &Name| pous[block].variables.iter().position(|it| it.name == *name && is_own(it));
     let values: Vec<_> = members.iter().filter_map(|(name, value)| Some((inner(name)?, value.clone()))).collect();
     if values.is_empty() || depth >= limits::DEPTH || pous.len() >= limits::SPECIALISATIONS {
         return;
@@ -103,7 +103,7 @@ fn push_inwards(instance: &mut Variable, pous: &mut Vec<Pou>, depth: usize) {
             (_, value) => value,
         });
     }
-    push_all_inwards(own, pous, depth + 1);
+    specialise_instances_in(own, pous, depth + 1);
 }
 
 fn block_of(variable: &Variable, pous: &[Pou]) -> Option<usize> {

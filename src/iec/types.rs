@@ -167,6 +167,10 @@ impl<'a> Types<'a> {
     fn leaves(&mut self, initial: &Initial, ty: &Type, locals: &Locals) -> Checked<Vec<Bits>> {
         let mut leaves = ty.default_leaves();
         match initial {
+            // Older tools write a list without its brackets.
+            Initial::Simple(text) if ty.element().is_some() && text.contains(',') && !text.starts_with('[') => {
+                return self.leaves(&expression::initial(&format!("[{text}]")), ty, locals);
+            }
             Initial::Simple(text) => {
                 let value = self.constant(&expression::parse(text, self.project.dialect.rules())?, ty, locals);
                 let misfit = || Problem::new(Code::TypeMismatch, format!("`{text}` is not a constant of type {ty}"));

@@ -35,6 +35,23 @@ fn a_recording_brings_its_seed_period_length_and_retained_values() {
 }
 
 #[test]
+fn a_recording_of_version_2_opens_and_is_what_is_written_today() {
+    let sample = include_str!("../formats/recording-2.jsonl");
+    let folder = Folder::with(&[
+        ("counter.fbd", include_str!("../formats/counter.fbd")),
+        ("run.jsonl", sample),
+        ("store.json", STORE),
+    ]);
+    let trace = fbdsim(&folder, "run counter.fbd --inputs run.jsonl --watch total,lucky --rows changes").ok();
+    assert_eq!(trace, "scan,total,lucky\n0,40,1\n1,43,1\n4,45,1\n");
+    let serve =
+        "serve counter.fbd --modbus 0 --seed 7 --period 20ms --scans 12 --retained store.json --record new.jsonl";
+    fbdsim(&folder, serve).ok();
+    let header = sample.lines().next().unwrap().replace("\"events\":3", "\"events\":0");
+    assert_eq!(folder.read("new.jsonl"), header + "\n");
+}
+
+#[test]
 fn a_recording_whose_sources_differ_from_the_file_needs_a_choice() {
     let (folder, run) = (folder(), "run counter.fbd --inputs edited.jsonl");
     let ran = fbdsim(&folder, run);

@@ -84,3 +84,11 @@ fn unsaved_work_of_format_1_opens() {
     assert!(found.has_changes() && found.draft().is_only_incomplete());
     assert!(found.main().text.contains("command start"));
 }
+
+#[test]
+fn unsaved_work_of_format_1_on_a_project_opens_as_the_diagram_that_it_holds() {
+    let found = recovery::read(&Desktop, include_str!("../../../tests/formats/unsaved-project-1.json")).unwrap();
+    assert!(found.has_changes() && found.draft().errors().is_empty());
+    assert!(found.main().text.contains("out x: INT = x_1 * 100"));
+    assert!(found.main().is_generated, "it must never be saved over the project");
+}

@@ -10,7 +10,7 @@ use crate::primitives::{Pin, PinType, Typing};
 use crate::source::Span;
 use crate::value::{Name, Scalar, Type};
 
-/// Those that are built-in blocks of the same name. Our other built-in blocks must never stand in for a library's.
+/// The standard's function blocks, each a built-in block of the same name. Our other built-in blocks must never stand in for a library's.
 pub const STANDARD: &str = "RS SR R_TRIG F_TRIG TON TOF TP CTU CTD CTUD";
 
 /// A pin of a macro in a dialect's library.

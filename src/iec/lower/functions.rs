@@ -1,6 +1,6 @@
 //! The functions of the standard: which type each call works in, and what it gives.
 
-use super::operand::{Firmness, Operand, all, constant, conversion, zero};
+use super::operand::{Operand, TypeOrigin, all, constant, conversion, zero};
 use crate::iec::dialect::Rules;
 use crate::iec::problem::{Checked, Problem};
 use crate::model::network::{Application, Term};
@@ -8,8 +8,8 @@ use crate::primitives::{self, Class, PinType, Primitive};
 use crate::source::Code;
 use crate::value::{Kind, Name, Number, Scalar, Type, Value};
 
-/// Those that are built-in blocks of the same name. Our other built-in blocks must never stand in for a library's.
-const FUNCTIONS: &str = "AND OR XOR NOT MOVE SEL MUX MIN MAX LIMIT EQ NE LT LE GT GE ADD SUB MUL DIV MOD NEG ABS EXPT \
+/// The standard's functions, each a built-in block of the same name. Our other built-in blocks must never stand in for a library's.
+pub const FUNCTIONS: &str = "AND OR XOR NOT MOVE SEL MUX MIN MAX LIMIT EQ NE LT LE GT GE ADD SUB MUL DIV MOD NEG ABS EXPT \
                          SQRT LN LOG EXP SIN COS TAN ASIN ACOS ATAN TRUNC SHL SHR ROL ROR";
 const ARITHMETIC: [&str; 6] = ["ADD", "SUB", "MUL", "DIV", "MOD", "NEG"];
 
@@ -147,12 +147,12 @@ impl FunctionCall<'_> {
         let generic: Vec<_> = generic.filter_map(|(_, wire)| wire.as_ref()).collect();
         let nominal = self.generic_type(primitive, &generic)?;
         let t = self.working_type(name, &nominal, &generic);
-        let typing = match generic.iter().any(|wire| wire.is_typed()) || self.wanted == Some(&t) {
-            _ if primitive.outputs[0].ty != PinType::T => Firmness::Declared,
-            true if t != nominal => nominal.as_scalar().map_or(Firmness::Declared, Firmness::Widened),
-            true => Firmness::Declared,
-            false if t == Type::BOOL => Firmness::Declared,
-            false => Firmness::OfNumbers,
+        let type_origin = match generic.iter().any(|wire| wire.is_typed()) || self.wanted == Some(&t) {
+            _ if primitive.outputs[0].ty != PinType::T => TypeOrigin::Declared,
+            true if t != nominal => nominal.as_scalar().map_or(TypeOrigin::Declared, TypeOrigin::Widened),
+            true => TypeOrigin::Declared,
+            false if t == Type::BOOL => TypeOrigin::Declared,
+            false => TypeOrigin::OfNumbers,
         };
 
         // One wire has to say what the type is, for a reader of the sheet and of the printed diagram.
@@ -180,7 +180,7 @@ impl FunctionCall<'_> {
             });
         }
         let ty = application.result_type();
-        Ok(Operand { typing, ..Operand::new(self.term_of(application), ty) })
+        Ok(Operand { type_origin, ..Operand::new(self.term_of(application), ty) })
     }
 
     fn term_of(&self, application: Application) -> Term {
@@ -211,11 +211,12 @@ impl FunctionCall<'_> {
             _ => suited(&wire.nominal(), class),
         };
         if let Some(misfit) = typed().find(|wire| !class.admits(&type_of(wire))) {
-            return Err(misfit.mismatch(&class.to_string(), self.who).0);
+            return Err(misfit.mismatch(&class.to_string(), self.who));
         }
         let untyped = wires.iter().filter(|wire| !wire.is_typed());
         let Some(joined) = typed().map(type_of).reduce(join) else {
-            let are_bits = wires.iter().all(|wire| matches!(wire.typing, Firmness::Number(Number::Integer(0 | 1))));
+            let are_bits =
+                wires.iter().all(|wire| matches!(wire.type_origin, TypeOrigin::Number(Number::Integer(0 | 1))));
             let fits = |ty: &&Type| {
                 class.admits(ty) && wires.iter().all(|wire| (*wire).clone().fitted(ty, String::new).is_ok())
             };
@@ -225,9 +226,9 @@ impl FunctionCall<'_> {
                 None => class.default_type(untyped.map(|wire| wire.ty.clone()).reduce(join)),
             });
         };
-        Ok(untyped.fold(joined, |ty, wire| match (ty.as_scalar().filter(|ty| ty.is_integer()), wire.typing) {
+        Ok(untyped.fold(joined, |ty, wire| match (ty.as_scalar().filter(|ty| ty.is_integer()), wire.type_origin) {
             (Some(_), _) if wire.ty.as_scalar().is_some_and(Scalar::is_real) => suited(&ty, Class::Real),
-            (Some(scalar), Firmness::Number(number)) if scalar.accept(number).is_none() => join(ty, wire.ty.clone()),
+            (Some(scalar), TypeOrigin::Number(number)) if scalar.accept(number).is_none() => join(ty, wire.ty.clone()),
             _ => ty,
         }))
     }
@@ -236,7 +237,7 @@ impl FunctionCall<'_> {
     fn working_type(&self, name: &str, nominal: &Type, wires: &[&Operand]) -> Type {
         let is_operator = self.form == Form::Operator;
         let has = |test: fn(&Operand) -> bool| wires.iter().any(|wire| test(wire));
-        let comes_wide = has(|wire| matches!(wire.typing, Firmness::Widened(_)));
+        let comes_wide = has(|wire| matches!(wire.type_origin, TypeOrigin::Widened(_)));
         match nominal.as_scalar() {
             Some(scalar) if (scalar.is_integer() || scalar.is_bit_string()) && scalar.repr().width() < 32 => {
                 // A result that goes straight into a variable of its own type is the same either way.
@@ -245,7 +246,7 @@ impl FunctionCall<'_> {
             }
             Some(Scalar::Real) if is_operator && self.rules.has_long_literals => {
                 let is_long = |wire: &Operand| {
-                    matches!(wire.typing, Firmness::Number(Number::Real(_)) | Firmness::Widened(Scalar::Real))
+                    matches!(wire.type_origin, TypeOrigin::Number(Number::Real(_)) | TypeOrigin::Widened(Scalar::Real))
                 };
                 if has(is_long) { Scalar::Lreal.into() } else { nominal.clone() }
             }

@@ -134,7 +134,15 @@ impl<'a> Lowering<'a> {
             self.project.globals.iter().map(|it| Variable { section: Section::Global, ..it.clone() }).collect();
         let span = self.project.configuration.as_ref().map_or(programs[0].span, |(_, span)| *span);
         let body = PouBody::Drawn(Notation::Fbd, Vec::new());
-        let pou = Pou { name, kind: PouKind::Program, doc: String::new(), variables, body, span };
+        let pou = Pou {
+            declared_name: name.clone(),
+            name,
+            kind: PouKind::Program,
+            doc: String::new(),
+            variables,
+            body,
+            span,
+        };
         PouLowering::new(self, &pou, usage).run_programs(&programs)
     }
 
@@ -153,7 +161,7 @@ impl<'a> Lowering<'a> {
         lowered
     }
 
-    /// That of a POU of the project, or else of a standard function block.
+    /// How to call a POU of the project, which is lowered on its first call, or else a standard function block.
     fn signature(&mut self, name: &Name) -> Checked<Rc<Signature>> {
         if let Some(start) = self.open.iter().position(|open| open == name) {
             let chain: Vec<_> = self.open[start..].iter().chain([name]).map(Name::as_str).collect();
@@ -172,7 +180,8 @@ impl<'a> Lowering<'a> {
             }
             None => self.standard_block(name).ok_or_else(|| {
                 let message = format!("the block `{}` is neither a standard one nor a POU of this file", name.as_str());
-                let known = self.pous.keys().map(Name::as_str).chain(blocks::STANDARD.split(' '));
+                let standard = blocks::STANDARD.split(' ').chain(functions::FUNCTIONS.split(' '));
+                let known = self.pous.keys().map(Name::as_str).chain(standard);
                 Problem::new(Code::UnknownName, message)
                     .hint("if it is from a library, export that library's POU with the project")
                     .suggest(name.as_str(), known)
@@ -212,7 +221,7 @@ impl<'a> Lowering<'a> {
         let globals = self.project.globals.iter().map(|global| (global, "the globals".to_owned()));
         let locals = self.project.pous.iter().filter(runs).flat_map(|pou| {
             let located = pou.variables.iter().filter(|variable| variable.location().is_some());
-            located.map(|variable| (variable, format!("`{}`", pou.name.as_str())))
+            located.map(|variable| (variable, format!("`{}`", pou.declared_name.as_str())))
         });
         check::shared_addresses(globals.chain(locals))
     }

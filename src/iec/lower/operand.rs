@@ -10,14 +10,14 @@ use crate::value::{Bits, Enumeration, Kind, Name, Number, Scalar, Type, Value};
 pub struct Operand {
     pub term: Term,
     pub ty: Type,
-    pub typing: Firmness,
+    pub type_origin: TypeOrigin,
     /// What its author wrote, for messages.
     pub text: Option<String>,
 }
 
-/// How much an operand's type counts.
+/// Where an operand's type comes from, which decides how readily it takes another.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Firmness {
+pub enum TypeOrigin {
     Declared,
     /// It is computed in a wider type than this one, which it has to the author.
     Widened(Scalar),
@@ -31,7 +31,7 @@ pub enum Firmness {
 
 impl Operand {
     pub fn new(term: Term, ty: Type) -> Self {
-        Self { term, ty, typing: Firmness::Declared, text: None }
+        Self { term, ty, type_origin: TypeOrigin::Declared, text: None }
     }
 
     pub fn literal(value: Value) -> Self {
@@ -41,7 +41,7 @@ impl Operand {
     pub fn number(number: Number) -> Self {
         let ty = number.default_type();
         let value = Value::scalar(ty, ty.accept(number).unwrap_or_default());
-        Self { typing: Firmness::Number(number), ..Self::literal(value) }
+        Self { type_origin: TypeOrigin::Number(number), ..Self::literal(value) }
     }
 
     pub fn boolean(term: Term) -> Self {
@@ -49,42 +49,42 @@ impl Operand {
     }
 
     pub fn faulty() -> Self {
-        Self { typing: Firmness::Faulty, ..Self::boolean(Term::Open) }
+        Self { type_origin: TypeOrigin::Faulty, ..Self::boolean(Term::Open) }
     }
 
     pub fn is_faulty(&self) -> bool {
-        self.typing == Firmness::Faulty
+        self.type_origin == TypeOrigin::Faulty
     }
 
     /// Whether its type comes from a declaration.
     pub fn is_typed(&self) -> bool {
-        matches!(self.typing, Firmness::Declared | Firmness::Widened(_))
+        matches!(self.type_origin, TypeOrigin::Declared | TypeOrigin::Widened(_))
     }
 
     /// Its type to the author.
     pub fn nominal(&self) -> Type {
-        if let Firmness::Widened(scalar) = self.typing { scalar.into() } else { self.ty.clone() }
+        if let TypeOrigin::Widened(scalar) = self.type_origin { scalar.into() } else { self.ty.clone() }
     }
 
     /// As it would be if it were stored and read again.
     pub fn narrowed(self) -> Self {
-        let Firmness::Widened(scalar) = self.typing else { return self };
+        let TypeOrigin::Widened(scalar) = self.type_origin else { return self };
         Self { text: self.text.clone(), ..Self::new(self.converted(scalar), scalar.into()) }
     }
 
     /// A term that widens to `to`. `who` says what needs it, as in "the contact `Stop`".
     pub fn fitted(self, to: &Type, who: impl FnOnce() -> String) -> Checked<Term> {
         let is_number = |scalar: Scalar| !matches!(scalar, Scalar::Bool | Scalar::Time);
-        let term = match (self.typing, self.ty.kind(), to.kind()) {
-            (Firmness::Faulty, ..) => Some(Term::Open),
-            (Firmness::Number(number), ..) => number_as(number, to).map(Term::Literal),
+        let term = match (self.type_origin, self.ty.kind(), to.kind()) {
+            (TypeOrigin::Faulty, ..) => Some(Term::Open),
+            (TypeOrigin::Number(number), ..) => number_as(number, to).map(Term::Literal),
             (_, Kind::String(_), Kind::String(capacity))
                 if let Some(text) = self.term.as_literal().and_then(Value::as_text) =>
             {
                 Some(Term::Literal(Value::string_cut_to(&text, *capacity)))
             }
             _ if self.ty.widens_to(to) => Some(self.term.clone()),
-            (Firmness::OfNumbers, Kind::Scalar(from), Kind::Scalar(Scalar::Bool)) if !from.is_real() => {
+            (TypeOrigin::OfNumbers, Kind::Scalar(from), Kind::Scalar(Scalar::Bool)) if !from.is_real() => {
                 Some(self.converted(Scalar::Bool))
             }
             (_, Kind::Scalar(from), Kind::Scalar(to)) if is_number(*from) && is_number(*to) => {
@@ -96,12 +96,12 @@ impl Operand {
             }
             _ => None,
         };
-        term.ok_or_else(|| self.mismatch(&to.to_string(), &who()).map_hint(to, &self))
+        term.ok_or_else(|| self.with_advice(self.mismatch(&to.to_string(), &who()), to))
     }
 
     /// A term of just the type `to`, which a generic block takes its own from.
     pub fn exactly(self, to: &Type, who: impl FnOnce() -> String) -> Checked<Term> {
-        match to.as_scalar().filter(|_| self.is_typed() || self.typing == Firmness::OfNumbers) {
+        match to.as_scalar().filter(|_| self.is_typed() || self.type_origin == TypeOrigin::OfNumbers) {
             Some(scalar) if self.ty.widens_to(to) => Ok(self.converted(scalar)),
             _ => self.fitted(to, who),
         }
@@ -117,14 +117,34 @@ impl Operand {
     }
 
     /// `need` is a type, or a kind of them.
-    pub fn mismatch(&self, need: &str, who: &str) -> Mismatch {
+    pub fn mismatch(&self, need: &str, who: &str) -> Problem {
         let subject = self.text.as_ref().map_or_else(|| "what it gets".to_owned(), |text| format!("`{text}`"));
-        let is = match self.typing {
-            Firmness::Number(number) if self.text.is_none() => format!("the number {number}"),
-            Firmness::Number(_) => "a number".to_owned(),
+        let is = match self.type_origin {
+            TypeOrigin::Number(number) if self.text.is_none() => format!("the number {number}"),
+            TypeOrigin::Number(_) => "a number".to_owned(),
             _ => self.nominal().to_string(),
         };
-        Mismatch(Problem::new(Code::TypeMismatch, format!("{who} needs {need}, but {subject} is {is}")))
+        Problem::new(Code::TypeMismatch, format!("{who} needs {need}, but {subject} is {is}"))
+    }
+
+    /// Adds how to make it fit `to`, where there is a usual way.
+    fn with_advice(&self, problem: Problem, to: &Type) -> Problem {
+        let advice = match (self.type_origin, self.nominal().kind(), to.kind()) {
+            (TypeOrigin::Number(number), _, Kind::Scalar(Scalar::Time)) => {
+                format!("a time has a unit: `T#{number}s` or `T#{number}ms`")
+            }
+            (TypeOrigin::Number(Number::Integer(_)), _, Kind::Scalar(scalar)) if *scalar != Scalar::Bool => {
+                format!("{to} holds {} to {}", scalar.repr().range().start(), scalar.repr().range().end())
+            }
+            (TypeOrigin::Number(_), ..) => return problem,
+            (_, Kind::Scalar(_), Kind::Scalar(Scalar::Bool)) => "compare it with a block such as GT or NE".to_owned(),
+            (_, Kind::Scalar(from), Kind::Scalar(_)) => format!("convert it with {}_TO_{to}", from.name()),
+            (_, Kind::String(_), Kind::String(_)) => {
+                "fbdsim does not cut a string short; give both one length".to_owned()
+            }
+            _ => return problem,
+        };
+        problem.hint(advice)
     }
 
     /// A field or an element. It has to be a read.
@@ -145,29 +165,6 @@ impl Operand {
 
     pub fn pin(node: usize, pin: &Name, ty: Type) -> Self {
         Self::boolean(Term::node(node)).part(Selector::Field(pin.clone()), ty)
-    }
-}
-
-/// A type error that may still get a hint.
-pub struct Mismatch(pub Problem);
-
-impl Mismatch {
-    fn map_hint(self, to: &Type, found: &Operand) -> Problem {
-        match (found.typing, found.nominal().kind(), to.kind()) {
-            (Firmness::Number(number), _, Kind::Scalar(Scalar::Time)) => {
-                self.0.hint(format!("a time has a unit: `T#{number}s` or `T#{number}ms`"))
-            }
-            (Firmness::Number(Number::Integer(_)), _, Kind::Scalar(scalar)) if *scalar != Scalar::Bool => {
-                self.0.hint(format!("{to} holds {} to {}", scalar.repr().range().start(), scalar.repr().range().end()))
-            }
-            (Firmness::Number(_), ..) => self.0,
-            (_, Kind::Scalar(_), Kind::Scalar(Scalar::Bool)) => self.0.hint("compare it with a block such as GT or NE"),
-            (_, Kind::Scalar(from), Kind::Scalar(_)) => self.0.hint(format!("convert it with {}_TO_{to}", from.name())),
-            (_, Kind::String(_), Kind::String(_)) => {
-                self.0.hint("fbdsim does not cut a string short; give both one length")
-            }
-            _ => self.0,
-        }
     }
 }
 

@@ -10,7 +10,7 @@ use super::problem::{Checked, Problem};
 use super::project::{Pou, PouKind, ProgramInstance, Project, Section, Trigger, Variable};
 use crate::source::Dialect;
 use crate::source::{Code, FileId};
-use crate::value::{Duration, Name};
+use crate::value::{Duration, Name, NameMap};
 use declarations::{type_in, variable, variables};
 use xml::{Xml, name_of};
 
@@ -58,7 +58,32 @@ pub fn read(file: FileId, text: &str) -> Checked<Project> {
             }
         }
     }
+    leave_out_library_programs(&mut project);
+    project.problems.extend(global_of_two_resources(file, root));
     Ok(project)
+}
+
+/// CODESYS adds tasks for its visualisation and its alarms. Their programs are in libraries, which no export holds.
+fn leave_out_library_programs(project: &mut Project) {
+    for program in project.programs.extract_if(.., |program| program.pou.as_str().contains('.')) {
+        let message = format!("a task runs `{}`, which is a library's program and is left out", program.pou.as_str());
+        project.problems.push(Problem::warning(Code::MissingProgram, message).at(program.span));
+    }
+}
+
+/// Each resource has globals of its own, where fbdsim has one variable for each name.
+fn global_of_two_resources(file: FileId, root: Node) -> Option<Problem> {
+    let mut owners = NameMap::default();
+    for resource in root.below("resource").filter(|resource| resource.below("pouInstance").next().is_some()) {
+        for variable in resource.all("globalVars").flat_map(|list| list.all("variable")) {
+            let Some(name) = variable.name("name") else { continue };
+            if *owners.entry(name.clone()).or_insert(resource) != resource {
+                let problem = Problem::unsupported(format_args!("two resources that each have a global `{name}`"));
+                return Some(problem.hint("rename one, or run one POU with --top NAME").at(variable.span(file)));
+            }
+        }
+    }
+    None
 }
 
 fn dialect(root: Node, product: &str) -> Dialect {
@@ -96,7 +121,15 @@ fn pou(file: FileId, node: Node) -> Checked<Pou> {
     }
     let doc = node.child("interface").map(|interface| interface.text_in("documentation")).unwrap_or_default();
     let doc = format!("{}\n{doc}", node.text_in("documentation"));
-    Ok(Pou { name, kind, doc, variables: declared, body: elements::body(file, node), span })
+    Ok(Pou {
+        declared_name: name.clone(),
+        name,
+        kind,
+        doc,
+        variables: declared,
+        body: elements::body(file, node),
+        span,
+    })
 }
 
 fn program_instance(file: FileId, node: Node) -> Checked<ProgramInstance> {

@@ -54,7 +54,7 @@ fn check_nesting(text: &str) -> Checked<()> {
 
 pub trait Xml<'a>: Sized {
     fn tag(self) -> &'a str;
-    /// That of the opening tag.
+    /// Where its opening tag stands.
     fn span(self, file: FileId) -> Span;
     fn elements(self) -> impl Iterator<Item = Self>;
     fn all(self, tag: &'static str) -> impl Iterator<Item = Self>;

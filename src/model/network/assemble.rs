@@ -14,7 +14,7 @@ use crate::value::{Duration, Name, NameMap, Type, Value};
 
 /// Where the units of a network's boxes come from.
 pub trait Blocks {
-    /// That of the whole diagram.
+    /// The period of the whole diagram.
     fn scan_period(&self) -> Duration;
 
     /// `inputs` counts the pins of a built-in block that takes any number.

@@ -132,9 +132,15 @@ impl Network {
         }
         let (mut seen, mut found) = Default::default();
         for node in &self.nodes {
-            node.ty.iter().for_each(|ty| add(ty, &mut seen, &mut found));
+            if let Some(ty) = &node.ty {
+                add(ty, &mut seen, &mut found);
+            }
             for term in node.kind.terms() {
-                term.walk(&mut |part| part.as_literal().into_iter().for_each(|it| add(&it.ty, &mut seen, &mut found)));
+                term.walk(&mut |part| {
+                    if let Term::Literal(value) = part {
+                        add(&value.ty, &mut seen, &mut found);
+                    }
+                });
             }
         }
         found

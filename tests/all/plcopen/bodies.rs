@@ -1,10 +1,7 @@
 //! The order of evaluation, and what each kind of element does.
 
 use super::xml::*;
-use super::{refusal, trace};
-use crate::support::Folder;
-
-const CODESYS: &[&str] = &["--dialect", "codesys"];
+use super::{CODESYS, trace};
 
 #[test]
 fn a_value_passes_through_one_variable_twice() {
@@ -19,28 +16,16 @@ fn a_value_passes_through_one_variable_twice() {
 }
 
 #[test]
-fn a_rung_that_resets_its_own_source_is_read_afresh_for_each_coil() {
-    let (set, reset) = (r#"storage="set""#, r#"storage="reset""#);
-    let coils = [with(set, coil(3, "a", "2")), with(reset, coil(4, "go", "3")), with(set, coil(5, "b", "4"))];
-    let project =
-        program(&["go: BOOL = TRUE", "a: BOOL", "b: BOOL"], &ladder(&[contact(2, "go", "1"), coils.concat()]));
-    assert_eq!(trace(&project, &[], "", "a,go,b", 2), "1,0,0 1,0,0");
-    let warnings = Folder::with(&[("p.xml", &project)]).run(&["check", "p.xml"]).err;
-    assert!(warnings.contains("in `Main`, the position of boxes decides what is read from `go`"), "{warnings}");
-}
-
-#[test]
 fn renumbering_changes_the_order_and_no_wire() {
-    let numbered = |[first, second]: [u32; 2]| {
-        let order = |id: u32| format!(r#"executionOrderId="{id}""#);
+    let run = |[first, second]: [u32; 2]| {
         let body = fbd(&[
-            read(1, "n + 1") + &with(&order(first), write(2, "n", "1")),
+            read(1, "n + 1") + &numbered(first, write(2, "n", "1")),
             read(3, "n") + &read(4, "100") + &block(5, "SUB", &[("IN2", "3"), ("IN1", "4")]),
-            with(&order(second), write(6, "left", "5.OUT")),
+            numbered(second, write(6, "left", "5.OUT")),
         ]);
         trace(&program(&["n: INT", "left: INT"], &body), &[], "", "n,left", 2)
     };
-    assert_eq!([numbered([1, 2]), numbered([9, 4])], ["1,99 2,98", "1,100 2,99"]);
+    assert_eq!([run([1, 2]), run([9, 4])], ["1,99 2,98", "1,100 2,99"]);
 }
 
 #[test]
@@ -54,16 +39,6 @@ fn a_variable_fed_by_a_disabled_block_holds() {
 }
 
 #[test]
-fn ladder_branches_seal_in_and_find_edges() {
-    let body = ladder(&[
-        contact(2, "start", "1") + &contact(3, "motor", "1") + &with(r#"negated="true""#, contact(4, "stop", "2 3")),
-        coil(5, "motor", "4") + &with(r#"edge="rising""#, contact(6, "motor", "1")) + &coil(7, "started", "6"),
-    ]);
-    let project = program(&["start: BOOL", "stop: BOOL", "motor: BOOL", "started: BOOL"], &body);
-    assert_eq!(trace(&project, &[], ",start,stop 1,1,0 2,0,0 3,0,1", "motor,started", 4), "0,0 1,1 1,0 0,0");
-}
-
-#[test]
 fn the_wire_that_closes_a_loop_reads_the_scan_before() {
     let connector = element("connector", 3, r#"name="sum""#, &wires("2.OUT"));
     let body = fbd(&[
@@ -74,14 +49,18 @@ fn the_wire_that_closes_a_loop_reads_the_scan_before() {
 }
 
 #[test]
-fn an_instances_pins_can_be_assigned_and_read_by_name() {
-    let body = fbd(&[
-        assign(1, "timer.PT", "T# 20ms") + &assign(3, "early", "timer.Q"),
-        read(5, "1") + &block(6, "timer: TON", &[("IN", "5")]) + &write(7, "late", "6.Q"),
-    ]);
+fn a_loop_takes_its_type_from_whatever_it_leads_to() {
+    let sum = read(1, "20000") + &block(2, "ADD", &[("IN1", "2.OUT"), ("IN2", "1")]);
+    let run = |elements: String, watch| {
+        let variables = ["n: INT", "x: REAL", "is_over: BOOL", "up: CTU"];
+        trace(&program(&variables, &fbd(&[sum.clone(), elements])), &[], "", watch, 2)
+    };
+    assert_eq!(run(write(3, "n", "2.OUT"), "n"), "20000 -25536");
+    assert_eq!(run(block(3, "NEG", &[("IN", "2.OUT")]) + &write(4, "x", "3.OUT"), "x = -40000.0"), "0 1");
+    assert_eq!(run(block(3, "up: CTU", &[("PV", "2.OUT")]), "up.PV"), "20000 -25536");
     assert_eq!(
-        trace(&program(&["timer: TON", "early: BOOL", "late: BOOL"], &body), &[], "", "early,late", 4),
-        "0,0 0,0 0,1 1,1"
+        run(block(3, "GT", &[("IN1", "2.OUT"), ("IN2", "1")]) + &write(4, "is_over", "3.OUT"), "is_over"),
+        "0 1"
     );
 }
 
@@ -118,17 +97,34 @@ fn a_chain_of_any_length_is_followed() {
 }
 
 #[test]
-fn what_cannot_be_translated_faithfully_is_refused() {
-    let twice = read(1, "a") + &block(2, "edge: R_TRIG", &[("CLK", "1")]) + &block(3, "edge: R_TRIG", &[("CLK", "1")]);
-    for (elements, cause) in [
-        (twice, "more than one call of the instance `edge`"),
-        (write(1, "a", "9"), "localId \"9\", which no element has"),
-        (assign(1, "a", "missing"), "`missing`, which is not a variable"),
-        (assign(1, "a", "a AND"), "\"a AND\", which cannot be read"),
-        (assign(1, "a", &"(".repeat(9999)), "nested too deeply"),
-        (contact(1, "a", "2") + &contact(2, "a", "1") + &coil(3, "a", "2"), "a loop of wires"),
-    ] {
-        let message = refusal(&program(&["a: BOOL", "edge: R_TRIG"], &fbd(&[elements])));
-        assert!(message.contains("`Main` has") && message.contains(cause), "{message}");
-    }
+fn what_reads_a_block_with_a_later_number_gets_the_scan_before() {
+    let run = |[not, ton, and]: [u32; 3]| {
+        let body = fbd(&[
+            read(1, "FALSE") + &numbered(not, block(2, "NOT", &[("IN", "1")])),
+            numbered(ton, block(3, "edge: R_TRIG", &[("CLK", "2.OUT")])),
+            numbered(and, block(4, "AND", &[("IN1", "2.OUT"), ("IN2", "3.Q")])) + &numbered(9, write(5, "q", "4.OUT")),
+        ]);
+        trace(&program(&["edge: R_TRIG", "q: BOOL"], &body), &[], "", "q", 4)
+    };
+    assert_eq!([[1, 2, 3], [1, 3, 2], [3, 2, 1]].map(run), ["1 0 0 0", "0 1 0 0", "0 0 1 0"]);
+}
+
+#[test]
+fn a_variable_numbered_before_its_block_gets_the_scan_before() {
+    let body = fbd(&[
+        read(1, "n") + &read(2, "5") + &numbered(2, block(3, "ADD", &[("IN1", "1"), ("IN2", "2")])),
+        numbered(1, write(4, "early", "3.OUT")) + &numbered(3, write(5, "n", "3.OUT")),
+    ]);
+    assert_eq!(trace(&program(&["n: INT", "early: INT"], &body), &[], "", "early,n", 3), "0,5 5,10 10,15");
+}
+
+#[test]
+fn a_wire_from_an_id_that_nothing_has_leaves_its_pin_unwired() {
+    let body = fbd(&[
+        read(1, "part") + &read(2, "2") + &block(3, "up: CTU", &[("EN", "97"), ("CU", "1"), ("R", "98"), ("PV", "2")]),
+        write(4, "full", "3.Q"),
+        block(5, "MUL", &[("IN1", "2"), ("IN2", "99"), ("IN3", "2")]) + &write(6, "product", "5.OUT"),
+    ]);
+    let project = program(&["part: BOOL", "up: CTU", "full: BOOL", "product: INT"], &body);
+    assert_eq!(trace(&project, &[], ",part 0,1 1,0 2,1", "full,product", 3), "0,4 0,4 1,4");
 }

@@ -13,9 +13,8 @@ fn inverter() -> String {
 }
 
 #[test]
-fn the_translation_keeps_names_comments_addresses_and_places() {
+fn an_import_keeps_names_comments_addresses_and_places() {
     let ran = Folder::with(&[("p.xml", &inverter())]).run(&["import", "p.xml"]);
-    assert!(ran.err.contains("p.xml: read in the OpenPLC dialect"), "{ran:?}");
     let expected = "format 1
 // Imported from PLCopen XML, in the OpenPLC dialect.
 
@@ -27,7 +26,7 @@ diagram Main {
     /// Inverts.
     /// }
     /// out hacked = TRUE
-    retain out `prev`: BOOL = NOT(Füllen) at %QX0.1 writable
+    retain value out `prev`: BOOL = NOT(Füllen) at %QX0.1 writable
 
     layout {
         Füllen 0, 0
@@ -56,17 +55,13 @@ fn a_project_folder_opens_and_openplc_4_gets_advice() {
 }
 
 #[test]
-fn use_makes_macros_of_the_pous_that_can_be_translated() {
+fn use_makes_macros_of_the_pous_and_only_those_that_are_called_have_to_be_supported() {
     let controller = inverter().replace("</pous>", &(pou("program", "Text", &[], "<ST/>") + "</pous>"));
     let plant = "use \"controller.xml\"\ndiagram Plant {\n plc = Main(Füllen: prev lamp)\n out lamp = plc.`prev`\n}";
-    let ran = Folder::with(&[("controller.xml", &controller), ("plant.fbd", plant)]).run(&[
-        "run",
-        "plant.fbd",
-        "--scans",
-        "3",
-    ]);
-    assert!(ran.err.contains("`Text` has a Structured Text body, so it is left out"), "{ran:?}");
-    assert_eq!(ran.ok(), "scan,lamp\n0,1\n1,0\n2,1\n");
+    let other = "use \"controller.xml\"\ndiagram Other {\n plc = Text()\n}";
+    let folder = Folder::with(&[("controller.xml", &controller), ("plant.fbd", plant), ("other.fbd", other)]);
+    assert_eq!(folder.run_line("run plant.fbd --scans 3").ok(), "scan,lamp\n0,1\n1,0\n2,1\n");
+    folder.run_line("check other.fbd").fails_with("in `Text`: fbdsim does not support a Structured Text body");
 }
 
 #[test]

@@ -1,13 +1,26 @@
 //! Importing PLCopen XML.
 
+mod addresses;
+mod arithmetic;
 mod bodies;
+mod declarations;
+mod errors;
 mod files;
+mod instances;
 mod projects;
+mod rungs;
+mod stored;
+mod warnings;
 pub mod xml;
 
 use crate::support::Folder;
 
-/// The watched values in each scan, as in `"0,1 0,2"`. The saved translation has to give the same.
+const OPENPLC: &[&str] = &["--dialect", "openplc"];
+const OPENPLC_4: &[&str] = &["--dialect", "openplc4"];
+const CODESYS: &[&str] = &["--dialect", "codesys"];
+
+/// The watched values in each scan, as in `"0,1 0,2"`, for the caller to compare with the right ones. What
+/// `fbdsim import` prints has to give them too. `stimulus` is CSV after `scan`, with a space for each line break.
 #[track_caller]
 fn trace(project: &str, flags: &[&str], stimulus: &str, watch: &str, scans: u32) -> String {
     let folder = Folder::with(&[("p.xml", project), ("in.csv", &format!("scan{}\n", stimulus.replace(' ', "\n")))]);
@@ -19,7 +32,7 @@ fn trace(project: &str, flags: &[&str], stimulus: &str, watch: &str, scans: u32)
     };
     let direct = run("p.xml", flags);
     folder.run(&[&["import", "p.xml", "-o", "p.fbd"], flags].concat()).ok();
-    assert_eq!(direct, run("p.fbd", &[]));
+    assert_eq!(direct, run("p.fbd", &[]), "the import differs:\n{}", folder.read("p.fbd"));
     direct
 }
 

@@ -2,6 +2,7 @@
 
 use super::xml::*;
 use super::{refusal, trace};
+use crate::support::Folder;
 
 #[test]
 fn functions_forget_and_blocks_share_globals_and_in_outs() {
@@ -32,6 +33,49 @@ fn programs_run_in_their_tasks_and_share_globals_and_addresses() {
     let resource = task("T#20ms", "Fast") + &task("T#40ms", "Slow") + &section("globalVars", &["n: INT"]);
     let watch = "n,seen,CLOCK()";
     assert_eq!(trace(&project(&(fast + &slow), &resource), &[], ",step 2,5", watch, 3), "101,1,0 102,1,20 207,107,40");
+}
+
+#[test]
+fn use_offers_the_whole_configuration_as_one_macro() {
+    let external: &[(&str, &[&str])] = &[("externalVars", &["count: INT", "copy: INT"])];
+    let pous = pou("program", "Count", external, &fbd(&[assign(1, "count", "count + 1")]))
+        + &pou("program", "Copy", external, &fbd(&[assign(1, "copy", "count")]));
+    let resource =
+        task("T#100ms", "Count") + &task("T#100ms", "Copy") + &section("globalVars", &["count: INT", "copy: INT"]);
+    let project = project(&pous, &resource).replace(r#"configuration name="c""#, r#"configuration name="Line""#);
+    let plant = "use \"line.xml\"\ndiagram Plant {\n period T#10ms\n plc = Line()\n out count = plc.count\n out copy = plc.copy\n}";
+    let folder = Folder::with(&[("line.xml", &project), ("plant.fbd", plant)]);
+    assert_eq!(folder.run_line("run line.xml --scans 10 --rows last").ok(), "scan,count,copy\n9,10,10\n");
+    assert_eq!(folder.run_line("run plant.fbd --scans 100 --rows last").ok(), "scan,count,copy\n99,10,10\n");
+}
+
+#[test]
+fn codesys_runs_the_tasks_that_are_due_by_their_priority() {
+    let append = |name, digit| {
+        pou("program", name, &[("externalVars", &["n: INT"])], &fbd(&[assign(1, "n", &format!("n * 10 + {digit}"))]))
+    };
+    let tasks = task("T#10ms", "Low").replace(r#"priority="0""#, r#"priority="5""#) + &task("T#10ms", "High");
+    let project = project(&(append("Low", 1) + &append("High", 2)), &(tasks + &section("globalVars", &["n: INT"])));
+    assert_eq!([project.clone(), written_by("CODESYS", &project)].map(|it| trace(&it, &[], "", "n", 1)), ["12", "21"]);
+}
+
+#[test]
+fn a_program_of_a_library_is_left_out_with_a_warning_and_any_other_has_to_be_there() {
+    let main = pou("program", "Main", &[("localVars", &["n: INT"])], &fbd(&[assign(1, "n", "n + 1")]));
+    let beside = |program| project(&main, &(task("T#20ms", "Main") + &task("T#50ms", program)));
+    assert_eq!(trace(&beside("VisuElems.Visu_Prg"), &[], "", "n,CLOCK()", 2), "1,0 2,20");
+    let ran = Folder::with(&[("p.xml", &beside("VisuElems.Visu_Prg"))]).run_line("check p.xml");
+    assert!(ran.err.contains("warning[missing-program]: a task runs `VisuElems.Visu_Prg`"), "{ran:?}");
+    assert!(refusal(&beside("Pumps")).contains("a task runs the program `Pumps`, which the file does not hold"));
+}
+
+#[test]
+fn two_resources_never_share_a_global_by_accident() {
+    let count = pou("program", "Count", &[("externalVars", &["n: INT"])], &fbd(&[assign(1, "n", "n + 1")]));
+    let resource = task("T#10ms", "Count") + &section("globalVars", &["n: INT"]);
+    let project = project(&count, &format!(r#"{resource}</resource><resource name="s">{resource}"#));
+    assert!(refusal(&project).contains("two resources that each have a global `n`"));
+    assert_eq!(trace(&project, &["--top", "Count"], "", "n", 2), "1 2");
 }
 
 #[test]
@@ -97,7 +141,7 @@ fn a_cfc_runs_strictly_by_its_numbers() {
 }
 
 #[test]
-fn one_message_names_all_that_is_unsupported_and_top_avoids_it() {
+fn each_thing_that_is_unsupported_is_named_and_top_avoids_it() {
     let body = fbd(&[
         block(1, "a: Text", &[]),
         block(2, "b: Steps", &[]),
@@ -111,8 +155,13 @@ fn one_message_names_all_that_is_unsupported_and_top_avoids_it() {
         pou("functionBlock", "Unused", &[], "<IL/>"),
         pou("functionBlock", "Fine", &[("outputVars", &["n: INT"])], &fbd(&[assign(1, "n", "4")])),
     ];
-    let (project, causes) =
-        (project(&pous.concat(), ""), ["`Text` has a Structured Text", "`Steps` has a Seq", "`BLINK`", "a jump"]);
+    let causes = [
+        "in `Text`: fbdsim does not support a Structured Text body",
+        "in `Steps`: fbdsim does not support a Sequential Function Chart",
+        "in `Main`, network 3: the block `BLINK`",
+        "in `Main`, network 4: fbdsim does not support a jump",
+    ];
+    let project = project(&pous.concat(), "");
     let message = refusal(&project);
     assert!(causes.iter().all(|cause| message.contains(cause)) && !message.contains("Unused"), "{message}");
     assert_eq!(trace(&project, &["--top", "Fine"], "", "n", 1), "4");

@@ -10,6 +10,10 @@ pub fn program(locals: &[&str], body: &str) -> String {
     project(&pou("program", "Main", &[("localVars", locals)], body), "")
 }
 
+pub fn function_block(name: &str, inputs: &[&str], outputs: &[&str], locals: &[&str], body: &str) -> String {
+    pou("functionBlock", name, &[("inputVars", inputs), ("outputVars", outputs), ("localVars", locals)], body)
+}
+
 pub fn project(pous: &str, resource: &str) -> String {
     format!(
         r#"<?xml version="1.0" encoding="utf-8"?>
@@ -18,6 +22,36 @@ pub fn project(pous: &str, resource: &str) -> String {
 <instances><configurations><configuration name="c"><resource name="r">{resource}</resource></configuration>
 </configurations></instances></project>"#
     )
+}
+
+/// The same project, from another tool.
+pub fn written_by(product: &str, project: &str) -> String {
+    project.replace(r#"productName="Unnamed""#, &format!(r#"productName="{product}""#))
+}
+
+/// Adds data types, each a name and the XML of its base type.
+pub fn with_types(types: &[(&str, &str)], project: &str) -> String {
+    let declare =
+        |(name, base): &(&str, &str)| format!(r#"<dataType name="{name}"><baseType>{base}</baseType></dataType>"#);
+    project
+        .replace("<dataTypes/>", &format!("<dataTypes>{}</dataTypes>", types.iter().map(declare).collect::<String>()))
+}
+
+/// From values such as `"Off"` and `"Fast=20"`.
+pub fn enumeration(values: &[&str]) -> String {
+    let value = |value: &&str| {
+        let (name, number) = value.split_once('=').unwrap_or((value, ""));
+        format!(r#"<value name="{name}" value="{number}"/>"#)
+    };
+    format!("<enum><values>{}</values></enum>", values.iter().map(value).collect::<String>())
+}
+
+/// Adds `configVars`, from declarations whose names are paths.
+pub fn with_settings(declarations: &[&str], project: &str) -> String {
+    let settings = section("configVars", declarations)
+        .replace("<variable name", "<configVariable instancePathAndName")
+        .replace("</variable>", "</configVariable>");
+    project.replace("</configuration>", &format!("{settings}</configuration>"))
 }
 
 pub fn section(tag: &str, declarations: &[&str]) -> String {
@@ -33,7 +67,16 @@ fn variable(declaration: &str) -> String {
     format!(r#"<variable name="{name}" address="{address}"><type>{}</type>{initial}</variable>"#, ty(type_name))
 }
 
-fn ty(name: &str) -> String {
+/// `INT[1..3]` is an array, and `INT(1..3)` a subrange.
+pub fn ty(name: &str) -> String {
+    if let Some((base, range)) = name.split_once(['[', '(']) {
+        let (lower, upper) = range.trim_end_matches([']', ')']).split_once("..").unwrap();
+        let (tag, inner) = if name.ends_with(']') { ("array", "dimension") } else { ("subrangeSigned", "range") };
+        return format!(
+            r#"<{tag}><{inner} lower="{lower}" upper="{upper}"/><baseType>{}</baseType></{tag}>"#,
+            ty(base)
+        );
+    }
     let is_elementary = ["BOOL", "INT", "DINT", "WORD", "REAL", "TIME"].contains(&name);
     if is_elementary { format!("<{name}/>") } else { format!(r#"<derived name="{name}"/>"#) }
 }
@@ -60,6 +103,14 @@ pub fn element(tag: &str, id: u32, attributes: &str, content: &str) -> String {
 pub fn with(attributes: &str, element: String) -> String {
     element.replacen(" localId", &format!(" {attributes} localId"), 1)
 }
+
+pub fn numbered(order: u32, element: String) -> String {
+    with(&format!(r#"executionOrderId="{order}""#), element)
+}
+
+pub const NEGATED: &str = r#"negated="true""#;
+pub const SET: &str = r#"storage="set""#;
+pub const RESET: &str = r#"storage="reset""#;
 
 /// From sources such as `"3 7.Q"`.
 pub fn wires(sources: &str) -> String {
@@ -98,4 +149,12 @@ pub fn block(id: u32, callee: &str, inputs: &[(&str, &str)]) -> String {
         |(name, sources): &(&str, &str)| format!(r#"<variable formalParameter="{name}">{}</variable>"#, wires(sources));
     let pins = format!("<inputVariables>{}</inputVariables>", inputs.iter().map(pin).collect::<String>());
     element("block", id, &format!(r#"typeName="{callee}" instanceName="{instance}""#), &pins)
+}
+
+/// As CODESYS marks parallel branches that start after the element `start`. With the mode `sce` they short-circuit.
+pub fn branches(id: u32, mode: &str, start: &str, ends: &[&str]) -> String {
+    let trees: String = ends.iter().map(|end| format!("<Tree>{}</Tree>", wires(end))).collect();
+    let content = format!("<BranchInput>{}</BranchInput><BranchTrees>{trees}</BranchTrees>", wires(start));
+    let data = format!(r#"<addData><data><ParallelBranch mode="{mode}">{content}</ParallelBranch></data></addData>"#);
+    element("vendorElement", id, "", &data)
 }

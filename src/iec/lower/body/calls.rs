@@ -3,8 +3,6 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
 use super::wiring_state::{CallResults, ResultPin};
 use super::{Label, PouLowering};
 use crate::iec::expression::Expression;
@@ -16,7 +14,6 @@ use crate::iec::lower::variants::Variant;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{ElementKind, PouKind, Section, Terminal};
 use crate::model::network::{BlockCall, BlockRef, Connection, NodeKind, Term};
-use crate::primitives::PinType;
 use crate::source::Code;
 use crate::value::{Name, Scalar, Type};
 
@@ -35,11 +32,14 @@ impl PouLowering<'_, '_> {
         let block = &self.elements[at];
         let ElementKind::Block { callee, instance } = &block.kind else { return Ok(CallResults::faulty()) };
         self.current = Some(at);
-        let (function, instance) = (self.project.function(callee), self.instance_name(callee, instance.as_ref()));
+        let (function, instance) = (self.lowering.function(callee), self.instance_name(callee, instance.as_ref()));
         // The declaration counts, since it may have given the instance a POU of its own.
         let declared = instance.as_ref().and_then(|instance| self.instance_type(instance));
+        if let (Some(instance), Some(declared)) = (&instance, &declared) {
+            self.check_drawn_as(block, callee, instance, declared)?;
+        }
         let signature =
-            function.is_none().then(|| self.project.signature(declared.as_ref().unwrap_or(callee))).transpose()?;
+            function.is_none().then(|| self.lowering.signature(declared.as_ref().unwrap_or(callee))).transpose()?;
         let mut inputs = CallInputs::default();
         for pin in &block.inputs {
             let wire = self.input(pin)?;
@@ -56,7 +56,7 @@ impl PouLowering<'_, '_> {
             inputs.wires.push((pin.name.clone(), wire));
         }
         let bypassed =
-            (!block.bypasses.is_empty()).then(|| self.joined(&block.bypasses)).map(|power| self.as_boolean(power));
+            (!block.bypasses.is_empty()).then(|| self.power_at(&block.bypasses)).map(|power| self.as_boolean(power));
         if let Some(bypassed) = bypassed {
             inputs.enable = Some(all(inputs.enable.into_iter().chain([negated(bypassed)])));
         }
@@ -68,7 +68,7 @@ impl PouLowering<'_, '_> {
     }
 
     fn warn_of_open_pin(&mut self, pin: &Name) {
-        let message = format!("the input {} of {} has no wire", pin.as_str(), self.who());
+        let message = format!("the input {} of {} has no wire", pin.as_str(), self.current_name());
         self.report_at(self.current, Problem::warning(Code::LooseWire, message));
     }
 
@@ -84,7 +84,7 @@ impl PouLowering<'_, '_> {
                 _ => break,
             }
         }
-        let message = || format!("the in-out pin {} of {} needs a variable", pin.name.as_str(), self.who());
+        let message = || format!("the in-out pin {} of {} needs a variable", pin.name.as_str(), self.current_name());
         self.parse(pin.expression.as_ref().ok_or_else(|| Problem::new(Code::TypeMismatch, message()))?)
     }
 
@@ -95,8 +95,8 @@ impl PouLowering<'_, '_> {
         at: usize,
         inputs: CallInputs,
     ) -> Checked<CallResults> {
-        let (wanted, who) = (self.only_target(at), self.who());
-        let call = FunctionCall { rules: self.project.rules, form: Form::Box, who: &who, wanted: wanted.as_ref() };
+        let (wanted, who) = (self.only_target(at), self.current_name());
+        let call = FunctionCall { rules: self.lowering.rules, form: Form::Box, who: &who, wanted: wanted.as_ref() };
         let is_move = matches!(function, Function::BuiltIn(primitive) if primitive.name.is("MOVE"));
         let mut value = self.apply(&call, function, inputs.wires)?;
         let (is_guarded, enable) = (inputs.enable.is_some(), inputs.enable.filter(|it| *it != Term::boolean(true)));
@@ -129,7 +129,7 @@ impl PouLowering<'_, '_> {
             let from = from.or_else(|| wires.iter().find_map(|(_, wire)| wire.as_ref()?.ty.as_scalar()));
             if (from == Some(Scalar::Time)) != (to == Scalar::Time) && from != Some(Scalar::Bool) && to != Scalar::Bool
             {
-                self.doubt_dialect(|| format!("{} counts a TIME in seconds", call.who));
+                self.warn_of_dialect(|| format!("{} counts a TIME in seconds", call.who));
             }
         }
         call.apply(function, wires)
@@ -137,12 +137,12 @@ impl PouLowering<'_, '_> {
 
     /// The box for a call of a standard function, and what else its ENO depends on.
     fn function_node(&mut self, term: Term, form: Form) -> (NodeKind, Option<Term>) {
-        let rules = self.project.rules;
+        let rules = self.lowering.rules;
         let Term::Apply(call) = &term else { return (NodeKind::Wire(term), None) };
         let Some(mut variant) = Variant::of(call, form, rules) else { return (NodeKind::of_term(term), None) };
         let (name, succeeds) = (variant.name(call, rules), variant.succeeds.take());
         let network =
-            self.project.variants.entry(name.clone()).or_insert_with(|| Arc::new(variant.into_network(name, call)));
+            self.lowering.variants.entry(name.clone()).or_insert_with(|| Arc::new(variant.into_network(name, call)));
         (
             NodeKind::Box(BlockCall { block: BlockRef::Network(network.clone()), ..BlockCall::of((**call).clone()) }),
             succeeds,
@@ -161,46 +161,6 @@ impl PouLowering<'_, '_> {
         self.type_written(target)
     }
 
-    /// The type that a function will give, before it has run. It goes by the variables that are wired to it.
-    pub(super) fn result_type(&mut self, block: usize, callee: &Name) -> Option<Type> {
-        let (mut due, mut seen) = (vec![(block, callee)], FxHashSet::default());
-        while let Some((block, callee)) = due.pop() {
-            let Some(function) = self.project.function(callee) else {
-                return self.project.signature(callee).ok()?.ports.first().map(|result| result.ty.clone());
-            };
-            let (Function::BuiltIn(primitive), None) = (function, function.fixed_type()) else {
-                return function.fixed_type();
-            };
-            let pins = self.elements[block].inputs.iter().filter(|pin| !pin.name.is("EN")).enumerate();
-            let generic = pins.filter(|(at, _)| primitive.pin(*at).is_none_or(|pin| pin.ty == PinType::T));
-            for source in generic.flat_map(|(_, pin)| &pin.sources).filter(|source| seen.insert(source.element)) {
-                let known =
-                    self.wiring.elements[source.element].results.as_ref().and_then(|it| it.pin(source.pin.as_ref()));
-                let ty = match &self.elements[source.element].kind {
-                    _ if let Some(pin) = known.filter(|pin| pin.value.is_typed()) => Some(pin.value.nominal()),
-                    ElementKind::Variable(text) => self.type_written(text),
-                    ElementKind::Block { callee, .. } if self.project.function(callee).is_some() => {
-                        due.push((source.element, callee));
-                        None
-                    }
-                    ElementKind::Block { callee, .. } => self
-                        .project
-                        .signature(callee)
-                        .ok()
-                        .and_then(|it| Some(it.port(source.pin.as_ref()?)?.ty.clone())),
-                    ElementKind::Junction(_) => None,
-                    _ => Some(Type::BOOL),
-                };
-                if ty.is_some() {
-                    return ty;
-                }
-            }
-        }
-        let readers = self.wiring.elements[block].readers.clone();
-        let written = readers.iter().find_map(|reader| self.type_written(self.elements[reader.element].target()?));
-        written.or_else(|| functions::is_logical(callee).then_some(Type::BOOL))
-    }
-
     pub(super) fn call_in_expression(
         &mut self,
         callee: &Name,
@@ -208,11 +168,11 @@ impl PouLowering<'_, '_> {
         wires: Vec<(Name, Option<Operand>)>,
     ) -> Checked<Operand> {
         let function =
-            if form == Form::Operator { functions::named(callee.as_str()) } else { self.project.function(callee) };
+            if form == Form::Operator { functions::named(callee.as_str()) } else { self.lowering.function(callee) };
         if let Some(function) = function {
-            let who = format!("{callee} in {}", self.who());
+            let who = format!("{callee} in {}", self.current_name());
             let value = self.apply(
-                &FunctionCall { rules: self.project.rules, form, who: &who, wanted: None },
+                &FunctionCall { rules: self.lowering.rules, form, who: &who, wanted: None },
                 function,
                 wires,
             )?;
@@ -225,7 +185,7 @@ impl PouLowering<'_, '_> {
                 _ => value,
             });
         }
-        let signature = self.project.signature(callee)?;
+        let signature = self.lowering.signature(callee)?;
         if signature.kind != PouKind::Function || signature.ports.iter().any(|it| it.variable.section == Section::InOut)
         {
             return Err(Problem::unsupported(format_args!("a call of `{callee}` inside an expression")));
@@ -283,6 +243,9 @@ impl PouLowering<'_, '_> {
                 let old = if is_gated { self.load(&storage).term } else { Term::Open };
                 self.store(&storage, select(succeeded.clone(), &port.ty, old, value.term.clone()), true)?;
             }
+            if let Some(instance) = instance.filter(|_| port.overwritten.is_some()) {
+                self.keep_overwritten(instance, port, value.term.clone(), succeeded.clone())?;
+            }
             if let Some(variable) = variable.as_ref().filter(|_| port.output.is_some()) {
                 self.assign(variable, value.clone(), None, Some(succeeded.clone()))?;
             }
@@ -303,8 +266,10 @@ impl PouLowering<'_, '_> {
             match &signature.block {
                 BlockRef::Network(_) => return None,
                 _ if variable.name.is("PT") => {
-                    let warning =
-                        Problem::warning(Code::NoPreset, format!("{} has no PT, so its time is 0", self.who()));
+                    let warning = Problem::warning(
+                        Code::NoPreset,
+                        format!("{} has no PT, so its time is 0", self.current_name()),
+                    );
                     self.report_at(self.current, warning.hint("wire a time such as `T#5s` to it"));
                 }
                 _ if at == 0 && signature.port(&Name::new("QD")).is_none() && !self.current.is_some_and(is_loose) => {
@@ -314,10 +279,10 @@ impl PouLowering<'_, '_> {
             }
             return Some(zero(ty));
         };
-        let who = || format!("the input {} of {}", variable.name.as_str(), self.who());
+        let who = || format!("the input {} of {}", variable.name.as_str(), self.current_name());
         let fitted =
             if let BlockRef::Primitive(..) = signature.block { wire.exactly(ty, who) } else { wire.fitted(ty, who) };
-        Some(self.note(fitted).unwrap_or(Term::Open))
+        Some(self.or_report(fitted).unwrap_or(Term::Open))
     }
 
     fn port_for(&self, signature: &Signature, name: &Name, position: usize) -> Checked<usize> {
@@ -326,7 +291,7 @@ impl PouLowering<'_, '_> {
         let port = if name.is("") { inputs.nth(position) } else { signature.position(name) };
         port.filter(|at| signature.ports[*at].input.is_some() || is_input(&signature.ports[*at])).ok_or_else(|| {
             let known = signature.ports.iter().filter(|port| is_input(port)).map(|port| port.variable.name.as_str());
-            Problem::new(Code::UnknownName, format!("{} has no input `{}`", self.who(), name.as_str()))
+            Problem::new(Code::UnknownName, format!("{} has no input `{}`", self.current_name(), name.as_str()))
                 .suggest(name.as_str(), known)
         })
     }

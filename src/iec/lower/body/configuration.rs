@@ -14,19 +14,19 @@ impl PouLowering<'_, '_> {
     pub fn run_programs(mut self, programs: &[&ProgramInstance]) -> Network {
         for program in programs {
             let ran = self.run_program(program).map_err(|problem| problem.at(program.span));
-            self.note(ran);
+            self.or_report(ran);
         }
         self.finish().0
     }
 
     fn run_program(&mut self, program: &ProgramInstance) -> Checked<()> {
-        if !self.project.pous.contains_key(&program.pou) {
+        if !self.lowering.pous.contains_key(&program.pou) {
             let message = format!("a task runs the program `{}`, which the file does not hold", program.pou.as_str());
             let missing =
                 Problem::new(Code::MissingProgram, message).hint("export it too, or run one POU with --top NAME");
-            return Err(missing.suggest(program.pou.as_str(), self.project.pous.keys().map(Name::as_str)));
+            return Err(missing.suggest(program.pou.as_str(), self.lowering.pous.keys().map(Name::as_str)));
         }
-        let (signature, mut inputs) = (self.project.signature(&program.pou)?, CallInputs::default());
+        let (signature, mut inputs) = (self.lowering.signature(&program.pou)?, CallInputs::default());
         match &program.trigger {
             Trigger::Every(period) if self.usage != Usage::Main(Some(*period)) => {
                 inputs.every = Some(Term::Literal(Value::scalar(Scalar::Time, period.bits())));

@@ -14,14 +14,14 @@ use crate::value::{Name, Value};
 
 /// What becomes of one pending node.
 #[derive(Default)]
-struct Fate {
-    /// Whether anything else reads it whole, and whether a part of it.
-    is_read: [bool; 2],
+struct NodePlan {
+    is_read: bool,
+    is_read_in_parts: bool,
     /// It is left out if it has none.
     name: Option<Name>,
     role: Option<Role>,
-    /// What is read in its place, as a whole and in parts.
-    stand_in: [Option<Term>; 2],
+    /// What is read in its place.
+    stand_in: Option<Term>,
 }
 
 impl PouLowering<'_, '_> {
@@ -40,25 +40,25 @@ impl PouLowering<'_, '_> {
         self.declare_the_rest();
         self.place_idle_instances();
         let aliases = self.add_aliases();
-        let mut fates = self.name_nodes();
+        let mut plans = self.name_nodes();
         let slots = self.slots_as_declared();
-        let mut ports: Vec<_> = slots.iter().map(|slot| self.settle_start(*slot, &mut fates)).collect();
+        let mut ports: Vec<_> = slots.iter().map(|slot| self.settle_start(*slot, &mut plans)).collect();
         let mut order: Vec<_> = slots.iter().map(|slot| self.slots.all[*slot].start).collect();
-        order.sort_by_key(|node| (fates[*node].role == Some(Role::Output), fates[*node].role == Some(Role::Input)));
+        order.sort_by_key(|node| (plans[*node].role == Some(Role::Output), plans[*node].role == Some(Role::Input)));
         // A program that declares no output shows all that it writes.
         let shows_all = self.pou.kind == PouKind::Program && !self.slots.all.iter().any(is_declared_output);
         order.extend(
-            slots.iter().zip(&mut ports).filter_map(|(slot, port)| self.settle_end(*slot, shows_all, port, &mut fates)),
+            slots.iter().zip(&mut ports).filter_map(|(slot, port)| self.settle_end(*slot, shows_all, port, &mut plans)),
         );
         for node in aliases {
-            fates[node].role = Some(Role::Output);
+            plans[node].role = Some(Role::Output);
             order.push(node);
         }
         order.extend(0..self.nodes.len());
         let mut is_listed = vec![false; self.nodes.len()];
-        order.retain(|node| fates[*node].name.is_some() && !std::mem::replace(&mut is_listed[*node], true));
+        order.retain(|node| plans[*node].name.is_some() && !std::mem::replace(&mut is_listed[*node], true));
         ports.retain(|port| port.input.is_some() || port.output.is_some() || port.variable.section == Section::InOut);
-        (self.into_network(&order, &fates), ports)
+        (self.into_network(&order, &plans), ports)
     }
 
     /// A node for each further name of a variable's memory.
@@ -87,19 +87,20 @@ impl PouLowering<'_, '_> {
         declared.chain(0..self.slots.all.len()).filter(|at| !std::mem::replace(&mut is_listed[*at], true)).collect()
     }
 
-    fn name_nodes(&mut self) -> Vec<Fate> {
-        let mut fates: Vec<_> = self.nodes.iter().map(|_| Fate::default()).collect();
+    fn name_nodes(&mut self) -> Vec<NodePlan> {
+        let mut plans: Vec<_> = self.nodes.iter().map(|_| NodePlan::default()).collect();
         for (reader, node) in self.nodes.iter_mut().enumerate() {
             for term in node.kind.iter_mut().flat_map(NodeKind::terms_mut) {
                 for read in term.reads().into_iter().filter(|read| read.node != reader) {
-                    fates[read.node].is_read[usize::from(!read.steps.is_empty())] = true;
+                    plans[read.node].is_read = true;
+                    plans[read.node].is_read_in_parts |= !read.steps.is_empty();
                 }
             }
         }
-        for (at, (node, fate)) in self.nodes.iter().zip(&mut fates).enumerate() {
+        for (at, (node, plan)) in self.nodes.iter().zip(&mut plans).enumerate() {
             // A name that starts with _ says that nothing is meant to read it.
-            let unread = if fate.is_read == [false; 2] { "_" } else { "" };
-            fate.name = match &node.label {
+            let unread = if plan.is_read { "" } else { "_" };
+            plan.name = match &node.label {
                 Label::Start(_) => None,
                 Label::Named(name) => Some(name.clone()),
                 Label::Write(slot) if self.is_final(at, *slot) => Some(self.slots.all[*slot].name.clone()),
@@ -109,7 +110,7 @@ impl PouLowering<'_, '_> {
                 Label::Stem(stem) => Some(self.names.numbered(&format!("{unread}{stem}").replace('`', ""))),
             };
         }
-        fates
+        plans
     }
 
     /// Whether the node goes by the variable's own name.
@@ -119,11 +120,11 @@ impl PouLowering<'_, '_> {
     }
 
     /// Decides where a variable's starting value comes from.
-    fn settle_start(&mut self, at: usize, fates: &mut [Fate]) -> Port {
+    fn settle_start(&mut self, at: usize, plans: &mut [NodePlan]) -> Port {
         let slot = &self.slots.all[at];
-        let (start, fate, initial) = (self.start(slot), &mut fates[slot.start], || Value::default_of(&slot.ty));
+        let (start, plan, initial) = (self.start(slot), &mut plans[slot.start], || Value::default_of(&slot.ty));
         let (is_read, mut claim) =
-            (fate.is_read != [false; 2], |suffix| self.names.claim(&format!("{}_{suffix}", slot.name.as_str())));
+            (plan.is_read, |suffix| self.names.claim(&format!("{}_{suffix}", slot.name.as_str())));
 
         let (name, role, kind) = match start {
             Start::Constant => (Some(slot.name.clone()), Role::Local, NodeKind::Constant(initial())),
@@ -136,17 +137,17 @@ impl PouLowering<'_, '_> {
                 (is_read.then(|| claim("initial")), Role::Local, NodeKind::Constant(initial()))
             }
             Start::InitialValue => {
-                fate.stand_in[0] = Some(Term::Literal(initial()));
+                plan.stand_in = Some(Term::Literal(initial()));
                 (None, Role::Local, NodeKind::Input)
             }
             Start::PreviousScan => {
                 let last = Operand::new(Term::node(slot.latest.unwrap_or_default()), slot.ty.clone());
                 let before = last.previous().term;
                 // `prev` states the initial value of what it reads, so the parts of that need a wire for the whole.
-                if fate.is_read[1] && initial_of(&slot.ty).is_some() {
+                if plan.is_read_in_parts && initial_of(&slot.ty).is_some() {
                     (Some(claim("before")), Role::Local, NodeKind::Wire(before))
                 } else {
-                    fate.stand_in = [Some(before.clone()), Some(before)];
+                    plan.stand_in = Some(before);
                     (None, Role::Local, NodeKind::Input)
                 }
             }
@@ -154,25 +155,29 @@ impl PouLowering<'_, '_> {
         let pin = |wanted: Role| name.clone().filter(|_| role == wanted);
         let (variable, ty) = (slot.variable.clone(), slot.ty.clone());
         let port = Port { variable, ty, input: pin(Role::Input), output: pin(Role::Output), overwritten: None };
-        (self.nodes[slot.start].kind, fate.name, fate.role) = (Some(kind), name, Some(role));
+        (self.nodes[slot.start].kind, plan.name, plan.role) = (Some(kind), name, Some(role));
         port
     }
 
     /// Makes a variable's last value an output, if it should be one, and gives its node.
-    fn settle_end(&self, at: usize, shows_all: bool, port: &mut Port, fates: &mut [Fate]) -> Option<usize> {
+    fn settle_end(&self, at: usize, shows_all: bool, port: &mut Port, plans: &mut [NodePlan]) -> Option<usize> {
         let slot = &self.slots.all[at];
         let node = slot.latest?;
         if self.start(slot) == Start::Input {
-            (self.pou.kind == PouKind::FunctionBlock && self.usage == Usage::Called).then_some(())?;
-            port.overwritten.clone_from(&fates[node].name);
+            if self.pou.kind == PouKind::Function || self.usage != Usage::Called {
+                return None;
+            }
+            port.overwritten.clone_from(&plans[node].name);
         } else {
-            let is_read = fates[node].is_read != [false; 2] || fates[slot.start].is_read != [false; 2];
+            let is_read = plans[node].is_read || plans[slot.start].is_read;
 
-            let is_shared = slot.variable.section == Section::Global || self.is_lent(slot);
-            (is_declared_output(slot) || is_shared || !is_read || shows_all).then_some(())?;
-            port.output.clone_from(&fates[node].name);
+            let is_shared = slot.variable.section == Section::Global || self.is_kept_by_caller(slot);
+            if is_read && !is_declared_output(slot) && !is_shared && !shows_all {
+                return None;
+            }
+            port.output.clone_from(&plans[node].name);
         }
-        fates[node].role = Some(Role::Output);
+        plans[node].role = Some(Role::Output);
         Some(node)
     }
 
@@ -194,7 +199,7 @@ impl PouLowering<'_, '_> {
             _ => return plain,
         };
         let (variable, is_own, is_written) =
-            (&slot.variable, !self.is_lent(slot), matches!(node.label, Label::Write(_)));
+            (&slot.variable, !self.is_kept_by_caller(slot), matches!(node.label, Label::Write(_)));
         let address = |text: &String| DeclaredAddress {
             text: text.clone(),
             timeout: None,
@@ -211,12 +216,12 @@ impl PouLowering<'_, '_> {
         }
     }
 
-    fn into_network(mut self, order: &[usize], fates: &[Fate]) -> Network {
+    fn into_network(mut self, order: &[usize], plans: &[NodePlan]) -> Network {
         let mut positions = vec![None; self.nodes.len()];
         order.iter().enumerate().for_each(|(position, node)| positions[*node] = Some(position));
         let mut renumber = |term: &mut Term| {
             let Term::Read(read) = term else { return };
-            match fates[read.node].stand_in[usize::from(!read.steps.is_empty())].clone() {
+            match plans[read.node].stand_in.clone() {
                 Some(Term::Read(before)) => {
                     (read.node, read.is_prev, read.initial) = (before.node, true, before.initial)
                 }
@@ -230,14 +235,14 @@ impl PouLowering<'_, '_> {
         };
         let mut nodes = Vec::new();
         for at in order.iter().copied() {
-            let (mut declaration, fate) = (self.declaration_of(at), &fates[at]);
+            let (mut declaration, plan) = (self.declaration_of(at), &plans[at]);
             declaration.doc = declaration.doc.trim().to_owned();
             let mut kind = match self.nodes[at].kind.take() {
                 Some(NodeKind::Wire(term)) => NodeKind::of_term(term),
                 other => other.unwrap_or(NodeKind::Wire(Term::Open)),
             };
             kind.terms_mut().into_iter().for_each(|term| term.change_reads(&mut renumber));
-            let (name, role) = (fate.name.clone().unwrap_or_else(|| Name::new("")), fate.role.unwrap_or(Role::Local));
+            let (name, role) = (plan.name.clone().unwrap_or_else(|| Name::new("")), plan.role.unwrap_or(Role::Local));
             nodes.push(NetworkNode { name, role, declaration, ty: self.nodes[at].ty.clone(), kind, position: None });
         }
         // A rung's contacts are not boxes here, so its shape says little about where the gates should stand.

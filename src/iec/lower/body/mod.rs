@@ -3,10 +3,12 @@
 mod bits;
 mod calls;
 mod configuration;
+mod feedback;
 mod finish;
 mod flow;
 mod instances;
 mod paths;
+mod power;
 mod slots;
 mod variables;
 mod wiring_state;
@@ -18,7 +20,7 @@ use super::names::Names;
 use super::operand::Operand;
 use super::signature::Port;
 use crate::iec::check;
-use crate::iec::order::{self, Races};
+use crate::iec::order::{self, OrderHazards};
 use crate::iec::places::Places;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{DrawnElement, ElementKind, Pixel, Pou, PouBody};
@@ -42,7 +44,7 @@ pub enum Usage {
 }
 
 pub struct PouLowering<'t, 'a> {
-    project: &'t mut Lowering<'a>,
+    lowering: &'t mut Lowering<'a>,
     pou: &'t Pou,
     usage: Usage,
     elements: &'t [DrawnElement],
@@ -55,7 +57,7 @@ pub struct PouLowering<'t, 'a> {
     /// The gates and edge detectors so far, so that none is made twice.
     gates: FxHashMap<(&'static str, Term), usize>,
     wiring: WiringState,
-    races: Races,
+    hazards: OrderHazards,
     /// The element that is running.
     current: Option<usize>,
     source_map: Vec<MappedElement>,
@@ -84,14 +86,14 @@ enum Label {
 }
 
 impl<'t, 'a> PouLowering<'t, 'a> {
-    pub fn new(project: &'t mut Lowering<'a>, pou: &'t Pou, usage: Usage) -> Self {
+    pub fn new(lowering: &'t mut Lowering<'a>, pou: &'t Pou, usage: Usage) -> Self {
         let locals: Locals = pou.variables.iter().rev().map(|variable| (variable.name.clone(), variable)).collect();
         let mut names = Names::default();
         locals.keys().chain(&["EN", "ENO"].map(Name::new)).for_each(|name| _ = names.reserve(name));
         let (elements, places, wiring) = (pou.elements(), Places::new(pou), WiringState::new(pou.elements()));
-        let (slots, instances, nodes, gates, races, current, source_map, diagnostics) = Default::default();
+        let (slots, instances, nodes, gates, hazards, current, source_map, diagnostics) = Default::default();
         Self {
-            project,
+            lowering,
             pou,
             usage,
             elements,
@@ -103,7 +105,7 @@ impl<'t, 'a> PouLowering<'t, 'a> {
             nodes,
             gates,
             wiring,
-            races,
+            hazards,
             current,
             source_map,
             diagnostics,
@@ -113,12 +115,12 @@ impl<'t, 'a> PouLowering<'t, 'a> {
     pub fn run_body(mut self) -> (Network, Vec<Port>) {
         self.check();
         self.declare_assigned_pins();
-        for turn in order::turns(self.elements, self.pou.notation(), self.project.rules) {
-            self.races.turn = turn.is_placed.then_some(turn.element);
+        for turn in order::turns(self.elements, self.pou.notation(), self.lowering.rules) {
+            self.hazards.turn = turn.is_placed.then_some(turn.element);
             self.run(turn.element);
         }
-        self.races.turn = None;
-        for (variable, element) in std::mem::take(&mut self.races.found) {
+        self.hazards.turn = None;
+        for (variable, element) in std::mem::take(&mut self.hazards.found) {
             let (name, variable) = (self.places.name(element), variable.as_str());
             let message =
                 format!("{name} stands below a box that comes after it in the file, and both use `{variable}`");
@@ -137,7 +139,7 @@ impl<'t, 'a> PouLowering<'t, 'a> {
         }
         let variable = |name: &Name| self.locals.get(name).map(|local| self.global_of(local).unwrap_or(local));
         let mut found = check::warnings(self.elements, &self.places, |name| {
-            variable(name).or_else(|| self.project.types.globals.get(name).copied())
+            variable(name).or_else(|| self.lowering.types.globals.get(name).copied())
         });
         for (at, element) in self.elements.iter().enumerate() {
             if let ElementKind::Faulty(problem) = &element.kind {
@@ -149,7 +151,8 @@ impl<'t, 'a> PouLowering<'t, 'a> {
 
     fn report_at(&mut self, element: Option<usize>, problem: Problem) {
         let rung = element.map(|element| format!(", {}", self.places.of(element))).unwrap_or_default();
-        let diagnostic = *problem.at(self.span_of(element)).about(&format!("in `{}`{rung}", self.pou.name.as_str()));
+        let diagnostic =
+            *problem.at(self.span_of(element)).about(&format!("in `{}`{rung}", self.pou.declared_name.as_str()));
         let alike = self.diagnostics.iter().filter(|known| known.severity == diagnostic.severity);
         if alike.clone().count() < limits::ERRORS && !alike.into_iter().any(|known| *known == diagnostic) {
             self.diagnostics.push(diagnostic);
@@ -157,13 +160,13 @@ impl<'t, 'a> PouLowering<'t, 'a> {
     }
 
     /// Reports a problem at the running element, and goes on without the result.
-    fn note<T>(&mut self, checked: Checked<T>) -> Option<T> {
+    fn or_report<T>(&mut self, checked: Checked<T>) -> Option<T> {
         checked.map_err(|problem| self.report_at(self.current, problem)).ok()
     }
 
     /// Warns where OpenPLC 3 and 4 differ, since a file does not say which of them wrote it.
-    fn doubt_dialect(&mut self, what: impl FnOnce() -> String) {
-        let project = self.project.project;
+    fn warn_of_dialect(&mut self, what: impl FnOnce() -> String) {
+        let project = self.lowering.project;
         if project.dialect == Dialect::Openplc && !project.is_dialect_stated {
             let warning = Problem::warning(Code::DialectGuess, format!("{}, as in OpenPLC 3 and Beremiz", what()));
             self.report_at(
@@ -182,7 +185,7 @@ impl<'t, 'a> PouLowering<'t, 'a> {
     }
 
     /// What messages call the running element.
-    fn who(&self) -> String {
+    fn current_name(&self) -> String {
         self.current.map_or_else(|| "the task".to_owned(), |element| self.places.name(element))
     }
 

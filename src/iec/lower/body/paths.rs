@@ -5,7 +5,7 @@ use super::bits::{BitField, extract, has_bits, insert};
 use super::slots::Storage;
 use crate::iec::expression::{Expression, Path, Step, parse};
 use crate::iec::lower::functions::Form;
-use crate::iec::lower::operand::{Firmness, Operand, negated, select};
+use crate::iec::lower::operand::{Operand, TypeOrigin, negated, select};
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::Latching;
 use crate::iec::types::{field, variant};
@@ -15,13 +15,16 @@ use crate::value::{Name, Scalar, Type, Value};
 
 impl PouLowering<'_, '_> {
     pub(super) fn parse(&self, text: &str) -> Checked<Expression> {
-        parse(text, self.project.rules)
+        if text.is_empty() {
+            return Err(Problem::new(Code::Syntax, format!("{} has no variable on it", self.current_name())));
+        }
+        parse(text, self.lowering.rules)
     }
 
     /// The value of what is written on an element. An error in it is reported.
     pub(super) fn value_of(&mut self, text: &str) -> Operand {
         let value = self.parse(text).and_then(|expression| self.evaluate(&expression));
-        Operand { text: Some(text.chars().take(60).collect()), ..self.note(value).unwrap_or_else(Operand::faulty) }
+        Operand { text: Some(text.chars().take(60).collect()), ..self.or_report(value).unwrap_or_else(Operand::faulty) }
     }
 
     fn evaluate(&mut self, expression: &Expression) -> Checked<Operand> {
@@ -31,7 +34,7 @@ impl PouLowering<'_, '_> {
             Expression::Variant(ty, name) => {
                 let unknown =
                     || Problem::new(Code::UnknownName, format!("`{ty}#{name}` is no value of an enumeration"));
-                self.project.types.enumerated(Some(ty), name).map(Operand::literal).ok_or_else(unknown)
+                self.lowering.types.enumerated(Some(ty), name).map(Operand::literal).ok_or_else(unknown)
             }
             Expression::Path(path) => {
                 Ok(Operand { text: path.steps.is_empty().then(|| path.root.to_string()), ..self.read(path)? })
@@ -106,8 +109,8 @@ impl PouLowering<'_, '_> {
 
     fn enumerated(&mut self, Path { root, steps }: &Path) -> Option<Value> {
         match &steps[..] {
-            [Step::Field(name)] => self.project.types.enumerated(Some(root), name),
-            [] => self.project.types.enumerated(None, root).or_else(|| {
+            [Step::Field(name)] => self.lowering.types.enumerated(Some(root), name),
+            [] => self.lowering.types.enumerated(None, root).or_else(|| {
                 // Its enumeration has no name, or shares this value's name with one that the body does not use.
                 self.declare_the_rest();
                 let mut values = self.slots.all.iter().filter_map(|slot| variant(&slot.ty, root));
@@ -146,7 +149,10 @@ impl PouLowering<'_, '_> {
         guard: Option<Term>,
     ) -> Checked<usize> {
         let Expression::Path(path) = target else {
-            return Err(Problem::new(Code::TypeMismatch, format!("{} is written to, but is no variable", self.who())));
+            return Err(Problem::new(
+                Code::TypeMismatch,
+                format!("{} is written to, but is no variable", self.current_name()),
+            ));
         };
         if path.root.is("ENO") {
             return Err(Problem::unsupported("a POU that writes its own ENO"));
@@ -163,10 +169,10 @@ impl PouLowering<'_, '_> {
         let ty = if bits.is_some() { Type::BOOL } else { ty };
         if latching.is_some() || self.is_at_coil() {
             Operand { text: Some(path.root.to_string()), ..Operand::new(Term::Open, ty.clone()) }
-                .fitted(&Type::BOOL, || self.who())?;
+                .fitted(&Type::BOOL, || self.current_name())?;
         }
-        let is_exact = value.ty == ty && !matches!(value.typing, Firmness::Number(_));
-        let mut new = value.fitted(&ty, || self.who())?;
+        let is_exact = value.ty == ty && !matches!(value.type_origin, TypeOrigin::Number(_));
+        let mut new = value.fitted(&ty, || self.current_name())?;
         new = match latching {
             Some(Latching::Set) => Term::call("OR", &ty, [self.read(path)?.term, new]),
             Some(Latching::Reset) => Term::call("AND", &ty, [self.read(path)?.term, negated(new)]),
@@ -187,7 +193,7 @@ impl PouLowering<'_, '_> {
     }
 
     fn undeclared(&self, Path { root, steps }: &Path) -> Problem {
-        if let (Some(Step::Field(field)), true) = (steps.first(), self.project.pous.contains_key(root)) {
+        if let (Some(Step::Field(field)), true) = (steps.first(), self.lowering.pous.contains_key(root)) {
             return Problem::unsupported(format_args!("reaching `{root}.{field}` from outside `{root}`"));
         }
         if let Some(callee) = self.instance_type(root) {
@@ -196,12 +202,12 @@ impl PouLowering<'_, '_> {
                 format!("`{root}` is an instance of {callee}, and only its inputs can be written"),
             );
         }
-        let is_list = self.project.project.globals.iter().any(|global| global.list.as_ref() == Some(root));
+        let is_list = self.lowering.project.globals.iter().any(|global| global.list.as_ref() == Some(root));
         let name = match steps.first() {
             Some(Step::Field(field)) if is_list => format!("{}.{}", root.as_str(), field.as_str()),
             _ => root.as_str().to_owned(),
         };
-        let known = self.locals.keys().chain(self.project.types.globals.keys()).map(Name::as_str);
+        let known = self.locals.keys().chain(self.lowering.types.globals.keys()).map(Name::as_str);
         Problem::new(Code::UnknownName, format!("`{name}` is not declared")).suggest(&name, known)
     }
 }

@@ -19,7 +19,7 @@ impl<'t> PouLowering<'t, '_> {
         let storage = if let Some(local) = self.locals.get(name).copied() {
             let is_free = !name.is("EN") && !name.is("ENO");
             self.declare(self.with_global(local), is_free.then(|| local.name.clone()))?
-        } else if let Some(global) = self.project.types.globals.get(name).copied() {
+        } else if let Some(global) = self.lowering.types.globals.get(name).copied() {
             self.shared_storage(global)?
         } else if let Some(located) = Variable::direct(name.as_str(), self.span_of(self.current)) {
             self.shared_storage(&located)?
@@ -32,7 +32,7 @@ impl<'t> PouLowering<'t, '_> {
 
     /// The global that an external stands for, if the file declares one.
     pub(super) fn global_of(&self, local: &Variable) -> Option<&'t Variable> {
-        self.project.types.globals.get(&local.qualified_name()).copied().filter(|_| local.section == Section::Global)
+        self.lowering.types.globals.get(&local.qualified_name()).copied().filter(|_| local.section == Section::Global)
     }
 
     fn with_global(&self, local: &Variable) -> Variable {
@@ -70,9 +70,14 @@ impl<'t> PouLowering<'t, '_> {
     }
 
     fn new_storage(&mut self, variable: Variable, name: Option<Name>) -> Checked<Storage> {
-        let ty = self.project.types.of(&variable, &self.locals)?;
-        let Some(overlap) = self.project.overlaps.of(&variable) else { return Ok(self.add_slot(variable, name, ty)) };
-        let (whole, mut whole_type) = (overlap.whole, self.project.types.of(overlap.whole, &self.locals)?);
+        let ty = self.lowering.types.of(&variable, &self.locals)?;
+        if let Some(inner) = self.lowering.overlaps.overrun_by(&variable, &ty) {
+            let what =
+                format!("`{}` in the memory of `{}`, which is {ty}", inner.name.as_str(), variable.name.as_str());
+            return Err(Problem::unsupported(what).at(variable.span));
+        }
+        let Some(overlap) = self.lowering.overlaps.of(&variable) else { return Ok(self.add_slot(variable, name, ty)) };
+        let (whole, mut whole_type) = (overlap.whole, self.lowering.types.of(overlap.whole, &self.locals)?);
         let bits = (whole_type != ty).then(|| BitField { first: overlap.first_bit, ty: ty.clone() });
         if bits.is_some() && !(has_bits(&whole_type) && (has_bits(&ty) || ty == Type::BOOL)) {
             let what = format!("a {ty} in the memory of `{}`, which is {whole_type}", whole.name.as_str());
@@ -81,8 +86,8 @@ impl<'t> PouLowering<'t, '_> {
         let slot = match self.slots.located.get(whole.location().map_or("", String::as_str)) {
             Some(slot) => *slot,
             None => {
-                for (part, first_bit) in self.project.overlaps.initialised_parts(whole) {
-                    let (mut leaves, part) = (whole_type.default_leaves(), self.project.types.of(part, &self.locals)?);
+                for (part, first_bit) in self.lowering.overlaps.initialised_parts(whole) {
+                    let (mut leaves, part) = (whole_type.default_leaves(), self.lowering.types.of(part, &self.locals)?);
                     let width = part.leaf_reprs()[0].width();
                     leaves[0] |= (part.default_leaves()[0] & u64::MAX >> (64 - width)) << first_bit;
                     leaves[0] = whole_type.leaf_reprs()[0].wrap(leaves[0].into());
@@ -110,7 +115,7 @@ impl<'t> PouLowering<'t, '_> {
 
     fn add_slot(&mut self, variable: Variable, name: Option<Name>, ty: Type) -> Storage {
         let slot = self.slots.all.len();
-        let address = self.project.overlaps.of(&variable).and_then(|overlap| overlap.whole.location());
+        let address = self.lowering.overlaps.of(&variable).and_then(|overlap| overlap.whole.location());
         self.slots.located.extend(address.map(|address| (address.clone(), slot)));
         let name = name.unwrap_or_else(|| self.names.claim(variable.name.as_str()));
         let start = self.add_node(Label::Start(slot), Some(ty.clone()), None);
@@ -124,7 +129,7 @@ impl<'t> PouLowering<'t, '_> {
         match section {
             _ if is_constant => Start::Constant,
             _ if slot.latest.is_none() => Start::Input,
-            _ if self.is_lent(slot) => Start::Caller,
+            _ if self.is_kept_by_caller(slot) => Start::Caller,
             Section::Input => Start::Input,
             Section::Temporary => Start::InitialValue,
             Section::Local | Section::Output if self.pou.kind == PouKind::Function => Start::InitialValue,
@@ -133,7 +138,7 @@ impl<'t> PouLowering<'t, '_> {
     }
 
     /// Whether the caller keeps the variable.
-    pub(super) fn is_lent(&self, slot: &Slot) -> bool {
+    pub(super) fn is_kept_by_caller(&self, slot: &Slot) -> bool {
         let is_shared = matches!(slot.variable.section, Section::Global | Section::InOut);
         self.usage == Usage::Called && (is_shared || slot.variable.location().is_some())
     }
@@ -146,10 +151,12 @@ impl<'t> PouLowering<'t, '_> {
         let Slot { name, ty, start, latest, .. } = &self.slots.all[storage.slot];
         let (name, whole) = (name.clone(), Operand::new(Term::node(latest.unwrap_or(*start)), ty.clone()));
         self.nodes[*start].element = self.nodes[*start].element.or(self.current);
-        self.races.note(&name, false);
+        self.hazards.note(&name, false);
         self.wiring.note_read(&name);
         if self.wiring.is_unstored(&name) {
-            self.doubt_dialect(|| format!("`{}` is read before the block that has just run writes it", name.as_str()));
+            self.warn_of_dialect(|| {
+                format!("`{}` is read before the block that has just run writes it", name.as_str())
+            });
         }
         match &storage.bits {
             Some(bits) => self.named("part", Operand::new(extract(&whole, bits), bits.ty.clone())),
@@ -166,11 +173,11 @@ impl<'t> PouLowering<'t, '_> {
         if variable.is_constant {
             return Err(Problem::new(
                 Code::TypeMismatch,
-                format!("{} writes to the constant `{}`", self.who(), name.as_str()),
+                format!("{} writes to the constant `{}`", self.current_name(), name.as_str()),
             ));
         }
-        self.races.note(name, true);
-        self.wiring.note_write(name, self.project.rules.rereads_contacts);
+        self.hazards.note(name, true);
+        self.wiring.note_write(name, self.lowering.rules.rereads_contacts);
         // A field of a box's value could be mistaken for one of its pins, and its type for the type to work in.
         let (ty, has_fields) = (ty.clone(), !ty.fields().is_empty());
         if let Term::Apply(call) = &value

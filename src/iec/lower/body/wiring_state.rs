@@ -18,8 +18,10 @@ pub struct WiringState {
     pub generation: usize,
     /// The variables and instances that the powers of this generation were read from.
     sources: FxHashSet<Name>,
-    pub is_relaying: bool,
-    pub work: usize,
+    /// Whether contacts are being read, as opposed to the inputs of a block.
+    pub is_reading_contacts: bool,
+    /// How many elements power has been followed through, which has a limit.
+    pub steps: usize,
     /// The variables whose block has run, and which are still to be written.
     pub unstored: NameMap<()>,
 }
@@ -37,7 +39,8 @@ pub struct ElementState {
     pub early: Option<Operand>,
     /// What a contact, a coil or a connector passed on, and in which generation.
     pub power: Option<(usize, Power)>,
-    pub is_open: bool,
+    /// Its power is being worked out, so to come upon it again is a loop.
+    pub is_pending: bool,
     /// What a contact read last.
     pub reading: Option<Term>,
     pub comment: String,
@@ -80,14 +83,14 @@ impl WiringState {
             elements,
             generation: 0,
             sources: FxHashSet::default(),
-            is_relaying: false,
-            work: 0,
+            is_reading_contacts: false,
+            steps: 0,
             unstored: NameMap::default(),
         }
     }
 
     pub fn note_read(&mut self, name: &Name) {
-        if self.is_relaying {
+        if self.is_reading_contacts {
             self.sources.insert(name.clone());
         }
     }
@@ -96,7 +99,7 @@ impl WiringState {
     pub fn note_write(&mut self, name: &Name, is_read_again: bool) {
         self.unstored.remove(name);
         if is_read_again && self.sources.contains(name) {
-            self.forget();
+            self.forget_power();
         }
     }
 
@@ -104,12 +107,13 @@ impl WiringState {
         self.unstored.contains_key(name)
     }
 
-    pub fn forget(&mut self) {
+    /// Has every contact read afresh when its power is next needed.
+    pub fn forget_power(&mut self) {
         (self.generation, self.sources) = (self.generation + 1, FxHashSet::default());
     }
 
-    pub fn has_power(&self, relay: usize) -> bool {
-        self.elements[relay].power.as_ref().is_some_and(|(made, _)| *made == self.generation)
+    pub fn has_power(&self, element: usize) -> bool {
+        self.elements[element].power.as_ref().is_some_and(|(made, _)| *made == self.generation)
     }
 
     /// The comments that found no node to stand above.
