@@ -74,12 +74,10 @@ impl Reader<'_> {
             ..Declaration::default()
         };
         NetworkNode {
-            name: statement.name.name.clone(),
-            role: statement.role,
             declaration,
-            ty: None,
-            kind,
-            position: None,
+            comment: statement.comment.clone(),
+            address: statement.address.as_ref().map(|address| address.text.clone()),
+            ..NetworkNode::new(statement.name.name.clone(), statement.role, kind)
         }
     }
 
@@ -125,5 +123,22 @@ impl Reader<'_> {
         let [initial, fallback] = [&read.initial, &read.fallback].map(|it| it.as_ref().map(|expr| self.formula(expr)));
         let steps = read.steps.iter().map(selector).collect();
         Some(SignalRead { node, steps, is_prev: read.is_prev, initial, fallback, span: Some(read.span) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::compile;
+    use crate::source::Source;
+
+    #[test]
+    fn a_node_has_the_plain_comments_above_its_statement_and_its_address() {
+        let text = "// Of the file.\ndiagram D {\n in start: BOOL at %IX0.0 // Behind it.\n\n // Seals in\n //until stopped.\n \
+                    /// Its help.\n out motor: BOOL = start or prev motor\n}";
+        let workspace = compile::load(Source::new("d.fbd", text), &|_, _| Ok(None)).unwrap();
+        let program = compile::Program::new(&workspace, &workspace.top(None).unwrap(), None).unwrap();
+        let network = workspace.network_of(&workspace.definition_of(&program.top).unwrap());
+        let found: Vec<_> = network.nodes.iter().map(|node| (node.comment.as_str(), node.address.as_deref())).collect();
+        assert_eq!(found, [("", Some("%IX0.0")), ("Seals in\nuntil stopped.", None)]);
     }
 }

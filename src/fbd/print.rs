@@ -97,7 +97,7 @@ fn statement(network: &Network, node: &NetworkNode, ty: Option<String>) -> Strin
         (true, false) => "retain ",
         (true, true) => "retain value ",
     };
-    format!("{}{retain}{text}\n", comment("///", &declaration.doc))
+    format!("{}{}{retain}{text}\n", comment("//", &node.comment), comment("///", &declaration.doc))
 }
 
 fn box_call(network: &Network, call: &BlockCall) -> String {

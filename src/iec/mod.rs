@@ -15,6 +15,8 @@ mod plcopen;
 mod problem;
 mod project;
 mod specialise;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use std::sync::Arc;

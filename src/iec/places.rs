@@ -28,6 +28,10 @@ impl<'a> Places<'a> {
         Self { elements, word: if pou.notation() == Notation::Ladder { "rung" } else { "network" }, numbers }
     }
 
+    pub fn number(&self, element: usize) -> usize {
+        self.numbers[element]
+    }
+
     /// "rung 3"
     pub fn of(&self, element: usize) -> String {
         format!("{} {}", self.word, self.numbers[element])
@@ -54,9 +58,7 @@ impl<'a> Places<'a> {
 
 /// Elements that are wired together, other than by a power rail, share a number. These count from the top.
 fn by_wires(elements: &[DrawnElement]) -> Vec<usize> {
-    let counts = |at: &usize| {
-        !matches!(elements[*at].kind, ElementKind::PowerRail | ElementKind::Comment(_) | ElementKind::Inert)
-    };
+    let counts = |at: &usize| elements[*at].is_logic();
     let mut groups = UnionFind::new(elements.len());
     for (at, element) in elements.iter().enumerate() {
         element.sources().map(|source| source.element).filter(counts).for_each(|source| _ = groups.union(at, source));

@@ -276,6 +276,12 @@ impl DrawnElement {
         matches!(self.kind, ElementKind::Block { .. })
     }
 
+    /// Whether it is a part of one rung or network, as a power rail or a comment is not.
+    pub fn is_logic(&self) -> bool {
+        use ElementKind::{Comment, Inert, PowerRail, Title};
+        !matches!(self.kind, PowerRail | Comment(_) | Title(_) | Inert)
+    }
+
     /// The variable that it writes, or would write if it had a wire.
     pub fn target(&self) -> Option<&str> {
         match &self.kind {

@@ -120,6 +120,8 @@ pub struct Statement {
     pub value: Option<Expr>,
     pub every: Option<Expr>,
     pub doc: String,
+    /// The plain `//` lines above it.
+    pub comment: String,
     pub span: Span,
 }
 

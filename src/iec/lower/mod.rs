@@ -2,6 +2,7 @@
 
 mod blocks;
 mod body;
+mod comments;
 mod functions;
 mod layout;
 mod names;

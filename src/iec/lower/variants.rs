@@ -4,8 +4,8 @@
 use super::functions::Form;
 use super::operand::{constant, conversion, select, zero};
 use crate::iec::dialect::Rules;
+use crate::model::Role;
 use crate::model::network::{Application, Network, NetworkNode, NodeKind, Term};
-use crate::model::{Declaration, Role};
 use crate::source::Span;
 use crate::value::{Name, Scalar, Type, Value};
 
@@ -89,14 +89,7 @@ impl Variant {
 
     /// It has the pins of the built-in block.
     pub fn into_network(self, name: Name, call: &Application) -> Network {
-        let node = |name, role, ty, kind| NetworkNode {
-            name,
-            role,
-            declaration: Declaration::default(),
-            ty: Some(ty),
-            kind,
-            position: None,
-        };
+        let node = |name, role, ty, kind| NetworkNode { ty: Some(ty), ..NetworkNode::new(name, role, kind) };
         let types = (0..call.arguments.len()).filter_map(|at| Some((at, call.typing.of(call.block.pin(at)?.ty))));
         let mut nodes: Vec<_> =
             types.map(|(at, ty)| node(call.block.pin_name(at), Role::Input, ty, NodeKind::Input)).collect();

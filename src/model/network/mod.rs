@@ -48,6 +48,11 @@ pub struct NetworkNode {
     pub kind: NodeKind,
     /// Its top left corner in grid units, if its author placed it.
     pub position: Option<[i32; 2]>,
+    /// What its author wrote before it, apart from its help. It is empty if there is none, and may have several lines.
+    pub comment: String,
+    /// Where its variable is located, as in `%IX0.0`, for the reader. Only the address of a declaration puts a signal on
+    /// the bus, and the pin of a called POU or a second name for one memory has none of that kind.
+    pub address: Option<String>,
 }
 
 #[derive(Debug)]
@@ -169,6 +174,11 @@ impl Network {
 }
 
 impl NetworkNode {
+    pub fn new(name: Name, role: Role, kind: NodeKind) -> Self {
+        let (declaration, ty, position, comment, address) = Default::default();
+        Self { name, role, declaration, ty, kind, position, comment, address }
+    }
+
     pub fn is_constant(&self) -> bool {
         matches!(self.kind, NodeKind::Constant(_))
     }
@@ -183,6 +193,7 @@ impl NodeKind {
             Self::Box(call) => call.inputs.iter().filter_map(|input| input.term.as_ref()).collect(),
         }
     }
+
     pub fn terms_mut(&mut self) -> Vec<&mut Term> {
         match self {
             Self::Input | Self::Constant(_) => Vec::new(),
@@ -209,6 +220,7 @@ impl BlockCall {
     pub fn period(&self) -> Option<Duration> {
         Some(Duration::from_bits(self.every.as_ref()?.as_literal()?.leaves[0]))
     }
+
     pub fn of(Application { block, typing, arguments, .. }: Application) -> Self {
         let inputs =
             arguments.into_iter().enumerate().map(|(at, term)| Connection::new(block.pin_name(at), Some(term)));

@@ -42,6 +42,14 @@ fn in_codesys_addresses_of_different_sizes_share_memory() {
 }
 
 #[test]
+fn in_codesys_contacts_and_coils_are_bits_of_the_input_and_output_words() {
+    let body = ladder(&[contact(2, "button", "1"), coil(3, "lamp", "2"), coil(4, "%QX0.0", "2")]);
+    let variables = ["inputs: WORD @%IW0", "button: BOOL @%IX1.1", "outputs: INT @%QW0", "lamp: BOOL @%QX1.7"];
+    let project = program(&variables, &body);
+    assert_eq!(trace(&project, CODESYS, ",inputs 0,511 1,512", "button,outputs", 2), "0,0 1,-32767");
+}
+
+#[test]
 fn memory_is_shared_between_programs_and_twincat_counts_it_in_bytes() {
     let writer =
         pou("program", "Writer", &[("localVars", &["flag: BOOL @%MX2.1"])], &fbd(&[assign(1, "flag", "TRUE")]));

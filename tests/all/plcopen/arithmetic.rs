@@ -65,6 +65,37 @@ fn only_codesys_keeps_them_from_one_box_to_the_next() {
 }
 
 #[test]
+fn codesys_keeps_them_along_a_rung_and_for_each_narrow_type() {
+    for (ty, raw, factor, right) in [
+        ("SINT", "-100", "100", "-80"),
+        ("USINT", "200", "100", "160"),
+        ("BYTE", "250", "50", "100"),
+        ("UINT", "60000", "100", "48000"),
+        ("WORD", "16#FFFF", "25", "13107"),
+    ] {
+        let body = ladder(&[
+            read(2, "raw") + &read(3, factor) + &block(4, "MUL", &[("EN", "1"), ("In2", "2"), ("In3", "3")]),
+            read(5, "125") + &block(6, "DIV", &[("EN", "4.ENO"), ("In2", "4.Out2"), ("In3", "5")]),
+            write(7, "q", "6.Out2"),
+        ]);
+        let project = program(&[&format!("raw: {ty} = {raw}"), &format!("q: {ty}")], &body);
+        assert_eq!(trace(&project, CODESYS, "", "q", 1), right, "{ty}");
+    }
+}
+
+#[test]
+fn a_box_follows_its_dialect_as_a_call_in_an_expression_does() {
+    let body = fbd(&[
+        read(1, "-6.5") + &block(2, "LREAL_TO_DINT", &[("IN", "1")]) + &write(3, "rounded", "2.OUT"),
+        read(4, "small") + &read(5, "2") + &block(6, "SHR", &[("IN", "4"), ("N", "5")]) + &write(7, "shifted", "6.OUT"),
+        read(8, "T#3s") + &block(9, "TIME_TO_UDINT", &[("IN", "8")]) + &write(10, "number", "9.OUT"),
+    ]);
+    let project = program(&["small: SINT = -128", "rounded: DINT", "shifted: SINT", "number: UDINT"], &body);
+    let run = |dialect| trace(&project, dialect, "", "rounded,shifted,number", 1);
+    assert_eq!([OPENPLC, OPENPLC_4, CODESYS].map(run), ["-6,32,3", "-6,32,3000", "-7,-32,3000"]);
+}
+
+#[test]
 fn codesys_rounds_a_half_away_from_zero_and_openplc_to_even() {
     let cases = |[a, b, c, d, e]: [&'static str; 5]| {
         [

@@ -23,9 +23,9 @@ diagram Main {
 
     in  Füllen: BOOL at %IX0.0
 
-    /// Inverts.
-    /// }
-    /// out hacked = TRUE
+    // Inverts.
+    // }
+    // out hacked = TRUE
     retain value out `prev`: BOOL = NOT(Füllen) at %QX0.1 writable
 
     layout {
@@ -35,6 +35,36 @@ diagram Main {
 }
 ";
     assert_eq!(ran.ok(), expected);
+}
+
+fn comment(id: u32, text: &str) -> String {
+    element("comment", id, "", &format!("<content>{text}</content>"))
+}
+
+/// Each comment line of the import, and the name in the statement after it.
+fn comments_of(project: &str) -> String {
+    let text = Folder::with(&[("p.xml", project)]).run_line("import p.xml").ok();
+    let lines: Vec<_> = text.lines().skip(2).map(str::trim).collect();
+    let kept = lines.windows(2).filter(|pair| pair.iter().any(|line| line.starts_with("//")));
+    kept.map(|pair| pair[1].split([':', '=']).next().unwrap().trim()).collect::<Vec<_>>().join(" | ")
+}
+
+#[test]
+fn a_comment_stands_before_the_first_box_of_its_rung() {
+    let body = ladder(&[
+        comment(2, "One") + &contact(3, "a", "1") + &contact(4, "b", "3") + &coil(5, "first", "4"),
+        comment(6, "Beside") + &coil(7, "second", "4"),
+        comment(20, "Two") + &comment(21, "") + &comment(22, "Three\n\n  Four"),
+        contact(23, "b", "1") + &block(24, "edge: R_TRIG", &[("CLK", "23")]) + &coil(25, "third", "24.Q"),
+        comment(40, "Last") + &contact(41, "a", "1"),
+    ]);
+    let variables = ["a: BOOL", "b: BOOL", "edge: R_TRIG", "first: BOOL", "second: BOOL", "third: BOOL"];
+    let expected = "// One | // Beside | out first | // Two | // Three | // Four | // Last | out third";
+    let project = program(&variables, &body);
+    assert_eq!(comments_of(&project), expected);
+    // With no positions, as CODESYS writes it, a comment belongs to what comes next in the file.
+    assert_eq!(comments_of(&written_by("CODESYS", &project.replace("<position", "<ignored"))), expected);
+    assert_eq!(comments_of(&program(&[], &fbd(&[comment(1, "To do")]))), "/// To do | diagram Main {");
 }
 
 #[test]

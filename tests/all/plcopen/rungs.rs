@@ -40,6 +40,18 @@ fn a_branch_and_a_box_after_a_coil_get_the_power_from_before_it() {
 }
 
 #[test]
+fn numbers_decide_the_order_of_the_blocks_in_a_rung_too() {
+    let run = |[first, second]: [u32; 2]| {
+        let body = ladder(&[
+            numbered(first, block(2, "a: SR", &[("S1", "1")])) + &contact(3, "on", "2.Q1"),
+            numbered(second, block(4, "b: SR", &[("S1", "3")])) + &coil(5, "q", "4.Q1"),
+        ]);
+        trace(&program(&["a: SR", "b: SR", "on: BOOL = TRUE", "q: BOOL"], &body), OPENPLC, "", "q", 2)
+    };
+    assert_eq!([[1, 2], [2, 1]].map(run), ["1 1", "0 1"]);
+}
+
+#[test]
 fn an_edge_contact_gives_one_pulse_to_all_of_its_coils() {
     let body = ladder(&[with(r#"edge="rising""#, contact(2, "go", "1")), coil(3, "a", "2"), coil(4, "b", "2")]);
     let project = program(&["go: BOOL", "a: BOOL", "b: BOOL"], &body);

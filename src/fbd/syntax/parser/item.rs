@@ -125,7 +125,7 @@ impl Parser<'_> {
     }
 
     fn statement(&mut self) -> Parsed<Statement> {
-        let (doc, first) = (self.doc(), self.peek());
+        let (doc, comment, first) = (self.doc(), self.comment(), self.peek());
         let is_retained = self.eat_keyword("retain");
         let retains_only_value = is_retained && self.eat_keyword("value");
         let is_operable = self.eat_keyword("operator");
@@ -177,6 +177,7 @@ impl Parser<'_> {
             value,
             every,
             doc,
+            comment,
             span,
         })
     }

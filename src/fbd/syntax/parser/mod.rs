@@ -289,10 +289,19 @@ impl<'a> Parser<'a> {
 
     /// The `///` lines just above the next token.
     fn doc(&self) -> String {
+        self.lines_above(|line| line.strip_prefix("///"))
+    }
+
+    /// The other comment lines there.
+    fn comment(&self) -> String {
+        self.lines_above(|line| line.strip_prefix("//").filter(|text| !text.starts_with('/')))
+    }
+
+    fn lines_above(&self, text_in: fn(&str) -> Option<&str>) -> String {
         let from = self.at.checked_sub(1).map_or(0, |before| self.tokens[before].span.end);
         let before = |offset: u32| self.comments.partition_point(|comment| comment.span.start < offset);
         let above = self.comments[before(from)..before(self.peek().span.start)].iter().filter(|each| each.starts_line);
-        let lines: Vec<_> = above.filter_map(|each| self.text_of(*each).strip_prefix("///")).map(str::trim).collect();
+        let lines: Vec<_> = above.filter_map(|each| text_in(self.text_of(*each))).map(str::trim).collect();
         lines.join("\n")
     }
 }

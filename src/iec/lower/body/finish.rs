@@ -3,9 +3,9 @@
 
 use super::slots::{Slot, Start};
 use super::{Label, PouLowering, Usage};
-use crate::iec::lower::layout;
 use crate::iec::lower::operand::{Operand, initial_of};
 use crate::iec::lower::signature::Port;
+use crate::iec::lower::{comments, layout};
 use crate::iec::order::has_positions;
 use crate::iec::project::{Notation, PouKind, Section};
 use crate::model::network::{Network, NetworkNode, NodeKind, Term};
@@ -74,7 +74,8 @@ impl PouLowering<'_, '_> {
                     Some(NodeKind::Wire(value.term.clone())),
                 )
             });
-            (self.nodes[node].label, self.nodes[node].doc) = (Label::Named(name), variable.doc);
+            let alias = &mut self.nodes[node];
+            (alias.label, alias.doc, alias.address) = (Label::Named(name), variable.doc, variable.address);
             nodes.push(node);
         }
         nodes
@@ -170,7 +171,6 @@ impl PouLowering<'_, '_> {
             port.overwritten.clone_from(&plans[node].name);
         } else {
             let is_read = plans[node].is_read || plans[slot.start].is_read;
-
             let is_shared = slot.variable.section == Section::Global || self.is_kept_by_caller(slot);
             if is_read && !is_declared_output(slot) && !is_shared && !shows_all {
                 return None;
@@ -208,12 +208,26 @@ impl PouLowering<'_, '_> {
             span: variable.span,
         };
         Declaration {
-            doc: format!("{}\n{}", variable.doc, node.doc),
+            doc: variable.doc.clone(),
             is_retained: variable.is_retained && is_own,
             retains_only_value: variable.is_retained && is_own && is_written,
             address: variable.address.as_ref().filter(|_| is_own).map(address),
             ..if is_written { plain } else { Declaration { span: variable.span, name_span: variable.span, ..plain } }
         }
+    }
+
+    fn address_of(&self, at: usize) -> Option<String> {
+        match self.nodes[at].label {
+            Label::Start(slot) | Label::Write(slot) => self.slots.all[slot].variable.address.clone(),
+            _ => self.nodes[at].address.clone(),
+        }
+    }
+
+    /// Pairs of an element and a pending node that it made. An input belongs to no one element.
+    fn made_nodes(&self) -> impl Iterator<Item = (usize, usize)> {
+        let gates = self.nodes.iter().enumerate().filter(|(_, node)| matches!(node.label, Label::Stem(_)));
+        let results = self.wiring.elements.iter().enumerate().filter_map(|(at, state)| Some((at, state.node?)));
+        gates.filter_map(|(at, node)| Some((node.element?, at))).chain(results)
     }
 
     fn into_network(mut self, order: &[usize], plans: &[NodePlan]) -> Network {
@@ -235,16 +249,18 @@ impl PouLowering<'_, '_> {
         };
         let mut nodes = Vec::new();
         for at in order.iter().copied() {
-            let (mut declaration, plan) = (self.declaration_of(at), &plans[at]);
-            declaration.doc = declaration.doc.trim().to_owned();
+            let (declaration, address, plan) = (self.declaration_of(at), self.address_of(at), &plans[at]);
             let mut kind = match self.nodes[at].kind.take() {
                 Some(NodeKind::Wire(term)) => NodeKind::of_term(term),
                 other => other.unwrap_or(NodeKind::Wire(Term::Open)),
             };
             kind.terms_mut().into_iter().for_each(|term| term.change_reads(&mut renumber));
             let (name, role) = (plan.name.clone().unwrap_or_else(|| Name::new("")), plan.role.unwrap_or(Role::Local));
-            nodes.push(NetworkNode { name, role, declaration, ty: self.nodes[at].ty.clone(), kind, position: None });
+            let ty = self.nodes[at].ty.clone();
+            nodes.push(NetworkNode { declaration, ty, address, ..NetworkNode::new(name, role, kind) });
         }
+        let made = self.made_nodes().filter_map(|(element, node)| Some((element, positions[node]?)));
+        let spare_comments = comments::attach(&mut nodes, self.elements, &self.places, made);
         // A rung's contacts are not boxes here, so its shape says little about where the gates should stand.
         if has_positions(self.elements) && self.pou.notation() != Notation::Ladder {
             layout::place(&mut nodes, order.iter().map(|at| self.position_of(self.nodes[*at].element)));
@@ -255,7 +271,7 @@ impl PouLowering<'_, '_> {
         });
         Network {
             name: self.pou.name.clone(),
-            doc: format!("{}\n{}", self.pou.doc, self.wiring.spare_comments()).trim().to_owned(),
+            doc: format!("{}\n{spare_comments}", self.pou.doc.trim()).trim().to_owned(),
             span: self.pou.span,
             period: if let Usage::Main(period) = self.usage { period } else { None },
             nodes,

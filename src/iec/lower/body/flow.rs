@@ -119,7 +119,7 @@ impl PouLowering<'_, '_> {
 
     /// Enters an element in the source map. The contacts that were read for it go to the same node.
     fn map_to(&mut self, node: usize, element: usize, value: Term, ran: Option<Term>) {
-        self.nodes[node].doc += &std::mem::take(&mut self.wiring.elements[element].comment);
+        self.wiring.elements[element].node = Some(node);
         self.map(element, value, ran);
         self.source_map.iter_mut().rev().take_while(|it| it.node == NODE_TO_COME).for_each(|it| it.node = node);
     }

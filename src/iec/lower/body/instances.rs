@@ -209,7 +209,7 @@ impl<'t> PouLowering<'t, '_> {
         let is_own = self.locals.contains_key(name) && signature.kind != PouKind::Program;
         let label = Label::Named(if is_own { name.clone() } else { self.names.claim(name.as_str()) });
         let node = self.add_node(label, None, None);
-        self.nodes[node].doc = declared.map(|variable| format!("{}\n", variable.doc)).unwrap_or_default();
+        self.nodes[node].doc = declared.map(|variable| variable.doc.clone()).unwrap_or_default();
         self.nodes[node].is_retained = declared.is_some_and(|variable| variable.is_retained);
         self.instances.insert(name.clone(), BlockInstance { node, signature: signature.clone() });
         Ok(node)

@@ -72,6 +72,8 @@ struct PendingNode {
     kind: Option<NodeKind>,
     element: Option<usize>,
     doc: String,
+    /// That of a variable which lies in the memory of another.
+    address: Option<String>,
     is_retained: bool,
 }
 
@@ -190,7 +192,8 @@ impl<'t, 'a> PouLowering<'t, 'a> {
     }
 
     fn add_node(&mut self, label: Label, ty: Option<Type>, kind: Option<NodeKind>) -> usize {
-        self.nodes.push(PendingNode { label, ty, kind, element: self.current, doc: String::new(), is_retained: false });
+        let (doc, address, is_retained) = Default::default();
+        self.nodes.push(PendingNode { label, ty, kind, element: self.current, doc, address, is_retained });
         self.nodes.len() - 1
     }
 

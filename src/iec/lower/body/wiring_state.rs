@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 
 use crate::iec::expression::Expression;
-use crate::iec::lower::layout;
 use crate::iec::lower::operand::Operand;
 use crate::iec::project::{DrawnElement, Source};
 use crate::model::network::Term;
@@ -43,7 +42,8 @@ pub struct ElementState {
     pub is_pending: bool,
     /// What a contact read last.
     pub reading: Option<Term>,
-    pub comment: String,
+    /// The node that a block became, or that a coil or a variable box wrote.
+    pub node: Option<usize>,
 }
 
 /// What a block gave when it ran.
@@ -75,9 +75,6 @@ impl WiringState {
             for source in element.sources() {
                 elements[source.element].readers.push(Source { element: reader, pin: source.pin.clone() });
             }
-        }
-        for (element, comment) in layout::comments(drawn) {
-            elements[element].comment.extend([comment, "\n"]);
         }
         Self {
             elements,
@@ -114,11 +111,6 @@ impl WiringState {
 
     pub fn has_power(&self, element: usize) -> bool {
         self.elements[element].power.as_ref().is_some_and(|(made, _)| *made == self.generation)
-    }
-
-    /// The comments that found no node to stand above.
-    pub fn spare_comments(&self) -> String {
-        self.elements.iter().map(|state| state.comment.as_str()).collect()
     }
 }
 
