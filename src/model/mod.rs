@@ -3,6 +3,7 @@
 //! Each block is compiled once for each set of parameters, into a [`Unit`]. Expansion then copies the units' circuits
 //! into one graph, where a signal's path is only a sum of offsets.
 
+mod assembly;
 mod command_queues;
 mod declaration;
 mod definitions;
@@ -25,6 +26,7 @@ mod target;
 mod tests;
 mod unit;
 
+pub use assembly::{Blocks, assemble};
 pub use declaration::{Declaration, DeclaredAddress, Role};
 pub use definitions::{Constant, Definitions, variant_of};
 pub use enable::{add_enable, add_enable_and_eno, feed_enable, feed_named_wire};

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::parameters::Arguments;
 use super::{BlockId, Expander, UnitKey};
 use crate::fbd::expression::{CallTypes, InferredType};
-use crate::model::network::{BlockRef, Blocks, Network, assemble};
-use crate::model::{Task, Unit};
+use crate::model::network::{BlockRef, Network};
+use crate::model::{Blocks, Task, Unit, assemble};
 use crate::source::{Code, CompileError, CompileResult, Diagnostic, Span, fail};
 use crate::value::{Duration, Value};
 

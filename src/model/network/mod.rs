@@ -1,18 +1,15 @@
 //! The body of a block as boxes and wires, in no language's syntax.
 //!
 //! A sheet is drawn from it whatever language the block was written in. An IEC body is lowered to one, which is then
-//! [assembled](assemble) into a unit.
+//! assembled into a unit.
 
-mod assemble;
 mod notation;
 mod source_map;
 mod term;
-mod wires;
 
 use std::fmt::Debug;
 use std::sync::Arc;
 
-pub use assemble::{Blocks, assemble};
 pub use notation::spelled;
 pub use source_map::MappedElement;
 pub use term::{Application, Selector, SignalRead, Term};

@@ -1,9 +1,6 @@
 //! From an element of the source, such as a contact, to the wires that show what it does.
 
-use super::wires::Wiring;
 use super::{Network, Term};
-use crate::circuit::Builder;
-use crate::model::{Instance, Probe};
 use crate::source::Span;
 use crate::value::Name;
 
@@ -23,12 +20,5 @@ pub struct MappedElement {
 impl Network {
     pub fn elements_of(&self, node: &Name) -> impl Iterator<Item = &MappedElement> {
         self.source_map.iter().filter(move |element| self.nodes[element.node].name == *node)
-    }
-
-    /// Reads a term in an instance of this network, within a graph of `graph_size` nodes.
-    pub fn probe(&self, term: &Term, instance: &Instance, graph_size: usize) -> Option<Probe> {
-        let mut builder = Builder::starting_at(graph_size);
-        let signal = Wiring::observing(self, instance, &mut builder).term(term)?;
-        Some(Probe::new(signal, builder.finish()))
     }
 }

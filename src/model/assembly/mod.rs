@@ -1,9 +1,12 @@
 //! From a network to a unit.
 
+mod wires;
+
 use std::sync::Arc;
 
-use super::wires::Wiring;
-use super::{BlockCall, BlockRef, Network, NetworkNode, NodeKind};
+use wires::Wiring;
+
+use super::network::{BlockCall, BlockRef, Network, NetworkNode, NodeKind};
 use crate::circuit::{Builder, Signal};
 use crate::model::{
     Constant, Definitions, Instance, Macro, Member, Members, Role, Schedule, Task, Unit, add_enable_and_eno,

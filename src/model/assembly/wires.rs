@@ -1,8 +1,8 @@
 //! From terms to wires.
 
-use super::{Application, Network, NodeKind, Selector, SignalRead, Term};
 use crate::circuit::{Builder, Comparison, NodeId, Op, Purpose, Signal, Wire};
-use crate::model::{Instance, Members};
+use crate::model::network::{Application, Network, NodeKind, Selector, SignalRead, Term};
+use crate::model::{Instance, Members, Probe};
 use crate::primitives::Inputs;
 use crate::value::{Bounds, Duration, Repr, Type};
 
@@ -23,17 +23,18 @@ enum Choice {
     Wired(Wire),
 }
 
-impl<'a> Wiring<'a> {
-    pub fn observing(network: &'a Network, instance: &'a Instance, builder: &'a mut Builder) -> Self {
-        Self {
-            network,
-            members: &instance.unit.members,
-            period: instance.unit.period,
-            builder,
-            observed: Some(instance),
-        }
+impl Network {
+    /// Reads a term in an instance of this network, within a graph of `graph_size` nodes.
+    pub fn probe(&self, term: &Term, instance: &Instance, graph_size: usize) -> Option<Probe> {
+        let mut builder = Builder::starting_at(graph_size);
+        let (members, period) = (&instance.unit.members, instance.unit.period);
+        let mut wiring = Wiring { network: self, members, period, builder: &mut builder, observed: Some(instance) };
+        let signal = wiring.term(term)?;
+        Some(Probe::new(signal, builder.finish()))
     }
+}
 
+impl Wiring<'_> {
     pub fn term_as(&mut self, term: &Term, ty: &Type) -> Option<Signal> {
         let signal = self.term(term).filter(|signal| signal.ty.widens_to(ty))?;
         Some(self.builder.widen(&signal, ty))
