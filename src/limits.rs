@@ -26,6 +26,18 @@ pub const EFFORT: usize = 40_000_000;
 pub const SPECIALISATIONS: usize = 50_000;
 /// Widgets in a panel, and steps in a test, once repetitions are expanded.
 pub const REPEATED_ITEMS: usize = 200_000;
+/// The size of one picture's file, in bytes.
+pub const IMAGE_BYTES: usize = 4 << 20;
+/// The width, and the height, of a PNG or a JPEG.
+pub const IMAGE_SIDE: u32 = 4096;
+/// Pictures in a diagram and the files that it uses.
+pub const IMAGES: usize = 1000;
+/// The pixels of all those.
+pub const IMAGE_PIXELS: usize = 64_000_000;
+/// Elements in an SVG, with each use of a shared one counted.
+pub const SVG_SHAPES: usize = 20_000;
+/// Its clips, masks, patterns, markers and filter steps, each of which may take a pass over the whole picture.
+pub const SVG_EFFECTS: usize = 200;
 /// Commands that may wait for one box with `every`.
 pub const WAITING_COMMANDS: usize = 64;
 

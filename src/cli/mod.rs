@@ -8,6 +8,7 @@ mod exam;
 mod failure;
 mod fmt;
 mod hand_in;
+mod image;
 mod import;
 mod inputs;
 
@@ -68,6 +69,7 @@ enum Command {
     Addresses(addresses::Addresses),
     Why(why::Why),
     Import(import::Import),
+    Image(image::Image),
     Blocks(blocks::Blocks),
     Sokoban(sokoban::Sokoban),
     /// Print a completion script for a shell
@@ -107,6 +109,7 @@ pub fn main() -> ExitCode {
         Some(Command::Addresses(addresses)) => addresses.run(),
         Some(Command::Why(why)) => why.run(),
         Some(Command::Import(import)) => import.run(),
+        Some(Command::Image(image)) => image.run(),
         Some(Command::Blocks(blocks)) => blocks.run(),
         Some(Command::Sokoban(sokoban)) => sokoban.run(),
         Some(Command::Completions { shell }) => completions(shell),

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::budget::CompileBudget;
+use super::images::ImageReader;
 use super::scope::Scope;
 use super::syntax::ast::{self, Ident};
 use super::syntax::parse_file;
@@ -37,6 +38,7 @@ impl Workspace {
             read_foreign,
             diagnostics: Diagnostics::default(),
             budget: CompileBudget::default(),
+            images: ImageReader::default(),
             open: Vec::new(),
         };
         let main = loader.register(main);
@@ -57,6 +59,7 @@ struct Loader<'a> {
     read_foreign: ReadForeign,
     diagnostics: Diagnostics,
     budget: CompileBudget,
+    images: ImageReader,
     /// The files that are being read, outermost first.
     open: Vec<FileId>,
 }
@@ -75,6 +78,8 @@ impl Loader<'_> {
             None => {}
         }
         let (tree, errors) = parse_file(file, &source.text);
+        // A line that does not parse is left out, and its picture would be called damaged as well.
+        let images = self.images.read(if errors.is_empty() { &tree.images } else { &[] }, &mut self.diagnostics);
         errors.into_iter().for_each(|error| self.diagnostics.add(error));
 
         self.open.push(file);
@@ -97,7 +102,15 @@ impl Loader<'_> {
             blocks.into_iter().map(|(name, block)| (name, Callee::Macro(Definition { file, block }))).collect();
         let symbols = by_name(&tree.symbols, |symbol| &symbol.name, &mut self.diagnostics);
         let module = &mut self.workspace.modules[file.index()];
-        *module = Module { uses: std::mem::take(&mut module.uses), tree, definitions, blocks, symbols, foreign: None };
+        *module = Module {
+            uses: std::mem::take(&mut module.uses),
+            tree,
+            definitions,
+            blocks,
+            symbols,
+            images,
+            foreign: None,
+        };
     }
 
     fn add_foreign(&mut self, file: FileId, source: &Source, foreign: Arc<dyn ForeignFile>) {

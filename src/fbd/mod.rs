@@ -5,6 +5,7 @@ mod budget;
 mod declarations;
 mod expand;
 mod expression;
+mod images;
 mod libraries;
 mod load;
 mod loops;
@@ -22,6 +23,7 @@ mod unused;
 mod workspace;
 
 pub use expand::Expander;
+pub use images::image_declaration;
 pub use libraries::{Libraries, Library};
 pub use load::FindFile;
 pub use loops::describe_loop;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Libraries;
 use super::syntax::ast::{self, Ident};
 use crate::model::network::{ForeignFile, Network};
+use crate::model::panel::image::Image;
 use crate::model::{Constant, Definitions, Member, Unit};
 use crate::primitives::{self, Primitive};
 use crate::source::{Code, CompileResult, Diagnostic, FileId, Report, Sources, fail};
@@ -27,6 +28,7 @@ pub(super) struct Module {
     /// What stands for the tree, if the file is in another language.
     pub foreign: Option<Arc<dyn ForeignFile>>,
     pub symbols: NameMap<Arc<ast::Symbol>>,
+    pub images: NameMap<Arc<Image>>,
 }
 
 /// A macro or a diagram, and the file whose names it sees.
@@ -158,6 +160,14 @@ impl Workspace {
 
     pub fn symbol_names(&self, from: FileId) -> impl Iterator<Item = &str> {
         self.names(from, |module| &module.symbols)
+    }
+
+    pub fn image(&self, from: FileId, ident: &Ident) -> CompileResult<Option<(FileId, &Arc<Image>)>> {
+        self.find(from, ident, |module| &module.images)
+    }
+
+    pub fn image_names(&self, from: FileId) -> impl Iterator<Item = &str> {
+        self.names(from, |module| &module.images)
     }
 
     pub fn constant(&self, from: FileId, ident: &Ident) -> CompileResult<Option<(FileId, &Constant)>> {

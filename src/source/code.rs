@@ -64,6 +64,7 @@ codes! {
     }
     "Panels, tests and actions" {
         BadWidget "bad-widget" "A widget or a symbol lacks a property, or has one that it cannot take.",
+        BadImage "bad-image" "A picture is damaged, or is of a kind that cannot be shown.",
         BadAction "bad-action" "This cannot be done to the signal, or not with this value.",
         BadTestStep "bad-test-step" "A step of a test cannot stand where it does.",
         TestFailed "test-failed" "An expectation did not hold.",

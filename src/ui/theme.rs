@@ -1,6 +1,6 @@
 //! The window's colours and spacing, light and dark.
 
-use eframe::egui::{Color32, Context, CornerRadius, Stroke, Theme, Ui, Visuals, vec2};
+use eframe::egui::{Color32, Context, CornerRadius, FontData, FontDefinitions, Stroke, Theme, Ui, Visuals, vec2};
 
 #[derive(Clone, Copy)]
 pub struct Palette {
@@ -88,6 +88,7 @@ impl Palette {
 }
 
 pub fn install(context: &Context) {
+    context.set_fonts(fonts());
     for (theme, palette) in [(Theme::Light, LIGHT), (Theme::Dark, DARK)] {
         context.style_mut_of(theme, |style| {
             palette.apply(&mut style.visuals);
@@ -96,4 +97,18 @@ pub fn install(context: &Context) {
             style.interaction.selectable_labels = false;
         });
     }
+}
+
+/// A character that a font lacks is taken from the next: emoji, then icons, then arrows and mathematical signs.
+fn fonts() -> FontDefinitions {
+    let mut fonts = FontDefinitions::default();
+    for (name, font) in [
+        ("emoji", epaint_default_fonts::NOTO_EMOJI_REGULAR),
+        ("icons", epaint_default_fonts::EMOJI_ICON),
+        ("signs", epaint_default_fonts::HACK_REGULAR),
+    ] {
+        fonts.font_data.insert(name.to_owned(), FontData::from_static(font).into());
+        fonts.families.values_mut().for_each(|family| family.push(name.to_owned()));
+    }
+    fonts
 }

@@ -3,6 +3,7 @@
 mod allocation;
 mod command_line;
 mod encodings;
+mod images;
 mod language;
 mod layers;
 mod limits;

@@ -9,15 +9,23 @@ use crate::fbd::syntax::ast::{
 use crate::fbd::{Callee, Workspace};
 use crate::model::When;
 use crate::source::{FileId, Span};
-use crate::value::Name;
+use crate::value::{Name, quote};
 
 /// Names clash only within one of these.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Namespace {
     Block,
     Symbol,
+    Image,
     Type,
     Value,
+}
+
+impl Namespace {
+    /// A name as it is written in the source.
+    pub fn spell(self, name: &Name) -> String {
+        if self == Self::Image { quote(name.as_str()) } else { name.to_string() }
+    }
 }
 
 pub struct Reference<'a> {
@@ -89,7 +97,8 @@ impl<'a> Scopes<'a> {
         let tree = self.workspace.tree(file);
         let blocks = tree.blocks.iter().map(|block| (Namespace::Block, &block.name));
         let symbols = tree.symbols.iter().map(|symbol| (Namespace::Symbol, &symbol.name));
-        tree.declarations.iter().take(count).map(name_of).chain(blocks).chain(symbols)
+        let images = tree.images.iter().map(|image| (Namespace::Image, &image.name));
+        tree.declarations.iter().take(count).map(name_of).chain(blocks).chain(symbols).chain(images)
     }
 
     /// Nearest first.
@@ -307,11 +316,28 @@ impl<'a> Search<'_, 'a> {
 
     fn element(&mut self, element: &'a Element) {
         self.note(Namespace::Symbol, &element.kind, Form::Plain);
+        self.pictures(element);
         self.extents(element.repeats.iter().map(|repeat| &repeat.extent));
         self.with_indices(&element.repeats, |search| {
             search.exprs(element.arguments.iter().map(|argument| &argument.value));
             element.children.iter().for_each(|child| search.element(child));
         });
+    }
+
+    /// The pictures that an `image` names, unless a symbol has taken that word.
+    fn pictures(&mut self, element: &Element) {
+        let (scopes, kind) = (self.scopes, &element.kind.name);
+        if !kind.is("image") || scopes.declaring(self.place, Namespace::Symbol, kind).is_some() {
+            return;
+        }
+        let argument = element.arguments.iter().find(|it| it.name.as_ref().is_none_or(|it| it.name.is("pictures")));
+        for Ident { name, span } in argument.and_then(|it| it.value.as_quoted_names()).unwrap_or_default() {
+            let (space, declared_in) = (Namespace::Image, scopes.declaring(self.place, Namespace::Image, &name));
+            let mut images = declared_in.iter().flat_map(|file| &scopes.workspace.tree(*file).images);
+            if let Some(image) = images.find(|image| image.name.name == name) {
+                self.found.push(Reference { space, name: &image.name.name, declared_in, span, form: Form::Plain });
+            }
+        }
     }
 
     fn steps(&mut self, steps: &'a [TestStep]) {

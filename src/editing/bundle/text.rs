@@ -84,7 +84,7 @@ fn renaming(bundle: &Bundle, scopes: &Scopes) -> (Replacements, Vec<Rename>) {
             let mut candidates = (2_usize..).map(|number| format!("{from}_{number}"));
             let to = candidates.find(|name| !written.contains(&name.to_lowercase())).unwrap_or_default();
             written += &to.to_lowercase();
-            replacements.push((ident.span, Name::new(&to).to_string()));
+            replacements.push((ident.span, space.spell(&Name::new(&to))));
             new_names.insert((Some(file), space, &ident.name), Name::new(&to));
             if space == Namespace::Block {
                 renames.push(Rename { block: None, from, to });
@@ -97,7 +97,7 @@ fn renaming(bundle: &Bundle, scopes: &Scopes) -> (Replacements, Vec<Rename>) {
                 replacements.push((span, format!("{}#{variant}", new.unwrap_or(name))));
             }
             (Form::Prefix, Some(new)) => replacements.push((span, format!("{new}#"))),
-            (Form::Plain, Some(new)) => replacements.push((span, new.to_string())),
+            (Form::Plain, Some(new)) => replacements.push((span, space.spell(new))),
             (_, None) => {}
         }
     }

@@ -211,3 +211,22 @@ fn a_library_that_cannot_be_read_is_not_dropped_from_a_save() {
     assert!(fault.to_string().contains("first mend blocks/games/minesweeper.fbd:22"), "{fault}");
     assert!(desk.document.has_changes() && !folder.path("broken.fbd").exists());
 }
+
+#[test]
+fn pictures_of_the_same_name_stay_apart_when_their_files_become_one() {
+    use crate::model::panel::image::tests::plain;
+
+    let tile =
+        |side| crate::fbd::image_declaration("tile", &plain(image::ImageFormat::Png, [side; 2], [9; 3])).unwrap();
+    let library = format!("symbol Tile {{\n    size 9, 9\n    image([\"tile\"])\n}}\n{}\n", tile(3));
+    let main = format!("use \"tiles\"\ndiagram D {{\n    panel {{ image(\"tile\") Tile }}\n}}\n{}\n", tile(7));
+    assert_eq!(crate::fbd::syntax::format(&main), main);
+    let folder = Folder::with(&[("main.fbd", &main), ("tiles.fbd", &library)]);
+    let mut document = Document::open(&crate::host::Desktop, &folder.path("main.fbd"), Options::default()).unwrap();
+    document.save_as(&folder.path("elsewhere/sent.fbd")).unwrap();
+
+    let program = folder.alone("elsewhere/sent.fbd");
+    let [own, symbol] = &program.panel.children[..] else { panic!("a widget is missing") };
+    assert_eq!(own.images[0].size, [7.0; 2]);
+    assert_eq!(symbol.picture.as_ref().unwrap().0.shapes[0].images[0].size, [3.0; 2]);
+}

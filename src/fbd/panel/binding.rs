@@ -7,8 +7,11 @@ use super::faceplate::unmet_need;
 use crate::circuit::Signal;
 use crate::fbd::expression::Lowering;
 use crate::fbd::scope::Scope;
-use crate::fbd::syntax::ast::{Element, Expr};
-use crate::model::panel::{COMMON, Picture, Property, PropertyType, Widget, WidgetKind, WidgetSpec};
+use crate::fbd::syntax::ast::{Element, Expr, Ident};
+use crate::model::panel::image::Image;
+use crate::model::panel::{
+    COMMON, Contact, Picture, ProcessKind, Property, PropertyType, Widget, WidgetKind, WidgetSpec,
+};
 use crate::model::{Access, ActionKind, Probe, Target};
 use crate::source::{Code, CompileResult, Diagnostic, Span, fail, fail_with_hint};
 use crate::value::{Bounds, Kind, Name, Repr, Scalar, Type, Value};
@@ -85,6 +88,10 @@ impl PanelCompiler<'_> {
                 widget.children = self.faceplate(scope, expr)?;
                 continue;
             }
+            if *property == Property::Pictures {
+                widget.images = images(scope, expr)?;
+                continue;
+            }
             let probe = scope.probe(self.graph_size(), |lowering| match (property, &sent) {
                 (Property::Value, Some(ty)) => lowering.lower_as(expr, ty),
                 _ => lower_property(lowering, property.ty(), expr),
@@ -92,6 +99,8 @@ impl PanelCompiler<'_> {
             check_need(widget.kind, *property, probe.ty(), expr)?;
             widget.values.push((*property, probe));
         }
+        let normally = given.iter().find(|(property, _)| *property == Property::Normally).map(|(_, expr)| *expr);
+        widget.contact = contact(scope, &widget, normally)?;
         Ok(widget)
     }
 
@@ -106,6 +115,40 @@ impl PanelCompiler<'_> {
         }
         self.observer.target_in(scope, &self.instance, expr)
     }
+}
+
+fn images(scope: Scope, names: &Expr) -> CompileResult<Vec<Arc<Image>>> {
+    let Some(names) = names.as_quoted_names().filter(|names| !names.is_empty()) else {
+        let hint = "let a signal choose among several with `image([\"off\", \"on\"], running)`";
+        return fail_with_hint(Code::BadWidget, names.span, "expected the name of a picture, in quotes", hint);
+    };
+    let image = |ident: &Ident| {
+        let (name, workspace) = (ident.name.as_str(), scope.workspace);
+        let (_, image) = workspace.image(scope.file, ident)?.ok_or_else(|| {
+            Diagnostic::error(Code::UnknownName, ident.span, format!("there is no picture called `{name}`"))
+                .hint("drop its file on the panel in the editor, or add what `fbdsim image FILE` prints")
+                .suggest(name, workspace.image_names(scope.file))
+        })?;
+        Ok(image.clone())
+    };
+    names.iter().map(image).collect()
+}
+
+fn contact(scope: Scope, widget: &Widget, normally: Option<&Expr>) -> CompileResult<Option<Contact>> {
+    let is_input = |press: &Target| press.access != Access::Command && press.ty == Type::BOOL;
+    let is_momentary = widget.target(Property::Press).is_some_and(is_input) && widget.value(Property::Value).is_none();
+    let is_switch = matches!(widget.kind, WidgetKind::Switch | WidgetKind::Process(ProcessKind::Latch));
+    Ok(match normally {
+        Some(expr) if is_switch || !is_momentary => {
+            let message = "`normally` is for a push button: a `press` on a BOOL input, with no `value`";
+            return fail_with_hint(Code::BadWidget, expr.span, message, "a command is a pulse, and cannot be held");
+        }
+        Some(expr) if scope.constant(expr, None)?.as_text().is_some_and(|it| it.eq_ignore_ascii_case("closed")) => {
+            Some(Contact::NormallyClosed)
+        }
+        _ if is_switch => Some(Contact::Switch),
+        _ => is_momentary.then_some(Contact::NormallyOpen),
+    })
 }
 
 fn check_need(kind: WidgetKind, property: Property, ty: &Type, expr: &Expr) -> CompileResult<()> {
@@ -217,6 +260,7 @@ fn lower_property(lowering: &mut Lowering, ty: PropertyType, expr: &Expr) -> Com
         | PropertyType::Action
         | PropertyType::Input
         | PropertyType::Signal
+        | PropertyType::Pictures
         | PropertyType::Instance => lowering.lower(expr, None),
     }
 }

@@ -71,8 +71,13 @@ impl PanelCompiler<'_> {
     }
 }
 
-/// What a process widget needs of its signal, if that is not what it has.
+/// What a widget needs of its signal, if that is not what it has.
 pub(super) fn unmet_need(kind: WidgetKind, property: Property, ty: &Type) -> Option<&'static str> {
+    if property == Property::Choice {
+        let is_whole = ty.as_scalar().is_some_and(|ty| ty.is_integer() || ty.is_bit_string());
+        let can_choose = is_whole || *ty == Type::BOOL || matches!(ty.kind(), Kind::Enum(_));
+        return (!can_choose).then_some("a BOOL, an integer or an enumeration");
+    }
     let WidgetKind::Process(kind) = kind else { return None };
     let is_number = ty.as_scalar().is_some_and(|ty| ty.is_integer() || ty.is_real());
     let (is_met, need) = match (kind, property) {

@@ -12,6 +12,7 @@ pub struct File {
     pub declarations: Vec<ConstantOrType>,
     pub blocks: Vec<Arc<Block>>,
     pub symbols: Vec<Arc<Symbol>>,
+    pub images: Vec<Image>,
     /// Tests outside any block; they apply to the diagram that is run.
     pub tests: Vec<Test>,
     pub comments: Vec<Span>,
@@ -252,6 +253,15 @@ pub struct Symbol {
     pub elements: Vec<Element>,
 }
 
+/// `image "name" { "line" "line" }`
+#[derive(Debug)]
+pub struct Image {
+    /// Its span includes the quotes.
+    pub name: Ident,
+    pub lines: Vec<String>,
+    pub span: Span,
+}
+
 #[derive(Debug)]
 pub struct Test {
     pub name: String,
@@ -377,6 +387,18 @@ impl Expr {
     /// The name, if the expression is nothing more.
     pub fn as_name(&self) -> Option<&Ident> {
         self.as_read().filter(|read| read.steps.is_empty() && !read.is_prev).map(|read| &read.root)
+    }
+
+    /// The names, if the expression is a text in quotes or an array of such texts.
+    pub fn as_quoted_names(&self) -> Option<Vec<Ident>> {
+        let name = |expr: &Self| match &expr.kind {
+            ExprKind::Literal(value) => Some(Ident { name: Name::new(&value.as_text()?), span: expr.span }),
+            _ => None,
+        };
+        match &self.kind {
+            ExprKind::Array(elements) => elements.iter().map(name).collect(),
+            _ => Some(vec![name(self)?]),
+        }
     }
 
     /// The expressions directly inside this one.

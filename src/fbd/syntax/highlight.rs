@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::lexer::{TokenKind, tokens};
 use crate::source::FileId;
 
-const KEYWORDS: &str = "always and at block command const default diagram else enum every expect for force format if in \
+const KEYWORDS: &str = "always and at block command const default diagram else enum every expect for force format if image in \
     layout mod never not operator or out panel period prev release retain send set struct symbol test type use wait \
     with within wrap xor";
 

@@ -21,6 +21,7 @@ pub enum WidgetKind {
     Stopwatch,
     Digits,
     Text,
+    Image,
     Key,
     FocusLost,
     Rect,
@@ -97,14 +98,15 @@ pub const WIDGETS: &[WidgetSpec] = &[
     container(WidgetKind::Grid, "grid", &[Columns, Gap, Fill, Padding, Radius], "Fills equal cells with its visible children, row by row."),
     container(WidgetKind::Stack, "stack", &[Fill, Padding, Radius], "Centres its children on top of one another."),
     container(WidgetKind::Canvas, "canvas", &[Width, Height, Fill, Radius], "Puts each child at its own `x` and `y`."),
-    leaf(WidgetKind::Button, "button", 2, &[Label, Press, Value, Key, Selected], "A push button."),
-    leaf(WidgetKind::Switch, "switch", 2, &[Label, Input], "Turns a BOOL input on and off."),
+    leaf(WidgetKind::Button, "button", 2, &[Label, Press, Value, Key, Selected, Normally, Colour], "A push button. It sends a command, or works a BOOL input for as long as it is held."),
+    leaf(WidgetKind::Switch, "switch", 2, &[Label, Input, Key], "Turns a BOOL input on and off."),
     leaf(WidgetKind::Lamp, "lamp", 2, &[Label, On, Colour], "Lights up while a BOOL is TRUE."),
     leaf(WidgetKind::Entry, "entry", 2, &[Label, Input, Min, Max, Unit], "A field in which a number, a time or a text is typed."),
     leaf(WidgetKind::Readout, "readout", 2, &[Label, Value, Unit, Decimals], "Shows any value."),
     leaf(WidgetKind::Stopwatch, "stopwatch", 2, &[Label, Time, Colour], "Shows a TIME as minutes and seconds, in seven segments."),
     leaf(WidgetKind::Digits, "digits", 2, &[Label, Value, Places, Colour], "Shows an integer in seven segments."),
     leaf(WidgetKind::Text, "text", 1, &[Value, Size, Colour, Bold, Align, Decimals], "A text or a value, with no frame."),
+    leaf(WidgetKind::Image, "image", 1, &[Pictures, Choice], "One of the file's own pictures, as large as fits without stretching."),
     leaf(WidgetKind::Key, "key", 2, &[Key, Press, Value], "Binds a key. It takes no room."),
     leaf(WidgetKind::FocusLost, "focus_lost", 1, &[Press, Value], "Acts when the window loses the focus. It takes no room."),
     leaf(WidgetKind::Rect, "rect", 4, &[X, Y, Width, Height, Fill, Stroke, StrokeWidth, Radius], "A rectangle."),
@@ -131,8 +133,8 @@ pub const WIDGETS: &[WidgetSpec] = &[
 
 /// What every widget, shape and symbol takes, by name.
 pub const COMMON: &[Property] = &[
-    X, Y, Width, Height, Visible, Enabled, Press, Value, RightPress, Label, Hint, Opacity, Rotation, ScaleX, ScaleY,
-    Blink, Glide,
+    X, Y, Width, Height, Visible, Enabled, Press, Value, Normally, RightPress, Label, Hint, Opacity, Rotation, ScaleX,
+    ScaleY, Blink, Glide,
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,6 +156,8 @@ pub enum PropertyType {
     Signal,
     /// The path of a macro's instance.
     Instance,
+    /// The name of an `image` declaration in quotes, or an array of such names.
+    Pictures,
 }
 
 macro_rules! properties {
@@ -184,7 +188,8 @@ properties! {
     Align "align" Is::Choice(&["start", "centre", "end"]), "Where children sit across a row or a column, or a text in its width.";
     Blink "blink" Is::Bool, "Blinks twice a second while TRUE.";
     Bold "bold" Is::Bool, "Heavier letters.";
-    Colour "colour" Is::Colour, "Of the letters or the light.";
+    Choice "choice" Is::Any, "Which picture shows, counted from 0: a BOOL, an integer or an enumeration. Past either end, none does.";
+    Colour "colour" Is::Colour, "Of the letters, the light or the button.";
     Columns "columns" Is::Number, "Cells in each row.";
     Command "command" Is::Action, "The command that it sends.";
     Decimals "decimals" Is::Number, "Digits after the point.";
@@ -202,11 +207,13 @@ properties! {
     Low "low" Is::Number, "The bottom of the normal range.";
     Max "max" Is::Number, "The greatest value that may be entered, or the top of the scale.";
     Min "min" Is::Number, "The least value that may be entered, or the bottom of the scale.";
+    Normally "normally" Is::Choice(&["open", "closed"]), "With \"closed\", the BOOL input of `press` is TRUE at rest and FALSE while held.";
     Of "of" Is::Instance, "The instance, such as `pump[1]`.";
     On "on" Is::Bool, "Whether it is lit.";
     Opacity "opacity" Is::Number, "From 0, which is clear, to 1.";
     Opens "opens" Is::Text, "The label of a page.";
     Padding "padding" Is::Number, "The space around the children.";
+    Pictures "pictures" Is::Pictures, "The name of a picture, or several as `[\"off\", \"on\"]`.";
     Places "places" Is::Number, "How many digits there is room for.";
     Points "points" Is::Points, "Corners, as `[[x, y], [x, y]]`.";
     Press "press" Is::Action, "A click sends this command, or sets this input to `value`. A BOOL input with no `value` is TRUE while held.";

@@ -1,55 +1,10 @@
 //! A panel as a tree of widgets whose properties are probes. Nothing here draws.
 
 mod catalogue;
-
-use std::sync::Arc;
+mod contact;
+pub mod image;
+mod widget;
 
 pub use catalogue::{COMMON, ProcessKind, Property, PropertyType, WIDGETS, WidgetKind, WidgetSpec};
-
-use super::{Probe, Target};
-use crate::source::Span;
-use crate::value::{Name, Type};
-
-#[derive(Debug, Default)]
-pub struct Widget {
-    pub kind: WidgetKind,
-    /// The span of the element that declares it.
-    pub span: Span,
-    pub values: Vec<(Property, Probe)>,
-    pub targets: Vec<(Property, Target)>,
-    pub children: Vec<Widget>,
-    /// For a symbol: its picture, and a value for each of its parameters.
-    pub picture: Option<(Arc<Picture>, Vec<Probe>)>,
-}
-
-/// A compiled symbol. Its probes read the leaves of its arguments as nodes 0, 1 and so on.
-#[derive(Debug)]
-pub struct Picture {
-    pub size: [f32; 2],
-    pub shapes: Vec<Widget>,
-    pub parameters: Vec<(Name, Type)>,
-    /// How many widgets drawing it takes, with those of the symbols inside it.
-    pub weight: usize,
-}
-
-impl Widget {
-    pub fn value(&self, property: Property) -> Option<&Probe> {
-        self.values.iter().find(|(each, _)| *each == property).map(|(_, probe)| probe)
-    }
-
-    pub fn target(&self, property: Property) -> Option<&Target> {
-        self.targets.iter().find(|(each, _)| *each == property).map(|(_, target)| target)
-    }
-
-    /// What the widget shows, the most telling first.
-    pub fn shown(&self) -> impl Iterator<Item = &Probe> {
-        let arguments = self.picture.iter().flat_map(|(_, arguments)| arguments);
-        arguments.chain(self.values.iter().map(|(_, probe)| probe))
-    }
-
-    /// The signals that the trends in it draw.
-    pub fn pens(&self) -> Vec<&Target> {
-        let own = self.target(Property::Signal);
-        own.into_iter().chain(self.children.iter().flat_map(Self::pens)).collect()
-    }
-}
+pub use contact::Contacts;
+pub use widget::{Contact, Picture, Widget};

@@ -3,7 +3,7 @@
 use eframe::egui::{Color32, FontId, Ui, Vec2, vec2};
 
 use super::props::Props;
-use super::{controls, displays, process, segments};
+use super::{controls, displays, images, process, segments};
 use crate::model::panel::{Property, Widget, WidgetKind};
 
 pub const TEXT_SIZE: f32 = 14.0;
@@ -35,6 +35,7 @@ pub fn arrange<'a>(ui: &Ui, props: Props<'a>) -> Option<Arranged<'a>> {
         Symbol => props.widget.picture.as_ref().map_or(Vec2::ZERO, |(picture, _)| picture.size.into()),
         Button | Switch | Entry => controls::size(ui, props),
         Lamp | Readout | Text => displays::size(ui, props),
+        Image => images::size(props),
         Stopwatch | Digits => segments::size(ui, props),
         Process(kind) => process::size(ui, props, kind, &mut children),
     };

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use eframe::egui::emath::Rot2;
 use eframe::egui::epaint::RectShape;
-use eframe::egui::{Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, vec2};
+use eframe::egui::{
+    Align2, Color32, FontId, Galley, Mesh, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, TextureId, Vec2, vec2,
+};
 
 /// Letters smaller than this many points cannot be read, and larger ones would flood the glyph atlas.
 const FONT_POINTS: std::ops::RangeInclusive<f32> = 2.0..=300.0;
@@ -127,6 +129,15 @@ impl Brush {
         if corners.len() > 2 && Rect::from_points(&corners).size().min_elem() > 0.5 {
             self.painter.add(Shape::convex_polygon(corners, fill, self.scaled(stroke)));
         }
+    }
+
+    pub fn image(&self, rect: Rect, texture: TextureId) {
+        let mut mesh = Mesh::with_texture(texture);
+        mesh.add_rect_with_uv(rect, Rect::from_min_size(Pos2::ZERO, Vec2::splat(1.0)), Color32::WHITE);
+        for vertex in &mut mesh.vertices {
+            vertex.pos = self.point(vertex.pos);
+        }
+        self.painter.add(mesh);
     }
 
     /// With round ends.

@@ -63,7 +63,10 @@ pub fn size(ui: &Ui, props: Props) -> Vec2 {
 pub fn button(drawn: &Drawn, palette: &Palette) {
     let Drawn { props, brush, touch, .. } = drawn;
     let is_selected = props.flag(Property::Selected) == Some(true);
-    let base = if is_selected { palette.control.lerp_to_gamma(palette.accent, 0.45) } else { palette.control };
+    let colour = props.colour(Property::Colour);
+    let (base, ink) =
+        colour.map_or((palette.control, palette.text), |colour| (colour, Palette::on_top_of(colour).text));
+    let base = if is_selected { base.lerp_to_gamma(palette.accent, 0.45) } else { base };
     let fill = base.lerp_to_gamma(
         palette.text,
         if touch.is_held {
@@ -76,7 +79,7 @@ pub fn button(drawn: &Drawn, palette: &Palette) {
     );
     brush.rect(drawn.rect(), 6.0, fill, Stroke::new(0.7, if is_selected { palette.accent } else { palette.outline }));
     let centre = drawn.rect().center() + vec2(0.0, if touch.is_held { 0.7 } else { 0.0 });
-    brush.text(centre, Align2::CENTER_CENTER, &props.label(), Lettering::plain(TEXT_SIZE, palette.text));
+    brush.text(centre, Align2::CENTER_CENTER, &props.label(), Lettering::plain(TEXT_SIZE, ink));
 }
 
 impl Frame<'_> {

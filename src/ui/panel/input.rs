@@ -161,7 +161,8 @@ impl Frame<'_> {
             (None, _) => act(None).map(Press::Once),
             (Some(_), Some(reading)) => act(Some(reading.value)).map(Press::Once),
             (Some(_), None) => {
-                Some(Press::Momentary(act(Some(Value::boolean(true)))?, act(Some(Value::boolean(false)))?.into()))
+                let (at_rest, set) = (widget.contact?.at_rest()?, |value| act(Some(Value::boolean(value))));
+                Some(Press::Momentary(set(!at_rest)?, set(at_rest)?.into()))
             }
         }
     }

@@ -7,6 +7,7 @@ mod arrange;
 mod brush;
 mod controls;
 mod displays;
+mod images;
 mod input;
 mod process;
 mod props;
@@ -37,6 +38,7 @@ pub struct OperatorPanel {
     held: Vec<input::Held>,
     typing: Option<controls::Typing>,
     process: process::Memory,
+    textures: images::Textures,
     /// The widgets of the last frame, in the order painted.
     pub placed: Vec<Placed>,
 }
@@ -78,6 +80,7 @@ impl OperatorPanel {
     pub fn show(&mut self, ui: &mut Ui, view: &PanelView) -> Vec<PanelEvent> {
         let (area, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
         self.placed.clear();
+        self.textures.begin_frame();
         let root = Props { widget: &view.engine.program().panel, wires: view.engine };
         let palette = root.colour(Property::Fill).map_or_else(|| Palette::of(ui), Palette::on_top_of);
         ui.painter().rect_filled(area, 0.0, root.colour(Property::Fill).unwrap_or(palette.background));
@@ -185,6 +188,7 @@ impl Frame<'_> {
             Row | Column | Group | Grid | Stack | Canvas => shapes::container(drawn, &self.palette),
             Rect | Ellipse | Line | Polygon => shapes::shape(drawn, &self.palette),
             Symbol => self.symbol(drawn),
+            Image => self.image(drawn),
             Process(kind) => self.process(drawn, kind),
             Button => controls::button(drawn, &self.palette),
             Switch => self.switch(drawn),
@@ -193,6 +197,14 @@ impl Frame<'_> {
             Readout => displays::readout(self.ui, drawn, &self.palette),
             Text => displays::text(drawn, &self.palette),
             Stopwatch | Digits => segments::display(drawn, &self.palette),
+        }
+    }
+
+    fn image(&mut self, drawn: &Drawn) {
+        let Some((image, rect)) = images::chosen(drawn.props, drawn.rect()) else { return };
+        let points = rect.size().max_elem() * drawn.brush.scale();
+        if let Some(texture) = self.panel.textures.of(self.ui.ctx(), image, points) {
+            drawn.brush.image(rect, texture);
         }
     }
 

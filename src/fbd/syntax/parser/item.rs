@@ -11,7 +11,7 @@ use crate::fbd::syntax::lexer::TokenKind;
 use crate::model::Role;
 use crate::source::{Code, Diagnostic};
 
-const ITEM_KEYWORDS: [&str; 7] = ["diagram", "block", "use", "const", "type", "symbol", "test"];
+const ITEM_KEYWORDS: [&str; 8] = ["diagram", "block", "use", "const", "type", "symbol", "image", "test"];
 const BLOCK_KEYWORDS: [&str; 10] =
     ["in", "out", "command", "operator", "retain", "const", "period", "panel", "layout", "test"];
 
@@ -48,6 +48,8 @@ impl Parser<'_> {
             file.blocks.push(Arc::new(self.block()?));
         } else if self.is("symbol") {
             file.symbols.push(Arc::new(self.symbol()?));
+        } else if self.is("image") {
+            file.images.push(self.image()?);
         } else if self.eat("use") {
             file.uses.push(Use { path: self.string("a file name in quotes")?, span: self.since(first.span) });
         } else if self.eat("test") {

@@ -1,8 +1,9 @@
-//! Panels and symbols. Every widget has the same form, so the parser knows none by name.
+//! Panels, symbols and pictures. Every widget has the same form, so the parser knows none by name.
 
 use super::{Parsed, Parser};
-use crate::fbd::syntax::ast::{Element, Symbol};
+use crate::fbd::syntax::ast::{Element, Ident, Image, Symbol};
 use crate::source::{Code, Diagnostic};
+use crate::value::Name;
 
 impl Parser<'_> {
     /// `kind[repeat](arguments) { children }`, where all but the kind is optional.
@@ -20,6 +21,14 @@ impl Parser<'_> {
             self.body(|parser| parser.element().map(|child| children.push(child)))?;
         }
         Ok(Element { span: self.since(kind.span), kind, repeats, arguments, list, children })
+    }
+
+    pub(super) fn image(&mut self) -> Parsed<Image> {
+        let (keyword, span) = (self.advance(), self.peek().span);
+        let name = Ident { name: Name::new(&self.string("a name for the picture, in quotes")?), span };
+        let mut lines = Vec::new();
+        self.body(|parser| parser.string("a line of the picture, in quotes").map(|line| lines.push(line)))?;
+        Ok(Image { name, lines, span: self.since(keyword.span) })
     }
 
     pub(super) fn symbol(&mut self) -> Parsed<Symbol> {
