@@ -2,6 +2,7 @@
 
 pub mod alarms;
 pub mod as_test;
+pub mod contacts;
 pub mod decoding;
 pub mod files;
 pub mod junit;

@@ -166,6 +166,13 @@ impl Session {
         self.replace_with(Self { is_replay, ..Self::new(self.live.program().clone(), seed, retained) });
     }
 
+    /// Runs scan 0 of a session that has just started once more, with these actions before it.
+    pub fn start_with(&mut self, actions: Vec<Action>) {
+        let (program, retained) = (self.live.program().clone(), std::mem::take(&mut self.stored));
+        let fresh = Self::starting_with(program, self.live.seed(), retained, actions, HistoryLimits::default());
+        self.replace_with(Self { is_replay: self.is_replay, ..fresh });
+    }
+
     /// Gives way to a session that has just started, and hands it the trends' signals.
     pub fn replace_with(&mut self, fresh: Self) {
         *self = Self { trends: std::mem::take(&mut self.trends), ..fresh };

@@ -13,6 +13,7 @@ use super::inspector::Inspector;
 use super::navigator::Navigator;
 use super::panel::{OperatorPanel, PanelEvent, PanelView};
 use super::settings::{Settings, Tab};
+use super::square::SquareInView;
 use super::typing::LettersInOrder;
 use super::waking::repainter;
 use super::{bars, theme};
@@ -49,6 +50,7 @@ pub struct Views {
     pub panel: OperatorPanel,
     pub canvas: Canvas,
     pub navigator: Navigator,
+    pub square: SquareInView,
     pub inspector: Inspector,
     pub editor: Editor,
 }
@@ -127,6 +129,7 @@ impl App {
             side.show(ui, |ui| self.side_pane(ui, &mut commands));
             self.engineering_views(ui, &mut commands);
         }
+        commands.splice(..0, self.views.panel.let_go_if_hidden(self.workbench.engine()).into_iter().map(Command::Act));
         self.show_dialog(ui.ctx(), &mut commands);
         for command in commands {
             self.apply(ui.ctx(), command);
@@ -178,12 +181,15 @@ impl App {
     }
 
     fn operator_panel(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        let square = self.views.square.find(self.workbench.engine().program(), self.views.navigator.instance());
         let waiting: Vec<_> = self.workbench.session().waiting().collect();
         let (engine, editor) = (self.workbench.engine(), self.is_editing().then_some(&self.views.editor));
         let view = PanelView {
             engine,
             session: self.workbench.session(),
             waiting: &waiting,
+            contacts: self.workbench.contacts(),
+            marked: square.filter(|_| !self.is_panel_only),
             is_picking: self.is_picking,
             takes_clicks: editor.is_none_or(|editor| editor.pane == Pane::Operate),
             takes_keys: editor.is_none_or(|editor| editor.leaves_keys_to_panel(ui)),
@@ -191,6 +197,7 @@ impl App {
         for event in self.views.panel.show(ui, &view) {
             commands.extend(match event {
                 PanelEvent::Act(action) => Some(Command::Act(action)),
+                PanelEvent::ChooseContact(choice) => Some(Command::ChooseContact(choice)),
                 PanelEvent::Inspect(node) => Some(Command::Inspect(node)),
                 PanelEvent::Explain(path, scan) => Some(Command::WhyInScan(path, scan)),
                 PanelEvent::ExportAlarms => Some(Command::AskExport(Export::Alarms)),

@@ -73,6 +73,7 @@ impl App {
             }
             Command::SetSpeed(speed) => runner.speed = speed,
             Command::Act(action) => runner.session.push(action),
+            Command::ChooseContact(choice) => workbench.choose_contact(&choice),
             Command::ReleaseAll => runner.session.release_all(),
 
             Command::Enter(path) => views.navigator.enter(path),

@@ -9,7 +9,7 @@ use crate::circuit::NodeId;
 use crate::editing::Edit;
 use crate::simulator::{Action, BreakOn};
 use crate::source::{SignalPath, Source};
-use crate::workbench::{Export, FileCommand, Speed};
+use crate::workbench::{ContactChoice, Export, FileCommand, Speed};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -36,6 +36,7 @@ pub enum Command {
     Restart,
     SetSpeed(Speed),
     Act(Action),
+    ChooseContact(ContactChoice),
     ReleaseAll,
 
     /// Look into the macro instance with this path.

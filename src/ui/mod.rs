@@ -16,6 +16,7 @@ mod inspector;
 mod navigator;
 mod panel;
 mod settings;
+mod square;
 #[cfg(test)]
 mod tests;
 mod theme;

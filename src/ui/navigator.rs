@@ -251,7 +251,7 @@ pub fn logic_behind(program: &Program, shown: NodeId) -> NodeId {
 }
 
 /// The innermost macro instance around a node, and the member there that holds it.
-fn place_of(program: &Program, node: NodeId) -> Option<(SignalPath, SignalPath)> {
+pub fn place_of(program: &Program, node: NodeId) -> Option<(SignalPath, SignalPath)> {
     let site = program.top.site(node);
     let depth = site.places.iter().rposition(|place| place.unit.is_macro())?;
     Some((site.instance_path(depth), site.places[depth].path_in(&SignalPath::TOP)))

@@ -63,6 +63,11 @@ impl Palette {
         if fill.intensity() < 0.5 { DARK } else { LIGHT }
     }
 
+    /// The edge of a panel's button or field, dark enough to show on a projector.
+    pub fn control_outline(&self) -> Stroke {
+        Stroke::new(1.0, self.outline.lerp_to_gamma(self.text, 0.25))
+    }
+
     fn apply(self, visuals: &mut Visuals) {
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (self.surface, self.surface, self.well);
         (visuals.error_fg_color, visuals.warn_fg_color, visuals.hyperlink_color) =

@@ -2,7 +2,9 @@
 //!
 //! Nothing here draws. A window reads the [`Workbench`], sends it commands, and takes its [`Update`]s.
 
+mod buttons;
 mod changing;
+mod choosing;
 mod command;
 mod exporting;
 mod opening;
@@ -18,6 +20,7 @@ mod state;
 mod tests;
 mod unsaved;
 
+pub use choosing::ContactChoice;
 pub use command::FileCommand;
 pub use exporting::Export;
 pub use pace::Speed;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::buttons::Buttons;
 use super::pace::{Pace, Speed};
 use super::retaining::Retainer;
 use crate::compile::Engine;
@@ -18,6 +19,7 @@ pub struct Runner {
     pub speed: Speed,
     pub(super) server: Option<Server>,
     pub(super) retainer: Retainer,
+    pub(super) buttons: Buttons,
     pace: Pace,
     breakpoints: Vec<Breakpoint>,
     /// The text of the breakpoint that caused the pause.
@@ -31,12 +33,18 @@ pub struct Runner {
 
 impl Runner {
     /// `placeholder` runs until [`Self::follow`] brings the first program.
-    pub(super) fn new(placeholder: Arc<Program>, retainer: Retainer, fixed_seed: Option<u64>) -> Self {
+    pub(super) fn new(
+        placeholder: Arc<Program>,
+        retainer: Retainer,
+        buttons: Buttons,
+        fixed_seed: Option<u64>,
+    ) -> Self {
         Self {
             session: Session::new(placeholder, 0, Retained::default()),
             speed: Speed::Times(1.0),
             server: None,
             retainer,
+            buttons,
             pace: Pace::default(),
             breakpoints: Vec::new(),
             stopped_by: None,
@@ -56,6 +64,12 @@ impl Runner {
 
     /// Runs on from the scan in view. If that is in the past, the future is discarded.
     pub fn resume(&mut self) {
+        // A button may have been down in that scan, and let go in the future that is about to be discarded.
+        if self.session.is_rewound() && self.session.waiting().next().is_none() {
+            for action in self.buttons.settle_all(&self.session) {
+                self.session.push(action);
+            }
+        }
         (self.is_running, self.stopped_by) = (true, None);
         self.arm_breakpoints();
     }
@@ -137,6 +151,7 @@ impl Runner {
         } else {
             self.session.restart(self.seed());
         }
+        self.start_with_buttons_at_rest();
         (self.pace, self.stopped_by) = (Pace::default(), None);
         self.arm_breakpoints();
     }
@@ -146,6 +161,7 @@ impl Runner {
         if let Some(values) = self.retainer.settle_orphan(takes_values)? {
             let program = self.session.present_engine().program().clone();
             self.session.replace_with(Session::new(program, self.seed(), values));
+            self.start_with_buttons_at_rest();
             self.arm_breakpoints();
         }
         self.save_retained();
@@ -171,15 +187,32 @@ impl Runner {
         let has_changed = texts(&program) != texts(self.session.present_engine().program());
         self.save_retained();
         self.retainer.follow(&program);
+        self.buttons.follow(&program, !self.has_started);
         if !std::mem::replace(&mut self.has_started, true) {
             self.retainer.look_for_orphan(&program);
             self.session = Session::new(program, self.seed(), self.retainer.values());
+            self.start_with_buttons_at_rest();
         } else if has_changed {
             self.session.return_to_present();
             self.session.edit_with(program, renames, Vec::new());
+            self.settle_new_buttons();
             self.arm_breakpoints();
         }
         has_changed
+    }
+
+    /// Before scan 0, or the diagram would see a normally closed button as pressed for a moment.
+    fn start_with_buttons_at_rest(&mut self) {
+        let actions = self.buttons.settle_all(&self.session);
+        if !actions.is_empty() {
+            self.session.start_with(actions);
+        }
+    }
+
+    pub(super) fn settle_new_buttons(&mut self) {
+        for action in self.buttons.settle_new(&self.session) {
+            self.session.push(action);
+        }
     }
 
     fn scan(&mut self) {

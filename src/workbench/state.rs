@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::task::Waker;
 
+use super::buttons::Buttons;
 use super::command::FileCommand;
 use super::question::Question;
 use super::retaining::Retainer;
@@ -80,7 +81,9 @@ pub enum Update {
 
 impl Setup {
     pub(super) fn runner(&self) -> Runner {
-        Runner::new(Document::empty_program(self.host), Retainer::new(self.host, self.data_folder.clone()), self.seed)
+        let retainer = Retainer::new(self.host, self.data_folder.clone());
+        let buttons = Buttons::new(self.host, self.data_folder.clone());
+        Runner::new(Document::empty_program(self.host), retainer, buttons, self.seed)
     }
 }
 
@@ -180,7 +183,8 @@ impl Workbench {
     /// All that is wrong now, the most pressing first.
     pub fn problems(&self) -> Vec<Report> {
         let store = self.runner.retainer.fault().map(Report::message);
-        [self.problem.clone(), self.server().and_then(Server::refusal), store].into_iter().flatten().collect()
+        let buttons = self.runner.buttons.fault().map(Report::message);
+        [self.problem.clone(), self.server().and_then(Server::refusal), store, buttons].into_iter().flatten().collect()
     }
 
     /// The file that was not opened because of its errors, which are the first problem.

@@ -101,7 +101,36 @@ impl PanelCompiler<'_> {
         }
         let normally = given.iter().find(|(property, _)| *property == Property::Normally).map(|(_, expr)| *expr);
         widget.contact = contact(scope, &widget, normally)?;
+        if let Some((_, expr)) = given.iter().find(|(property, _)| *property == Property::Addresses) {
+            self.shows_addresses &= scope.constant(expr, Some(&Type::BOOL))?.is_true();
+        }
+        widget.address = self.address(scope, &widget, &given);
         Ok(widget)
+    }
+
+    /// A value that is worked out from a signal, such as `not stop`, has no address.
+    fn address(&self, scope: Scope, widget: &Widget, given: &[(Property, &Expr)]) -> Option<String> {
+        let target = match widget.kind {
+            _ if !self.shows_addresses => return None,
+            WidgetKind::Lamp | WidgetKind::Readout => {
+                let (_, shown) =
+                    given.iter().find(|(property, _)| matches!(property, Property::On | Property::Value))?;
+                self.target(scope, shown).ok()?
+            }
+            WidgetKind::Button => widget.target(Property::Press)?.clone(),
+            _ => widget.target(Property::Input)?.clone(),
+        };
+        let member = self.observer.top.members.get(target.path.names().next()?)?;
+        let (first, whole) = (&member.address()?.text, member.signal.as_ref()?);
+        let leaf = whole.wires.iter().position(|wire| wire.node() == Some(target.nodes[0]))?;
+        if leaf == 0 {
+            return Some(first.clone());
+        }
+        // The bits of an array follow one another, eight to a byte.
+        let (kind, place) = first.split_at_checked(3).filter(|_| *whole.ty.innermost() == Type::BOOL)?;
+        let (byte, bit) = place.split_once('.')?;
+        let bit = 8 * usize::from(byte.parse::<u16>().ok()?) + usize::from(bit.parse::<u8>().ok()?) + leaf;
+        Some(format!("{kind}{}.{}", bit / 8, bit % 8))
     }
 
     fn target(&self, scope: Scope, expr: &Expr) -> CompileResult<Target> {
@@ -168,6 +197,9 @@ fn check_target(
     let verb = match (property, target.access) {
         (Property::Signal, _) => return Ok(None),
         (Property::RightPress | Property::Command, _) | (Property::Press, Access::Command) => ActionKind::Send,
+        (Property::Input, Access::Command) if kind == WidgetKind::Entry && !target.ty.fields().is_empty() => {
+            ActionKind::Send
+        }
         _ => ActionKind::Set,
     };
     match (property, target.operand_type(verb).map_err(|misuse| misuse.at(span))?) {
@@ -177,7 +209,7 @@ fn check_target(
         (Property::Input, Some(ty)) if !ty.parts().is_empty() => {
             fail(Code::BadWidget, span, format!("`{path}` is {ty}; bind one part of it"))
         }
-        (Property::Input, _) => Ok(None),
+        (Property::Input, carried) => Ok(carried.filter(|_| verb == ActionKind::Send)),
         (Property::RightPress, Some(_)) => {
             fail(Code::BadWidget, span, format!("`{path}` carries a value, which a right click cannot give"))
         }

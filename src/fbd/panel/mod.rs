@@ -3,10 +3,13 @@
 pub mod automatic;
 mod binding;
 mod faceplate;
+mod rewriting;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+
+pub use rewriting::with_contact;
 
 use super::Observer;
 use super::scope::Scope;
@@ -26,6 +29,7 @@ pub fn compile(observer: Observer, diagnostics: &mut Diagnostics) -> Widget {
         open: Vec::new(),
         instance: SignalPath::TOP,
         weight: 0,
+        shows_addresses: observer.top.members.iter().any(|member| member.address().is_some()),
     };
     let block = observer.workspace.block_of(observer.top);
     let declared = block.and_then(|block| block.panel.as_ref());
@@ -44,6 +48,7 @@ struct PanelCompiler<'a> {
     /// The path of the instance whose faceplate is being compiled.
     instance: SignalPath,
     weight: usize,
+    shows_addresses: bool,
 }
 
 impl PanelCompiler<'_> {

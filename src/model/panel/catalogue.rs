@@ -91,17 +91,17 @@ const GAUGE: &[Property] = &[Label, Value, Min, Max, Low, High, Setpoint, Unit, 
 
 #[rustfmt::skip]
 pub const WIDGETS: &[WidgetSpec] = &[
-    container(WidgetKind::Panel, "panel", &[Fill, Gap, Align], "The whole panel: a column that is scaled to fit the window."),
+    container(WidgetKind::Panel, "panel", &[Fill, Gap, Align, Padding, Scroll, Addresses], "The whole panel: a column that is scaled to fit the window."),
     container(WidgetKind::Row, "row", &[Gap, Align, Fill, Padding, Radius], "Puts its children side by side."),
-    container(WidgetKind::Column, "column", &[Gap, Align, Fill, Padding, Radius], "Puts its children one below the other."),
-    container(WidgetKind::Group, "group", &[Label, Gap, Align, Fill, Padding, Radius], "A column in a frame, with a title."),
+    container(WidgetKind::Column, "column", &[Gap, Align, Fill, Padding, Radius, Wrap], "Puts its children one below the other."),
+    container(WidgetKind::Group, "group", &[Label, Gap, Align, Fill, Padding, Radius, Wrap], "A column in a frame, with a title."),
     container(WidgetKind::Grid, "grid", &[Columns, Gap, Fill, Padding, Radius], "Fills equal cells with its visible children, row by row."),
     container(WidgetKind::Stack, "stack", &[Fill, Padding, Radius], "Centres its children on top of one another."),
     container(WidgetKind::Canvas, "canvas", &[Width, Height, Fill, Radius], "Puts each child at its own `x` and `y`."),
     leaf(WidgetKind::Button, "button", 2, &[Label, Press, Value, Key, Selected, Normally, Colour], "A push button. It sends a command, or works a BOOL input for as long as it is held."),
-    leaf(WidgetKind::Switch, "switch", 2, &[Label, Input, Key], "Turns a BOOL input on and off."),
+    leaf(WidgetKind::Switch, "switch", 2, &[Label, Input, Key, Colour], "Turns a BOOL input on and off."),
     leaf(WidgetKind::Lamp, "lamp", 2, &[Label, On, Colour], "Lights up while a BOOL is TRUE."),
-    leaf(WidgetKind::Entry, "entry", 2, &[Label, Input, Min, Max, Unit], "A field in which a number, a time or a text is typed."),
+    leaf(WidgetKind::Entry, "entry", 2, &[Label, Input, Min, Max, Unit, Decimals], "A field in which a number, a time or a text is typed. On a command it sends that, and shows `value`."),
     leaf(WidgetKind::Readout, "readout", 2, &[Label, Value, Unit, Decimals], "Shows any value."),
     leaf(WidgetKind::Stopwatch, "stopwatch", 2, &[Label, Time, Colour], "Shows a TIME as minutes and seconds, in seven segments."),
     leaf(WidgetKind::Digits, "digits", 2, &[Label, Value, Places, Colour], "Shows an integer in seven segments."),
@@ -133,8 +133,8 @@ pub const WIDGETS: &[WidgetSpec] = &[
 
 /// What every widget, shape and symbol takes, by name.
 pub const COMMON: &[Property] = &[
-    X, Y, Width, Height, Visible, Enabled, Press, Value, Normally, RightPress, Label, Hint, Opacity, Rotation, ScaleX,
-    ScaleY, Blink, Glide,
+    X, Y, Width, Height, Grow, Optional, Visible, Enabled, Press, Value, Normally, RightPress, Label, Hint, Opacity,
+    Rotation, ScaleX, ScaleY, Blink, Glide,
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -185,6 +185,7 @@ macro_rules! properties {
 }
 
 properties! {
+    Addresses "addresses" Is::Bool, "With FALSE, no I/O address is shown beside a widget.";
     Align "align" Is::Choice(&["start", "centre", "end"]), "Where children sit across a row or a column, or a text in its width.";
     Blink "blink" Is::Bool, "Blinks twice a second while TRUE.";
     Bold "bold" Is::Bool, "Heavier letters.";
@@ -198,6 +199,7 @@ properties! {
     Flowing "flowing" Is::Bool, "While FALSE the pipe is drawn hollow.";
     Gap "gap" Is::Number, "The space between children.";
     Glide "glide" Is::Time, "How long it takes to move to a new `x` and `y`.";
+    Grow "grow" Is::Bool, "Widens it to take the room that the pane has to spare.";
     Height "height" Is::Number, "In place of its natural height.";
     High "high" Is::Number, "The top of the normal range.";
     Hint "hint" Is::Text, "Shown when the pointer rests on it.";
@@ -212,6 +214,7 @@ properties! {
     On "on" Is::Bool, "Whether it is lit.";
     Opacity "opacity" Is::Number, "From 0, which is clear, to 1.";
     Opens "opens" Is::Text, "The label of a page.";
+    Optional "optional" Is::Bool, "In a row, it is shown only if that makes the panel no smaller.";
     Padding "padding" Is::Number, "The space around the children.";
     Pictures "pictures" Is::Pictures, "The name of a picture, or several as `[\"off\", \"on\"]`.";
     Places "places" Is::Number, "How many digits there is room for.";
@@ -222,6 +225,7 @@ properties! {
     Rotation "rotation" Is::Number, "Degrees clockwise about its centre.";
     ScaleX "scale_x" Is::Number, "Stretches it sideways about its centre; below 0 it is mirrored.";
     ScaleY "scale_y" Is::Number, "Stretches it upwards about its centre; below 0 it is mirrored.";
+    Scroll "scroll" Is::Bool, "The panel scrolls where it would otherwise be too small to read.";
     Selected "selected" Is::Bool, "Shows it as the one that is chosen.";
     Setpoint "setpoint" Is::Number, "Marked with a pointer.";
     Shelve "shelve" Is::Time, "How long its buttons shelve an alarm for; 10 minutes if not given.";
@@ -236,6 +240,7 @@ properties! {
     Value "value" Is::Any, "What it shows or, with `press`, what it sends.";
     Visible "visible" Is::Bool, "While FALSE it is not drawn, takes no input, and takes no room.";
     Width "width" Is::Number, "In place of its natural width.";
+    Wrap "wrap" Is::Bool, "Splits it into as many columns as the pane has room for.";
     X "x" Is::Number, "Its left edge in a canvas or a symbol; elsewhere, how far it is moved to the right.";
     Y "y" Is::Number, "Its top edge in a canvas or a symbol; elsewhere, how far it is moved down.";
 }

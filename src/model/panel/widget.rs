@@ -24,6 +24,8 @@ pub struct Widget {
     pub images: Vec<Arc<Image>>,
     /// How it works its BOOL input, if it has one.
     pub contact: Option<Contact>,
+    /// The I/O address of the signal that it shows or works, such as `%IX0.0`.
+    pub address: Option<String>,
 }
 
 /// How a control works a BOOL input.

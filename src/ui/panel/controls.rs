@@ -8,11 +8,11 @@ use eframe::egui::{
 use super::arrange::{CONTROL_HEIGHT, TEXT_SIZE, text_size};
 use super::brush::Lettering;
 use super::displays::{field_width, label_width, labelled_field};
-use super::props::Props;
+use super::props::{Props, rounded};
 use super::{Drawn, Frame, OperatorPanel, PanelEvent};
 use crate::formats::typed::{ValueError, typed_value};
-use crate::model::panel::{Property, WidgetKind};
-use crate::model::{ActionKind, Target};
+use crate::model::panel::{Contact, Property, WidgetKind};
+use crate::model::{Access, ActionKind, Target};
 use crate::simulator::Action;
 use crate::ui::theme::Palette;
 use crate::ui::typing::OpenField;
@@ -53,9 +53,13 @@ impl OperatorPanel {
 
 pub fn size(ui: &Ui, props: Props) -> Vec2 {
     let unit = props.text(Property::Unit).map_or(0.0, |unit| text_size(ui, &unit, TEXT_SIZE).x);
-    match (props.widget.kind, props.widget.target(Property::Input)) {
+    match (props.kind(), props.widget.target(Property::Input)) {
         (WidgetKind::Switch, _) => vec2(TRACK.x + label_width(ui, props), 26.0),
-        (_, Some(input)) => vec2(label_width(ui, props) + field_width(input.ty.kind()) + unit, CONTROL_HEIGHT - 2.0),
+        (WidgetKind::Entry, Some(input)) => {
+            vec2(label_width(ui, props) + field_width(entered_type(input).kind()) + unit, CONTROL_HEIGHT - 2.0)
+        }
+        // The same for either contact, so that choosing the other moves nothing.
+        _ if props.widget.contact.is_some() => vec2(text_size(ui, &props.label(), TEXT_SIZE).x + 48.0, CONTROL_HEIGHT),
         _ => vec2((text_size(ui, &props.label(), TEXT_SIZE).x + 28.0).max(CONTROL_HEIGHT), CONTROL_HEIGHT),
     }
 }
@@ -77,7 +81,20 @@ pub fn button(drawn: &Drawn, palette: &Palette) {
             0.0
         },
     );
-    brush.rect(drawn.rect(), 6.0, fill, Stroke::new(0.7, if is_selected { palette.accent } else { palette.outline }));
+    brush.rect(
+        drawn.rect(),
+        6.0,
+        fill,
+        if is_selected { Stroke::new(1.0, palette.accent) } else { palette.control_outline() },
+    );
+    if props.contacts.of(props.widget).is_some_and(|(_, contact)| contact == Contact::NormallyClosed) {
+        brush.text(
+            drawn.rect().right_center() - vec2(5.0, 0.0),
+            Align2::RIGHT_CENTER,
+            "NC",
+            Lettering::plain(11.0, ink),
+        );
+    }
     let centre = drawn.rect().center() + vec2(0.0, if touch.is_held { 0.7 } else { 0.0 });
     brush.text(centre, Align2::CENTER_CENTER, &props.label(), Lettering::plain(TEXT_SIZE, ink));
 }
@@ -85,9 +102,14 @@ pub fn button(drawn: &Drawn, palette: &Palette) {
 impl Frame<'_> {
     pub(super) fn switch(&mut self, drawn: &Drawn) {
         let (Drawn { props, brush, size, .. }, palette) = (drawn, self.palette);
-        let is_on = props.widget.target(Property::Input).is_some_and(|input| self.latest_value(input).is_true());
+        let is_on = props.contacts.of(props.widget).is_some_and(|(input, _)| self.latest_value(input).is_true());
         let track = Rect::from_min_size(pos2(0.0, (size.y - TRACK.y) / 2.0), TRACK);
-        brush.rect(track, TRACK.y / 2.0, if is_on { palette.accent } else { palette.outline }, Stroke::NONE);
+        let fill = if is_on {
+            props.colour(Property::Colour).unwrap_or(palette.accent)
+        } else {
+            palette.control_outline().color
+        };
+        brush.rect(track, TRACK.y / 2.0, fill, Stroke::NONE);
         let knob = pos2(if is_on { TRACK.x - TRACK.y / 2.0 } else { TRACK.y / 2.0 }, track.center().y);
         brush.circle(knob, TRACK.y / 2.0 - 2.5, Color32::WHITE, Stroke::NONE);
         let beside = track.right_center() + vec2(10.0, 0.0);
@@ -97,27 +119,34 @@ impl Frame<'_> {
     pub(super) fn entry(&mut self, drawn: &Drawn) {
         let (Drawn { props, brush, .. }, palette) = (drawn, self.palette);
         let Some(input) = props.widget.target(Property::Input) else { return };
-        let unit = props.text(Property::Unit).unwrap_or_default();
+        let (ty, unit) = (entered_type(input), props.text(Property::Unit).unwrap_or_default());
         let unit_width = text_size(self.ui, &unit, TEXT_SIZE).x;
-        let field = labelled_field(drawn, &palette, field_width(input.ty.kind()) + unit_width, palette.well);
+        let field = labelled_field(drawn, &palette, field_width(ty.kind()) + unit_width, palette.well);
         let inner = field.shrink2(vec2(8.0, 0.0));
         brush.text(inner.right_center(), Align2::RIGHT_CENTER, &unit, Lettering::plain(TEXT_SIZE, palette.faint_text));
         let inner = inner.with_max_x(inner.right() - if unit.is_empty() { 0.0 } else { unit_width + 4.0 });
 
-        let value = self.latest_value(input);
-        let shown = if value.ty == Type::TIME { value.to_string().replace("T#", "") } else { value.plain() };
+        let value = match input.access {
+            Access::Command => props.reading(Property::Value).map_or_else(|| Value::default_of(&ty), |it| it.value),
+            _ => self.latest_value(input),
+        };
+        let shown = match props.number(Property::Decimals).zip(value.as_f64()) {
+            _ if ty == Type::TIME => value.to_string().replace("T#", ""),
+            Some((decimals, number)) if ty.is_real() => rounded(number, decimals.clamp(0.0, 15.0) as usize),
+            _ => value.plain(),
+        };
         let is_operable = drawn.context.is_enabled && !self.view.is_picking;
-        if is_operable && !matches!(input.ty.kind(), Kind::Enum(_)) {
+        if is_operable && !matches!(ty.kind(), Kind::Enum(_)) {
             return self.text_field(drawn, input, [field, inner], shown);
         }
         brush.text(inner.right_center(), Align2::RIGHT_CENTER, &shown, Lettering::plain(TEXT_SIZE, palette.text));
-        if let (true, Kind::Enum(enumeration)) = (is_operable, input.ty.kind()) {
+        if let (true, Kind::Enum(enumeration)) = (is_operable, ty.kind()) {
             let response = self.ui.interact(brush.on_screen(field), drawn.context.id.with("choices"), Sense::click());
             response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, props.label()));
             Popup::menu(&response).show(|ui| {
                 for (variant, bits) in enumeration.variants.iter().zip(0..) {
                     if ui.selectable_label(value.leaves[0] == bits, variant.as_str()).clicked() {
-                        let chosen = set(input, Value { ty: input.ty.clone(), leaves: vec![bits] });
+                        let chosen = set(input, Value { ty: ty.clone(), leaves: vec![bits] });
                         self.events.extend(chosen.map(PanelEvent::Act));
                     }
                 }
@@ -130,7 +159,7 @@ impl Frame<'_> {
         let typing = self.panel.typing.take_if(|typing| typing.field.id == id);
         let was_typing = typing.is_some();
         let (mut text, had_changed) = typing.map_or((shown, false), |typing| (typing.text, typing.has_changed));
-        let across = if let Kind::String(_) = input.ty.kind() { Align::Min } else { Align::Max };
+        let across = if let Kind::String(_) = entered_type(input).kind() { Align::Min } else { Align::Max };
         let editor = TextEdit::singleline(&mut text)
             .id(id)
             .font(FontId::proportional((TEXT_SIZE * brush.scale()).round().clamp(2.0, 100.0)))
@@ -177,10 +206,11 @@ impl Frame<'_> {
     }
 
     fn entered_value(&self, props: Props, input: &Target, text: &str) -> Result<Value, EntryError> {
-        let text = if input.ty.is_real() { text.replace(',', ".") } else { text.to_owned() };
-        let value = typed_value(&text, &input.ty, self.view.engine.program())?;
+        let ty = entered_type(input);
+        let text = if ty.is_real() { text.replace(',', ".") } else { text.to_owned() };
+        let value = typed_value(&text, &ty, self.view.engine.program())?;
         // The limits are rounded as the value is, or a REAL typed as exactly its limit could be refused.
-        let is_single = input.ty == Scalar::Real.into();
+        let is_single = ty == Scalar::Real.into();
         let limit =
             |property| props.exact(property).map(|limit| if is_single { f64::from(limit as f32) } else { limit });
         match (value.as_f64(), limit(Property::Min), limit(Property::Max)) {
@@ -192,8 +222,14 @@ impl Frame<'_> {
     }
 }
 
+/// The input's own type, or the type that a command carries.
+fn entered_type(input: &Target) -> Type {
+    input.operand_type(ActionKind::Send).ok().flatten().unwrap_or_else(|| input.ty.clone())
+}
+
 fn set(input: &Target, value: Value) -> Option<Action> {
-    Action::new(ActionKind::Set, input.clone(), Some(value)).ok()
+    let verb = if input.access == Access::Command { ActionKind::Send } else { ActionKind::Set };
+    Action::new(verb, input.clone(), Some(value)).ok()
 }
 
 fn select_all(ui: &Ui, field: Id, text: &str) {

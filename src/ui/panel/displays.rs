@@ -3,7 +3,7 @@
 use eframe::egui::{Align, Align2, Color32, Rect, Stroke, Ui, Vec2, pos2, vec2};
 
 use super::Drawn;
-use super::arrange::{CONTROL_HEIGHT, TEXT_SIZE, text_size};
+use super::arrange::{ADDRESS_GAP, ADDRESS_SIZE, CONTROL_HEIGHT, TEXT_SIZE, text_size};
 use super::brush::Lettering;
 use super::props::Props;
 use crate::model::panel::{Property, WidgetKind};
@@ -46,8 +46,16 @@ pub fn labelled_field(drawn: &Drawn, palette: &Palette, width: f32, fill: Color3
     let label = drawn.props.label();
     let field = whole.with_min_x(if label.is_empty() { 0.0 } else { (whole.right() - width).max(0.0) });
     drawn.brush.text(whole.left_center(), Align2::LEFT_CENTER, &label, Lettering::plain(TEXT_SIZE, palette.text));
-    drawn.brush.rect(field, 4.0, fill, Stroke::new(0.7, palette.outline));
+    drawn.brush.rect(field, 4.0, fill, palette.control_outline());
     field
+}
+
+/// To the right of the widget.
+pub fn address(drawn: &Drawn, palette: &Palette) {
+    if let Some(address) = &drawn.props.widget.address {
+        let at = drawn.rect().right_center() + vec2(ADDRESS_GAP, 0.0);
+        drawn.brush.text(at, Align2::LEFT_CENTER, address, Lettering::plain(ADDRESS_SIZE, palette.faint_text));
+    }
 }
 
 pub fn lamp(drawn: &Drawn, palette: &Palette) {
@@ -58,7 +66,7 @@ pub fn lamp(drawn: &Drawn, palette: &Palette) {
         brush.circle(centre, LAMP_RADIUS, colour, Stroke::NONE);
         brush.circle(centre - Vec2::splat(2.5), 2.2, Color32::from_white_alpha(150), Stroke::NONE);
     } else {
-        brush.circle(centre, LAMP_RADIUS - 0.6, palette.well, Stroke::new(1.2, palette.outline));
+        brush.circle(centre, LAMP_RADIUS - 0.6, palette.well, palette.control_outline());
     }
     let beside = centre + vec2(LAMP_RADIUS + LABEL_GAP, 0.0);
     brush.text(beside, Align2::LEFT_CENTER, &props.label(), Lettering::plain(TEXT_SIZE, palette.text));

@@ -4,43 +4,35 @@
 //! action, in order, however slow the frame was.
 
 use eframe::egui::{
-    Align2, Color32, CursorIcon, Event, Id, Key, PointerButton, Popup, Pos2, Rect, Role, Sense, Stroke, WidgetInfo,
+    Align2, Color32, CursorIcon, Event, Id, Key, PointerButton, Popup, Pos2, Rect, Response, Role, Sense, Stroke,
+    WidgetInfo,
 };
 
 use super::brush::Lettering;
-use super::props::Props;
-use super::{Drawn, Frame, PanelEvent, node_behind, segments};
+use super::holding::{Press, Trigger};
+use super::props::{Props, node_behind};
+use super::squares::{self, Click};
+use super::{Drawn, Frame, PanelEvent, segments};
 use crate::circuit::NodeId;
-use crate::model::panel::{ProcessKind, Property, WidgetKind};
+use crate::model::panel::{Contact, Contacts, ProcessKind, Property, Widget, WidgetKind};
 use crate::model::{Access, ActionKind};
 use crate::simulator::Action;
-use crate::value::Value;
+use crate::value::{Type, Value};
+use crate::workbench::ContactChoice;
+
+const CONTACTS: [(Contact, &str); 3] = [
+    (Contact::Switch, "Switch"),
+    (Contact::NormallyOpen, "Push button, normally open"),
+    (Contact::NormallyClosed, "Push button, normally closed"),
+];
+
+/// They press the widget that has the focus.
+const FOCUS_KEYS: [Key; 2] = [Key::Space, Key::Enter];
 
 #[derive(Clone, Copy, Default)]
 pub struct Touch {
     pub is_hovered: bool,
     pub is_held: bool,
-}
-
-#[derive(Clone)]
-pub enum Press {
-    /// On letting go of a button, or on pressing a key.
-    Once(Action),
-    /// One action on pressing, and one on letting go.
-    Momentary(Action, Box<Action>),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Trigger {
-    Key(Key),
-    Pointer(PointerButton, Id),
-    FocusLost,
-}
-
-/// A button or a key that is down, and what letting go of it has to undo.
-pub struct Held {
-    trigger: Trigger,
-    release: Option<Action>,
 }
 
 pub struct Hotspot {
@@ -65,6 +57,7 @@ impl Frame<'_> {
     /// Notes how a widget can be operated and inspected, and describes it to screen readers.
     pub(super) fn make_operable(&mut self, drawn: &Drawn) -> Touch {
         let (props, id, widget) = (drawn.props, drawn.context.id, drawn.props.widget);
+        let (kind, contact) = (props.kind(), props.contacts.of(widget));
         let [press, right_press] = [Property::Press, Property::RightPress]
             .map(|property| self.press(props, property).filter(|_| drawn.context.is_enabled));
         let key = props.text(Property::Key).and_then(|name| Key::from_name(&name)).map(Trigger::Key);
@@ -81,22 +74,31 @@ impl Frame<'_> {
         }
         let rect = drawn.brush.on_screen(drawn.rect());
         // A picture is left out of the tab order, or a grid would take hundreds of presses to get past.
-        let sense = match widget.kind {
+        let sense = match kind {
             _ if !is_operable => Sense::hover(),
-            WidgetKind::Button | WidgetKind::Switch => Sense::click(),
+            WidgetKind::Button | WidgetKind::Switch | WidgetKind::Process(ProcessKind::Latch) => Sense::click(),
             _ => Sense::CLICK,
         };
         let mut response = self.ui.interact(rect, id, sense);
         if let Some(name) = name.filter(|_| !names_itself(widget.kind)) {
-            let role = if widget.target(Property::Press).is_some() { Role::Button } else { Role::Label };
-            response.widget_info(|| match widget.target(Property::Input) {
-                Some(input) => {
+            let role = if widget.target(Property::Press).or(contact.map(|it| it.0)).is_some() {
+                Role::Button
+            } else {
+                Role::Label
+            };
+            response.widget_info(|| match contact {
+                Some((input, Contact::Switch)) => {
                     WidgetInfo::selected(Role::Switch, is_operable, self.latest_value(input).is_true(), &name)
                 }
-                None => WidgetInfo::labeled(role, drawn.context.is_enabled, &name),
+                _ => WidgetInfo::labeled(role, drawn.context.is_enabled, &name),
             });
         }
-        if let Some(hint) = props.text(Property::Hint) {
+        if Contacts::can_change(widget) && right_press.is_none() && self.view.takes_clicks {
+            self.offer_contacts(&response, widget);
+        }
+        // A stated width leaves no room for the address beside the widget.
+        let address = || widget.address.clone().filter(|_| widget.value(Property::Width).is_some());
+        if let Some(hint) = props.text(Property::Hint).or_else(address) {
             response = response.on_hover_text(hint);
         }
         if response.has_focus() {
@@ -107,17 +109,25 @@ impl Frame<'_> {
                 Stroke::new(1.2, self.palette.accent),
             );
         }
-        // A screen reader's click, or Enter on the widget that has the focus.
-        if let Some(press) =
-            press.as_ref().filter(|_| response.clicked() && !response.clicked_by(PointerButton::Primary))
+        if response.has_focus() && matches!(press, Some(Press::Momentary(_))) {
+            self.focused.clone_from(&press);
+        }
+        // A screen reader's click, or Enter on a widget that has the focus and cannot be held.
+        let is_keyed =
+            || self.focused.is_some() && self.ui.input(|input| FOCUS_KEYS.iter().any(|key| input.key_pressed(*key)));
+        if let Some(press) = &press
+            && response.clicked()
+            && !response.clicked_by(PointerButton::Primary)
+            && !is_keyed()
         {
             self.tap(press);
         }
 
-        let is_held =
-            |held: &Held| Some(held.trigger) == key || held.trigger == Trigger::Pointer(PointerButton::Primary, id);
-        let touch =
-            Touch { is_hovered: is_operable && response.hovered(), is_held: self.panel.held.iter().any(is_held) };
+        let holds = &self.panel.holds;
+        let is_held = holds
+            .has(|trigger| Some(trigger) == key || trigger == Trigger::Pointer(PointerButton::Primary, id))
+            || contact.is_some_and(|(input, _)| holds.has_input(&input.path));
+        let touch = Touch { is_hovered: is_operable && response.hovered(), is_held };
         self.hotspots.push(Hotspot { id, rect, press, right_press, node });
         touch
     }
@@ -125,7 +135,7 @@ impl Frame<'_> {
     /// What is drawn over any widget: that the pointer is on it, and that what it shows is bad.
     pub(super) fn decorate(&self, drawn: &Drawn) {
         let Drawn { props, brush, touch, .. } = drawn;
-        if touch.is_hovered && !matches!(props.widget.kind, WidgetKind::Button | WidgetKind::Switch) {
+        if touch.is_hovered && !matches!(props.kind(), WidgetKind::Button | WidgetKind::Switch) {
             let shade = if touch.is_held { Color32::from_black_alpha(40) } else { Color32::from_white_alpha(36) };
             brush.rect(drawn.rect(), drawn.size.min_elem() / 8.0, shade, Stroke::NONE);
         }
@@ -148,29 +158,27 @@ impl Frame<'_> {
 
     fn press(&self, props: Props, property: Property) -> Option<Press> {
         let widget = props.widget;
-        if let (WidgetKind::Switch, Property::Press, Some(input)) =
-            (widget.kind, property, widget.target(Property::Input))
-        {
-            let flipped = Value::boolean(!self.latest_value(input).is_true());
-            return Action::new(ActionKind::Set, input.clone(), Some(flipped)).ok().map(Press::Once);
+        if let (Property::Press, Some((input, contact))) = (property, props.contacts.of(widget)) {
+            let set = |from: bool| Action::new(ActionKind::Set, input.clone(), Some(Value::boolean(!from))).ok();
+            return match contact.at_rest() {
+                Some(at_rest) => set(at_rest).map(Press::Momentary),
+                None => set(self.latest_value(input).is_true()).map(Press::Once),
+            };
         }
         let target = widget.target(property)?;
         let verb = if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set };
-        let act = |value| Action::new(verb, target.clone(), value).ok();
-        match (target.operand_type(verb).ok()?, props.reading(Property::Value)) {
-            (None, _) => act(None).map(Press::Once),
-            (Some(_), Some(reading)) => act(Some(reading.value)).map(Press::Once),
-            (Some(_), None) => {
-                let (at_rest, set) = (widget.contact?.at_rest()?, |value| act(Some(Value::boolean(value))));
-                Some(Press::Momentary(set(!at_rest)?, set(at_rest)?.into()))
-            }
-        }
+        let value = target.operand_type(verb).ok()?.and_then(|_| props.reading(Property::Value));
+        Action::new(verb, target.clone(), value.map(|reading| reading.value)).ok().map(Press::Once)
     }
 
+    /// Presses and lets go at once. The queue gives each of the two a scan of its own.
     fn tap(&mut self, press: &Press) {
         match press.clone() {
-            Press::Once(action) => self.events.push(PanelEvent::Act(action)),
-            Press::Momentary(down, up) => self.events.extend([down, *up].map(PanelEvent::Act)),
+            Press::Once(action) => self.send(action),
+            momentary => {
+                self.hold(Trigger::Tap, momentary);
+                self.let_go(|trigger| trigger == Trigger::Tap);
+            }
         }
     }
 
@@ -191,7 +199,12 @@ impl Frame<'_> {
                 {
                     self.key_down(key, repeat);
                 }
-                Event::Key { key, pressed: false, .. } => _ = self.let_go(|trigger| trigger == Trigger::Key(key)),
+                Event::Key { key, pressed: true, repeat: false, .. } if !is_covered && FOCUS_KEYS.contains(&key) => {
+                    if let Some(press) = self.focused.clone() {
+                        self.hold(Trigger::Key(key), press);
+                    }
+                }
+                Event::Key { key, pressed: false, .. } => self.let_go(|trigger| trigger == Trigger::Key(key)),
                 Event::WindowFocused(false) => {
                     self.let_go(|_| true);
                     self.presses_on(Trigger::FocusLost).iter().for_each(|press| self.tap(press));
@@ -230,25 +243,61 @@ impl Frame<'_> {
         }
         let Some(hotspot) = self.hotspot_at(at, |hotspot| hotspot.press_for(button).is_some()) else { return };
         let (trigger, press) = (Trigger::Pointer(button, hotspot.id), hotspot.press_for(button).cloned());
-        press.into_iter().for_each(|press| self.hold(trigger, press));
+        let node = hotspot.node;
+        if let Some(down) = press.and_then(|press| self.panel.holds.hold(trigger, press)) {
+            self.send_for_click(down, node);
+        }
     }
 
     fn pointer_up(&mut self, at: Pos2, button: PointerButton) {
-        let released = self.let_go(|trigger| matches!(trigger, Trigger::Pointer(held, _) if held == button));
-        let Some(hotspot) = self.hotspot_at(at, |hotspot| released.contains(&Trigger::Pointer(button, hotspot.id)))
-        else {
-            return;
-        };
-        let (press, node) = (hotspot.press_for(button).cloned(), hotspot.node);
-        if let Some(Press::Once(action)) = press {
-            self.events.push(PanelEvent::Act(action));
+        let clicked =
+            self.hotspot_at(at, |hotspot| self.panel.holds.has(|it| it == Trigger::Pointer(button, hotspot.id)));
+        let clicked = clicked.map(|hotspot| (hotspot.press_for(button).cloned(), hotspot.node));
+        self.let_go(|trigger| matches!(trigger, Trigger::Pointer(held, _) if held == button));
+        if let Some((Some(Press::Once(action)), node)) = clicked {
+            let node = node.filter(|_| button == PointerButton::Primary);
+            self.send_for_click(action, node);
         }
-        self.events.extend(node.map(PanelEvent::Touched));
+    }
+
+    /// `node` is the one that the widget shows, if the sheet may follow it.
+    fn send_for_click(&mut self, action: Action, node: Option<NodeId>) {
+        let has_acted = self.events.iter().any(|event| matches!(event, PanelEvent::Act(_)));
+        self.send(action);
+        let Some(node) = node else { return };
+        match Click::on(node, self.view.engine) {
+            None => self.events.push(PanelEvent::Touched(node)),
+            // An earlier action that is still on its way might be what changes the square.
+            Some(_) if has_acted || !self.view.waiting.is_empty() => {}
+            click => self.panel.click = click,
+        }
+    }
+
+    /// Whatever changes after this may be its doing, and no longer that of the last click.
+    fn send(&mut self, action: Action) {
+        self.panel.click = None;
+        self.events.push(PanelEvent::Act(action));
+    }
+
+    pub(super) fn follow_click(&mut self) {
+        let (engine, Some(click)) = (self.view.engine, self.panel.click.take()) else { return };
+        if click.has_changed_square(engine) {
+            self.events.push(PanelEvent::Touched(click.node));
+        } else if click.is_recent(engine) {
+            self.panel.click = Some(click);
+        }
+    }
+
+    pub(super) fn mark_square(&self) {
+        if let Some(square) = self.hotspots.iter().find(|it| it.node.is_some() && it.node == self.view.marked) {
+            squares::mark(self.ui, square.rect);
+        }
     }
 
     fn key_down(&mut self, key: Key, is_repeat: bool) {
         for press in self.presses_on(Trigger::Key(key)) {
-            if let Press::Once(_) = press {
+            // A command repeats while its key is down, but a switch would flicker.
+            if matches!(&press, Press::Once(action) if !is_repeat || !is_flip(action)) {
                 self.tap(&press);
             }
             if !is_repeat {
@@ -262,27 +311,39 @@ impl Frame<'_> {
     }
 
     fn hold(&mut self, trigger: Trigger, press: Press) {
-        let (down, release) =
-            if let Press::Momentary(down, up) = press { (Some(down), Some(*up)) } else { (None, None) };
-        self.events.extend(down.map(PanelEvent::Act));
-        self.panel.held.push(Held { trigger, release });
+        if let Some(down) = self.panel.holds.hold(trigger, press) {
+            self.send(down);
+        }
     }
 
-    /// Ends the chosen holds, and gives their triggers.
-    fn let_go(&mut self, is_chosen: impl Fn(Trigger) -> bool) -> Vec<Trigger> {
-        let ended = self.panel.held.extract_if(.., |held| is_chosen(held.trigger));
-        let end = |held: Held| {
-            self.events.extend(held.release.map(PanelEvent::Act));
-            held.trigger
-        };
-        ended.map(end).collect()
+    fn let_go(&mut self, is_chosen: impl Fn(Trigger) -> bool) {
+        let actions = self.panel.holds.let_go(self.view.engine.program(), is_chosen);
+        self.events.extend(actions.into_iter().map(PanelEvent::Act));
     }
+
+    /// The menu that makes a BOOL input a switch or a push button.
+    fn offer_contacts(&mut self, response: &Response, widget: &Widget) {
+        let Some((input, present)) = self.view.contacts.of(widget) else { return };
+        response.context_menu(|ui| {
+            ui.weak(input.path.to_string());
+            for (contact, name) in CONTACTS {
+                if ui.radio(contact == present, name).clicked() && contact != present {
+                    let choice = ContactChoice { widget: widget.span, input: input.path.clone(), contact };
+                    self.events.push(PanelEvent::ChooseContact(choice));
+                }
+            }
+        });
+    }
+}
+
+fn is_flip(action: &Action) -> bool {
+    action.verb() == ActionKind::Set && action.target().ty == Type::BOOL
 }
 
 /// Whether its own parts are what screen readers are told of.
 fn names_itself(kind: WidgetKind) -> bool {
     use ProcessKind::*;
-    matches!(kind, WidgetKind::Entry | WidgetKind::Process(Slider | Selector | Latch | Confirm))
+    matches!(kind, WidgetKind::Entry | WidgetKind::Process(Slider | Selector | Confirm))
 }
 
 /// A widget with no label is called by the command that it sends.

@@ -1,41 +1,49 @@
 //! The operator panel, drawn from a diagram's panel declaration and from nothing else.
 //!
-//! A frame takes three steps: [`arrange`] finds sizes in panel units, [`Frame::paint`] draws at the scale that fits
+//! A frame takes three steps: [`fitting`] finds sizes in panel units and a scale, [`Frame::paint`] draws at that scale
 //! and notes what can be pressed, and [`input`] turns the frame's raw events into actions, in order.
 
 mod arrange;
 mod brush;
 mod controls;
 mod displays;
+mod fitting;
+mod holding;
 mod images;
 mod input;
 mod process;
 mod props;
 mod segments;
 mod shapes;
+mod squares;
 
-use eframe::egui::{Id, Rect, Sense, Ui, Vec2, vec2};
+use eframe::egui::{Id, Rect, ScrollArea, Sense, Ui, UiBuilder, Vec2, style::ScrollStyle, vec2};
 
 use super::theme::Palette;
 use crate::circuit::NodeId;
 use crate::compile::Engine;
-use crate::model::panel::{Property, Widget, WidgetKind};
+use crate::model::panel::{Contacts, Property, WidgetKind};
 use crate::model::{ActionKind, NodeValues, Target};
 use crate::simulator::{Action, Session};
 use crate::source::Span;
 use crate::value::Value;
+use crate::workbench::ContactChoice;
 use arrange::{Arranged, arrange};
 use brush::Brush;
+use fitting::Fitted;
 use props::{Arguments, Props};
+pub use squares::{first_grid_cell, grid_cells};
 
-/// A small panel is not blown up past this, or its buttons would dwarf the rest of the window.
-const LARGEST_SCALE: f32 = 2.2;
 const BLINK_SECONDS: f64 = 0.25;
 
 /// What a panel remembers between frames: only what the operator is in the middle of.
 #[derive(Default)]
 pub struct OperatorPanel {
-    held: Vec<input::Held>,
+    holds: holding::Holds,
+    /// Whether it has been drawn in this frame.
+    is_shown: bool,
+    fitter: fitting::Fitter,
+    click: Option<squares::Click>,
     typing: Option<controls::Typing>,
     process: process::Memory,
     textures: images::Textures,
@@ -49,6 +57,9 @@ pub struct PanelView<'a> {
     pub session: &'a Session,
     /// Actions that have not reached the diagram yet. A switch shows them at once, even while paused.
     pub waiting: &'a [&'a Action],
+    pub contacts: &'a Contacts,
+    /// The node that a grid's square shows, if the logic of that square is on the sheet.
+    pub marked: Option<NodeId>,
     /// Whether a click inspects a widget, and does not operate it.
     pub is_picking: bool,
     pub takes_clicks: bool,
@@ -67,9 +78,10 @@ pub struct Placed {
 
 pub enum PanelEvent {
     Act(Action),
+    ChooseContact(ContactChoice),
     /// The user asked for the logic behind a widget, which shows this node.
     Inspect(NodeId),
-    /// The user operated a widget that shows this node.
+    /// The user clicked a widget that shows this node. A grid's square counts only once the click has changed its look.
     Touched(NodeId),
     /// The user asked why the signal with this path had its value in that scan.
     Explain(String, u64),
@@ -81,35 +93,50 @@ impl OperatorPanel {
         let (area, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
         self.placed.clear();
         self.textures.begin_frame();
-        let root = Props { widget: &view.engine.program().panel, wires: view.engine };
+        let root = Props { widget: &view.engine.program().panel, wires: view.engine, contacts: view.contacts };
         let palette = root.colour(Property::Fill).map_or_else(|| Palette::of(ui), Palette::on_top_of);
         ui.painter().rect_filled(area, 0.0, root.colour(Property::Fill).unwrap_or(palette.background));
-        let Some(arranged) = arrange(ui, root) else { return Vec::new() };
+        let Some(fitted) = self.fitter.fit(ui, root, area.size()) else { return Vec::new() };
+        self.is_shown = true;
+        let mut pane = ui.new_child(UiBuilder::new().max_rect(area));
+        pane.shrink_clip_rect(area);
+        if !fitted.scrolls {
+            return self.paint_in(&mut pane, area, &fitted, view, palette);
+        }
+        pane.spacing_mut().scroll = ScrollStyle { foreground_color: true, ..ScrollStyle::solid() };
+        let scrolled = ScrollArea::both().auto_shrink(false).show(&mut pane, |ui| {
+            let size = (fitted.arranged.size * fitted.scale).floor().max(vec2(ui.available_width(), 0.0));
+            let (whole, _) = ui.allocate_exact_size(size, Sense::hover());
+            self.paint_in(ui, whole, &fitted, view, palette)
+        });
+        scrolled.inner
+    }
 
-        let scale = (area.size() / arranged.size).min_elem().clamp(0.01, LARGEST_SCALE);
-        let brush = Brush::new(ui.painter_at(area), area.center() - arranged.size * scale / 2.0, scale);
-        let mut frame =
-            Frame { panel: self, ui, view, palette, events: Vec::new(), hotspots: Vec::new(), triggers: Vec::new() };
-        frame.paint(
-            &arranged,
-            view.engine,
-            &brush,
-            Context { id: Id::unique("panel"), is_enabled: true, is_picture: false },
-        );
+    /// Call it at the end of each frame. A panel that is not drawn would not notice that a button has been let go.
+    pub fn let_go_if_hidden(&mut self, engine: &Engine) -> Vec<Action> {
+        let is_hidden = !std::mem::take(&mut self.is_shown);
+        self.holds.let_go(engine.program(), |_| is_hidden)
+    }
+
+    fn paint_in(
+        &mut self,
+        ui: &mut Ui,
+        area: Rect,
+        fitted: &Fitted,
+        view: &PanelView,
+        palette: Palette,
+    ) -> Vec<PanelEvent> {
+        let Fitted { arranged, scale, .. } = fitted;
+        let brush = Brush::new(ui.painter().clone(), area.center() - arranged.size * *scale / 2.0, *scale);
+        let (events, hotspots, triggers) = Default::default();
+        let mut frame = Frame { panel: self, ui, view, palette, events, hotspots, triggers, focused: None };
+        let context = Context { id: Id::unique("panel"), is_enabled: true, is_picture: false };
+        frame.paint(arranged, view.engine, &brush, context);
+        frame.mark_square();
+        frame.follow_click();
         frame.dispatch_input();
         frame.events
     }
-}
-
-/// The node that is most worth inspecting on a panel that has just been opened: that of its first grid's first cell.
-pub fn first_grid_cell(widget: &Widget) -> Option<NodeId> {
-    let own = widget.children.first().filter(|_| widget.kind == WidgetKind::Grid).and_then(node_behind);
-    own.or_else(|| widget.children.iter().find_map(first_grid_cell))
-}
-
-fn node_behind(widget: &Widget) -> Option<NodeId> {
-    let target = || [Property::Input, Property::Press].into_iter().find_map(|property| widget.target(property));
-    widget.shown().find_map(|probe| probe.sources().next()).or_else(|| target().map(|target| target.nodes[0]))
 }
 
 /// One frame of one panel.
@@ -121,7 +148,9 @@ struct Frame<'a> {
     events: Vec<PanelEvent>,
     /// In the order painted, so the last that holds a point is on top.
     hotspots: Vec<input::Hotspot>,
-    triggers: Vec<(input::Trigger, input::Press)>,
+    triggers: Vec<(holding::Trigger, holding::Press)>,
+    /// The press of the push button that has the focus, which Space and Enter hold.
+    focused: Option<holding::Press>,
 }
 
 /// What a widget inherits from those around it.
@@ -150,14 +179,14 @@ impl Drawn<'_> {
 
 impl Frame<'_> {
     fn paint(&mut self, arranged: &Arranged, wires: &dyn NodeValues, outer: &Brush, mut context: Context) {
-        let (widget, size) = (arranged.widget, arranged.size);
-        let props = Props { widget, wires };
+        let (widget, size) = (arranged.widget, arranged.size - vec2(arranged.address_width, 0.0));
+        let props = Props { widget, wires, contacts: self.view.contacts };
         context.id = context.id.with(arranged.position);
         let is_enabled = props.flag(Property::Enabled).unwrap_or(true);
         context.is_enabled &= is_enabled;
         let opacity = props.number(Property::Opacity).unwrap_or(1.0)
             * self.blink_opacity(props)
-            * if is_enabled { 1.0 } else { 0.45 };
+            * if is_enabled { 1.0 } else { 0.55 };
         let stretch =
             vec2(props.number(Property::ScaleX).unwrap_or(1.0), props.number(Property::ScaleY).unwrap_or(1.0));
         let turn = props.number(Property::Rotation).unwrap_or(0.0).to_radians();
@@ -173,6 +202,9 @@ impl Frame<'_> {
             self.panel.placed.push(Placed { span: widget.span, kind: widget.kind, rect, scale });
         }
         self.draw(&drawn);
+        if arranged.address_width > 0.0 {
+            displays::address(&drawn, &self.palette);
+        }
         let page = self.navigate(&drawn, &arranged.children);
         let shown = arranged.children.iter().filter(|child| page.is_none_or(|page| page == child.position));
         shown.for_each(|child| self.paint(child, wires, brush, context));
@@ -183,7 +215,7 @@ impl Frame<'_> {
 
     fn draw(&mut self, drawn: &Drawn) {
         use WidgetKind::*;
-        match drawn.props.widget.kind {
+        match drawn.props.kind() {
             Panel | Key | FocusLost => {}
             Row | Column | Group | Grid | Stack | Canvas => shapes::container(drawn, &self.palette),
             Rect | Ellipse | Line | Polygon => shapes::shape(drawn, &self.palette),
@@ -213,7 +245,7 @@ impl Frame<'_> {
         let wires = Arguments::new(arguments, drawn.props.wires);
         let brush = drawn.brush.warped(Vec2::ZERO, drawn.size / Vec2::from(picture.size).max(Vec2::splat(1e-3)), 0.0);
         for (position, widget) in picture.shapes.iter().enumerate() {
-            if let Some(shape) = arrange(self.ui, Props { widget, wires: &wires }) {
+            if let Some(shape) = arrange(self.ui, Props { widget, wires: &wires, ..drawn.props }, None) {
                 self.paint(
                     &Arranged { position, ..shape },
                     &wires,

@@ -4,7 +4,7 @@ use eframe::egui::{Color32, Pos2, pos2};
 use smallvec::SmallVec;
 
 use crate::circuit::{NodeId, Sample, System};
-use crate::model::panel::{Property, Widget};
+use crate::model::panel::{Contacts, Property, Widget, WidgetKind};
 use crate::model::{NodeValues, Probe, Reading};
 use crate::value::{Bits, Duration, Kind, Scalar, Value};
 
@@ -15,9 +15,15 @@ const FARTHEST: f32 = 1e5;
 pub struct Props<'a> {
     pub widget: &'a Widget,
     pub wires: &'a dyn NodeValues,
+    pub contacts: &'a Contacts,
 }
 
 impl Props<'_> {
+    /// What it is drawn as, which the operator may have changed.
+    pub fn kind(&self) -> WidgetKind {
+        self.contacts.kind_of(self.widget)
+    }
+
     pub fn reading(&self, property: Property) -> Option<Reading> {
         Some(self.widget.value(property)?.read(self.wires))
     }
@@ -72,6 +78,12 @@ impl Props<'_> {
             self.reading(Property::Value).map(|reading| operator_text(&reading.value, self.number(Property::Decimals)));
         text.into_iter().chain(self.text(Property::Unit)).collect::<Vec<_>>().join(" ")
     }
+}
+
+/// The node that a widget shows, or else the one that it works.
+pub fn node_behind(widget: &Widget) -> Option<NodeId> {
+    let target = || [Property::Input, Property::Press].into_iter().find_map(|property| widget.target(property));
+    widget.shown().find_map(|probe| probe.sources().next()).or_else(|| target().map(|target| target.nodes[0]))
 }
 
 fn tame(number: f64) -> f32 {

@@ -35,7 +35,7 @@ pub fn container(drawn: &Drawn, palette: &Palette) {
             Stroke::new(0.7, palette.outline),
         );
         let corner = pos2(props.number(Property::Padding).unwrap_or(12.0), 10.0);
-        brush.text(corner, Align2::LEFT_TOP, &props.label(), Lettering::plain(TEXT_SIZE - 1.0, palette.faint_text));
+        brush.text(corner, Align2::LEFT_TOP, &props.label(), Lettering::plain(TEXT_SIZE, palette.faint_text));
     } else if let Some(fill) = fill {
         brush.rect(drawn.rect(), radius.unwrap_or(0.0), fill, Stroke::NONE);
     }

@@ -1,9 +1,11 @@
 //! The whole window, driven by pointer and keys with no display.
 
+mod buttons;
 mod debugging;
 mod editing;
 mod files;
 mod operating;
+mod panels;
 mod typing;
 
 use std::path::{Path, PathBuf};

@@ -1,5 +1,6 @@
 //! The workbench with no window, on a host whose files are in memory.
 
+mod buttons;
 mod replaying;
 mod retaining;
 mod running;

@@ -18,6 +18,9 @@ use crate::ui::panel::{Drawn, Frame, PanelEvent};
 use crate::value::{Duration, Scalar, Value};
 
 pub const ROW_HEIGHT: f32 = 28.0;
+/// In a narrower list or banner an alarm takes two lines, if the row is tall enough.
+const ONE_LINE_WIDTH: f32 = 900.0;
+const TWO_LINE_HEIGHT: f32 = 38.0;
 const HEADING_HEIGHT: f32 = 34.0;
 const DEFAULT_SHELVING: Duration = Duration::from_millis(10 * 60 * 1000);
 
@@ -69,14 +72,14 @@ impl Frame<'_> {
         let urgent = top.filter(|top| top.event.state.awaits_acknowledgement());
         let outline =
             urgent.map_or(Stroke::new(0.7, self.palette.outline), |top| Stroke::new(2.0, colour(top.event.priority)));
-        drawn.brush.rect(drawn.rect(), 4.0, self.palette.background, outline);
+        drawn.brush.rect(drawn.rect(), 4.0, self.palette.well, outline);
 
         let mut row = drawn.rect().shrink(2.0);
         let counts = [(live.saturating_sub(1), "more"), (standing.len() - live, "shelved")];
         for (count, what) in counts.into_iter().filter(|(count, _)| *count > 0) {
             small(
                 drawn,
-                take(&mut row, 66.0).center(),
+                take(&mut row, 70.0).center(),
                 Align2::CENTER_CENTER,
                 &format!("{count} {what}"),
                 self.palette.text,
@@ -142,7 +145,7 @@ impl Frame<'_> {
     /// Draws a list's frame and heading. It gives the place for its button, and the rows that are in view.
     fn table(&mut self, drawn: &Drawn, title: &str, count: usize) -> (Rect, Vec<(usize, Rect)>) {
         let (palette, brush) = (self.palette, drawn.brush);
-        brush.rect(drawn.rect(), 4.0, palette.background, Stroke::new(0.7, palette.outline));
+        brush.rect(drawn.rect(), 4.0, palette.well, Stroke::new(0.7, palette.outline));
         let mut heading = drawn.rect().with_max_y(HEADING_HEIGHT).shrink(3.0);
         let lettering = Lettering { size: 14.0, colour: palette.text, is_bold: true };
         brush.text(
@@ -153,7 +156,8 @@ impl Frame<'_> {
         );
         let button = take(&mut heading, 130.0);
 
-        let room = (((drawn.size.y - HEADING_HEIGHT) / ROW_HEIGHT) as usize).max(1);
+        let row_height = if drawn.size.x < ONE_LINE_WIDTH { TWO_LINE_HEIGHT } else { ROW_HEIGHT };
+        let room = (((drawn.size.y - HEADING_HEIGHT) / row_height) as usize).max(1);
         let mut first = self.panel.process.alarms.first_rows.get(&drawn.context.id).copied().unwrap_or(0);
         let (next, previous) = (take(&mut heading, 80.0), take(&mut heading, 80.0));
         if first + room < count && self.key(drawn, next, ["Next", &format!("{title}: next")], false) {
@@ -167,8 +171,8 @@ impl Frame<'_> {
 
         let row = |(line, position)| {
             let row = Rect::from_min_size(
-                pos2(3.0, HEADING_HEIGHT + ROW_HEIGHT * line as f32),
-                vec2(drawn.size.x - 6.0, ROW_HEIGHT),
+                pos2(3.0, HEADING_HEIGHT + row_height * line as f32),
+                vec2(drawn.size.x - 6.0, row_height),
             );
             brush.line(&[row.left_top(), row.right_top()], Stroke::new(0.6, palette.outline));
             (position, row)
@@ -212,11 +216,18 @@ impl Frame<'_> {
             whole % 60,
             event.time.as_micros() / 10_000 % 100
         );
+        if drawn.size.x < ONE_LINE_WIDTH && row.height() >= TWO_LINE_HEIGHT {
+            let first_out = if event.is_first_out { "FIRST OUT  " } else { "" };
+            let details = self
+                .shortened(&format!("{first_out}{}  {clock}  {}", event.tag, event.state.name()), row.width() - 22.0);
+            write(start + vec2(34.0, -9.0), &self.shortened(&event.message, row.width() - 38.0));
+            return small(drawn, start + vec2(34.0, 9.0), Align2::LEFT_CENTER, &details, ink);
+        }
         write(start + vec2(36.0, 0.0), &clock);
-        write(start + vec2(116.0, 0.0), &self.shortened(&event.tag, 80.0));
-        write(take(&mut row, 122.0).left_center(), event.state.name());
+        write(start + vec2(120.0, 0.0), &self.shortened(&event.tag, 76.0));
+        write(take(&mut row, 126.0).left_center(), event.state.name());
         if event.is_first_out {
-            let badge = take(&mut row, 84.0).shrink2(vec2(5.0, 2.0));
+            let badge = take(&mut row, 88.0).shrink2(vec2(5.0, 2.0));
             drawn.brush.rect(badge, 2.0, self.palette.text, Stroke::NONE);
             small(drawn, badge.center(), Align2::CENTER_CENTER, "FIRST OUT", self.palette.well);
         }

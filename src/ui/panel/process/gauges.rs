@@ -67,9 +67,9 @@ fn normal_colour(palette: &Palette) -> Color32 {
 /// Solid while something flows, and hollow while nothing does.
 pub fn pipe(drawn: &Drawn, palette: &Palette) {
     let points = drawn.props.points();
-    drawn.brush.line(&points, Stroke::new(4.0, palette.faint_text));
+    drawn.brush.line(&points, Stroke::new(6.0, value_colour(palette)));
     if drawn.props.flag(Property::Flowing) == Some(false) {
-        drawn.brush.line(&points, Stroke::new(2.4, palette.background));
+        drawn.brush.line(&points, Stroke::new(4.0, palette.well));
     }
 }
 
@@ -83,7 +83,7 @@ pub fn bar(drawn: &Drawn, palette: &Palette) {
         brush.rect(between(low, high), 0.0, normal_colour(palette), Stroke::NONE);
     }
     if let Some(share) = gauge.value {
-        brush.rect(between(0.0, share).shrink2(vec2(7.0, 0.0)), 0.0, gauge.colour, Stroke::NONE);
+        brush.rect(between(0.0, share).shrink2(vec2(5.0, 0.0)), 0.0, gauge.colour, Stroke::NONE);
     }
     brush.rect(track, 0.0, Color32::TRANSPARENT, Stroke::new(1.0, palette.faint_text));
     for share in [0.0, 0.25, 0.5, 0.75, 1.0] {

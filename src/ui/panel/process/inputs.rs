@@ -57,10 +57,7 @@ impl Frame<'_> {
 
     pub(super) fn latch(&mut self, drawn: &Drawn) {
         let Some(input) = drawn.props.widget.target(Property::Input) else { return };
-        let (label, is_down) = (drawn.props.label(), self.latest_value(input).is_true());
-        if self.key(drawn, drawn.rect(), [&label, &label], is_down) {
-            self.act(ActionKind::Set, input, Some(Value::boolean(!is_down)));
-        }
+        self.key_cap(drawn, drawn.rect(), &drawn.props.label(), self.latest_value(input).is_true(), false);
     }
 
     pub(super) fn confirm(&mut self, drawn: &Drawn) {

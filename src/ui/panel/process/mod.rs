@@ -1,4 +1,4 @@
-//! The widgets of a control room. After ISA-101 they are grey, and use colour only for what is abnormal.
+//! The widgets of a control room. After ISA-101 they keep red, orange and yellow for what is abnormal.
 
 mod alarms;
 mod gauges;
@@ -22,8 +22,8 @@ use crate::simulator::Action;
 use crate::ui::theme::Palette;
 use crate::value::Value;
 
-const SMALL_TEXT: f32 = 12.0;
-const ROW_TEXT: f32 = 13.0;
+const SMALL_TEXT: f32 = 13.0;
+const ROW_TEXT: f32 = 14.0;
 
 /// Where the operator has got to. None of it reaches the diagram.
 #[derive(Default)]
@@ -84,15 +84,21 @@ impl Frame<'_> {
 
     /// One of a widget's own buttons, and whether it was clicked. `name` is for screen readers, and tells it from the others.
     fn key(&self, drawn: &Drawn, rect: Rect, [label, name]: [&str; 2], is_down: bool) -> bool {
-        let (palette, response) = (&self.palette, self.sense(drawn, rect, name, Sense::click()));
+        let response = self.sense(drawn, rect, name, Sense::click());
         response.widget_info(|| WidgetInfo::selected(Role::Button, drawn.context.is_enabled, is_down, name));
-        let (fill, ink) = if is_down { (palette.faint_text, palette.well) } else { (palette.control, palette.text) };
-        let is_pointed_at = response.hovered() && response.sense.senses_click();
-        let outline =
-            if response.has_focus() { Stroke::new(1.4, palette.accent) } else { Stroke::new(0.7, palette.outline) };
-        drawn.brush.rect(rect, 4.0, fill.lerp_to_gamma(ink, if is_pointed_at { 0.1 } else { 0.0 }), outline);
-        drawn.brush.text(rect.center(), Align2::CENTER_CENTER, label, Lettering::plain(ROW_TEXT, ink));
+        self.key_cap(drawn, rect, label, is_down, response.hovered() && response.sense.senses_click());
+        if response.has_focus() {
+            drawn.brush.rect(rect, 4.0, Color32::TRANSPARENT, Stroke::new(1.4, self.palette.accent));
+        }
         response.clicked()
+    }
+
+    fn key_cap(&self, drawn: &Drawn, rect: Rect, label: &str, is_down: bool, is_pointed_at: bool) {
+        let palette = &self.palette;
+        let (fill, ink) = if is_down { (value_colour(palette), palette.well) } else { (palette.control, palette.text) };
+        let fill = fill.lerp_to_gamma(ink, if is_pointed_at { 0.1 } else { 0.0 });
+        drawn.brush.rect(rect, 4.0, fill, palette.control_outline());
+        drawn.brush.text(rect.center(), Align2::CENTER_CENTER, label, Lettering::plain(ROW_TEXT, ink));
     }
 
     fn act(&mut self, verb: ActionKind, target: &Target, value: Option<Value>) {
@@ -136,9 +142,9 @@ fn figure(props: Props, number: f64) -> String {
     format!("{digits} {}", props.text(Property::Unit).unwrap_or_default()).trim_end().to_owned()
 }
 
-/// That of live values.
+/// The colour of live values, and of what is chosen.
 fn value_colour(palette: &Palette) -> Color32 {
-    palette.accent.lerp_to_gamma(palette.text, 0.55)
+    palette.accent.lerp_to_gamma(palette.text, 0.3)
 }
 
 fn small(drawn: &Drawn, at: Pos2, anchor: Align2, text: &str, colour: Color32) {

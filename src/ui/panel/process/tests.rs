@@ -22,6 +22,8 @@ impl Desk {
                 engine: session.engine(),
                 session,
                 waiting: &[],
+                contacts: &Default::default(),
+                marked: None,
                 is_picking: false,
                 takes_clicks: true,
                 takes_keys: true,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use eframe::egui::{Align2, Color32, Rect, Stroke, pos2, vec2};
 
-use super::{SMALL_TEXT, Scale, figure, small, value_colour};
+use super::{SMALL_TEXT, Scale, figure, small};
 use crate::model::panel::Property;
 use crate::simulator::Trend;
 use crate::ui::panel::arrange::text_size;
@@ -17,7 +17,7 @@ const DIVISIONS: [f32; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 impl Frame<'_> {
     pub(super) fn trend(&mut self, drawn: &Drawn) {
         let (Drawn { props, brush, size, .. }, palette, engine) = (drawn, self.palette, self.view.engine);
-        let plot = Rect::from_min_max(pos2(36.0, 22.0), (*size - vec2(4.0, 18.0)).max(vec2(37.0, 23.0)).to_pos2());
+        let plot = Rect::from_min_max(pos2(36.0, 24.0), (*size - vec2(4.0, 20.0)).max(vec2(37.0, 25.0)).to_pos2());
         let span = Duration::from_micros((props.exact(Property::Span).unwrap_or(0.0).max(1.0) * 1000.0) as i64);
         self.axes(drawn, plot, span);
 
@@ -25,12 +25,8 @@ impl Frame<'_> {
         let length = span.in_scans(engine.program().period).max(1);
         let scans = engine.scans().saturating_sub(length)..engine.scans();
         let filled = plot.with_min_x(plot.right() - plot.width() * (scans.end - scans.start) as f32 / length as f32);
-        // Pens differ in weight as well as in shade.
-        let strokes = [
-            (2.0, value_colour(&palette)),
-            (0.9, palette.text),
-            (1.5, palette.outline.lerp_to_gamma(palette.text, 0.25)),
-        ];
+        // Pens differ in weight as well as in colour.
+        let strokes = [(2.6, palette.accent), (1.2, palette.text), (1.9, palette.on)];
         let mut legend = pos2(plot.left(), 9.0);
         for (widget, (width, colour)) in props.widget.children.iter().zip(strokes.into_iter().cycle()) {
             let pen = Props { widget, ..*props };
@@ -61,7 +57,7 @@ impl Frame<'_> {
     fn axes(&self, drawn: &Drawn, plot: Rect, span: Duration) {
         let (palette, brush, scale) = (&self.palette, drawn.brush, Scale::of(drawn.props));
         let grid = Stroke::new(0.6, palette.outline);
-        brush.rect(plot, 0.0, palette.background, Stroke::new(0.8, palette.faint_text));
+        brush.rect(plot, 0.0, palette.well, Stroke::new(0.8, palette.faint_text));
         for share in DIVISIONS {
             let (x, y) = (plot.right() - share * plot.width(), plot.bottom() - share * plot.height());
             brush.line(&[pos2(plot.left(), y), pos2(plot.right(), y)], grid);
