@@ -1,8 +1,8 @@
 //! Adding, declaring, renaming and deleting statements, and keeping the uses of a macro's pins in step.
 
+use super::edited_block::typed_name;
 use super::patch::{Patch, indented, unindented};
-use super::subject::typed_name;
-use super::{Pin, Refusal, Subject};
+use super::{EditedBlock, Pin, Refusal};
 use crate::drawing::Point;
 use crate::fbd::Callee;
 use crate::fbd::syntax::Holder;
@@ -26,7 +26,7 @@ pub enum Terminal {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
     /// The words before its name, such as `out`.
-    ConstantOrType,
+    Keywords,
     /// Such as `[n < 3]`.
     Repeats,
     Type,
@@ -36,15 +36,15 @@ pub enum Field {
 }
 
 impl Field {
-    pub fn text<'a>(self, subject: Subject<'a>, statement: &'a Statement) -> &'a str {
-        if self == Self::Help { &statement.doc } else { subject.text(self.span(statement)).trim() }
+    pub fn text<'a>(self, edited: EditedBlock<'a>, statement: &'a Statement) -> &'a str {
+        if self == Self::Help { &statement.doc } else { edited.text(self.span(statement)).trim() }
     }
 
-    /// Where it is, or would be.
+    /// The span of the field, or the empty span where it would be written.
     fn span(self, statement: &Statement) -> Span {
         let Statement { span, name, head, ty, value, .. } = statement;
         match self {
-            Self::ConstantOrType | Self::Help => Span { end: name.span.start, ..*span },
+            Self::Keywords | Self::Help => Span { end: name.span.start, ..*span },
             Self::Repeats => Span { start: name.span.end, ..*head },
             Self::Type => ty.as_ref().map_or(head.behind(), |ty| ty.span),
             Self::Value => value.as_ref().map_or(span.behind(), |value| value.span),
@@ -54,7 +54,7 @@ impl Field {
 
 impl Patch<'_> {
     pub(super) fn add_box(&mut self, block: &Name, library: Option<&str>, at: Point) -> Result<(), Refusal> {
-        let Subject { workspace, block: around, .. } = self.subject;
+        let EditedBlock { workspace, block: around, .. } = self.edited;
         let required = match (workspace.callee_named(around.span.file, block), library) {
             (Some(callee @ Callee::Primitive(primitive)), _) => {
                 let count = primitive.inputs.len() + if callee.is_extensible() { GATE_INPUTS } else { 0 };
@@ -70,14 +70,14 @@ impl Patch<'_> {
             (None, None) => return Err(Refusal::NoSuchBlock(block.clone())),
         };
         let stem = block.as_str().to_lowercase();
-        let name = self.subject.numbered_name(&if stem.ends_with(char::is_numeric) { stem + "_" } else { stem }, &[]);
+        let name = self.edited.numbered_name(&if stem.ends_with(char::is_numeric) { stem + "_" } else { stem }, &[]);
         self.add_statements(Role::Local, &format!("{name} = {block}({})", required.join(", ")));
         self.place_new(vec![(name, at)]);
         Ok(())
     }
 
     fn add_use(&mut self, library: &str) {
-        let tree = self.subject.workspace.tree(self.subject.block.span.file);
+        let tree = self.edited.workspace.tree(self.edited.block.span.file);
         let line = format!("use {}", quote(library));
         match tree.uses.last() {
             Some(last) => self.replace(last.span.behind(), format!("\n{line}")),
@@ -97,7 +97,7 @@ impl Patch<'_> {
             Terminal::Command => ("button", Role::Input),
             Terminal::Output => ("output", Role::Output),
         };
-        let name = self.subject.numbered_name(stem, &[]);
+        let name = self.edited.numbered_name(stem, &[]);
         self.add_statements(
             role,
             &match terminal {
@@ -114,7 +114,7 @@ impl Patch<'_> {
 
     /// Inputs go behind the last input, so that no argument without a name changes its pin.
     pub(super) fn add_statements(&mut self, role: Role, lines: &str) {
-        let block = self.subject.block;
+        let block = self.edited.block;
         let precedes = |it: &&Statement| role == Role::Local || it.role == role;
         let fallback = || block.statements.iter().rfind(|it| it.role == Role::Input && role == Role::Output);
         match block.statements.iter().rfind(precedes).or_else(fallback) {
@@ -133,15 +133,15 @@ impl Patch<'_> {
 
     /// A box's name alone reads its output only while it has just one. Before it gets another, each use names the pin.
     pub(super) fn name_the_only_output(&mut self) {
-        let subject = self.subject;
-        let [only] = subject.block.pins(Role::Output).collect::<Vec<_>>()[..] else { return };
+        let edited = self.edited;
+        let [only] = edited.block.pins(Role::Output).collect::<Vec<_>>()[..] else { return };
         let needs_value =
             |it: &Statement| it.role == Role::Output || it.ty.is_some() || it.is_retained || it.address.is_some();
-        let split: Vec<_> = subject.calls().filter(|(_, statement, _)| needs_value(statement)).collect();
-        for reference in subject.references().into_iter().filter(|reference| reference.ident.is_none()) {
+        let split: Vec<_> = edited.calls().filter(|(_, statement, _)| needs_value(statement)).collect();
+        for reference in edited.references().into_iter().filter(|reference| reference.ident.is_none()) {
             let (path, root) = (reference.mention.read, &reference.mention.read.root);
             let holder =
-                subject.workspace.tree(root.span.file).blocks.iter().rfind(|it| it.span.start < root.span.start);
+                edited.workspace.tree(root.span.file).blocks.iter().rfind(|it| it.span.start < root.span.start);
             let source = holder.and_then(|block| block.statement(&root.name));
             if source.is_none_or(|source| !split.iter().any(|(_, it, _)| it.span == source.span)) {
                 let missing = source.map_or(0, |source| source.repeats.len().saturating_sub(path.steps.len()));
@@ -155,8 +155,8 @@ impl Patch<'_> {
             let call = statement.every.as_ref().map_or(value.span, |every| value.span.to(every.span));
             let index = |it: &Repeat| it.index.as_ref().map_or("[*]".into(), |index| format!("[{}]", index.name));
             self.replace(call, format!("{name}{}.{only}", statement.repeats.iter().map(index).collect::<String>()));
-            let repeats = Field::Repeats.text(subject, statement);
-            let text = unindented(subject.text(call), self.indent_of(statement.span));
+            let repeats = Field::Repeats.text(edited, statement);
+            let text = unindented(edited.text(call), self.indent_of(statement.span));
             self.insert_after(block.span, statement.span, &format!("{name}{repeats} = {text}"));
             self.renamed(Some(&block.name.name), &statement.name.name, &name);
         }
@@ -164,19 +164,19 @@ impl Patch<'_> {
 
     /// What read the statements is left open, and the widgets that showed them go too.
     pub(super) fn delete(&mut self, names: &[Name]) -> Result<(), Refusal> {
-        let subject = self.subject;
+        let edited = self.edited;
         for name in names {
-            self.remove_entry(subject.statement(name)?.span);
+            self.remove_entry(edited.statement(name)?.span);
         }
         self.forget_positions(names);
-        for (_, statement, call) in subject.calls() {
-            let pins = subject.pins(statement).into_iter().flat_map(|pins| pins.inputs);
+        for (_, statement, call) in edited.calls() {
+            let pins = edited.pins(statement).into_iter().flat_map(|pins| pins.inputs);
             let gone: Vec<_> =
                 pins.filter(|pin| names.contains(&pin.name)).filter_map(|pin| Some(pin.written?.span)).collect();
             self.remove_arguments(call.list, &call.arguments, |argument| gone.contains(&argument.value.span));
         }
-        let loses_every_output = subject.block.pins(Role::Output).all(|output| names.contains(output));
-        for reference in subject.references() {
+        let loses_every_output = edited.block.pins(Role::Output).all(|output| names.contains(output));
+        for reference in edited.references() {
             match reference.mention.holder {
                 _ if !reference.ident.map_or(loses_every_output, |ident| names.contains(&ident.name)) => {}
                 Holder::Widget(_) if reference.ident.is_none() => {}
@@ -189,34 +189,34 @@ impl Patch<'_> {
     }
 
     pub(super) fn rename(&mut self, from: &Name, to: &str) -> Result<(), Refusal> {
-        let (subject, to) = (self.subject, typed_name(to)?);
-        if to != *from && subject.is_taken(&to) {
+        let (edited, to) = (self.edited, typed_name(to)?);
+        if to != *from && edited.is_taken(&to) {
             return Err(Refusal::NameTaken(to));
         }
-        let positions = subject.block.layout.iter().flat_map(|layout| &layout.positions).map(|position| &position.name);
-        let arguments = subject.calls().flat_map(|(_, _, call)| &call.arguments).filter_map(|it| it.name.as_ref());
-        let paths = subject.references().into_iter().filter_map(|reference| reference.ident);
-        let idents = [&subject.statement(from)?.name].into_iter().chain(positions).chain(arguments).chain(paths);
+        let positions = edited.block.layout.iter().flat_map(|layout| &layout.positions).map(|position| &position.name);
+        let arguments = edited.calls().flat_map(|(_, _, call)| &call.arguments).filter_map(|it| it.name.as_ref());
+        let paths = edited.references().into_iter().filter_map(|reference| reference.ident);
+        let idents = [&edited.statement(from)?.name].into_iter().chain(positions).chain(arguments).chain(paths);
         idents.filter(|ident| ident.name == *from).for_each(|ident| self.replace(ident.span, to.to_string()));
-        self.renamed(Some(&subject.block.name.name), from, &to);
+        self.renamed(Some(&edited.block.name.name), from, &to);
         self.made.push(to);
         Ok(())
     }
 
     pub(super) fn rename_block(&mut self, to: &str) -> Result<(), Refusal> {
-        let (subject, to) = (self.subject, typed_name(to)?);
-        let from = &subject.block.name;
-        if to != from.name && !subject.block.is_diagram {
+        let (edited, to) = (self.edited, typed_name(to)?);
+        let from = &edited.block.name;
+        if to != from.name && !edited.block.is_diagram {
             self.check_block_name(&to)?;
         }
-        let idents = subject.calls().map(|(_, _, call)| &call.callee).chain([from]);
+        let idents = edited.calls().map(|(_, _, call)| &call.callee).chain([from]);
         idents.for_each(|ident| self.replace(ident.span, to.to_string()));
         self.renamed(None, &from.name, &to);
         Ok(())
     }
 
     pub(super) fn check_block_name(&self, name: &Name) -> Result<(), Refusal> {
-        let known = self.subject.workspace.callee_named(self.subject.block.span.file, name);
+        let known = self.edited.workspace.callee_named(self.edited.block.span.file, name);
         known.map_or(Ok(()), |known| Err(Refusal::BlockNameTaken(known.name().to_string())))
     }
 
@@ -226,7 +226,7 @@ impl Patch<'_> {
     }
 
     pub(super) fn set(&mut self, name: &Name, field: Field, text: &str) -> Result<(), Refusal> {
-        let statement = self.subject.statement(name)?;
+        let statement = self.edited.statement(name)?;
         let span = field.span(statement);
         match field {
             Field::Help if !self.starts_line(statement.span) => return Err(Refusal::SharesLine),
@@ -238,7 +238,7 @@ impl Patch<'_> {
                     indented(&lines, indent) + if text.is_empty() { "" } else { indent },
                 );
             }
-            Field::ConstantOrType => {
+            Field::Keywords => {
                 if statement.role != Role::Output && text.split(' ').any(|word| word == "out") {
                     self.name_the_only_output();
                 }
@@ -258,7 +258,7 @@ impl Patch<'_> {
                 self.feed(&Pin { statement: name.clone(), name: None }, text)?
             }
             Field::Value if text.is_empty() && statement.value.is_some() => {
-                let before = self.subject.text(Span { end: span.start, ..statement.span });
+                let before = self.edited.text(Span { end: span.start, ..statement.span });
                 let kept = before.trim_end().trim_end_matches('=').trim_end();
                 self.replace(Span { start: statement.span.start + kept.len() as u32, ..span }, "");
             }

@@ -1,6 +1,6 @@
 //! What can be added to a sheet.
 
-use super::{Edit, Subject, Terminal};
+use super::{Edit, EditedBlock, Terminal};
 use crate::drawing::Point;
 use crate::formats::reference::{self, Entry};
 use crate::value::Name;
@@ -24,19 +24,18 @@ const DECLARATIONS: [(&str, Kind, &str); 4] = [
 ];
 
 /// Declarations, then the macros of the user's own files, then all that comes with fbdsim.
-pub fn offers(subject: Subject) -> Vec<Offer> {
+pub fn offers(edited: EditedBlock) -> Vec<Offer> {
     let declarations = DECLARATIONS.map(|(name, kind, help)| Offer {
         entry: Entry { name: name.into(), section: "Declare".into(), help: help.into(), pins: Vec::new() },
         kind,
     });
-    let (sources, shipped) = (&subject.workspace.sources, reference::entries());
-    let own = subject.workspace.definitions(subject.block.span.file).filter(|it| {
+    let (sources, shipped) = (&edited.workspace.sources, reference::entries());
+    let own = edited.workspace.definitions(edited.block.span.file).filter(|it| {
         let is_library = sources.get(it.file).is_some_and(|it| it.path.is_none() && it.name.starts_with("blocks/"));
         !is_library && !it.block.is_diagram
     });
     let blocks = own.map(|it| Entry::of_macro(&it.block, sources, "Own macro")).chain(shipped);
-    let blocks =
-        blocks.filter(|entry| !subject.block.name.name.is(&entry.name) && !entry.section.contains("dialects/"));
+    let blocks = blocks.filter(|entry| !edited.block.name.name.is(&entry.name) && !entry.section.contains("dialects/"));
     declarations.into_iter().chain(blocks.map(|entry| Offer { entry, kind: Kind::Block })).collect()
 }
 

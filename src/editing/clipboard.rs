@@ -1,7 +1,7 @@
 //! Copying and pasting. The clipboard holds statements as they are written, so a text editor can be either end.
 
 use super::patch::{Patch, rewritten, unindented};
-use super::{Refusal, Subject};
+use super::{EditedBlock, Refusal};
 use crate::compile;
 use crate::drawing::Point;
 use crate::model::Role;
@@ -11,7 +11,7 @@ use crate::value::Name;
 /// How far below one another pasted boxes go that bring no position.
 const ROW_HEIGHT: i32 = 5;
 
-impl Subject<'_> {
+impl EditedBlock<'_> {
     pub fn copy(self, names: &[Name]) -> String {
         let patch = Patch::new(self);
         let statements = self.block.statements.iter().filter(|statement| names.contains(&statement.name.name));
@@ -30,11 +30,11 @@ impl Patch<'_> {
         let workspace = compile::load(Source::new("", &text), &|_, _| Ok(None)).ok();
         let pasted = workspace.as_ref().and_then(|it| Some((it, it.tree(FileId::MAIN).blocks.first()?)));
         let (workspace, block) = pasted.filter(|(_, it)| !it.statements.is_empty()).ok_or(Refusal::NothingToPaste)?;
-        let clip = Patch::new(Subject { workspace, block, ..self.subject });
+        let clip = Patch::new(EditedBlock { workspace, block, ..self.edited });
 
         let old: Vec<_> = block.statements.iter().map(|statement| statement.name.name.clone()).collect();
         let mut new = Vec::new();
-        old.iter().for_each(|name| new.push(self.subject.free_name(name, &new)));
+        old.iter().for_each(|name| new.push(self.edited.free_name(name, &new)));
         let idents =
             block.statements.iter().map(|it| &it.name).chain(block.mentions().into_iter().map(|it| &it.read.root));
         let renamed =

@@ -41,7 +41,7 @@ pub struct Document {
     is_stale: bool,
     done: Vec<Step>,
     undone: Vec<Step>,
-    /// Since the program was last taken.
+    /// What has been renamed since the program was last taken.
     renames: Vec<Rename>,
     revision: u64,
 }
@@ -158,7 +158,7 @@ impl Document {
         self.is_stale
     }
 
-    /// That of one of the draft's files, with what has been typed since.
+    /// The text of one of the draft's files, with what has been typed since it was compiled.
     pub fn text_of<'a>(&'a self, source: &'a Source) -> &'a str {
         &self.sources.iter().find(|it| it.is_same_file(source)).unwrap_or(source).text
     }
@@ -178,9 +178,9 @@ impl Document {
             self.compile();
         }
         self.refuse_project(self.main())?;
-        let subject = self.draft.subject(view).ok_or(Refusal::DoesNotParse)?;
+        let edited = self.draft.edited_block(view).ok_or(Refusal::DoesNotParse)?;
         let (mut best, mut first_refusal) = (None::<(usize, Trial)>, None);
-        for patch in edit.patches(subject)? {
+        for patch in edit.patches(edited)? {
             if patch.replacements().is_empty() {
                 return Ok(patch.made);
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::patch::Guard;
-use super::{Refusal, Subject, View};
+use super::{EditedBlock, Refusal, View};
 use crate::compile::{self, Options, Program, library};
 use crate::fbd::{Top, Workspace};
 use crate::formats::open;
@@ -58,7 +58,7 @@ impl Draft {
         self.errors().iter().filter(move |error| error.is_error() && !is_open_pin(error))
     }
 
-    pub fn subject<'a>(&'a self, view: &'a View) -> Option<Subject<'a>> {
+    pub fn edited_block<'a>(&'a self, view: &'a View) -> Option<EditedBlock<'a>> {
         let workspace = self.workspace.as_deref()?;
         let (file, name) = match &view.unit.origin {
             _ if view.is_top => self.top()?.definition().map(|top| (top.file, top.block.name.name.clone()))?,
@@ -69,7 +69,7 @@ impl Draft {
         let files = || workspace.sources.iter().map(|(file, _)| file);
         let mut blocks =
             files().filter(|it| *it == file).chain(files()).flat_map(|it: FileId| &workspace.tree(it).blocks);
-        Some(Subject { workspace, block: blocks.find(|block| block.name.name == name)?, unit: &view.unit })
+        Some(EditedBlock { workspace, block: blocks.find(|block| block.name.name == name)?, unit: &view.unit })
     }
 
     /// The errors that `before` did not have, and the first of them that is a reason to refuse.
@@ -83,7 +83,7 @@ impl Draft {
             _ if self.workspace.is_none() || error.is_final => true,
             Guard::Syntax => false,
             Guard::Statement(name) => self
-                .subject(view)
+                .edited_block(view)
                 .and_then(|it| it.block.statement(name))
                 .is_some_and(|it| it.span.contains(error.span)),
             // A rename changes the words of old errors, so they cannot be told from new ones.

@@ -1,8 +1,8 @@
 //! Turning some statements into a macro, with a pin for each wire that crosses their border.
 
+use super::edited_block::typed_name;
 use super::patch::{Patch, indented, rewritten, unindented};
-use super::subject::typed_name;
-use super::{Refusal, Subject};
+use super::{EditedBlock, Refusal};
 use crate::drawing::Point;
 use crate::fbd::syntax::ast::{Parameter, Read, Statement, Step};
 use crate::fbd::syntax::{Holder, INDENT, Mention};
@@ -14,25 +14,25 @@ use crate::value::{Kind, Name, Type};
 struct Crossing<'a> {
     source: &'a Statement,
     pin: Option<Name>,
-    /// Of the macro's pin that carries it.
+    /// The name of the macro's pin that carries it.
     name: Name,
 }
 
 impl Crossing<'_> {
-    /// All of it, as it is read beside its source.
+    /// The path that reads the whole signal, in the block where its source is.
     fn path(&self) -> String {
         let pin = self.pin.as_ref().map(|pin| format!("{}.{pin}", "[*]".repeat(self.source.repeats.len())));
         format!("{}{}", self.source.name.name, pin.unwrap_or_default())
     }
 
-    fn ty(&self, subject: Subject) -> Option<Type> {
-        let member = subject.unit.members.get(&self.source.name.name)?;
+    fn ty(&self, edited: EditedBlock) -> Option<Type> {
+        let member = edited.unit.members.get(&self.source.name.name)?;
         let Some(pin) = &self.pin else { return Some(member.signal.as_ref()?.ty.clone()) };
         Some(member.instances.first()?.unit.members.get(pin)?.signal.as_ref()?.ty.clone().nested(&member.dimensions))
     }
 
-    fn as_input(&self, subject: Subject) -> Result<String, Refusal> {
-        let ty = self.ty(subject).ok_or_else(|| Refusal::UnknownType(self.path()))?;
+    fn as_input(&self, edited: EditedBlock) -> Result<String, Refusal> {
+        let ty = self.ty(edited).ok_or_else(|| Refusal::UnknownType(self.path()))?;
         let dimensions: String =
             std::iter::successors(ty.element(), |(_, inner)| inner.element()).map(|(it, _)| it.to_string()).collect();
         Ok(match ty.innermost().kind() {
@@ -44,7 +44,7 @@ impl Crossing<'_> {
 }
 
 struct Border<'a> {
-    subject: Subject<'a>,
+    edited: EditedBlock<'a>,
     inputs: Vec<Crossing<'a>>,
     outputs: Vec<Crossing<'a>>,
 }
@@ -52,7 +52,7 @@ struct Border<'a> {
 impl<'a> Border<'a> {
     /// Notes the crossing, and says how the path has to change to read it from the macro's pin.
     fn cross(&mut self, role: Role, source: &'a Statement, read: &Read, prefix: &str) -> Vec<(Span, String)> {
-        let field = match (self.subject.pins(source), read.steps.get(source.repeats.len())) {
+        let field = match (self.edited.pins(source), read.steps.get(source.repeats.len())) {
             (Some(_), Some(Step::Field(field))) => Some(field),
             _ => None,
         };
@@ -63,13 +63,13 @@ impl<'a> Border<'a> {
             crossings.iter().position(|it| it.source.span == source.span && it.pin == pin).unwrap_or_else(|| {
                 let joined = |pin: &Name| Name::new(&format!("{}_{}", source.name.name.as_str(), pin.as_str()));
                 let name =
-                    pin.as_ref().map_or(source.name.name.clone(), |pin| self.subject.free_name(&joined(pin), &taken));
+                    pin.as_ref().map_or(source.name.name.clone(), |pin| self.edited.free_name(&joined(pin), &taken));
                 crossings.push(Crossing { source, pin, name });
                 crossings.len() - 1
             });
         let dot = |field: Span| Span {
             start: read.span.start
-                + self.subject.text(Span { end: field.start, ..read.span }).rfind('.').unwrap_or(0) as u32,
+                + self.edited.text(Span { end: field.start, ..read.span }).rfind('.').unwrap_or(0) as u32,
             ..field
         };
         let root = (read.root.span, format!("{prefix}{}", crossings[position].name));
@@ -79,19 +79,19 @@ impl<'a> Border<'a> {
 
 impl<'a> Patch<'a> {
     pub(super) fn make_macro(&mut self, names: &[Name], name: &str) -> Result<(), Refusal> {
-        let (subject, name) = (self.subject, typed_name(name)?);
+        let (edited, name) = (self.edited, typed_name(name)?);
         self.check_block_name(&name)?;
         let chosen =
-            subject.block.statements.iter().filter(|it| it.role != Role::Input && names.contains(&it.name.name));
+            edited.block.statements.iter().filter(|it| it.role != Role::Input && names.contains(&it.name.name));
         let chosen: Vec<&Statement> = chosen.collect();
         let first = chosen.first().ok_or(Refusal::NothingSelected)?;
-        let instance = subject.free_name(&Name::new(&name.as_str().to_lowercase()), &[]);
+        let instance = edited.free_name(&Name::new(&name.as_str().to_lowercase()), &[]);
         let is_chosen = |statement: &Statement| chosen.iter().any(|it| it.span == statement.span);
 
-        let (mut border, mut inside) = (Border { subject, inputs: Vec::new(), outputs: Vec::new() }, Vec::new());
-        for reference in subject.references() {
+        let (mut border, mut inside) = (Border { edited, inputs: Vec::new(), outputs: Vec::new() }, Vec::new());
+        for reference in edited.references() {
             let Mention { read, holder, .. } = reference.mention;
-            let Some((ident, source)) = reference.ident.and_then(|it| Some((it, subject.block.statement(&it.name)?)))
+            let Some((ident, source)) = reference.ident.and_then(|it| Some((it, edited.block.statement(&it.name)?)))
             else {
                 continue;
             };
@@ -114,12 +114,12 @@ impl<'a> Patch<'a> {
             }
         }
 
-        let parameters = used_parameters(subject, &chosen);
+        let parameters = used_parameters(edited, &chosen);
         let body = self.macro_body(&chosen, &border, inside)?;
-        let list = parameters.iter().map(|it| parameter_text(subject, it)).collect::<Vec<_>>().join(", ");
+        let list = parameters.iter().map(|it| parameter_text(edited, it)).collect::<Vec<_>>().join(", ");
         let list = if list.is_empty() { list } else { format!("({list})") };
         self.insert_before(
-            subject.block.span,
+            edited.block.span,
             &format!("block {name}{list} {{{}\n}}", indented(&format!("\n{body}"), INDENT)),
         );
 
@@ -150,8 +150,8 @@ impl<'a> Patch<'a> {
         border: &Border,
         mut changes: Vec<(Span, String)>,
     ) -> Result<String, Refusal> {
-        let subject = self.subject;
-        let mut pins = border.inputs.iter().map(|input| input.as_input(subject)).collect::<Result<Vec<_>, _>>()?;
+        let edited = self.edited;
+        let mut pins = border.inputs.iter().map(|input| input.as_input(edited)).collect::<Result<Vec<_>, _>>()?;
         for output in &border.outputs {
             let Statement { name, is_retained, .. } = output.source;
             match output.pin {
@@ -162,7 +162,7 @@ impl<'a> Patch<'a> {
                 None => changes.push((Span { end: name.span.start, ..name.span }, "out ".into())),
             }
         }
-        let text = subject.workspace.sources.get(subject.block.span.file).map_or("", |source| &source.text);
+        let text = edited.workspace.sources.get(edited.block.span.file).map_or("", |source| &source.text);
         let lines = |it: &&Statement| {
             unindented(&rewritten(text, self.with_comments(it.span), changes.clone()), self.indent_of(it.span))
         };
@@ -175,7 +175,7 @@ impl<'a> Patch<'a> {
         let moved = chosen.iter().filter(|it| it.role == Role::Local || it.call().is_some());
         let names: Vec<_> = moved.map(|it| it.name.name.clone()).collect();
         let mut positions = self
-            .subject
+            .edited
             .block
             .layout
             .iter()
@@ -190,16 +190,16 @@ impl<'a> Patch<'a> {
     }
 }
 
-fn used_parameters<'a>(subject: Subject<'a>, chosen: &[&Statement]) -> Vec<&'a Parameter> {
+fn used_parameters<'a>(edited: EditedBlock<'a>, chosen: &[&Statement]) -> Vec<&'a Parameter> {
     let words =
-        chosen.iter().flat_map(|it| subject.text(it.span).split(|letter| !unicode_ident::is_xid_continue(letter)));
+        chosen.iter().flat_map(|it| edited.text(it.span).split(|letter| !unicode_ident::is_xid_continue(letter)));
     let words: Vec<_> = words.map(Name::new).collect();
-    subject.block.parameters.iter().filter(|parameter| words.contains(&parameter.name().name)).collect()
+    edited.block.parameters.iter().filter(|parameter| words.contains(&parameter.name().name)).collect()
 }
 
-fn parameter_text(subject: Subject, parameter: &Parameter) -> String {
+fn parameter_text(edited: EditedBlock, parameter: &Parameter) -> String {
     match parameter {
-        Parameter::Constant(constant) => format!("{}: {}", constant.name.name, subject.text(constant.ty.span)),
+        Parameter::Constant(constant) => format!("{}: {}", constant.name.name, edited.text(constant.ty.span)),
         Parameter::Type { name, .. } => format!("type {}", name.name),
     }
 }

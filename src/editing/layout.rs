@@ -21,13 +21,13 @@ impl Patch<'_> {
 
     /// Boxes that were placed automatically get a line too, or they would all jump to make room for the one that moved.
     pub(super) fn drawn_positions(&self) -> Vec<(Name, Point)> {
-        let parts = self.subject.sheet().parts.into_iter().take(self.subject.block.statements.len());
+        let parts = self.edited.sheet().parts.into_iter().take(self.edited.block.statements.len());
         parts.map(|part| (part.owner, part.at)).collect()
     }
 
     /// Only the lines that differ are touched.
     pub(super) fn write_positions(&mut self, positions: Vec<(Name, Point)>, new_note: Option<String>) {
-        let block = self.subject.block;
+        let block = self.edited.block;
         let mut lines = Vec::new();
         for (name, at) in positions {
             let line = format!("{name} {}, {}", at.x, at.y);
@@ -46,13 +46,13 @@ impl Patch<'_> {
     }
 
     pub(super) fn forget_positions(&mut self, names: &[Name]) {
-        let positions = self.subject.block.layout.iter().flat_map(|layout| &layout.positions);
+        let positions = self.edited.block.layout.iter().flat_map(|layout| &layout.positions);
         positions.filter(|it| names.contains(&it.name.name)).for_each(|position| self.remove_entry(position.span));
     }
 
     pub(super) fn tidy(&mut self) {
-        let Some(layout) = &self.subject.block.layout else { return };
-        let comments = &self.subject.workspace.tree(layout.span.file).comments;
+        let Some(layout) = &self.edited.block.layout else { return };
+        let comments = &self.edited.workspace.tree(layout.span.file).comments;
         if layout.notes.is_empty() && !comments.iter().any(|comment| layout.span.contains(*comment)) {
             return self.remove_paragraph(layout.span);
         }
@@ -61,7 +61,7 @@ impl Patch<'_> {
 
     pub(super) fn note(&mut self, position: Option<usize>, text: &str, at: Point) {
         let line = format!("{} {}, {}", quote(text), at.x, at.y);
-        match position.and_then(|position| self.subject.block.layout.as_ref()?.notes.get(position)) {
+        match position.and_then(|position| self.edited.block.layout.as_ref()?.notes.get(position)) {
             Some(old) if text.is_empty() => self.remove_entry(old.span),
             Some(old) => self.replace(old.span, line),
             None if text.is_empty() => {}

@@ -8,6 +8,7 @@ mod clipboard;
 mod disk;
 mod document;
 mod draft;
+mod edited_block;
 mod extract;
 mod layout;
 mod panel;
@@ -16,7 +17,6 @@ pub mod recovery;
 mod references;
 mod refusal;
 mod saving;
-mod subject;
 #[cfg(test)]
 mod tests;
 mod wires;
@@ -25,10 +25,10 @@ pub use boxes::{Field, Terminal};
 pub use catalogue::{Offer, offers};
 pub use document::Document;
 pub use draft::Draft;
+pub use edited_block::{EditedBlock, View};
 pub use panel::{WidgetPath, WidgetPlace, element_at, path_of, properties};
 pub use refusal::Refusal;
 pub use saving::SaveFault;
-pub use subject::{Subject, View};
 
 use crate::drawing::Point;
 use crate::value::Name;
@@ -48,7 +48,7 @@ pub enum Edit {
         at: Point,
     },
     Delete(Vec<Name>),
-    /// Statements as [`Subject::copy`] gives them.
+    /// Statements as [`EditedBlock::copy`] gives them.
     Paste {
         text: String,
         at: Point,
@@ -57,7 +57,7 @@ pub enum Edit {
         from: Name,
         to: String,
     },
-    /// Of the macro itself.
+    /// Renames the macro in view.
     RenameBlock(String),
     Set {
         statement: Name,
@@ -116,10 +116,10 @@ pub struct Pin {
 
 impl Edit {
     /// The ways in which it could be written, the most natural first.
-    fn patches<'a>(&self, subject: Subject<'a>) -> Result<Vec<Patch<'a>>, Refusal> {
-        let mut patch = Patch::new(subject);
+    fn patches<'a>(&self, edited: EditedBlock<'a>) -> Result<Vec<Patch<'a>>, Refusal> {
+        let mut patch = Patch::new(edited);
         match self {
-            Self::Connect { from, to } => return wires::connections(subject, from, to),
+            Self::Connect { from, to } => return wires::connections(edited, from, to),
             Self::AddBox { block, library, at } => patch.add_box(block, library.as_deref(), *at)?,
             Self::AddTerminal { terminal, at } => patch.add_terminal(*terminal, *at),
             Self::Delete(statements) => patch.delete(statements)?,

@@ -1,7 +1,7 @@
-//! Changing the widgets of the subject's panel.
+//! Changing the widgets of the edited block's panel.
 
 use super::patch::Patch;
-use super::{Refusal, Subject};
+use super::{EditedBlock, Refusal};
 use crate::fbd::panel::automatic;
 use crate::fbd::syntax::ast::{Argument, Element};
 use crate::fbd::syntax::format;
@@ -36,11 +36,11 @@ pub fn path_of(panel: &Element, span: Span) -> Option<WidgetPath> {
     Some([vec![position], path_of(&panel.children[position], span)?].concat())
 }
 
-/// In the order in which arguments with no name fill them.
-pub fn properties<'a>(subject: Subject<'a>, element: &'a Element) -> Vec<Setting<'a>> {
+/// The properties that a widget takes, in the order in which arguments with no name fill them.
+pub fn properties<'a>(edited: EditedBlock<'a>, element: &'a Element) -> Vec<Setting<'a>> {
     let described = |property: &Property| (property.name(), property.help());
-    let own: Vec<_> = match subject.workspace.symbol_parameters(element.span.file, &element.kind) {
-        Some(parameters) => parameters.iter().map(|it| (it.name.name.as_str(), subject.text(it.ty.span))).collect(),
+    let own: Vec<_> = match edited.workspace.symbol_parameters(element.span.file, &element.kind) {
+        Some(parameters) => parameters.iter().map(|it| (it.name.name.as_str(), edited.text(it.ty.span))).collect(),
         None => WIDGETS
             .iter()
             .filter(|it| element.kind.name.is(it.name))
@@ -59,21 +59,23 @@ pub fn properties<'a>(subject: Subject<'a>, element: &'a Element) -> Vec<Setting
 
 impl<'a> Patch<'a> {
     fn element(&self, path: &[usize]) -> Result<&'a Element, Refusal> {
-        Ok(self.subject.block.panel.as_ref().and_then(|panel| element_at(panel, path)).ok_or(Refusal::NoSuchWidget)?)
+        Ok(self.edited.block.panel.as_ref().and_then(|panel| element_at(panel, path)).ok_or(Refusal::NoSuchWidget)?)
     }
 
     pub(super) fn write_panel(&mut self, extra_widget: Option<&str>) {
-        let block = self.subject.block;
+        let block = self.edited.block;
         if block.panel.is_none() {
-            let mut text = automatic::source(self.subject.unit);
-            extra_widget.into_iter().for_each(|widget| text.insert_str(text.len() - 1, &format!("{widget}\n")));
+            let mut text = automatic::source(self.edited.unit);
+            if let Some(widget) = extra_widget {
+                text.insert_str(text.len() - 1, &format!("{widget}\n"));
+            }
             self.append(block.span, &format!("\n{}", format(&text).trim_end()));
         }
     }
 
     pub(super) fn add_widget(&mut self, text: &str, place: &WidgetPlace) -> Result<(), Refusal> {
         match place {
-            _ if self.subject.block.panel.is_none() => self.write_panel(Some(text)),
+            _ if self.edited.block.panel.is_none() => self.write_panel(Some(text)),
             WidgetPlace::LastIn(container) => self.append(self.element(container)?.span, text),
             WidgetPlace::After(path) => {
                 let (sibling, container) = (self.element(path)?, self.element(&path[..path.len().saturating_sub(1)])?);
@@ -93,7 +95,7 @@ impl<'a> Patch<'a> {
 
     pub(super) fn set_properties(&mut self, path: &[usize], values: &[(String, String)]) -> Result<(), Refusal> {
         let element = self.element(path)?;
-        let (settings, mut added, mut removed) = (properties(self.subject, element), Vec::new(), Vec::new());
+        let (settings, mut added, mut removed) = (properties(self.edited, element), Vec::new(), Vec::new());
         for (name, text) in values {
             let setting = settings.iter().find(|setting| setting.name == name);
             match (

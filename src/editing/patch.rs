@@ -1,6 +1,6 @@
 //! The ranges that one edit replaces, and how lines and arguments are put in and taken out without disturbing others.
 
-use super::Subject;
+use super::EditedBlock;
 use crate::fbd::syntax::INDENT;
 use crate::fbd::syntax::ast::Argument;
 use crate::simulator::Rename;
@@ -8,7 +8,7 @@ use crate::source::Span;
 use crate::value::Name;
 
 pub struct Patch<'a> {
-    pub subject: Subject<'a>,
+    pub edited: EditedBlock<'a>,
     replacements: Vec<(Span, String)>,
     pub renames: Vec<Rename>,
     /// The statements that it adds or renames.
@@ -23,11 +23,11 @@ pub enum Guard {
 }
 
 impl<'a> Patch<'a> {
-    pub fn new(subject: Subject<'a>) -> Self {
-        Self { subject, replacements: Vec::new(), renames: Vec::new(), made: Vec::new() }
+    pub fn new(edited: EditedBlock<'a>) -> Self {
+        Self { edited, replacements: Vec::new(), renames: Vec::new(), made: Vec::new() }
     }
 
-    /// In order and apart. One that lies inside another is dropped, as a mention in a deleted statement is.
+    /// The replacements in order, with no overlaps. One that lies inside another is dropped, as a mention in a deleted statement is.
     pub fn replacements(&self) -> Vec<(Span, &str)> {
         let mut sorted: Vec<_> = self.replacements.iter().map(|(span, text)| (*span, text.as_str())).collect();
         sorted.sort_by_key(|(span, _)| (span.file, span.start, span.start < span.end, std::cmp::Reverse(span.end)));
@@ -37,22 +37,22 @@ impl<'a> Patch<'a> {
 
     pub fn replace(&mut self, span: Span, text: impl Into<String>) {
         let text = text.into();
-        if self.subject.text(span) != text {
+        if self.edited.text(span) != text {
             self.replacements.push((span, text));
         }
     }
 
     fn file_text(&self, span: Span) -> &'a str {
-        self.subject.workspace.sources.get(span.file).map_or("", |source| &source.text)
+        self.edited.workspace.sources.get(span.file).map_or("", |source| &source.text)
     }
 
-    /// From the start of its first line to the span.
+    /// The text between the start of the span's first line and the span.
     fn before(&self, span: Span) -> &'a str {
         let text = &self.file_text(span)[..span.start as usize];
         text.rsplit(['\r', '\n', '\u{feff}']).next().unwrap_or(text)
     }
 
-    /// From the span to the end of its last line.
+    /// The text between the span and the end of its last line.
     fn after(&self, span: Span) -> &'a str {
         let text = &self.file_text(span)[span.end as usize..];
         text.split(['\r', '\n']).next().unwrap_or(text)
@@ -75,10 +75,10 @@ impl<'a> Patch<'a> {
     /// The `///` lines above something that starts its line, up to its first word.
     pub fn help_of(&self, span: Span) -> Span {
         let mut help = Span { end: span.start, ..span };
-        let comments = &self.subject.workspace.tree(span.file).comments;
+        let comments = &self.edited.workspace.tree(span.file).comments;
         for comment in comments[..comments.partition_point(|comment| comment.start < span.start)].iter().rev() {
             let is_next_above = self.file_text(span)[comment.end as usize..help.start as usize].trim().is_empty();
-            if !is_next_above || !self.starts_line(*comment) || !self.subject.text(*comment).starts_with("///") {
+            if !is_next_above || !self.starts_line(*comment) || !self.edited.text(*comment).starts_with("///") {
                 break;
             }
             help.start = comment.start;
@@ -86,7 +86,7 @@ impl<'a> Patch<'a> {
         help
     }
 
-    /// With its help, and with the comment at the end of its line.
+    /// The span, widened by the help above it and by the comment at the end of its line.
     pub fn with_comments(&self, span: Span) -> Span {
         let is_alone = self.starts_line(span) && self.ends_line(span);
         let comment = if is_alone { self.after(span).trim_end().len() } else { 0 };
@@ -116,7 +116,7 @@ impl<'a> Patch<'a> {
     pub fn insert_after(&mut self, container: Span, anchor: Span, lines: &str) {
         let outer = self.indent_of(container);
         let is_entry =
-            self.starts_line(anchor) && anchor.start > container.start && !self.subject.text(anchor).ends_with('{');
+            self.starts_line(anchor) && anchor.start > container.start && !self.edited.text(anchor).ends_with('{');
         let indent = if is_entry { self.indent_of(anchor).to_owned() } else { format!("{outer}{INDENT}") };
         let (text, rest) = (indented(&format!("\n{lines}"), &indent), self.after(anchor));
         if self.ends_line(anchor) {
@@ -133,7 +133,7 @@ impl<'a> Patch<'a> {
 
     /// Puts lines last into the braces that end `container`.
     pub fn append(&mut self, container: Span, lines: &str) {
-        let Some(inside) = self.subject.text(container).strip_suffix('}') else {
+        let Some(inside) = self.edited.text(container).strip_suffix('}') else {
             let body = format!(" {{{}\n}}", indented(&format!("\n{lines}"), INDENT));
             return self.replace(container.behind(), indented(&body, self.indent_of(container)));
         };
@@ -148,10 +148,13 @@ impl<'a> Patch<'a> {
         }
     }
 
-    /// Removes each with one of the commas beside it.
+    /// Removes some arguments, each with one of the commas beside it.
     pub fn remove_arguments(&mut self, list: Span, arguments: &[Argument], is_removed: impl Fn(&Argument) -> bool) {
         let Some(last_kept) = arguments.iter().rposition(|argument| !is_removed(argument)) else {
-            return arguments.first().into_iter().for_each(|_| self.replace(list, "()"));
+            if !arguments.is_empty() {
+                self.replace(list, "()");
+            }
+            return;
         };
         for (position, argument) in arguments.iter().enumerate().filter(|(_, argument)| is_removed(argument)) {
             let span = match position < last_kept {
@@ -182,7 +185,7 @@ pub fn rewritten(text: &str, piece: Span, mut replacements: Vec<(Span, String)>)
     result + &text[next..piece.end as usize]
 }
 
-/// Without the indent that its lines had, and with plain line ends.
+/// The lines without their indent, and with plain line ends.
 pub fn unindented(lines: &str, indent: &str) -> String {
     lines.lines().map(|line| line.strip_prefix(indent).unwrap_or(line)).collect::<Vec<_>>().join("\n")
 }

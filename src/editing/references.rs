@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::Subject;
+use super::EditedBlock;
 use crate::fbd::syntax::Mention;
 use crate::fbd::syntax::ast::{Block, Call, Ident, Statement, Step, Test};
 use crate::fbd::{Callee, Workspace};
 use crate::source::{FileId, Span};
 
-/// A path that reaches one of the subject's statements, or that ends at one of its instances.
+/// A path that reaches one of the edited block's statements, or that ends at one of its instances.
 pub struct Reference<'a> {
     pub mention: Mention<'a>,
     /// The statement's name in the path. None if the path reads an instance's only output.
@@ -17,7 +17,7 @@ pub struct Reference<'a> {
     pub prefix: Span,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> EditedBlock<'a> {
     fn all_blocks(self) -> impl Iterator<Item = &'a Arc<Block>> {
         self.workspace.sources.iter().flat_map(|(file, _)| &self.workspace.tree(file).blocks)
     }

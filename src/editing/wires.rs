@@ -1,22 +1,22 @@
 //! Changing what is written at a pin.
 
 use super::patch::Patch;
-use super::{Pin, Refusal, Subject};
+use super::{EditedBlock, Pin, Refusal};
 use crate::fbd::syntax::ast::{Expr, Statement};
 use crate::model::Role;
 use crate::source::Span;
 use crate::value::Name;
 
 /// Each way to write a wire. One that would close a loop compiles only with `prev`.
-pub fn connections<'a>(subject: Subject<'a>, from: &Pin, to: &Pin) -> Result<Vec<Patch<'a>>, Refusal> {
-    let (source, reader) = (subject.statement(&from.statement)?, subject.statement(&to.statement)?);
-    let is_only = |pin: &Name| subject.pins(source).is_some_and(|pins| pins.callee.outputs() == [pin.clone()]);
+pub fn connections<'a>(edited: EditedBlock<'a>, from: &Pin, to: &Pin) -> Result<Vec<Patch<'a>>, Refusal> {
+    let (source, reader) = (edited.statement(&from.statement)?, edited.statement(&to.statement)?);
+    let is_only = |pin: &Name| edited.pins(source).is_some_and(|pins| pins.callee.outputs() == [pin.clone()]);
     let pin = from.name.as_ref().filter(|pin| !is_only(pin)).map_or_else(String::new, |pin| format!(".{pin}"));
-    let not = if subject.written(to)?.is_some_and(|old| old.inverted().is_some()) { "not " } else { "" };
+    let not = if edited.written(to)?.is_some_and(|old| old.inverted().is_some()) { "not " } else { "" };
     let mut patches = Vec::new();
-    for subscripts in subscripts(subject, source, reader, !pin.is_empty()) {
+    for subscripts in subscripts(edited, source, reader, !pin.is_empty()) {
         for prev in ["", "prev "] {
-            let mut patch = Patch::new(subject);
+            let mut patch = Patch::new(edited);
             patch.feed(to, &format!("{not}{prev}{}{subscripts}{pin}", source.name.name))?;
             patches.push(patch);
         }
@@ -25,8 +25,8 @@ pub fn connections<'a>(subject: Subject<'a>, from: &Pin, to: &Pin) -> Result<Vec
 }
 
 /// What could be meant of an array: the element with the reader's own indices, all of it, or its first element.
-fn subscripts(subject: Subject, source: &Statement, reader: &Statement, has_pin: bool) -> Vec<String> {
-    let member = subject.unit.members.get(&source.name.name);
+fn subscripts(edited: EditedBlock, source: &Statement, reader: &Statement, has_pin: bool) -> Vec<String> {
+    let member = edited.unit.members.get(&source.name.name);
     let mut bounds: Vec<_> = member.iter().flat_map(|member| member.dimensions.clone()).collect();
     if let Some(signal) = member.and_then(|member| member.signal.as_ref()).filter(|_| bounds.is_empty() && !has_pin) {
         bounds
@@ -42,7 +42,7 @@ fn subscripts(subject: Subject, source: &Statement, reader: &Statement, has_pin:
     choices
 }
 
-impl<'a> Subject<'a> {
+impl<'a> EditedBlock<'a> {
     /// None if the pin is left out.
     pub fn written(self, pin: &Pin) -> Result<Option<&'a Expr>, Refusal> {
         let statement = self.statement(&pin.statement)?;
@@ -54,11 +54,11 @@ impl<'a> Subject<'a> {
 
 impl<'a> Patch<'a> {
     pub(super) fn feed(&mut self, pin: &Pin, text: &str) -> Result<(), Refusal> {
-        let (subject, statement) = (self.subject, self.subject.statement(&pin.statement)?);
+        let (edited, statement) = (self.edited, self.edited.statement(&pin.statement)?);
         if statement.role == Role::Input {
             return Err(Refusal::FeedsInput(pin.statement.clone()));
         }
-        match (subject.written(pin)?, statement.call().zip(pin.name.as_ref())) {
+        match (edited.written(pin)?, statement.call().zip(pin.name.as_ref())) {
             (Some(old), Some((_, name))) if text.is_empty() => self.disconnect(statement, name, old),
             (Some(old), _) => self.replace(old.span, if text.is_empty() { "?" } else { text }),
             (None, Some((call, name))) if !text.is_empty() => {
@@ -71,7 +71,7 @@ impl<'a> Patch<'a> {
 
     /// A pin that needs a wire is left open. Doing so again takes a gate's spare input away.
     fn disconnect(&mut self, statement: &'a Statement, name: &Name, old: &Expr) {
-        let Some((call, pins)) = statement.call().zip(self.subject.pins(statement)) else { return };
+        let Some((call, pins)) = statement.call().zip(self.edited.pins(statement)) else { return };
         let is_positional = call.arguments.iter().all(|argument| argument.name.is_none());
         let is_last = pins.inputs.last().is_some_and(|pin| pin.name == *name);
         let is_spare =
@@ -85,25 +85,26 @@ impl<'a> Patch<'a> {
         if !is_spare && unnamed.any(|span| span == old.span) {
             for span in unnamed {
                 let pin = pins.inputs.iter().find(|pin| pin.written.is_some_and(|written| written.span == span));
-                pin.into_iter()
-                    .for_each(|pin| self.replace(Span { end: span.start, ..span }, format!("{}: ", pin.name)));
+                if let Some(pin) = pin {
+                    self.replace(Span { end: span.start, ..span }, format!("{}: ", pin.name));
+                }
             }
         }
     }
 
     pub(super) fn invert(&mut self, pin: &Pin) -> Result<(), Refusal> {
-        let old = self.subject.written(pin)?.ok_or(Refusal::PinNotWired)?;
+        let old = self.edited.written(pin)?.ok_or(Refusal::PinNotWired)?;
         let text = match old.inverted() {
-            Some(inner) => self.subject.text(inner.span).to_owned(),
-            None if old.as_read().is_some() || old.is_open() => format!("not {}", self.subject.text(old.span)),
-            None => format!("not ({})", self.subject.text(old.span)),
+            Some(inner) => self.edited.text(inner.span).to_owned(),
+            None if old.as_read().is_some() || old.is_open() => format!("not {}", self.edited.text(old.span)),
+            None => format!("not ({})", self.edited.text(old.span)),
         };
         self.feed(pin, &text)
     }
 
     pub(super) fn add_input(&mut self, name: &Name) -> Result<(), Refusal> {
-        let statement = self.subject.statement(name)?;
-        let pins = self.subject.pins(statement).filter(|pins| pins.callee.is_extensible());
+        let statement = self.edited.statement(name)?;
+        let pins = self.edited.pins(statement).filter(|pins| pins.callee.is_extensible());
         let (call, pins) = statement.call().zip(pins).ok_or_else(|| Refusal::NoMoreInputs(name.clone()))?;
         let count = pins.inputs.iter().filter(|pin| !pin.name.is("EN")).count();
         let is_positional = call.arguments.iter().filter(|argument| argument.name.is_none()).count() == count;

@@ -8,7 +8,7 @@ use eframe::egui::{CentralPanel, Context, Frame, Panel, Ui, ViewportCommand};
 use super::canvas::{Canvas, CanvasView};
 use super::command::{Command, ENTRIES};
 use super::dialogs::{Dialog, QuestionBox};
-use super::editor::{Editor, Pane, Work};
+use super::editor::{EditContext, Editor, Pane};
 use super::inspector::Inspector;
 use super::navigator::Navigator;
 use super::panel::{OperatorPanel, PanelEvent, PanelView};
@@ -168,16 +168,17 @@ impl App {
         if !self.is_editing() {
             return self.operator_panel(ui, commands);
         }
-        let (editor, work) = (&mut self.views.editor, Work::new(&self.workbench, self.views.navigator.instance()));
-        editor.keep_valid(&work);
-        Panel::top("panes").show(ui, |ui| editor.pane_tabs(ui, &work, commands));
+        let (editor, editing) =
+            (&mut self.views.editor, EditContext::new(&self.workbench, self.views.navigator.instance()));
+        editor.keep_valid(&editing);
+        Panel::top("panes").show(ui, |ui| editor.pane_tabs(ui, &editing, commands));
         if editor.pane == Pane::Source {
-            return editor.source(ui, &work, commands);
+            return editor.source(ui, &editing, commands);
         }
         let area = ui.available_rect_before_wrap();
         self.operator_panel(ui, commands);
         let placed = std::mem::take(&mut self.views.panel.placed);
-        self.views.editor.arrange(ui, area, placed, &Work::new(&self.workbench, &SignalPath::TOP), commands);
+        self.views.editor.arrange(ui, area, placed, &EditContext::new(&self.workbench, &SignalPath::TOP), commands);
     }
 
     fn operator_panel(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
@@ -207,25 +208,28 @@ impl App {
     }
 
     fn engineering_views(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        let work = self.is_editing().then(|| Work::new(&self.workbench, self.views.navigator.instance()));
+        let editing = self.is_editing().then(|| EditContext::new(&self.workbench, self.views.navigator.instance()));
         let Views { canvas, navigator, inspector, editor, .. } = &mut self.views;
         let engine = self.workbench.engine();
-        let tab = Some(self.settings.tab).filter(|tab| work.is_some() || *tab != Tab::Properties).unwrap_or(Tab::Watch);
+        let tab =
+            Some(self.settings.tab).filter(|tab| editing.is_some() || *tab != Tab::Properties).unwrap_or(Tab::Watch);
         if self.settings.shows_inspector {
             let pane = Panel::bottom("inspector")
                 .resizable(true)
                 .default_size(190.0)
                 .size_range(90.0..=ui.available_height() - 120.0);
             pane.show(ui, |ui| {
-                inspector.show(ui, &self.workbench, tab, work.is_some(), commands);
-                if let Some(work) = work.as_ref().filter(|_| tab == Tab::Properties) {
-                    editor.properties(ui, work);
+                inspector.show(ui, &self.workbench, tab, editing.is_some(), commands);
+                if let Some(editing) = editing.as_ref().filter(|_| tab == Tab::Properties) {
+                    editor.properties(ui, editing);
                 }
             });
         }
         Panel::top("location").show(ui, |ui| {
-            navigator.bar(ui, engine.program(), self.is_picking, self.settings.shows_tree, work.is_some(), commands);
-            work.iter().for_each(|work| editor.tool_bar(ui, work, commands));
+            navigator.bar(ui, engine.program(), self.is_picking, self.settings.shows_tree, editing.is_some(), commands);
+            if let Some(editing) = &editing {
+                editor.tool_bar(ui, editing, commands);
+            }
         });
         if self.settings.shows_tree {
             Panel::left("tree")
@@ -235,10 +239,12 @@ impl App {
         }
         CentralPanel::no_frame().show(ui, |ui| {
             let (instance, highlighted) = (navigator.instance(), inspector.highlighted(tab, engine));
-            let draft = work.as_ref().map(|_| self.workbench.document().draft());
+            let draft = editing.as_ref().map(|_| self.workbench.document().draft());
             let (events, surface) = canvas.show(ui, &CanvasView { engine, instance, highlighted, draft });
             commands.extend(events.into_iter().map(Command::from));
-            surface.zip(work).into_iter().for_each(|(surface, work)| editor.draw_on(ui, &surface, &work, commands));
+            if let Some((surface, editing)) = surface.zip(editing) {
+                editor.draw_on(ui, &surface, &editing, commands);
+            }
         });
     }
 }

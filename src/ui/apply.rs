@@ -5,7 +5,7 @@ use eframe::egui::Context;
 use super::app::App;
 use super::command::Command;
 use super::dialogs::Dialog;
-use super::editor::Work;
+use super::editor::EditContext;
 use super::navigator::logic_behind;
 use super::settings::Tab;
 use crate::circuit::NodeId;
@@ -77,16 +77,20 @@ impl App {
             Command::ReleaseAll => runner.session.release_all(),
 
             Command::Enter(path) => views.navigator.enter(path),
-            Command::GoUp => views.navigator.go_up().into_iter().for_each(|left| views.canvas.select(&left)),
+            Command::GoUp => {
+                if let Some(left) = views.navigator.go_up() {
+                    views.canvas.select(&left);
+                }
+            }
             Command::Inspect(node) => {
                 (self.is_picking, self.is_panel_only) = (false, false);
                 self.inspect(node);
             }
-            Command::Reveal(node) => views
-                .navigator
-                .reveal(workbench.engine().program(), node)
-                .into_iter()
-                .for_each(|it| views.canvas.select(&it)),
+            Command::Reveal(node) => {
+                if let Some(member) = views.navigator.reveal(workbench.engine().program(), node) {
+                    views.canvas.select(&member);
+                }
+            }
             Command::Spot(member) => views.canvas.select(&member),
             Command::Select(path) => views.inspector.offer(path),
             Command::Search => {
@@ -133,7 +137,7 @@ impl App {
     }
 
     fn edit(&mut self, edit: &Edit, instance: SignalPath) {
-        let view = Work::new(&self.workbench, &instance).view;
+        let view = EditContext::new(&self.workbench, &instance).view;
         let outcome = self.workbench.edit(&view, edit);
         if *edit == Edit::Tidy {
             self.views.canvas.fit();
@@ -145,8 +149,9 @@ impl App {
         let program = self.workbench.engine().program();
         let member = self.views.navigator.reveal(program, logic_behind(program, node));
         // The whole macro is of interest, so the box is selected only if it is in an array and so needs picking.
-        member
-            .filter(|member| member.indices().next().is_some() || self.views.navigator.instance().is_top())
-            .inspect(|it| self.views.canvas.select(it));
+        let is_top = self.views.navigator.instance().is_top();
+        if let Some(member) = member.filter(|member| member.indices().next().is_some() || is_top) {
+            self.views.canvas.select(&member);
+        }
     }
 }

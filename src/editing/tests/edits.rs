@@ -96,7 +96,7 @@ fn a_selection_becomes_a_macro_with_a_pin_for_each_crossing() {
 #[test]
 fn a_pasted_copy_is_wired_among_itself() {
     let mut desk = Desk::of(PLANT);
-    let text = desk.document.draft().subject(&desk.view).unwrap().copy(&names("gate held"));
+    let text = desk.document.draft().edited_block(&desk.view).unwrap().copy(&names("gate held"));
     assert_eq!(desk.try_apply(Edit::Paste { text, at: Point { x: 9, y: 30 } }).unwrap(), names("gate1 held1"));
     assert!(desk.text().contains("held1 = Hold(gate1, reset: halt)") && desk.compiles());
 }
@@ -122,7 +122,7 @@ fn an_instance_becomes_an_array() {
 #[test]
 fn a_library_block_brings_its_use_line() {
     let mut desk = Desk::of(PLANT);
-    let offers = offers(desk.document.draft().subject(&desk.view).unwrap());
+    let offers = offers(desk.document.draft().edited_block(&desk.view).unwrap());
     let edit = offers.iter().find(|offer| offer.rank("motor") == Some(0)).unwrap().edit(Point::default()).unwrap();
     assert!(desk.apply(edit).starts_with("use \"process/equipment\"\n") && desk.compiles(), "{}", desk.text());
 }
@@ -147,6 +147,6 @@ fn new_lines_end_as_the_file_s_do() {
 #[test]
 fn a_question_mark_is_an_open_pin_only_where_a_wire_can_stand() {
     let mut desk = Desk::of(PLANT);
-    let edit = Edit::Set { statement: Name::new("gate"), field: Field::ConstantOrType, text: "?".into() };
+    let edit = Edit::Set { statement: Name::new("gate"), field: Field::Keywords, text: "?".into() };
     assert!(desk.try_apply(edit).is_err() && desk.text() == PLANT);
 }

@@ -10,17 +10,17 @@ const EDITS: usize = 24;
 /// They do to the text what they do in small diagrams, but each takes long to compile.
 const EDITS_OF_LARGE: usize = 8;
 
-fn random_edit(rng: &mut Rng, subject: Subject) -> Option<Edit> {
-    let statement = |rng: &mut Rng| rng.choice(&subject.block.statements);
+fn random_edit(rng: &mut Rng, edited: EditedBlock) -> Option<Edit> {
+    let statement = |rng: &mut Rng| rng.choice(&edited.block.statements);
     let name = |rng: &mut Rng| statement(rng).map(|it| it.name.name.clone());
     let some = |rng: &mut Rng| (0..rng.usize(1..4)).map(|_| name(rng)).collect::<Option<Vec<_>>>();
     let pin = |rng: &mut Rng, pins: &dyn Fn(&Statement) -> Vec<Name>| {
         statement(rng).map(|it| Pin { statement: it.name.name.clone(), name: rng.choice(pins(it)) })
     };
     let input = |rng: &mut Rng| {
-        pin(rng, &|it| subject.pins(it).into_iter().flat_map(|it| it.inputs).map(|it| it.name).collect())
+        pin(rng, &|it| edited.pins(it).into_iter().flat_map(|it| it.inputs).map(|it| it.name).collect())
     };
-    let output = |rng: &mut Rng| pin(rng, &|it| subject.pins(it).map(|it| it.callee.outputs()).unwrap_or_default());
+    let output = |rng: &mut Rng| pin(rng, &|it| edited.pins(it).map(|it| it.callee.outputs()).unwrap_or_default());
     let word = |rng: &mut Rng| {
         let words = ["", "x", "größe 2", "TRUE", "1 +", "T#2s", "a // b", "\"", "}", "in", "3", "INT", "out", "?"];
         words[rng.usize(..words.len())].to_owned()
@@ -30,13 +30,13 @@ fn random_edit(rng: &mut Rng, subject: Subject) -> Option<Edit> {
         Vec::from_iter((0..rng.usize(1..3)).map(|_| rng.usize(..2))),
     );
     Some(match rng.usize(..18) {
-        0 => rng.choice(offers(subject))?.edit(at)?,
+        0 => rng.choice(offers(edited))?.edit(at)?,
         1 => Edit::AddTerminal { terminal: rng.choice([Terminal::Input, Terminal::Command, Terminal::Output])?, at },
         2 => Edit::Delete(some(rng)?),
-        3 => Edit::Paste { text: subject.copy(&some(rng)?), at },
+        3 => Edit::Paste { text: edited.copy(&some(rng)?), at },
         4 => Edit::Rename { from: name(rng)?, to: word(rng) },
         5 => {
-            let field = rng.choice([Field::ConstantOrType, Field::Repeats, Field::Type, Field::Value, Field::Help])?;
+            let field = rng.choice([Field::Keywords, Field::Repeats, Field::Type, Field::Value, Field::Help])?;
             Edit::Set { statement: name(rng)?, field, text: word(rng) }
         }
         6 => Edit::MakeMacro { statements: some(rng)?, name: format!("Made{}", rng.u16(..)) },
@@ -54,8 +54,8 @@ fn random_edit(rng: &mut Rng, subject: Subject) -> Option<Edit> {
 }
 
 /// All comments but those in, above or behind the statements and widgets that an edit is aimed at.
-fn bystanders(subject: Subject, edit: &Edit) -> Vec<String> {
-    let patch = Patch::new(subject);
+fn bystanders(edited: EditedBlock, edit: &Edit) -> Vec<String> {
+    let patch = Patch::new(edited);
     let aimed_at = match edit {
         Edit::Delete(names) => names.clone(),
         Edit::Set { statement, .. }
@@ -65,13 +65,13 @@ fn bystanders(subject: Subject, edit: &Edit) -> Vec<String> {
         }
         _ => Vec::new(),
     };
-    let mut spans: Vec<_> = aimed_at.iter().map(|name| subject.block.statement(name).unwrap().span).collect();
+    let mut spans: Vec<_> = aimed_at.iter().map(|name| edited.block.statement(name).unwrap().span).collect();
     if let Edit::DeleteWidget(path) = edit {
-        spans.extend(subject.block.panel.as_ref().and_then(|panel| element_at(panel, path)).map(|it| it.span));
+        spans.extend(edited.block.panel.as_ref().and_then(|panel| element_at(panel, path)).map(|it| it.span));
     }
-    let comments = subject.workspace.sources.iter().flat_map(|(file, _)| &subject.workspace.tree(file).comments);
+    let comments = edited.workspace.sources.iter().flat_map(|(file, _)| &edited.workspace.tree(file).comments);
     let comments = comments.filter(|comment| !spans.iter().any(|span| patch.with_comments(*span).contains(**comment)));
-    comments.map(|comment| subject.text(*comment).to_owned()).collect()
+    comments.map(|comment| edited.text(*comment).to_owned()).collect()
 }
 
 fn texts(desk: &Desk) -> Vec<String> {
@@ -89,10 +89,10 @@ fn edit_at_random(name: &str, seed: u64) -> usize {
     }
     let (original, mut accepted) = (texts(&desk), 0);
     for _ in 0..if program.dataflow.len() > 10_000 { EDITS_OF_LARGE } else { EDITS } {
-        let subject = desk.document.draft().subject(&desk.view).unwrap();
-        let Some(edit) = random_edit(rng, subject) else { continue };
+        let edited = desk.document.draft().edited_block(&desk.view).unwrap();
+        let Some(edit) = random_edit(rng, edited) else { continue };
         let (comments, before, context) =
-            (bystanders(subject, &edit), texts(&desk), format!("{name}, seed {seed}, {edit:?}"));
+            (bystanders(edited, &edit), texts(&desk), format!("{name}, seed {seed}, {edit:?}"));
         if desk.try_apply(edit).is_err() {
             assert_eq!(texts(&desk), before, "a refusal changed the text: {context}");
             continue;

@@ -192,7 +192,7 @@ impl Canvas {
         let sheet = self.sheets.entry(Arc::as_ptr(&instance.unit).addr());
         let seen = View { unit: instance.unit.clone(), is_top: view.instance.is_top() };
         let draw = || match broken {
-            Some(draft) => draft.subject(&seen).map(|subject| subject.sheet()).unwrap_or_default(),
+            Some(draft) => draft.edited_block(&seen).map(|edited| edited.sheet()).unwrap_or_default(),
             None => Sheet::of(&instance.unit, workspace),
         };
         let sheet = sheet.or_insert_with(|| Arc::new(draw())).clone();

@@ -2,7 +2,7 @@
 
 use eframe::egui::{CursorIcon, Id, Pos2, Rect, Role, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo};
 
-use super::{Editor, Pane, Selection, Work};
+use super::{EditContext, Editor, Pane, Selection};
 use crate::editing::{Edit, Refusal, WidgetPath, WidgetPlace, element_at, path_of, properties};
 use crate::fbd::panel::automatic::fitting_widget;
 use crate::fbd::syntax::ast::Element;
@@ -31,8 +31,8 @@ struct Drag {
     is_resizing: bool,
 }
 
-impl Work<'_> {
-    /// The spans of drawn widgets point into this.
+impl EditContext<'_> {
+    /// The panel of the version that runs. The spans of drawn widgets point into it, and not into newer text.
     fn running_panel(&self) -> Option<&Element> {
         self.program.workspace.block_of(&self.program.top)?.panel.as_ref()
     }
@@ -47,28 +47,28 @@ impl Arranger {
         self.area = None;
     }
 
-    /// The topmost that the panel itself declares, which a part of a faceplate is not.
-    fn widget_at(&self, work: &Work, pos: Pos2) -> Option<(WidgetPath, &Placed)> {
+    /// The topmost widget at `pos` that the panel itself declares. A part of a faceplate counts as the faceplate.
+    fn widget_at(&self, editing: &EditContext, pos: Pos2) -> Option<(WidgetPath, &Placed)> {
         let (panel, under) =
-            (work.running_panel()?, self.placed.iter().rev().filter(|placed| placed.rect.contains(pos)));
+            (editing.running_panel()?, self.placed.iter().rev().filter(|placed| placed.rect.contains(pos)));
         under.into_iter().find_map(|placed| Some((path_of(panel, placed.span)?, placed)))
     }
 
-    pub fn widget_for(&self, work: &Work, signal: &str, pos: Pos2) -> Result<Edit, Refusal> {
-        if !work.is_live() {
+    pub fn widget_for(&self, editing: &EditContext, signal: &str, pos: Pos2) -> Result<Edit, Refusal> {
+        if !editing.is_live() {
             return Err(Refusal::Incomplete);
         }
-        let target = work.program.target(signal).map_err(Refusal::NoSuchSignal)?;
+        let target = editing.program.target(signal).map_err(Refusal::NoSuchSignal)?;
         let words = signal.replace('`', "").replace(['_', '.'], " ");
         let (first, rest) = words.split_at(words.ceil_char_boundary(1));
         let kind = fitting_widget(target.access, target.probe().ty());
-        Ok(self.added(work, kind, &format!("{}, {signal}", quote(&(first.to_uppercase() + rest))), pos))
+        Ok(self.added(editing, kind, &format!("{}, {signal}", quote(&(first.to_uppercase() + rest))), pos))
     }
 
-    fn added(&self, work: &Work, kind: &str, arguments: &str, pos: Pos2) -> Edit {
-        let (path, under) = self.widget_at(work, pos).unzip();
+    fn added(&self, editing: &EditContext, kind: &str, arguments: &str, pos: Pos2) -> Edit {
+        let (path, under) = self.widget_at(editing, pos).unzip();
         let path = path.unwrap_or_default();
-        let element = |depth: usize| element_at(work.running_panel()?, &path[..depth]);
+        let element = |depth: usize| element_at(editing.running_panel()?, &path[..depth]);
         let drawn = |depth| self.placed.iter().find(|placed| element(depth).is_some_and(|it| it.span == placed.span));
         let canvas = (0..=path.len())
             .rev()
@@ -88,11 +88,19 @@ impl Arranger {
 
 impl Editor {
     /// To be called once the panel has been drawn into `area`.
-    pub fn arrange(&mut self, ui: &Ui, area: Rect, placed: Vec<Placed>, work: &Work, commands: &mut Vec<Command>) {
+    pub fn arrange(
+        &mut self,
+        ui: &Ui,
+        area: Rect,
+        placed: Vec<Placed>,
+        editing: &EditContext,
+        commands: &mut Vec<Command>,
+    ) {
         (self.arranger.area, self.arranger.placed) = (Some(area), placed);
         let (painter, palette) = (ui.painter_at(area), Palette::of(ui));
         let is_empty = |placed: &&Placed| {
-            work.running_panel()
+            editing
+                .running_panel()
                 .and_then(|it| element_at(it, &path_of(it, placed.span)?))
                 .is_some_and(|it| it.children.is_empty())
         };
@@ -106,7 +114,7 @@ impl Editor {
         }
         let response = ui.interact(area, Id::unique("arranging"), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "widgets"));
-        let Some(panel) = work.running_panel().filter(|_| work.is_live()) else { return };
+        let Some(panel) = editing.running_panel().filter(|_| editing.is_live()) else { return };
         let selected = if let Selection::Widget(path) = &self.selection { element_at(panel, path) } else { None };
         let selected: Vec<_> = self
             .arranger
@@ -119,7 +127,9 @@ impl Editor {
         for placed in &selected {
             painter.rect_stroke(placed.rect, 0, Stroke::new(2.0, palette.accent), StrokeKind::Outside);
         }
-        selected.first().into_iter().for_each(|placed| _ = painter.rect_filled(corner(placed), 1, palette.accent));
+        if let Some(placed) = selected.first() {
+            painter.rect_filled(corner(placed), 1, palette.accent);
+        }
 
         let Some(pos) = ui.input(|input| input.pointer.latest_pos()) else { return };
         let from = ui.input(|input| input.pointer.press_origin()).unwrap_or(pos);
@@ -128,7 +138,7 @@ impl Editor {
             ui.ctx().set_cursor_icon(CursorIcon::ResizeNwSe);
         }
         if response.clicked() || response.secondary_clicked() || response.drag_started() {
-            let under = self.arranger.widget_at(work, from).map(|(path, placed)| (path, *placed));
+            let under = self.arranger.widget_at(editing, from).map(|(path, placed)| (path, *placed));
             if resized.is_none() {
                 self.selection = under.as_ref().map_or(Selection::Nothing, |(path, _)| Selection::Widget(path.clone()));
             }
@@ -139,7 +149,7 @@ impl Editor {
         response.context_menu(|ui| {
             let pos = ui.min_rect().min;
             if ui.button("Add a text").clicked() {
-                commands.push(Command::EditPanel(self.arranger.added(work, "text", "\"Text\"", pos)));
+                commands.push(Command::EditPanel(self.arranger.added(editing, "text", "\"Text\"", pos)));
             }
             if let Selection::Widget(path) = &self.selection
                 && ui.button("Delete").clicked()
@@ -151,7 +161,7 @@ impl Editor {
         if response.dragged() {
             painter.rect_stroke(drag.outline(pos), 0, Stroke::new(1.5, palette.accent), StrokeKind::Middle);
         } else if response.drag_stopped() {
-            match drag.edit(work, path, pos) {
+            match drag.edit(editing, path, pos) {
                 Ok(edit) => commands.push(Command::EditPanel(edit)),
                 Err(refusal) => self.refusal = Some(refusal),
             }
@@ -178,14 +188,14 @@ impl Drag {
         }
     }
 
-    fn edit(&self, work: &Work, path: &WidgetPath, pos: Pos2) -> Result<Edit, Refusal> {
-        let subject = work.document.draft().subject(&work.top).ok_or(Refusal::DoesNotParse)?;
+    fn edit(&self, editing: &EditContext, path: &WidgetPath, pos: Pos2) -> Result<Edit, Refusal> {
+        let edited = editing.document.draft().edited_block(&editing.top).ok_or(Refusal::DoesNotParse)?;
         let element =
-            subject.block.panel.as_ref().and_then(|panel| element_at(panel, path)).ok_or(Refusal::WidgetGone)?;
-        let settings = properties(subject, element);
+            edited.block.panel.as_ref().and_then(|panel| element_at(panel, path)).ok_or(Refusal::WidgetGone)?;
+        let settings = properties(edited, element);
         let value = |(axis, name): (usize, &str)| {
             let written = settings.iter().find(|setting| setting.name == name).and_then(|setting| setting.argument);
-            let old = written.map_or(Ok(0.0), |argument| subject.text(argument.value.span).parse::<f32>());
+            let old = written.map_or(Ok(0.0), |argument| edited.text(argument.value.span).parse::<f32>());
             let old = old.map_err(|_| Refusal::ComputedProperty(name.to_owned()))?;
             let new = if self.is_resizing { self.size(pos)[axis] } else { old + self.distance(pos)[axis] };
             Ok((name.to_owned(), if written.is_none() && new == 0.0 { String::new() } else { new.to_string() }))

@@ -5,9 +5,9 @@ use eframe::egui::{
     Ui, Vec2, WidgetInfo, vec2,
 };
 
-use super::deeds::Deed;
+use super::commands::EditorCommand;
 use super::handles::{Handle, Target, end_for, handles, input_written_at, note_frame, snapped, target_at};
-use super::{Editor, Place, Selection, Work};
+use super::{EditContext, Editor, Place, Selection};
 use crate::drawing::{PartKind, Point};
 use crate::editing::Refusal;
 use crate::editing::{Edit, Pin};
@@ -22,16 +22,20 @@ pub struct Drag {
 }
 
 impl Editor {
-    pub fn draw_on(&mut self, ui: &mut Ui, surface: &Surface, work: &Work, commands: &mut Vec<Command>) {
+    pub fn draw_on(&mut self, ui: &mut Ui, surface: &Surface, editing: &EditContext, commands: &mut Vec<Command>) {
         let pointer = ui.input(|input| input.pointer.latest_pos());
         let place = pointer.filter(|pos| surface.response.rect.contains(*pos)).map(|pos| place_at(surface, pos));
         let clicked = place.and_then(|place| self.click(ui, surface, place, commands));
-        pointer.into_iter().for_each(|pos| self.drag(ui, surface, work, pos, commands));
+        if let Some(pos) = pointer {
+            self.drag(ui, surface, editing, pos, commands);
+        }
         let (from_menu, menu_place) =
-            (self.context_menu(surface, work, commands), self.menu.as_ref().map(|menu| menu.1));
-        let deeds = [(self.wanted.take(), None), (clicked, place), (from_menu, menu_place), (self.typed(ui), place)];
-        for (deed, place) in deeds {
-            deed.into_iter().for_each(|deed| self.perform(deed, place, surface, work, commands));
+            (self.context_menu(surface, editing, commands), self.menu.as_ref().map(|menu| menu.1));
+        let requests = [(self.wanted.take(), None), (clicked, place), (from_menu, menu_place), (self.typed(ui), place)];
+        for (request, place) in requests {
+            if let Some(request) = request {
+                self.perform(request, place, surface, editing, commands);
+            }
         }
         self.show_popups(ui, commands);
         self.mark_selection(surface);
@@ -39,7 +43,13 @@ impl Editor {
         self.show_advice(ui, surface);
     }
 
-    fn click(&mut self, ui: &Ui, surface: &Surface, place: Place, commands: &mut Vec<Command>) -> Option<Deed> {
+    fn click(
+        &mut self,
+        ui: &Ui,
+        surface: &Surface,
+        place: Place,
+        commands: &mut Vec<Command>,
+    ) -> Option<EditorCommand> {
         let (response, sheet) = (&surface.response, surface.sheet());
         if !response.clicked() && !response.secondary_clicked() {
             return None;
@@ -58,17 +68,17 @@ impl Editor {
         self.menu = response.secondary_clicked().then(|| (target.clone(), place));
         match target {
             _ if !response.double_clicked() => None,
-            Target::Paper => Some(Deed::Add(String::new())),
-            Target::Note(note) => Some(Deed::Comment(Some(note))),
-            Target::Wire(pin) | Target::Handle(Handle { pin, is_output: false, .. }) => Some(Deed::Feed(pin)),
+            Target::Paper => Some(EditorCommand::Add(String::new())),
+            Target::Note(note) => Some(EditorCommand::Comment(Some(note))),
+            Target::Wire(pin) | Target::Handle(Handle { pin, is_output: false, .. }) => Some(EditorCommand::Feed(pin)),
             Target::Part(part) | Target::Handle(Handle { part, .. }) => {
                 let (inside, part) = (surface.macro_at(Hit::Part(part)), &sheet.parts[part]);
                 commands.extend(inside.map(|path| Command::Enter(path.to_owned())));
                 match part.kind {
                     PartKind::Expression => {
-                        Some(Deed::Feed(Pin { statement: part.owner.clone(), name: part.feeds.clone() }))
+                        Some(EditorCommand::Feed(Pin { statement: part.owner.clone(), name: part.feeds.clone() }))
                     }
-                    _ => inside.is_none().then_some(Deed::Rename),
+                    _ => inside.is_none().then_some(EditorCommand::Rename),
                 }
             }
         }
@@ -96,7 +106,7 @@ impl Editor {
         self.selection = Selection::of(names);
     }
 
-    fn drag(&mut self, ui: &Ui, surface: &Surface, work: &Work, pos: Pos2, commands: &mut Vec<Command>) {
+    fn drag(&mut self, ui: &Ui, surface: &Surface, editing: &EditContext, pos: Pos2, commands: &mut Vec<Command>) {
         let (response, is_adding) = (&surface.response, ui.input(|input| input.modifiers.shift));
         if response.drag_started_by(PointerButton::Primary) {
             let from = ui.input(|input| input.pointer.press_origin()).unwrap_or(pos);
@@ -110,7 +120,7 @@ impl Editor {
             (true, Some(path)) => hint_at_pointer(ui, pos, &format!("Add a widget for {path}")),
             (true, None) => self.preview(surface, &drag, pos),
             _ if !response.drag_stopped() => {}
-            (false, Some(path)) => match self.arranger.widget_for(work, &path, pos) {
+            (false, Some(path)) => match self.arranger.widget_for(editing, &path, pos) {
                 Ok(edit) => commands.push(Command::EditPanel(edit)),
                 Err(refusal) => self.refusal = Some(refusal),
             },
@@ -132,7 +142,9 @@ impl Editor {
                 let end = end_for(sheet, start, surface.spot(pos)).map(|end| pen.pos(end.at.spot(0.0, 0.0)));
                 let (from, to) = (pen.pos(start.at.spot(0.0, 0.0)), end.unwrap_or(pos));
                 pen.painter.line_segment([from, to], stroke);
-                end.into_iter().for_each(|end| _ = pen.painter.circle_filled(end, 5.0, stroke.color));
+                if let Some(end) = end {
+                    pen.painter.circle_filled(end, 5.0, stroke.color);
+                }
             }
             Target::Part(_) | Target::Note(_) => {
                 let shift = vec2(by.x as f32, by.y as f32) * pen.lens.scale;

@@ -27,7 +27,7 @@ pub enum Target {
     Paper,
     Handle(Handle),
     Part(usize),
-    /// By the pin that it leads to.
+    /// A wire, named by the pin that it feeds.
     Wire(Pin),
     Note(usize),
 }

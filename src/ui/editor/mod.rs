@@ -1,7 +1,7 @@
 //! Drawing diagrams and panels. These views only turn gestures into [`Edit`]s; `editing` carries them out.
 
 mod arrange;
-mod deeds;
+mod commands;
 mod gestures;
 mod handles;
 mod palette;
@@ -16,12 +16,12 @@ use super::settings::Tab;
 use super::theme::Palette;
 use crate::compile::Program;
 use crate::drawing::Point;
-use crate::editing::{Document, Edit, Pin, Refusal, Subject, View, WidgetPath};
+use crate::editing::{Document, Edit, EditedBlock, Pin, Refusal, View, WidgetPath};
 use crate::source::SignalPath;
 use crate::value::Name;
 use crate::workbench::FileCommand;
 use crate::workbench::Workbench;
-use deeds::Deed;
+use commands::EditorCommand;
 use prompt::{Prompt, Question};
 
 #[derive(Default)]
@@ -32,7 +32,7 @@ pub struct Editor {
     /// The macro that the selection is in.
     block: Option<Name>,
     /// What the tool bar asked for, until the sheet is at hand.
-    wanted: Option<Deed>,
+    wanted: Option<EditorCommand>,
     drag: Option<gestures::Drag>,
     menu: Option<(handles::Target, Place)>,
     palette: Option<palette::Palette>,
@@ -43,7 +43,7 @@ pub struct Editor {
     source: source::SourceView,
 }
 
-/// What is beside the diagram.
+/// The tabs of the pane beside the sheet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Pane {
     #[default]
@@ -57,7 +57,7 @@ enum Selection {
     #[default]
     Nothing,
     Statements(Vec<Name>),
-    /// By the pin that it leads to.
+    /// A wire, named by the pin that it feeds.
     Wire(Pin),
     Note(usize),
     Widget(WidgetPath),
@@ -70,16 +70,16 @@ struct Place {
     at: Point,
 }
 
-/// What is being edited.
-pub struct Work<'a> {
+/// The document, the program that runs and the macro in view: all that the editor reads.
+pub struct EditContext<'a> {
     document: &'a Document,
-    /// The last good version.
+    /// The last version of the document that compiled.
     program: &'a Program,
     pub view: View,
     pub top: View,
 }
 
-impl<'a> Work<'a> {
+impl<'a> EditContext<'a> {
     pub fn new(workbench: &'a Workbench, instance: &SignalPath) -> Self {
         let program = workbench.session().present_engine().program();
         let top = View { unit: program.top.clone(), is_top: true };
@@ -88,8 +88,8 @@ impl<'a> Work<'a> {
         Self { document: workbench.document(), program, view, top }
     }
 
-    pub fn subject(&self) -> Option<Subject<'_>> {
-        self.document.draft().subject(&self.view)
+    pub fn edited_block(&self) -> Option<EditedBlock<'_>> {
+        self.document.draft().edited_block(&self.view)
     }
 
     /// Whether the text as it is now is what runs.
@@ -136,8 +136,8 @@ impl Editor {
     }
 
     /// Drops from the selection what an undo, or a step to another macro, has left behind.
-    pub fn keep_valid(&mut self, work: &Work) {
-        let Some(Subject { block, .. }) = work.subject() else { return };
+    pub fn keep_valid(&mut self, editing: &EditContext) {
+        let Some(EditedBlock { block, .. }) = editing.edited_block() else { return };
         let has_left = self.block.replace(block.name.name.clone()).is_some_and(|old| old != block.name.name);
         match &mut self.selection {
             Selection::Widget(_) => {}
@@ -147,21 +147,26 @@ impl Editor {
         }
     }
 
-    pub fn tool_bar(&mut self, ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
+    pub fn tool_bar(&mut self, ui: &mut Ui, editing: &EditContext, commands: &mut Vec<Command>) {
         ui.horizontal(|ui| {
             let has_boxes = !self.selection.statements().is_empty();
-            let deeds = [
-                ("Add...", true, "Or point at the sheet and type a block's name", Deed::Add(String::new())),
-                ("Make macro...", has_boxes, "Put the selected boxes into a macro of their own", Deed::MakeMacro),
-                ("Tidy", true, "Lay the sheet out afresh", Deed::Edit(Edit::Tidy)),
+            let requests = [
+                ("Add...", true, "Or point at the sheet and type a block's name", EditorCommand::Add(String::new())),
+                (
+                    "Make macro...",
+                    has_boxes,
+                    "Put the selected boxes into a macro of their own",
+                    EditorCommand::MakeMacro,
+                ),
+                ("Tidy", true, "Lay the sheet out afresh", EditorCommand::Edit(Edit::Tidy)),
             ];
-            for (label, is_enabled, hint, deed) in deeds {
+            for (label, is_enabled, hint, request) in requests {
                 if ui.add_enabled(is_enabled, Button::new(label)).on_hover_text(hint).clicked() {
-                    self.wanted = Some(deed);
+                    self.wanted = Some(request);
                 }
             }
             ui.separator();
-            let document = work.document;
+            let document = editing.document;
             let can_save = document.has_changes() || document.needs_name();
             for (is_enabled, command) in [
                 (document.can_undo(), Command::Undo),
@@ -172,7 +177,7 @@ impl Editor {
                 commands.extend(ui.add_enabled(is_enabled, Button::new(label)).clicked().then_some(command));
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let (state, colour) = match work.is_live() {
+                let (state, colour) = match editing.is_live() {
                     true => ("Changes are live", Palette::of(ui).faint_text),
                     false => ("Incomplete: the last good version runs", Palette::of(ui).caution),
                 };
@@ -181,7 +186,7 @@ impl Editor {
         });
     }
 
-    pub fn pane_tabs(&mut self, ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
+    pub fn pane_tabs(&mut self, ui: &mut Ui, editing: &EditContext, commands: &mut Vec<Command>) {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.pane, Pane::Operate, "Operate");
             if ui.selectable_value(&mut self.pane, Pane::Arrange, "Arrange").clicked() {
@@ -190,10 +195,10 @@ impl Editor {
             ui.selectable_value(&mut self.pane, Pane::Source, "Source");
             ui.separator();
             let is_declared =
-                work.program.workspace.block_of(&work.program.top).is_some_and(|block| block.panel.is_some());
+                editing.program.workspace.block_of(&editing.program.top).is_some_and(|block| block.panel.is_some());
             let hint = match self.pane {
-                Pane::Source => &work.source().name,
-                _ if !work.is_live() => "The panel follows when the diagram is complete.",
+                Pane::Source => &editing.source().name,
+                _ if !editing.is_live() => "The panel follows when the diagram is complete.",
                 Pane::Operate => "Drag a box or a pin here to give it a widget.",
                 Pane::Arrange if is_declared => "Drag a widget to move it, or its corner to resize it.",
                 Pane::Arrange => {

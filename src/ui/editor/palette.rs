@@ -4,7 +4,7 @@ use eframe::egui::{Button, Key, Label, Modifiers, RichText, ScrollArea, Ui, vec2
 
 use super::Place;
 use super::prompt::Line;
-use crate::editing::{Offer, Subject, offers};
+use crate::editing::{EditedBlock, Offer, offers};
 
 const LIST_WIDTH: f32 = 250.0;
 const HELP_WIDTH: f32 = 270.0;
@@ -14,13 +14,13 @@ pub struct Palette {
     pub place: Place,
     offers: Vec<Offer>,
     query: Line,
-    /// Among the offers that match.
+    /// The position, among the offers that match, of the one that Enter takes.
     highlighted: usize,
 }
 
 impl Palette {
-    pub fn new(subject: Subject, query: String, place: Place) -> Self {
-        Self { place, offers: offers(subject), query: Line::begun(query), highlighted: 0 }
+    pub fn new(edited: EditedBlock, query: String, place: Place) -> Self {
+        Self { place, offers: offers(edited), query: Line::begun(query), highlighted: 0 }
     }
 
     pub fn show(&mut self, ui: &mut Ui) -> Option<&Offer> {

@@ -3,14 +3,14 @@
 use eframe::egui::{Context, Grid, Id, Key, ScrollArea, TextEdit, TextStyle, Ui};
 use rustc_hash::FxHashMap;
 
-use super::{Editor, Selection, Work};
-use crate::editing::{Edit, Field, Subject, WidgetPath, element_at, properties};
+use super::{EditContext, Editor, Selection};
+use crate::editing::{Edit, EditedBlock, Field, WidgetPath, element_at, properties};
 use crate::fbd::syntax::ast::Statement;
 use crate::model::Role;
 use crate::ui::command::Command;
 use crate::ui::typing::OpenField;
 
-/// Of a label and its field.
+/// The width of a label and its field together.
 const COLUMN_WIDTH: f32 = 310.0;
 
 #[derive(Default)]
@@ -47,7 +47,7 @@ impl Form {
         Some(command)
     }
 
-    /// After any edit.
+    /// Forgets the text that was submitted, once the edit has been accepted.
     pub fn conclude(&mut self, is_accepted: bool) {
         if let Some(row) = self.submitted.take().filter(|_| is_accepted) {
             self.texts.remove(&row);
@@ -86,21 +86,21 @@ impl Form {
 }
 
 impl Editor {
-    pub fn properties(&mut self, ui: &mut Ui, work: &Work) {
+    pub fn properties(&mut self, ui: &mut Ui, editing: &EditContext) {
         let wired = if let Selection::Wire(pin) = &self.selection { Some(&pin.statement) } else { None };
-        let (title, rows) = match (&self.selection, work.subject()) {
+        let (title, rows) = match (&self.selection, editing.edited_block()) {
             (_, None) => ("Mend the error in the source first.".into(), Vec::new()),
-            (Selection::Widget(path), _) => widget_rows(work, path).unwrap_or_default(),
+            (Selection::Widget(path), _) => widget_rows(editing, path).unwrap_or_default(),
             (Selection::Statements(names), _) if names.len() > 1 => {
                 (format!("{} are selected.", names.len()), Vec::new())
             }
-            (selection, Some(subject)) => {
-                match selection.statements().first().or(wired).and_then(|name| subject.block.statement(name)) {
+            (selection, Some(edited)) => {
+                match selection.statements().first().or(wired).and_then(|name| edited.block.statement(name)) {
                     Some(statement) => {
-                        (format!("The statement {}", statement.name.name), statement_rows(subject, statement))
+                        (format!("The statement {}", statement.name.name), statement_rows(edited, statement))
                     }
                     None => {
-                        ("Select a box or a widget, or rename all that is in view.".into(), vec![block_row(subject)])
+                        ("Select a box or a widget, or rename all that is in view.".into(), vec![block_row(edited)])
                     }
                 }
             }
@@ -121,16 +121,16 @@ impl Editor {
     }
 }
 
-fn block_row(subject: Subject<'_>) -> Row<'_> {
+fn block_row(edited: EditedBlock<'_>) -> Row<'_> {
     let command = Box::new(|text| Command::Edit(Edit::RenameBlock(text)));
-    Row { label: "Name", hint: "Every use follows.", text: subject.block.name.name.as_str(), command }
+    Row { label: "Name", hint: "Every use follows.", text: edited.block.name.name.as_str(), command }
 }
 
-fn statement_rows<'a>(subject: Subject<'a>, statement: &'a Statement) -> Vec<Row<'a>> {
+fn statement_rows<'a>(edited: EditedBlock<'a>, statement: &'a Statement) -> Vec<Row<'a>> {
     let name = &statement.name.name;
     let value = if statement.role == Role::Input { "Default" } else { "Value" };
     let fields = [
-        (Field::ConstantOrType, "Declared as", "in, command, out, retain, or nothing for an inner wire or box."),
+        (Field::Keywords, "Declared as", "in, command, out, retain, or nothing for an inner wire or box."),
         (Field::Type, "Type", "Such as BOOL, INT, REAL or TIME."),
         (Field::Repeats, "Array", "A count such as 3, a range such as 1..4, or [r < 2][c < 2]."),
         (Field::Value, value, "A constant, a signal, an expression or a box."),
@@ -138,7 +138,7 @@ fn statement_rows<'a>(subject: Subject<'a>, statement: &'a Statement) -> Vec<Row
     ];
     let rows = fields.map(|(field, label, hint)| {
         let command = Box::new(move |text| Command::Edit(Edit::Set { statement: name.clone(), field, text }));
-        Row { label, hint, text: field.text(subject, statement), command }
+        Row { label, hint, text: field.text(edited, statement), command }
     });
     let rename = Box::new(|to| Command::Edit(Edit::Rename { from: name.clone(), to }));
     [Row { label: "Name", hint: "Every use follows.", text: name.as_str(), command: rename }]
@@ -147,13 +147,13 @@ fn statement_rows<'a>(subject: Subject<'a>, statement: &'a Statement) -> Vec<Row
         .collect()
 }
 
-fn widget_rows<'a>(work: &'a Work, path: &'a WidgetPath) -> Option<(String, Vec<Row<'a>>)> {
-    let subject = work.document.draft().subject(&work.top)?;
-    let element = element_at(subject.block.panel.as_ref()?, path)?;
-    let rows = properties(subject, element).into_iter().map(|setting| Row {
+fn widget_rows<'a>(editing: &'a EditContext, path: &'a WidgetPath) -> Option<(String, Vec<Row<'a>>)> {
+    let edited = editing.document.draft().edited_block(&editing.top)?;
+    let element = element_at(edited.block.panel.as_ref()?, path)?;
+    let rows = properties(edited, element).into_iter().map(|setting| Row {
         label: setting.name,
         hint: setting.help,
-        text: setting.argument.map_or("", |argument| subject.text(argument.value.span)),
+        text: setting.argument.map_or("", |argument| edited.text(argument.value.span)),
         command: Box::new(move |text| {
             Command::EditPanel(Edit::SetProperties {
                 widget: path.clone(),

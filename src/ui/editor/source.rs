@@ -10,7 +10,7 @@ use eframe::egui::{
     TextStyle, Ui, pos2,
 };
 
-use super::{Editor, Selection, Work};
+use super::{EditContext, Editor, Selection};
 use crate::editing::{element_at, path_of};
 use crate::fbd::syntax::{Highlight, highlights};
 use crate::source::{Diagnostic, FileId, Source, Span};
@@ -26,7 +26,7 @@ pub struct SourceView {
     /// The selection that has been scrolled to, or that the cursor made.
     followed: Selection,
     cursor: Option<CCursor>,
-    /// As it was last shown.
+    /// The text as it was last shown.
     text: String,
 }
 
@@ -55,13 +55,13 @@ impl SourceView {
     }
 }
 
-impl Work<'_> {
-    /// That of the macro in view or, if the text does not parse, of the first error.
+impl EditContext<'_> {
+    /// The file of the macro in view or, if the text does not parse, the file of the first error.
     fn file(&self) -> FileId {
         let draft = self.document.draft();
         let file = self
-            .subject()
-            .map(|subject| subject.block.span.file)
+            .edited_block()
+            .map(|edited| edited.block.span.file)
             .or(draft.errors().first().map(|error| error.span.file));
         file.filter(|file| draft.sources().get(*file).is_some()).unwrap_or(FileId::MAIN)
     }
@@ -72,19 +72,19 @@ impl Work<'_> {
 }
 
 impl Editor {
-    pub fn source(&mut self, ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
+    pub fn source(&mut self, ui: &mut Ui, editing: &EditContext, commands: &mut Vec<Command>) {
         self.arranger.hide();
-        let (source, palette) = (work.source(), Palette::of(ui));
-        let stored = work.document.text_of(source);
+        let (source, palette) = (editing.source(), Palette::of(ui));
+        let stored = editing.document.text_of(source);
         let mut text = stored.replace("\r\n", "\n");
         // Spans are of the text as it was last compiled.
         let range = |span: Span| {
             let shown = |offset: u32| offset as usize - stored[..offset as usize].matches("\r\n").count();
-            (span.file == work.file() && !work.document.is_stale()).then(|| shown(span.start)..shown(span.end))
+            (span.file == editing.file() && !editing.document.is_stale()).then(|| shown(span.start)..shown(span.end))
         };
-        let errors = work.document.draft().errors().iter().filter(|error| error.is_error());
+        let errors = editing.document.draft().errors().iter().filter(|error| error.is_error());
         let errors: Vec<_> = errors.filter_map(|error| Some((range(error.span)?, error))).collect();
-        let selected: Vec<_> = self.selected_spans(work).into_iter().filter_map(range).collect();
+        let selected: Vec<_> = self.selected_spans(editing).into_iter().filter_map(range).collect();
 
         let (id, compiled) = (Id::unique("source"), text.clone());
         self.source.follow_change(ui, id, &text);
@@ -121,28 +121,28 @@ impl Editor {
         if output.response.changed() {
             commands.push(Command::SetText(source.clone(), text));
         } else if let Some(cursor) =
-            self.source.cursor.filter(|it| Some(*it) != old_cursor && !work.document.is_stale())
+            self.source.cursor.filter(|it| Some(*it) != old_cursor && !editing.document.is_stale())
         {
             let letters = stored
                 .char_indices()
                 .filter(|(offset, _)| !stored[..*offset].ends_with('\r') || !stored[*offset..].starts_with('\n'));
             let offset = letters.map(|(offset, _)| offset).nth(cursor.index.0).unwrap_or(stored.len());
-            commands.extend(self.follow_cursor(work, Span::new(work.file(), offset..offset)));
+            commands.extend(self.follow_cursor(editing, Span::new(editing.file(), offset..offset)));
         }
         self.source.followed = self.selection.clone();
     }
 
-    fn selected_spans(&self, work: &Work) -> Vec<Span> {
-        let Some(subject) = work.subject() else { return Vec::new() };
-        let top = || work.document.draft().subject(&work.top)?.block.panel.as_ref();
+    fn selected_spans(&self, editing: &EditContext) -> Vec<Span> {
+        let Some(edited) = editing.edited_block() else { return Vec::new() };
+        let top = || editing.document.draft().edited_block(&editing.top)?.block.panel.as_ref();
         match &self.selection {
             Selection::Nothing => Vec::new(),
             Selection::Statements(names) => {
-                names.iter().filter_map(|name| Some(subject.block.statement(name)?.span)).collect()
+                names.iter().filter_map(|name| Some(edited.block.statement(name)?.span)).collect()
             }
-            Selection::Wire(pin) => Vec::from_iter(subject.written(pin).ok().flatten().map(|written| written.span)),
+            Selection::Wire(pin) => Vec::from_iter(edited.written(pin).ok().flatten().map(|written| written.span)),
             Selection::Note(note) => {
-                subject.block.layout.iter().filter_map(|layout| Some(layout.notes.get(*note)?.span)).collect()
+                edited.block.layout.iter().filter_map(|layout| Some(layout.notes.get(*note)?.span)).collect()
             }
             Selection::Widget(path) => {
                 Vec::from_iter(top().and_then(|panel| element_at(panel, path)).map(|it| it.span))
@@ -151,12 +151,12 @@ impl Editor {
     }
 
     /// Selects what the cursor is in, and brings its macro into view.
-    fn follow_cursor(&mut self, work: &Work, cursor: Span) -> Option<Command> {
-        let subject = work.subject()?;
-        let block = subject.workspace.tree(cursor.file).blocks.iter().find(|block| block.span.contains(cursor))?;
-        let instance = match block.span == subject.block.span {
+    fn follow_cursor(&mut self, editing: &EditContext, cursor: Span) -> Option<Command> {
+        let edited = editing.edited_block()?;
+        let block = edited.workspace.tree(cursor.file).blocks.iter().find(|block| block.span.contains(cursor))?;
+        let instance = match block.span == edited.block.span {
             true => None,
-            false => Some(first_instance_of(work.program, &block.name.name)?),
+            false => Some(first_instance_of(editing.program, &block.name.name)?),
         };
         let statement =
             block.statements.iter().find(|statement| statement.span.contains(cursor)).map(|it| it.name.name.clone());

@@ -6,7 +6,7 @@ use super::gestures::place_at;
 use super::handles::{Handle, Target, snapped};
 use super::palette::Palette;
 use super::prompt::{Prompt, Question};
-use super::{Editor, Pane, Place, Selection, Work};
+use super::{EditContext, Editor, Pane, Place, Selection};
 use crate::drawing::{Area, Point};
 use crate::editing::{Edit, Pin, Refusal};
 use crate::ui::canvas::Surface;
@@ -17,11 +17,11 @@ use crate::ui::settings::Tab;
 const ROOM: Point = Point { x: 9, y: 6 };
 
 /// Unlike an [`Edit`], it may depend on the selection or need an answer first.
-pub enum Deed {
+pub enum EditorCommand {
     Edit(Edit),
-    /// With the first letters of a name.
+    /// Opens the palette, with the letters that have been typed so far.
     Add(String),
-    /// A new one, or the one at this position.
+    /// Asks for the text of a new comment, or of the comment at this position.
     Comment(Option<usize>),
     Feed(Pin),
     Rename,
@@ -41,7 +41,7 @@ impl Editor {
             && ui.input(|input| input.pointer.latest_pos()).is_some_and(|pos| self.arranger.holds(pos))
     }
 
-    pub(super) fn typed(&self, ui: &Ui) -> Option<Deed> {
+    pub(super) fn typed(&self, ui: &Ui) -> Option<EditorCommand> {
         let is_covered = Popup::is_any_open(ui.ctx()) || ui.memory(|memory| memory.top_modal_layer().is_some());
         let is_asking = self.prompt.is_some() || self.palette.is_some();
         if is_covered || is_asking || ui.ctx().text_edit_focused() || self.leaves_keys_to_panel(ui) {
@@ -51,16 +51,16 @@ impl Editor {
         let letters =
             events.iter().filter_map(|event| if let Event::Text(text) = event { Some(text.as_str()) } else { None });
         let letters: String = letters.collect();
-        let nudge = |x, y| Deed::Nudge(Point { x, y });
-        let deed = |event: Event| match event {
-            Event::Text(_) if !letters.trim().is_empty() => Some(Deed::Add(letters.clone())),
-            Event::Copy => Some(Deed::Copy),
-            Event::Cut => Some(Deed::Cut),
-            Event::Paste(text) => Some(Deed::Paste(text)),
+        let nudge = |x, y| EditorCommand::Nudge(Point { x, y });
+        let request = |event: Event| match event {
+            Event::Text(_) if !letters.trim().is_empty() => Some(EditorCommand::Add(letters.clone())),
+            Event::Copy => Some(EditorCommand::Copy),
+            Event::Cut => Some(EditorCommand::Cut),
+            Event::Paste(text) => Some(EditorCommand::Paste(text)),
             Event::Key { key, pressed: true, modifiers, .. } => match key {
-                Key::A if modifiers.command => Some(Deed::SelectAll),
-                Key::Delete | Key::Backspace => Some(Deed::Delete),
-                Key::F2 => Some(Deed::Rename),
+                Key::A if modifiers.command => Some(EditorCommand::SelectAll),
+                Key::Delete | Key::Backspace => Some(EditorCommand::Delete),
+                Key::F2 => Some(EditorCommand::Rename),
                 Key::ArrowLeft => Some(nudge(-1, 0)),
                 Key::ArrowRight => Some(nudge(1, 0)),
                 Key::ArrowUp => Some(nudge(0, -1)),
@@ -69,15 +69,20 @@ impl Editor {
             },
             _ => None,
         };
-        events.into_iter().find_map(deed)
+        events.into_iter().find_map(request)
     }
 
-    pub(super) fn context_menu(&self, surface: &Surface, work: &Work, commands: &mut Vec<Command>) -> Option<Deed> {
+    pub(super) fn context_menu(
+        &self,
+        surface: &Surface,
+        editing: &EditContext,
+        commands: &mut Vec<Command>,
+    ) -> Option<EditorCommand> {
         let ((target, place), mut chosen) = (self.menu.as_ref()?, None);
         surface.response.context_menu(|ui| {
-            for (label, keys, deed) in offered(target, surface, work) {
+            for (label, keys, request) in offered(target, surface, editing) {
                 if ui.add(Button::new(label).shortcut_text(keys)).clicked() {
-                    chosen = Some(deed);
+                    chosen = Some(request);
                 }
             }
             match target {
@@ -101,13 +106,13 @@ impl Editor {
     /// `place` is where the pointer is, if that is on the sheet.
     pub(super) fn perform(
         &mut self,
-        deed: Deed,
+        request: EditorCommand,
         place: Option<Place>,
         surface: &Surface,
-        work: &Work,
+        editing: &EditContext,
         commands: &mut Vec<Command>,
     ) {
-        let Some(subject) = work.subject() else {
+        let Some(edited) = editing.edited_block() else {
             return self.refusal = Some(Refusal::DoesNotParse);
         };
         let (sheet, names) = (surface.sheet(), self.selection.statements().to_vec());
@@ -115,68 +120,80 @@ impl Editor {
         let place = place.unwrap_or_else(|| free_place(surface));
         let mut ask = |question, text: &str, place| self.prompt = Some(Prompt::new(question, text, place));
         let mut edit = |edit| commands.push(Command::Edit(edit));
-        match (deed, &self.selection) {
-            (Deed::Edit(it), _) => edit(it),
-            (Deed::Add(query), _) => self.palette = Some(Palette::new(subject, query, place)),
-            (Deed::Comment(position), _) => match position.and_then(|position| sheet.notes.get(position)) {
+        match (request, &self.selection) {
+            (EditorCommand::Edit(it), _) => edit(it),
+            (EditorCommand::Add(query), _) => self.palette = Some(Palette::new(edited, query, place)),
+            (EditorCommand::Comment(position), _) => match position.and_then(|position| sheet.notes.get(position)) {
                 Some(note) => ask(Question::Comment(position), &note.text, Place { at: note.at, ..place }),
                 None => ask(Question::Comment(None), "", place),
             },
-            (Deed::Feed(pin), _) => {
-                let written = subject.written(&pin).ok().flatten().filter(|written| !written.is_open());
-                ask(Question::Feed(pin), written.map_or("", |written| subject.text(written.span)), place);
+            (EditorCommand::Feed(pin), _) => {
+                let written = edited.written(&pin).ok().flatten().filter(|written| !written.is_open());
+                ask(Question::Feed(pin), written.map_or("", |written| edited.text(written.span)), place);
             }
-            (Deed::Rename, Selection::Statements(names)) if names.len() == 1 => {
+            (EditorCommand::Rename, Selection::Statements(names)) if names.len() == 1 => {
                 ask(Question::Rename(names[0].clone()), names[0].as_str(), beside.unwrap_or(place));
             }
-            (Deed::MakeMacro, _) => ask(Question::MacroName(names), "", beside.unwrap_or(place)),
-            (Deed::Nudge(by), _) => self.moved(surface, by).into_iter().for_each(edit),
-            (Deed::SelectAll, _) => {
-                self.selection =
-                    Selection::of(subject.block.statements.iter().map(|it| it.name.name.clone()).collect());
+            (EditorCommand::MakeMacro, _) => ask(Question::MacroName(names), "", beside.unwrap_or(place)),
+            (EditorCommand::Nudge(by), _) => {
+                if let Some(moved) = self.moved(surface, by) {
+                    edit(moved);
+                }
             }
-            (deed @ (Deed::Copy | Deed::Cut), Selection::Statements(_)) => {
-                surface.response.ctx.copy_text(subject.copy(&names));
-                matches!(deed, Deed::Cut).then(|| edit(Edit::Delete(names)));
+            (EditorCommand::SelectAll, _) => {
+                self.selection = Selection::of(edited.block.statements.iter().map(|it| it.name.name.clone()).collect());
             }
-            (Deed::Paste(text), _) => edit(Edit::Paste { text, at: place.at }),
-            (Deed::Delete, Selection::Statements(_)) => edit(Edit::Delete(names)),
-            (Deed::Delete, Selection::Wire(pin)) => edit(Edit::Feed { to: pin.clone(), text: String::new() }),
-            (Deed::Delete, Selection::Note(note)) => {
+            (request @ (EditorCommand::Copy | EditorCommand::Cut), Selection::Statements(_)) => {
+                surface.response.ctx.copy_text(edited.copy(&names));
+                if matches!(request, EditorCommand::Cut) {
+                    edit(Edit::Delete(names));
+                }
+            }
+            (EditorCommand::Paste(text), _) => edit(Edit::Paste { text, at: place.at }),
+            (EditorCommand::Delete, Selection::Statements(_)) => edit(Edit::Delete(names)),
+            (EditorCommand::Delete, Selection::Wire(pin)) => edit(Edit::Feed { to: pin.clone(), text: String::new() }),
+            (EditorCommand::Delete, Selection::Note(note)) => {
                 edit(Edit::Note { position: Some(*note), text: String::new(), at: place.at })
             }
-            (Deed::Delete, Selection::Widget(path)) if work.is_live() => {
+            (EditorCommand::Delete, Selection::Widget(path)) if editing.is_live() => {
                 commands.push(Command::EditPanel(Edit::DeleteWidget(path.clone())));
             }
-            (Deed::Rename | Deed::Copy | Deed::Cut | Deed::Delete, _) => {}
+            (EditorCommand::Rename | EditorCommand::Copy | EditorCommand::Cut | EditorCommand::Delete, _) => {}
         }
     }
 }
 
-fn offered(target: &Target, surface: &Surface, work: &Work) -> Vec<(&'static str, &'static str, Deed)> {
-    let delete = ("Delete", "Del", Deed::Delete);
+fn offered(
+    target: &Target,
+    surface: &Surface,
+    editing: &EditContext,
+) -> Vec<(&'static str, &'static str, EditorCommand)> {
+    let delete = ("Delete", "Del", EditorCommand::Delete);
     match target {
         Target::Paper => {
-            vec![("Add a block...", "", Deed::Add(String::new())), ("Add a comment...", "", Deed::Comment(None))]
+            vec![
+                ("Add a block...", "", EditorCommand::Add(String::new())),
+                ("Add a comment...", "", EditorCommand::Comment(None)),
+            ]
         }
-        Target::Note(note) => vec![("Change the text...", "", Deed::Comment(Some(*note))), delete],
+        Target::Note(note) => vec![("Change the text...", "", EditorCommand::Comment(Some(*note))), delete],
         Target::Wire(pin) | Target::Handle(Handle { pin, is_output: false, .. }) => vec![
-            ("Invert", "", Deed::Edit(Edit::Invert(pin.clone()))),
-            ("Type a value...", "", Deed::Feed(pin.clone())),
-            ("Disconnect", "Del", Deed::Delete),
+            ("Invert", "", EditorCommand::Edit(Edit::Invert(pin.clone()))),
+            ("Type a value...", "", EditorCommand::Feed(pin.clone())),
+            ("Disconnect", "Del", EditorCommand::Delete),
         ],
         Target::Part(part) | Target::Handle(Handle { part, .. }) => {
             let Some(name) = surface.sheet().parts.get(*part).map(|part| &part.owner) else { return Vec::new() };
-            let pins = work.subject().and_then(|subject| subject.pins(subject.block.statement(name)?));
-            let add_input = ("Add an input", "", Deed::Edit(Edit::AddInput(name.clone())));
-            let mut deeds = Vec::from_iter(pins.filter(|pins| pins.callee.is_extensible()).map(|_| add_input));
-            deeds.extend([
-                ("Rename...", "F2", Deed::Rename),
-                ("Copy", "Ctrl+C", Deed::Copy),
-                ("Cut", "Ctrl+X", Deed::Cut),
+            let pins = editing.edited_block().and_then(|edited| edited.pins(edited.block.statement(name)?));
+            let add_input = ("Add an input", "", EditorCommand::Edit(Edit::AddInput(name.clone())));
+            let mut requests = Vec::from_iter(pins.filter(|pins| pins.callee.is_extensible()).map(|_| add_input));
+            requests.extend([
+                ("Rename...", "F2", EditorCommand::Rename),
+                ("Copy", "Ctrl+C", EditorCommand::Copy),
+                ("Cut", "Ctrl+X", EditorCommand::Cut),
                 delete,
             ]);
-            deeds
+            requests
         }
     }
 }

@@ -18,14 +18,14 @@ pub struct View {
 }
 
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct EditedBlock<'a> {
     pub workspace: &'a Workspace,
     pub block: &'a Arc<Block>,
-    /// It gives types and sizes, and may be older than the text.
+    /// The block as it last compiled. It gives types and sizes, and may be older than the text.
     pub unit: &'a Unit,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> EditedBlock<'a> {
     pub fn text(self, span: Span) -> &'a str {
         self.workspace.sources.text(span)
     }
