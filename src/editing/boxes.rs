@@ -2,6 +2,7 @@
 
 use super::edited_block::typed_name;
 use super::patch::{Patch, indented, unindented};
+use super::wires::with_time_prefix;
 use super::{EditedBlock, Pin, Refusal};
 use crate::drawing::Point;
 use crate::fbd::Callee;
@@ -50,6 +51,12 @@ impl Field {
             Self::Value => value.as_ref().map_or(span.behind(), |value| value.span),
         }
     }
+}
+
+/// Reads `5 x 8` or `5, 8`.
+fn rows_and_columns(text: &str) -> Option<[u32; 2]> {
+    let (rows, columns) = text.split_once(['x', 'X', '×', ','])?;
+    Some([rows.trim().parse().ok()?, columns.trim().parse().ok()?])
 }
 
 impl Patch<'_> {
@@ -228,6 +235,7 @@ impl Patch<'_> {
     pub(super) fn set(&mut self, name: &Name, field: Field, text: &str) -> Result<(), Refusal> {
         let statement = self.edited.statement(name)?;
         let span = field.span(statement);
+        let text = &if field == Field::Value { with_time_prefix(text) } else { text.to_owned() }[..];
         match field {
             Field::Help if !self.starts_line(statement.span) => return Err(Refusal::SharesLine),
             Field::Help => {
@@ -245,6 +253,9 @@ impl Patch<'_> {
                 self.replace(span, if text.is_empty() { String::new() } else { format!("{text:3} ") });
             }
             Field::Repeats if text.is_empty() || text.starts_with('[') => self.replace(span, text),
+            Field::Repeats if let Some([rows, columns]) = rows_and_columns(text) => {
+                self.replace(span, format!("[r < {rows}][c < {columns}]"))
+            }
             Field::Repeats if text.contains("..") && !text.contains(" in ") => {
                 self.replace(span, format!("[n in {text}]"))
             }

@@ -1,5 +1,6 @@
 //! What can be added to a sheet.
 
+use super::search::rank;
 use super::{Edit, EditedBlock, Terminal};
 use crate::drawing::Point;
 use crate::formats::reference::{self, Entry};
@@ -17,9 +18,13 @@ enum Kind {
 }
 
 const DECLARATIONS: [(&str, Kind, &str); 4] = [
-    ("Command", Kind::Terminal(Terminal::Command), "A push button: TRUE for exactly one scan each time it is pressed."),
-    ("Input", Kind::Terminal(Terminal::Input), "A value from outside that holds, such as a switch or a setpoint."),
-    ("Output", Kind::Terminal(Terminal::Output), "A result, such as a lamp or a motor's contactor."),
+    ("Command", Kind::Terminal(Terminal::Command), "TRUE for exactly one scan each time its button is pressed."),
+    (
+        "Input",
+        Kind::Terminal(Terminal::Input),
+        "A value from outside that holds. Also called switch, push button, sensor, setpoint.",
+    ),
+    ("Output", Kind::Terminal(Terminal::Output), "A result. Also called lamp, coil, contactor."),
     ("Comment", Kind::Comment, "A few words on the sheet."),
 ];
 
@@ -42,11 +47,8 @@ pub fn offers(edited: EditedBlock) -> Vec<Offer> {
 impl Offer {
     /// Lower is better. None if it does not match at all.
     pub fn rank(&self, query: &str) -> Option<usize> {
-        let (query, name) = (query.trim().to_lowercase(), self.entry.name.to_lowercase());
-        let is_described =
-            || self.entry.help.to_lowercase().contains(&query) || self.entry.section.to_lowercase().contains(&query);
-        let matches = [name == query, name.starts_with(&query), name.contains(&query), is_described()];
-        matches.iter().position(|is_match| *is_match)
+        let Entry { name, help, section, .. } = &self.entry;
+        rank(query, name, self.entry.other_names(), &format!("{help} {section}"))
     }
 
     /// None for a comment, whose text has to be asked for first.

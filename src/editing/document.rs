@@ -4,9 +4,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::edited_block::capitalised;
 use super::patch::Patch;
 use super::{Draft, Edit, Refusal, View};
 use crate::compile::{self, Options, Program, library};
+use crate::drawing::Point;
 use crate::fbd::syntax::line_ending;
 use crate::formats::open;
 use crate::host::Host;
@@ -195,9 +197,42 @@ impl Document {
             }
         }
         let (_, trial) = best.ok_or(first_refusal.unwrap_or(Refusal::CannotBeWritten))?;
+        let places = edit.keeps_places(edited).then(|| Patch::new(edited).drawn_positions());
+        let made = self.accept(trial, false);
+        if let Some(trial) = places.and_then(|places| self.with_places(view, &places, &edit.touched(&made))) {
+            self.accept(trial, true);
+        }
+        Ok(made)
+    }
+
+    /// With `joins_last`, undo takes it back together with the step before.
+    fn accept(&mut self, mut trial: Trial, joins_last: bool) -> Vec<Name> {
         (self.sources, self.saved, self.draft) = (trial.sources, trial.saved, trial.draft);
+        if let Some(earlier) = self.done.pop_if(|_| joins_last) {
+            trial.undo.splices.extend(earlier.splices);
+            trial.undo.renames.extend(earlier.renames);
+        }
         self.record(&trial.step, trial.undo);
-        Ok(trial.made)
+        trial.made
+    }
+
+    /// None if the boxes are still where they were.
+    fn with_places(&self, view: &View, places: &[(Name, Point)], touched: &[Name]) -> Option<Trial> {
+        let view = self.draft.follow(view);
+        let mut patch = Patch::new(self.draft.edited_block(&view)?);
+        patch.keep_places(places, touched);
+        let trial = (!patch.replacements().is_empty()).then(|| self.try_out(patch))?;
+        trial.ok().filter(|trial| trial.draft.workspace.is_some())
+    }
+
+    /// A new diagram takes its name from the file that it is first saved as, unless some block has that name.
+    pub(super) fn name_after(&mut self, file: &Path) {
+        let view = View { unit: Self::empty_program(self.host).top.clone(), is_top: true };
+        if self.draft.edited_block(&view).is_some_and(|top| top.block.name.name == view.unit.name) {
+            let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+            let name = stem.split(['_', '-', ' ', '.']).map(capitalised).collect();
+            _ = self.apply(&view, &Edit::RenameBlock(name));
+        }
     }
 
     fn refuse_project(&self, file: &Source) -> Result<(), Refusal> {

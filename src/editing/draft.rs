@@ -9,7 +9,7 @@ use crate::fbd::{Top, Workspace};
 use crate::formats::open;
 use crate::host::Host;
 use crate::model::Origin;
-use crate::source::{Diagnostic, FileId, Report, Source, Sources};
+use crate::source::{Diagnostic, FileId, Report, Source, Sources, Span};
 
 pub struct Draft {
     /// None if the text does not parse.
@@ -48,14 +48,35 @@ impl Draft {
         self.outcome.as_ref().err().map_or(&[], |report| &report.diagnostics)
     }
 
+    /// The view as this draft compiles it, if it does.
+    pub(super) fn follow(&self, view: &View) -> View {
+        let unit = self.outcome.as_ref().ok().and_then(|program| match view.is_top {
+            true => Some(program.top.clone()),
+            false => program.top.macros().into_iter().find(|unit| unit.name == view.unit.name),
+        });
+        unit.map_or_else(|| view.clone(), |unit| View { unit, ..*view })
+    }
+
+    /// The span of each `?`.
+    pub fn open_pins(&self) -> Vec<Span> {
+        let mut spans: Vec<_> = self.errors().iter().filter(|it| self.is_open_pin(it)).map(|it| it.span).collect();
+        spans.dedup();
+        spans
+    }
+
+    /// Whether an error says no more than that a pin is still to be wired.
+    pub fn is_open_pin(&self, error: &Diagnostic) -> bool {
+        error.is_error() && self.workspace.is_some() && self.sources().text(error.span) == "?"
+    }
+
     /// Whether all that keeps it from running is pins with no wire.
     pub fn is_only_incomplete(&self) -> bool {
         self.outcome.is_err() && self.faults().next().is_none()
     }
 
-    fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
-        let is_open_pin = |error: &Diagnostic| self.workspace.is_some() && self.sources().text(error.span) == "?";
-        self.errors().iter().filter(move |error| error.is_error() && !is_open_pin(error))
+    /// The errors other than pins with no wire.
+    pub fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.errors().iter().filter(|error| error.is_error() && !self.is_open_pin(error))
     }
 
     pub fn edited_block<'a>(&'a self, view: &'a View) -> Option<EditedBlock<'a>> {

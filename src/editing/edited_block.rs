@@ -64,6 +64,11 @@ impl<'a> EditedBlock<'a> {
     }
 }
 
+pub(super) fn capitalised(words: &str) -> String {
+    let (first, rest) = words.split_at(words.ceil_char_boundary(1));
+    first.to_uppercase() + rest
+}
+
 /// A name as a user typed it. Any letters will do, since backticks can quote them.
 pub(super) fn typed_name(text: &str) -> Result<Name, Refusal> {
     match text.trim().trim_matches('`') {

@@ -11,14 +11,18 @@ mod draft;
 mod edited_block;
 mod extract;
 mod layout;
+mod neighbours;
 mod panel;
 mod patch;
 pub mod recovery;
 mod references;
 mod refusal;
 mod saving;
+mod search;
+mod steady;
 #[cfg(test)]
 mod tests;
+mod types;
 mod wires;
 
 pub use boxes::{Field, Terminal};
@@ -26,9 +30,11 @@ pub use catalogue::{Offer, offers};
 pub use document::Document;
 pub use draft::Draft;
 pub use edited_block::{EditedBlock, View};
+pub use neighbours::Edge;
 pub use panel::{WidgetPath, WidgetPlace, element_at, path_of, properties};
 pub use refusal::Refusal;
 pub use saving::SaveFault;
+pub use search::rank;
 
 use crate::drawing::Point;
 use crate::value::Name;
@@ -79,6 +85,23 @@ pub enum Edit {
         text: String,
     },
     Invert(Pin),
+    ToggleFeedback(Pin),
+    /// Has each box of an array read the element so many rows down and columns to the right of its own.
+    Neighbour {
+        to: Pin,
+        offset: [i32; 2],
+        edge: Edge,
+    },
+    /// Declares an enumeration, and gives a statement that type. The values have commas between them.
+    AddEnumeration {
+        name: String,
+        values: String,
+        statement: Name,
+    },
+    SetEnumeration {
+        name: Name,
+        values: String,
+    },
     AddInput(Name),
 
     Move {
@@ -128,7 +151,11 @@ impl Edit {
             Self::RenameBlock(to) => patch.rename_block(to)?,
             Self::Set { statement, field, text } => patch.set(statement, *field, text.trim())?,
             Self::MakeMacro { statements, name } => patch.make_macro(statements, name)?,
-            Self::Feed { to, text } => patch.feed(to, text.trim())?,
+            Self::Feed { to, text } => return wires::constants(edited, to, text.trim()),
+            Self::Neighbour { to, offset, edge } => return neighbours::from_neighbour(edited, to, *offset, *edge),
+            Self::ToggleFeedback(pin) => patch.toggle_feedback(pin)?,
+            Self::AddEnumeration { name, values, statement } => patch.add_enumeration(name, values, statement)?,
+            Self::SetEnumeration { name, values } => patch.set_enumeration(name, values)?,
             Self::Invert(pin) => patch.invert(pin)?,
             Self::AddInput(statement) => patch.add_input(statement)?,
             Self::Move { statements, by } => patch.move_by(statements, *by),
@@ -150,6 +177,9 @@ impl Edit {
             }
             Self::Rename { .. }
             | Self::RenameBlock(_)
+            | Self::ToggleFeedback(_)
+            | Self::Neighbour { .. }
+            | Self::SetEnumeration { .. }
             | Self::MakeMacro { .. }
             | Self::AddWidget { .. }
             | Self::SetProperties { .. } => Guard::Everything,

@@ -42,7 +42,7 @@ impl<'a> Patch<'a> {
         }
     }
 
-    fn file_text(&self, span: Span) -> &'a str {
+    pub fn file_text(&self, span: Span) -> &'a str {
         self.edited.workspace.sources.get(span.file).map_or("", |source| &source.text)
     }
 

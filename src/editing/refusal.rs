@@ -29,6 +29,10 @@ pub enum Refusal {
     #[error("there is a block called `{0}` already")]
     BlockNameTaken(String),
 
+    #[error("there is a type called `{0}` already")]
+    TypeNameTaken(Name),
+    #[error("an enumeration needs values, with commas between them")]
+    NoValues,
     #[error("there is no block called `{0}`")]
     NoSuchBlock(Name),
     #[error("there is no `{name}` in {block}")]

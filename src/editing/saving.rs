@@ -77,6 +77,9 @@ impl Document {
             return Err(SaveFault::WrongExtension(path.to_owned()));
         }
         self.find_files_again();
+        if self.file.is_none() {
+            self.name_after(path);
+        }
         self.import();
         if !self.main().language.is_diagram() {
             return Err(SaveFault::NotImported(self.main().name.clone()));

@@ -5,7 +5,7 @@ use super::{EditedBlock, Pin, Refusal};
 use crate::fbd::syntax::ast::{Expr, Statement};
 use crate::model::Role;
 use crate::source::Span;
-use crate::value::Name;
+use crate::value::{Duration, Name, quote};
 
 /// Each way to write a wire. One that would close a loop compiles only with `prev`.
 pub fn connections<'a>(edited: EditedBlock<'a>, from: &Pin, to: &Pin) -> Result<Vec<Patch<'a>>, Refusal> {
@@ -22,6 +22,26 @@ pub fn connections<'a>(edited: EditedBlock<'a>, from: &Pin, to: &Pin) -> Result<
         }
     }
     Ok(patches)
+}
+
+/// Each way to read what was typed for a pin. Words for a pin that takes a text need no quotes.
+pub fn constants<'a>(edited: EditedBlock<'a>, to: &Pin, typed: &str) -> Result<Vec<Patch<'a>>, Refusal> {
+    let as_text = (!typed.is_empty() && edited.takes_text(to)).then(|| quote(typed));
+    let patch = |text: String| {
+        let mut patch = Patch::new(edited);
+        patch.feed(to, &text).map(|()| patch)
+    };
+    [with_time_prefix(typed)].into_iter().chain(as_text).map(patch).collect()
+}
+
+/// Turns a time as people write it, such as `2s` or `1m 30s`, into a literal. Any other text stays as it is.
+pub fn with_time_prefix(typed: &str) -> String {
+    let is_bare = typed.trim_start_matches('-').starts_with(|letter: char| letter.is_ascii_digit());
+    if is_bare && typed.parse::<Duration>().is_ok() {
+        format!("T#{}", typed.replace(' ', ""))
+    } else {
+        typed.to_owned()
+    }
 }
 
 /// What could be meant of an array: the element with the reader's own indices, all of it, or its first element.

@@ -133,6 +133,12 @@ impl Entry {
         }
     }
 
+    /// Its everyday names, which the help gives in a sentence such as "Also called latch, seal-in."
+    pub fn other_names(&self) -> impl Iterator<Item = &str> {
+        let list = self.help.split_once("Also called ").and_then(|(_, rest)| rest.split('.').next());
+        list.into_iter().flat_map(|list| list.split(", "))
+    }
+
     /// The first sentence of the help.
     pub fn summary(&self) -> &str {
         self.help.split_inclusive(". ").next().unwrap_or_default().trim_end()

@@ -7,27 +7,41 @@ use crate::value::Scalar::{Lreal, Time};
 
 pub fn blocks() -> Vec<Primitive> {
     vec![
-        on_inputs("ADD", Op::Add, Class::Magnitude, "The sum. Integers wrap around.").numbered_inputs(
-            1,
-            T,
-            "A term, or an array of them.",
-        ),
+        on_inputs("ADD", Op::Add, Class::Magnitude, "The sum. Integers wrap around. Also called plus, +.")
+            .numbered_inputs(1, T, "A term, or an array of them."),
         on_inputs("SUB", Op::Sub, Class::Magnitude, "IN1 minus IN2. Integers wrap around.")
             .input("IN1", T, "The value.")
             .input("IN2", T, "What is taken from it."),
-        on_inputs("MUL", Op::Mul, Class::Number, "The product. Integers wrap around.").numbered_inputs(
-            1,
+        on_inputs(
+            "MUL",
+            Op::Mul,
+            Class::Number,
+            "The product. Integers wrap around. Also called multiply, times, gain, *.",
+        )
+        .numbered_inputs(1, T, "A factor, or an array of them."),
+        division("DIV", Op::Div, "IN1 divided by IN2; integers round towards 0. Also called divide, /."),
+        division("MOD", Op::Mod, "The remainder of IN1 divided by IN2. It has the sign of IN1. Also called modulo."),
+        on_inputs("NEG", Op::Neg, Class::Magnitude, "The value with the opposite sign. Also called negate.").input(
+            "IN",
             T,
-            "A factor, or an array of them.",
+            "The value.",
         ),
-        division("DIV", Op::Div, "IN1 divided by IN2; integers round towards 0."),
-        division("MOD", Op::Mod, "The remainder of IN1 divided by IN2. It has the sign of IN1."),
-        on_inputs("NEG", Op::Neg, Class::Magnitude, "The value with the opposite sign.").input("IN", T, "The value."),
-        on_inputs("ABS", Op::Abs, Class::Magnitude, "The value without its sign.").input("IN", T, "The value."),
-        on_inputs("EXPT", Op::Power, Class::Real, "IN1 to the power of IN2. With no finite result it is 0, and bad.")
-            .input("IN1", T, "The base.")
-            .input("IN2", T, "The exponent.")
-            .succeeds_if(kept_quality),
+        on_inputs(
+            "ABS",
+            Op::Abs,
+            Class::Magnitude,
+            "The value without its sign. Also called absolute value, magnitude.",
+        )
+        .input("IN", T, "The value."),
+        on_inputs(
+            "EXPT",
+            Op::Power,
+            Class::Real,
+            "IN1 to the power of IN2. With no finite result it is 0, and bad. Also called exponent.",
+        )
+        .input("IN1", T, "The base.")
+        .input("IN2", T, "The exponent.")
+        .succeeds_if(kept_quality),
         function("SQRT", Math::Sqrt, "The square root."),
         function("LN", Math::Ln, "The natural logarithm."),
         function("LOG", Math::Log, "The logarithm to base 10."),

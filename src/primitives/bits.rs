@@ -6,10 +6,18 @@ use crate::value::Scalar::Bool;
 
 pub fn blocks() -> Vec<Primitive> {
     vec![
-        shift("SHL", Shift::Left, "Shifts towards the high bits. N below 0, or of the width or more, gives 0."),
-        shift("SHR", Shift::Right, "Shifts towards the low bits. N below 0, or of the width or more, gives 0."),
-        shift("ROL", Shift::RotateLeft, "Rotates towards the high bits."),
-        shift("ROR", Shift::RotateRight, "Rotates towards the low bits."),
+        shift(
+            "SHL",
+            Shift::Left,
+            "Shifts towards the high bits. N below 0, or of the width or more, gives 0. Also called shift left.",
+        ),
+        shift(
+            "SHR",
+            Shift::Right,
+            "Shifts towards the low bits. N below 0, or of the width or more, gives 0. Also called shift right.",
+        ),
+        shift("ROL", Shift::RotateLeft, "Rotates towards the high bits. Also called rotate left."),
+        shift("ROR", Shift::RotateRight, "Rotates towards the low bits. Also called rotate right."),
         Primitive::new("PACK", "Packs BOOLs into a word. A TRUE that does not fit makes the word bad.")
             .on(Class::Bits)
             .numbered_inputs(0, Bool, "The bit with this number, or an array of bits.")

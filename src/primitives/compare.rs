@@ -5,22 +5,31 @@ use crate::value::Scalar::Bool;
 
 pub fn blocks() -> Vec<Primitive> {
     vec![
-        pair("EQ", "Whether two values are equal. Arrays, structures and strings are compared whole.").computes(
-            |b, inputs| {
-                let same = leaf_by_leaf(b, inputs.signals, Comparison::Equal);
-                [b.and(&same)]
-            },
+        pair(
+            "EQ",
+            "Whether two values are equal. Arrays, structures and strings are compared whole. Also called equals, =.",
+        )
+        .computes(|b, inputs| {
+            let same = leaf_by_leaf(b, inputs.signals, Comparison::Equal);
+            [b.and(&same)]
+        }),
+        pair(
+            "NE",
+            "Whether two values differ. Arrays, structures and strings are compared whole. Also called not equal, <>.",
+        )
+        .computes(|b, inputs| {
+            let different = leaf_by_leaf(b, inputs.signals, Comparison::Unequal);
+            [b.or(&different)]
+        }),
+        order("LT", "Whether IN1 is less than IN2. Also called less than, below, <.", Comparison::Less, [0, 1]),
+        order("LE", "Whether IN1 is at most IN2. Also called less or equal, <=.", Comparison::AtMost, [0, 1]),
+        order(
+            "GT",
+            "Whether IN1 is greater than IN2. Also called greater than, above, comparator, >.",
+            Comparison::Less,
+            [1, 0],
         ),
-        pair("NE", "Whether two values differ. Arrays, structures and strings are compared whole.").computes(
-            |b, inputs| {
-                let different = leaf_by_leaf(b, inputs.signals, Comparison::Unequal);
-                [b.or(&different)]
-            },
-        ),
-        order("LT", "Whether IN1 is less than IN2.", Comparison::Less, [0, 1]),
-        order("LE", "Whether IN1 is at most IN2.", Comparison::AtMost, [0, 1]),
-        order("GT", "Whether IN1 is greater than IN2.", Comparison::Less, [1, 0]),
-        order("GE", "Whether IN1 is at least IN2.", Comparison::AtMost, [1, 0]),
+        order("GE", "Whether IN1 is at least IN2. Also called greater or equal, >=.", Comparison::AtMost, [1, 0]),
     ]
 }
 

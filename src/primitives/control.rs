@@ -10,7 +10,7 @@ const FAR: i128 = 10_i128.pow(38);
 
 pub fn blocks() -> Vec<Primitive> {
     vec![
-        Primitive::new("INTEGRATOR", "Adds IN times the period, in seconds, in each scan. It starts at X0.")
+        Primitive::new("INTEGRATOR", "Adds IN times the period, in seconds, in each scan. It starts at X0. Also called totaliser, totalizer, accumulator.")
             .on(Class::Real)
             .input("IN", T, "The rate of change, for each second.")
             .optional("R", Bool, "Holds the output at X0.")

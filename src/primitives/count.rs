@@ -5,7 +5,7 @@ use crate::value::Scalar::Bool;
 
 pub fn blocks() -> Vec<Primitive> {
     vec![
-        Primitive::new("CTU", "Counts up. It goes on past PV, and stops at the greatest value of its type.")
+        Primitive::new("CTU", "Counts up. It goes on past PV, and stops at the greatest value of its type. Also called up counter.")
             .on(Class::Integer)
             .input("CU", Bool, "A rising edge adds 1.")
             .optional("R", Bool, "Resets the count to 0.")
@@ -17,7 +17,7 @@ pub fn blocks() -> Vec<Primitive> {
                 let [has_arrived, _, count] = counter(b, [up, Wire::FALSE, reset, Wire::FALSE, preset]);
                 [has_arrived, count]
             }),
-        Primitive::new("CTD", "Counts down. It goes on past 0, and stops at the least value of its type.")
+        Primitive::new("CTD", "Counts down. It goes on past 0, and stops at the least value of its type. Also called down counter.")
             .on(Class::Integer)
             .input("CD", Bool, "A rising edge takes 1 away.")
             .optional("LD", Bool, "Loads PV.")
@@ -29,7 +29,7 @@ pub fn blocks() -> Vec<Primitive> {
                 let [_, is_empty, count] = counter(b, [Wire::FALSE, down, Wire::FALSE, load, preset]);
                 [is_empty, count]
             }),
-        Primitive::new("CTUD", "Counts up and down, within the range of its type. Both edges in one scan cancel.")
+        Primitive::new("CTUD", "Counts up and down, within the range of its type. Both edges in one scan cancel. Also called up-down counter.")
             .on(Class::Integer)
             .optional("CU", Bool, "A rising edge adds 1.")
             .optional("CD", Bool, "A rising edge takes 1 away.")

@@ -6,19 +6,19 @@ use crate::value::Scalar::{Bool, Int};
 
 pub fn blocks() -> Vec<Primitive> {
     vec![
-        gate("AND", Op::And, "TRUE while every input is TRUE. On bit strings it works bit by bit."),
-        gate("OR", Op::Or, "TRUE while any input is TRUE. On bit strings it works bit by bit."),
-        gate("XOR", Op::Xor, "TRUE while an odd number of inputs is TRUE. On bit strings it works bit by bit."),
-        Primitive::new("NOT", "Inverts its input. `not` before a wire does the same without a box.")
+        gate("AND", Op::And, "TRUE while every input is TRUE. On bit strings it works bit by bit. Also called and gate, series contacts, all of."),
+        gate("OR", Op::Or, "TRUE while any input is TRUE. On bit strings it works bit by bit. Also called or gate, parallel contacts, any of."),
+        gate("XOR", Op::Xor, "TRUE while an odd number of inputs is TRUE. On bit strings it works bit by bit. Also called exclusive or, two-way switch."),
+        Primitive::new("NOT", "Inverts its input. `not` before a wire does the same without a box. Also called inverter, normally closed contact.")
             .on(Class::Logical)
             .input("IN", T, "The value to invert.")
             .output("OUT", T, "Its inverse.")
             .computes(|b, inputs| [b.op(Op::Not, &inputs.all())]),
-        Primitive::new("MOVE", "Passes its input on. With EN it copies a value only in chosen scans.")
+        Primitive::new("MOVE", "Passes its input on. With EN it copies a value only in chosen scans. Also called assign, copy.")
             .input("IN", T, "The value.")
             .output("OUT", T, "The same value.")
             .computes(|_, inputs| inputs.signals[0].wires.clone()),
-        Primitive::new("COUNT_TRUE", "Adds up BOOLs, as for a vote.")
+        Primitive::new("COUNT_TRUE", "Adds up BOOLs, as for a vote. Also called voter, majority, two out of three.")
             .numbered_inputs(1, Bool, "A BOOL, or an array of them.")
             .output("OUT", Int, "How many are TRUE.")
             .computes(|b, inputs| {

@@ -24,7 +24,7 @@ pub fn blocks() -> Vec<Primitive> {
             }),
         Primitive::new("SUBSTITUTE", "Puts a safe value in the place of a bad one.")
             .input("IN", T, "The value.")
-            .input("SUB", T, "What to use while IN is bad.")
+            .input("SUB", T, "What to use while IN is bad. Also called subtract, difference, -.")
             .output("OUT", T, "IN or SUB.")
             .computes(|b, inputs| {
                 let is_bad = any_bad(b, &inputs.signals[0].wires);

@@ -5,9 +5,21 @@ use crate::value::Scalar::{Bool, Time};
 
 pub fn blocks() -> Vec<Primitive> {
     vec![
-        timer("TON", "On-delay: Q turns TRUE once IN has been TRUE for PT, and FALSE with IN.", on_delay),
-        timer("TOF", "Off-delay: Q turns TRUE with IN, and FALSE once IN has been FALSE for PT.", off_delay),
-        timer("TP", "Pulse: a rising edge of IN makes Q TRUE for PT. Edges during the pulse are ignored.", pulse),
+        timer(
+            "TON",
+            "On-delay: Q turns TRUE once IN has been TRUE for PT, and FALSE with IN. Also called on-delay timer, delay on make, debounce.",
+            on_delay,
+        ),
+        timer(
+            "TOF",
+            "Off-delay: Q turns TRUE with IN, and FALSE once IN has been FALSE for PT. Also called off-delay timer, delay on break, run-on timer.",
+            off_delay,
+        ),
+        timer(
+            "TP",
+            "Pulse: a rising edge of IN makes Q TRUE for PT. Edges during the pulse are ignored. Also called pulse timer, monostable, wiping relay.",
+            pulse,
+        ),
         Primitive::new("CLOCK", "The simulated time since the start. Each scan adds the period.")
             .output("OUT", Time, "The time in this scan.")
             .computes(|b, _| [b.system(System::Clock)]),

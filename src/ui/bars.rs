@@ -166,7 +166,10 @@ impl<'a> Status<'a> {
 
     /// Whether the panel alone would mislead.
     pub fn needs_attention(&self) -> bool {
-        !self.workbench.runner.is_running() || self.problem.is_some() || !self.workbench.engine().overrides().is_empty()
+        !self.workbench.runner.is_running()
+            || self.problem.is_some()
+            || !self.workbench.document().draft().open_pins().is_empty()
+            || !self.workbench.engine().overrides().is_empty()
     }
 
     pub fn show(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
@@ -178,6 +181,11 @@ impl<'a> Status<'a> {
                 if workbench.runner.is_running() { palette.faint_text } else { palette.caution },
                 self.state(),
             );
+            match workbench.document().draft().open_pins().len() {
+                0 => {}
+                1 => _ = ui.colored_label(palette.caution, "1 pin needs a wire"),
+                count => _ = ui.colored_label(palette.caution, format!("{count} pins need a wire")),
+            }
             if workbench.session().is_rewound() {
                 button(ui, "Return to the present", Command::ReturnToPresent);
                 button(ui, "Go on from here", Command::RunOrPause);

@@ -61,7 +61,13 @@ impl Workbench {
     pub(super) fn follow_document(&mut self) -> bool {
         let compiled = self.document.take_program();
         let has_changed = compiled.is_some_and(|(program, renames)| self.runner.follow(program, renames));
-        (self.problem, self.refused) = (self.document.draft().outcome.as_ref().err().cloned(), None);
+        let draft = self.document.draft();
+        // Pins that are still to be wired are no fault. The status bar counts them.
+        let mut problem = draft.outcome.as_ref().err().filter(|_| !draft.is_only_incomplete()).cloned();
+        if let Some(report) = &mut problem {
+            report.diagnostics.retain(|error| !draft.is_open_pin(error));
+        }
+        (self.problem, self.refused) = (problem, None);
         self.watch_files();
         self.updates.push(Update::DocumentChanged);
         has_changed

@@ -26,7 +26,7 @@ use crate::editing::{Draft, View};
 use crate::fbd::Workspace;
 
 use crate::simulator::BreakOn;
-use crate::source::{Diagnostic, SignalPath};
+use crate::source::{Diagnostic, SignalPath, Span};
 use crate::ui::command::Command;
 use crate::value::{Name, NameMap};
 use camera::Camera;
@@ -103,6 +103,8 @@ struct Page {
     /// What the sheet was made from.
     workspace: Arc<Workspace>,
     faults: Vec<Diagnostic>,
+    /// The span of each pin that is still to be wired, which is no fault.
+    open_pins: Vec<Span>,
     path: SignalPath,
     sheet: Arc<Sheet>,
     taps: Taps,
@@ -201,7 +203,8 @@ impl Canvas {
             taps: Taps::new(program, instance, view.instance, &sheet, picks),
             program: program.clone(),
             workspace: workspace.clone(),
-            faults: broken.iter().flat_map(|draft| draft.errors()).filter(|it| it.is_error()).cloned().collect(),
+            faults: broken.iter().flat_map(|draft| draft.faults()).cloned().collect(),
+            open_pins: broken.iter().flat_map(|draft| draft.open_pins()).collect(),
             path: view.instance.to_owned(),
             sheet,
             glow: Glow::default(),

@@ -231,8 +231,13 @@ impl Scene<'_> {
         }
     }
 
-    /// Marks each pin that is at fault or, if none is, the box.
+    /// Marks each pin that is at fault or, if none is, the box. A pin that is still to be wired gets a question mark.
     fn faults(&self, number: usize, part: &Part) {
+        for (pin, inlet) in part.inputs.iter().enumerate() {
+            if inlet.span.is_some_and(|span| self.page.open_pins.iter().any(|open| span.contains(*open))) {
+                self.badge(part.input_point(pin).spot(-0.8, 0.0), "?", self.pen.palette.selection);
+            }
+        }
         for fault in self.page.faults_in(number) {
             let pin = part.inputs.iter().position(|inlet| inlet.span.is_some_and(|span| span.contains(fault.span)));
             let at = pin.map_or(part.frame()[0], |pin| part.input_point(pin).spot(-0.8, 0.0));

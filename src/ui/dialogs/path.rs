@@ -1,21 +1,37 @@
-//! A field for a file's path, with the system's file dialog beside it.
+//! A field for a file's path, with the desktop's file chooser beside it.
 
-use std::path::{PathBuf, is_separator};
+use std::path::{Path, PathBuf, is_separator};
 
 use eframe::egui::text::{CCursor, CCursorRange};
-use eframe::egui::{Button, Key, TextEdit, Ui};
+use eframe::egui::{Button, Key, ScrollArea, TextEdit, Ui};
 use rfd::FileDialog;
 
-use crate::host::{Desktop, Job, JobFailure};
+use crate::host::{Desktop, Host, Job, JobFailure};
 use crate::ui::waking::repainter;
 
-/// The path can be typed because some desktops have no file dialog to offer.
+const LIST_HEIGHT: f32 = 150.0;
+
+/// Some desktops have no file chooser, so the path can also be typed, or picked from a list.
 #[derive(Default)]
 pub struct PathField {
     pub text: String,
     browsing: Job<Option<PathBuf>>,
     failure: Option<JobFailure>,
+    listing: Option<Listing>,
     has_been_shown: bool,
+}
+
+/// What is in one folder, with the folders first.
+struct Listing {
+    folder: PathBuf,
+    entries: std::io::Result<Vec<Entry>>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    is_file: bool,
+    label: String,
+    path: PathBuf,
 }
 
 impl PathField {
@@ -37,8 +53,7 @@ impl PathField {
             if !std::mem::replace(&mut self.has_been_shown, true) {
                 field.request_focus();
                 // Typing replaces the name that is offered, and keeps its folder.
-                let folder = self.text.trim_end_matches(|letter| !is_separator(letter));
-                let [start, end] = [folder, &self.text].map(|text| CCursor::new(text.chars().count()));
+                let [start, end] = [self.typed_folder(), &self.text].map(|text| CCursor::new(text.chars().count()));
                 output.state.cursor.set_char_range(Some(CCursorRange::two(start, end)));
                 output.state.store(ui.ctx(), field.id);
             }
@@ -51,12 +66,68 @@ impl PathField {
         });
         match self.browsing.finished() {
             Some(Ok(Some(path))) => return Some(path),
-            Some(ended) => self.failure = ended.err(),
+            // A chooser that is missing answers just as one that was cancelled does.
+            Some(ended) => (self.failure, self.listing) = (ended.err(), Some(Listing::of(self.typed_folder()))),
             None => {}
         }
         if let Some(failure) = &self.failure {
             ui.colored_label(ui.visuals().error_fg_color, failure.to_string());
         }
+        self.show_listing(ui);
         row.inner.then(|| self.text.trim().into())
+    }
+
+    fn typed_folder(&self) -> &str {
+        self.text.trim_end_matches(|letter| !is_separator(letter))
+    }
+
+    fn show_listing(&mut self, ui: &mut Ui) {
+        let Some(listing) = &self.listing else { return };
+        ui.weak(format!("The desktop's chooser gave no file. Pick one in {}:", listing.folder.display()));
+        let Some(Entry { is_file, path, .. }) = listing.show(ui, Path::new(&self.text)) else { return };
+        if *is_file {
+            self.text = path.display().to_string();
+        } else {
+            // The name that is being saved under goes along to the new folder.
+            self.text = path.join(&self.text[self.typed_folder().len()..]).display().to_string();
+            self.listing = Some(Listing::of(path));
+        }
+    }
+}
+
+impl Listing {
+    fn of(folder: impl AsRef<Path>) -> Self {
+        let host: &dyn Host = &Desktop;
+        let folder = host.absolute(folder.as_ref());
+        let entry = |path: PathBuf| {
+            let (name, is_file) = (path.file_name()?.to_string_lossy().into_owned(), !host.is_folder(&path));
+            let label = if is_file { name } else { name + "/" };
+            Some(Entry { is_file, label, path }).filter(|entry| !entry.label.starts_with('.'))
+        };
+        let entries = host.list(&folder).map(|paths| {
+            let mut entries: Vec<_> = paths.into_iter().filter_map(entry).collect();
+            entries.sort();
+            let up = folder.parent().map(|up| Entry { is_file: false, label: "../".into(), path: up.to_owned() });
+            up.into_iter().chain(entries).collect()
+        });
+        Self { folder, entries }
+    }
+
+    /// Gives the entry that is clicked.
+    fn show(&self, ui: &mut Ui, selected: &Path) -> Option<&Entry> {
+        let entries = self.entries.as_ref().inspect_err(|cause| {
+            ui.colored_label(ui.visuals().error_fg_color, format!("It cannot be listed: {cause}"));
+        });
+        let (entries, mut clicked) = (entries.ok()?, None);
+        let list =
+            ScrollArea::vertical().id_salt(&self.folder).max_height(LIST_HEIGHT).min_scrolled_height(LIST_HEIGHT);
+        list.auto_shrink(false).show_rows(ui, ui.spacing().interact_size.y, entries.len(), |ui, rows| {
+            for entry in &entries[rows] {
+                if ui.selectable_label(entry.is_file && entry.path == selected, &entry.label).clicked() {
+                    clicked = Some(entry);
+                }
+            }
+        });
+        clicked
     }
 }

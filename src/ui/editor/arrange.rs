@@ -43,8 +43,9 @@ impl Arranger {
         self.area.is_some_and(|area| area.contains(pos))
     }
 
-    pub fn hide(&mut self) {
-        self.area = None;
+    /// Notes where the panel would be, while the source is shown in its place.
+    pub fn cover(&mut self, area: Rect) {
+        self.area = Some(area);
     }
 
     /// The topmost widget at `pos` that the panel itself declares. A part of a faceplate counts as the faceplate.

@@ -6,7 +6,7 @@ use super::gestures::place_at;
 use super::handles::{Handle, Target, snapped};
 use super::palette::Palette;
 use super::prompt::{Prompt, Question};
-use super::{EditContext, Editor, Pane, Place, Selection};
+use super::{EditContext, Editor, Pane, Place, Selection, pin_menu};
 use crate::drawing::{Area, Point};
 use crate::editing::{Edit, Pin, Refusal};
 use crate::ui::canvas::Surface;
@@ -86,6 +86,11 @@ impl Editor {
                 }
             }
             match target {
+                Target::Wire(pin) | Target::Handle(Handle { pin, is_output: false, .. }) => {
+                    if let Some(edit) = editing.edited_block().and_then(|edited| pin_menu::show(ui, edited, pin)) {
+                        chosen = Some(EditorCommand::Edit(edit));
+                    }
+                }
                 Target::Paper if ui.add(Button::new("Paste").shortcut_text("Ctrl+V")).clicked() => {
                     ui.ctx().send_viewport_cmd(ViewportCommand::RequestPaste);
                 }

@@ -7,7 +7,7 @@ use eframe::egui::{
 
 use super::commands::EditorCommand;
 use super::handles::{Handle, Target, end_for, handles, input_written_at, note_frame, snapped, target_at};
-use super::{EditContext, Editor, Place, Selection};
+use super::{EditContext, Editor, Pane, Place, Selection};
 use crate::drawing::{PartKind, Point};
 use crate::editing::Refusal;
 use crate::editing::{Edit, Pin};
@@ -116,6 +116,9 @@ impl Editor {
         }
         let Some(drag) = self.drag.take() else { return };
         let signal = signal_held(surface, &drag.held).filter(|_| self.arranger.holds(pos));
+        if signal.is_some() && self.pane == Pane::Source {
+            self.pane = Pane::Operate;
+        }
         match (response.dragged(), signal) {
             (true, Some(path)) => hint_at_pointer(ui, pos, &format!("Add a widget for {path}")),
             (true, None) => self.preview(surface, &drag, pos),
@@ -220,8 +223,10 @@ impl Editor {
             let font = TextStyle::Body.resolve(ui.style());
             pen.painter.text(rect.center(), Align2::CENTER_CENTER, advice, font, pen.palette.faint);
         }
-        if let Some(refusal) = &self.refusal {
-            let area = Area::new(Id::unique("refusal")).interactable(false).pivot(Align2::CENTER_BOTTOM);
+        // A prompt shows the refusal of its own text.
+        if let Some(refusal) = self.refusal.as_ref().filter(|_| self.prompt.is_none()) {
+            let area =
+                Area::new(Id::unique("refusal")).order(Order::Tooltip).interactable(false).pivot(Align2::CENTER_BOTTOM);
             area.fixed_pos(rect.center_bottom() - vec2(0.0, 8.0)).show(ui.ctx(), |ui| {
                 Frame::popup(ui.style()).stroke((1.0, Palette::of(ui).fault)).show(ui, |ui| {
                     ui.set_max_width(rect.width() - 40.0);

@@ -4,9 +4,12 @@ mod arrange;
 mod commands;
 mod gestures;
 mod handles;
+mod indent;
 mod palette;
+mod pin_menu;
 mod prompt;
 mod properties;
+mod search;
 mod source;
 
 use eframe::egui::{Align, Button, Context, Label, Layout, Pos2, RichText, Ui};
@@ -179,6 +182,9 @@ impl Editor {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let (state, colour) = match editing.is_live() {
                     true => ("Changes are live", Palette::of(ui).faint_text),
+                    false if document.draft().is_only_incomplete() => {
+                        ("Incomplete: wire each ? to run it", Palette::of(ui).faint_text)
+                    }
                     false => ("Incomplete: the last good version runs", Palette::of(ui).caution),
                 };
                 ui.add(Label::new(RichText::new(state).color(colour)).truncate());

@@ -2,13 +2,16 @@
 
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::text_edit::TextEditState;
-use eframe::egui::{Context, Id, Key, Popup, PopupCloseBehavior, Rect, TextEdit, Ui};
+use eframe::egui::{Context, Id, Key, Label, Popup, PopupCloseBehavior, Rect, RichText, TextEdit, Ui};
 
 use super::{Editor, Place};
-use crate::editing::{Edit, Pin};
+use crate::editing::{Edit, Pin, Refusal};
 use crate::ui::command::Command;
+use crate::ui::theme::Palette;
 use crate::ui::typing::is_pressed_outside;
 use crate::value::Name;
+
+const REFUSAL_WIDTH: f32 = 360.0;
 
 pub enum Question {
     Rename(Name),
@@ -79,7 +82,7 @@ impl Prompt {
         is_finished.then(|| self.submit())
     }
 
-    fn show(&mut self, ui: &mut Ui) -> Option<Edit> {
+    fn show(&mut self, ui: &mut Ui, refusal: Option<&Refusal>) -> Option<Edit> {
         let label = match self.question {
             Question::Rename(_) => "New name",
             Question::Feed(_) => "A constant, a signal or an expression",
@@ -88,6 +91,10 @@ impl Prompt {
         };
         ui.weak(format!("{label}:"));
         let is_entered = self.line.show(ui, label);
+        if let Some(refusal) = refusal {
+            ui.set_max_width(REFUSAL_WIDTH);
+            ui.add(Label::new(RichText::new(format!("Not done: {refusal}")).color(Palette::of(ui).fault)).wrap());
+        }
         self.area = ui.min_rect();
         is_entered.then(|| self.submit())
     }
@@ -112,7 +119,8 @@ impl Editor {
         };
         let mut is_open = true;
         if let Some(prompt) = &mut self.prompt {
-            let shown = popup("prompt", prompt.place).open_bool(&mut is_open).show(|ui| prompt.show(ui));
+            let shown =
+                popup("prompt", prompt.place).open_bool(&mut is_open).show(|ui| prompt.show(ui, self.refusal.as_ref()));
             commands.extend(shown.and_then(|shown| shown.inner).map(Command::Edit));
             is_open |= prompt.outlasts_click && !ui.input(|input| input.key_pressed(Key::Escape));
         } else if let Some(palette) = &mut self.palette {

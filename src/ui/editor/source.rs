@@ -6,10 +6,11 @@ use std::ops::Range;
 use eframe::egui::text::{CCursor, CCursorRange, LayoutJob};
 use eframe::egui::text_edit::{TextEditOutput, TextEditState};
 use eframe::egui::{
-    Align, Align2, Color32, Event, Frame, Id, Key, Margin, Rect, ScrollArea, Stroke, TextBuffer, TextEdit, TextFormat,
-    TextStyle, Ui, pos2,
+    Align, Align2, Color32, Frame, Id, Margin, Rect, ScrollArea, Stroke, TextBuffer, TextEdit, TextFormat, TextStyle,
+    Ui, pos2,
 };
 
+use super::indent::indent;
 use super::{EditContext, Editor, Selection};
 use crate::editing::{element_at, path_of};
 use crate::fbd::syntax::{Highlight, highlights};
@@ -31,15 +32,11 @@ pub struct SourceView {
 }
 
 impl SourceView {
-    /// Has Enter type the indent of the line that it ends.
     fn keep_indent(&self, ui: &Ui, text: &str) {
-        let is_enter = |event: &Event| matches!(event, Event::Key { key: Key::Enter, pressed: true, .. });
-        let enter = ui.input(|input| input.events.iter().position(is_enter));
-        let Some((cursor, enter)) = self.cursor.zip(enter) else { return };
-        let before: String = text.chars().take(cursor.index.0).collect();
-        let line = before.rsplit('\n').next().unwrap_or_default();
-        let indent = Event::Text(line[..line.len() - line.trim_start().len()].to_owned());
-        ui.input_mut(|input| input.events.insert(enter + 1, indent));
+        if let Some(cursor) = self.cursor {
+            let before: String = text.chars().take(cursor.index.0).collect();
+            ui.input_mut(|input| indent(&mut input.events, before.rsplit('\n').next().unwrap_or_default()));
+        }
     }
 
     /// After an undo the cursor belongs at the end of what has changed.
@@ -73,7 +70,7 @@ impl EditContext<'_> {
 
 impl Editor {
     pub fn source(&mut self, ui: &mut Ui, editing: &EditContext, commands: &mut Vec<Command>) {
-        self.arranger.hide();
+        self.arranger.cover(ui.available_rect_before_wrap());
         let (source, palette) = (editing.source(), Palette::of(ui));
         let stored = editing.document.text_of(source);
         let mut text = stored.replace("\r\n", "\n");
@@ -82,7 +79,7 @@ impl Editor {
             let shown = |offset: u32| offset as usize - stored[..offset as usize].matches("\r\n").count();
             (span.file == editing.file() && !editing.document.is_stale()).then(|| shown(span.start)..shown(span.end))
         };
-        let errors = editing.document.draft().errors().iter().filter(|error| error.is_error());
+        let errors = editing.document.draft().faults();
         let errors: Vec<_> = errors.filter_map(|error| Some((range(error.span)?, error))).collect();
         let selected: Vec<_> = self.selected_spans(editing).into_iter().filter_map(range).collect();
 
