@@ -83,7 +83,7 @@ impl Patch<'_> {
         Ok(())
     }
 
-    fn add_use(&mut self, library: &str) {
+    pub(super) fn add_use(&mut self, library: &str) {
         let tree = self.edited.workspace.tree(self.edited.block.span.file);
         let line = format!("use {}", quote(library));
         match tree.uses.last() {

@@ -198,7 +198,7 @@ impl Document {
         }
         let (_, trial) = best.ok_or(first_refusal.unwrap_or(Refusal::CannotBeWritten))?;
         let places = edit.keeps_places(edited).then(|| Patch::new(edited).drawn_positions());
-        let made = self.accept(trial, false);
+        let made = self.accept(trial, matches!(edit, Edit::GrowCanvas { .. }));
         if let Some(trial) = places.and_then(|places| self.with_places(view, &places, &edit.touched(&made))) {
             self.accept(trial, true);
         }

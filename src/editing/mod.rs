@@ -31,7 +31,10 @@ pub use document::Document;
 pub use draft::Draft;
 pub use edited_block::{EditedBlock, View};
 pub use neighbours::Edge;
-pub use panel::{WidgetPath, WidgetPlace, element_at, path_of, properties};
+pub use panel::{
+    NewWidget, PictureSource, PictureUse, Setting, Signal, SymbolName, WidgetOffer, WidgetPath, WidgetPlace, is_widget,
+    widget_offers,
+};
 pub use refusal::Refusal;
 pub use saving::SaveFault;
 pub use search::rank;
@@ -119,8 +122,24 @@ pub enum Edit {
     /// Declares the panel that was made from the inputs and outputs, so that it can be changed.
     WritePanel,
     AddWidget {
-        text: String,
+        new: NewWidget,
         place: WidgetPlace,
+    },
+    ReplaceWidget {
+        widget: WidgetPath,
+        new: NewWidget,
+    },
+    SwapWidgets(WidgetPath, WidgetPath),
+    ShowPicture {
+        source: PictureSource,
+        used: PictureUse,
+    },
+    /// Takes the picture at a position out of those that an `image` chooses among.
+    RemovePicture(WidgetPath, usize),
+    /// Enlarges a canvas for the widget that the last edit placed. Undo takes both back together.
+    GrowCanvas {
+        canvas: WidgetPath,
+        values: Vec<(String, String)>,
     },
     /// A property with no text is removed.
     SetProperties {
@@ -162,7 +181,12 @@ impl Edit {
             Self::Tidy => patch.tidy(),
             Self::Note { position, text, at } => patch.note(*position, text.trim(), *at),
             Self::WritePanel => patch.write_panel(None),
-            Self::AddWidget { text, place } => patch.add_widget(text, place)?,
+            Self::AddWidget { new, place } => patch.add_widget(new, place)?,
+            Self::ReplaceWidget { widget, new } => patch.replace_widget(widget, new)?,
+            Self::SwapWidgets(one, other) => patch.swap_widgets(one, other)?,
+            Self::ShowPicture { source, used } => patch.show_picture(source, used)?,
+            Self::RemovePicture(widget, position) => patch.remove_picture(widget, *position)?,
+            Self::GrowCanvas { canvas, values } => patch.set_properties(canvas, values)?,
             Self::SetProperties { widget, values } => patch.set_properties(widget, values)?,
             Self::DeleteWidget(widget) => patch.delete_widget(widget)?,
         }
@@ -182,6 +206,9 @@ impl Edit {
             | Self::SetEnumeration { .. }
             | Self::MakeMacro { .. }
             | Self::AddWidget { .. }
+            | Self::ReplaceWidget { .. }
+            | Self::ShowPicture { .. }
+            | Self::RemovePicture(..)
             | Self::SetProperties { .. } => Guard::Everything,
             _ => Guard::Syntax,
         }

@@ -1,5 +1,6 @@
 //! Why an edit cannot be made, in words for the user.
 
+use crate::fbd::RefusedImage;
 use crate::source::Diagnostic;
 use crate::value::Name;
 
@@ -42,14 +43,20 @@ pub enum Refusal {
     #[error("{widget} has no `{property}`")]
     NoSuchProperty { widget: Name, property: String },
 
-    #[error("the widget has gone")]
-    WidgetGone,
+    #[error("it holds other widgets, which a picture cannot; select one of those")]
+    HoldsWidgets,
+    #[error("a {0} goes into a {1}; select one first")]
+    NeedsContainer(String, &'static str),
+    #[error("there is no picture called {0}")]
+    NoSuchPicture(Name),
+    #[error(transparent)]
+    Picture(RefusedImage),
     #[error("its `{0}` is computed, so change that under Properties")]
     ComputedProperty(String),
-    #[error("a widget can be added once the diagram is complete; mend the marked boxes first")]
+    #[error("a widget can be added once the diagram is complete; wire each ? and mend the marked boxes first")]
     Incomplete,
-    #[error(transparent)]
-    NoSuchSignal(Box<Diagnostic>),
+    #[error("that has no signal for a widget to show")]
+    NoSignal,
 
     #[error("`{0}` and `{1}` are both inputs")]
     BothInputs(String, String),

@@ -23,7 +23,7 @@ mod unused;
 mod workspace;
 
 pub use expand::Expander;
-pub use images::image_declaration;
+pub use images::{RefusedImage, image_declaration};
 pub use libraries::{Libraries, Library};
 pub use load::FindFile;
 pub use loops::describe_loop;

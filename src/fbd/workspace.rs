@@ -153,9 +153,9 @@ impl Workspace {
         self.find(from, ident, |module| &module.symbols)
     }
 
-    /// The parameters of the symbol with this name.
-    pub fn symbol_parameters(&self, from: FileId, ident: &Ident) -> Option<&[ast::TypedName]> {
-        Some(&self.symbol(from, ident).ok()??.1.parameters)
+    /// The symbols that `from` can use, nearest file first.
+    pub fn symbols(&self, from: FileId) -> impl Iterator<Item = &ast::Symbol> {
+        self.visible(from).flat_map(|(_, module)| &module.tree.symbols).map(|symbol| &**symbol)
     }
 
     pub fn symbol_names(&self, from: FileId) -> impl Iterator<Item = &str> {

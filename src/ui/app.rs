@@ -8,7 +8,7 @@ use eframe::egui::{CentralPanel, Context, Frame, Panel, Ui, ViewportCommand};
 use super::canvas::{Canvas, CanvasView};
 use super::command::{Command, ENTRIES};
 use super::dialogs::{Dialog, QuestionBox};
-use super::editor::{EditContext, Editor, Pane};
+use super::editor::{EditContext, Editor, Pane, is_picture};
 use super::inspector::Inspector;
 use super::navigator::Navigator;
 use super::panel::{OperatorPanel, PanelEvent, PanelView};
@@ -157,9 +157,10 @@ impl App {
         ui.input_mut(|input| {
             let typed = ENTRIES.iter().filter(|entry| takes_keys && input.consume_shortcut(&entry.shortcut));
             let mut commands: Vec<_> = typed.map(|entry| entry.command.clone()).collect();
-            commands.extend(
-                input.raw.dropped_files.iter().map(|file| Command::File(FileCommand::Open(file.path().to_owned()))),
-            );
+            let dropped = input.raw.dropped_files.iter().map(|file| file.path().to_owned());
+            let (pictures, others): (Vec<_>, Vec<_>) = dropped.partition(|file| is_picture(file));
+            commands.extend(others.into_iter().map(FileCommand::Open).map(Command::File));
+            commands.extend((!pictures.is_empty()).then_some(Command::DropPictures(pictures)));
             commands
         })
     }
@@ -175,6 +176,7 @@ impl App {
         if editor.pane == Pane::Source {
             return editor.source(ui, &editing, commands);
         }
+        editor.outline(ui, &editing);
         let area = ui.available_rect_before_wrap();
         self.operator_panel(ui, commands);
         let placed = std::mem::take(&mut self.views.panel.placed);
@@ -185,8 +187,10 @@ impl App {
         let square = self.views.square.find(self.workbench.engine().program(), self.views.navigator.instance());
         let waiting: Vec<_> = self.workbench.session().waiting().collect();
         let (engine, editor) = (self.workbench.engine(), self.is_editing().then_some(&self.views.editor));
+        let symbol = editor.and_then(|it| it.open_symbol(&EditContext::new(&self.workbench, &SignalPath::TOP)));
         let view = PanelView {
             engine,
+            symbol: symbol.as_ref(),
             session: self.workbench.session(),
             waiting: &waiting,
             contacts: self.workbench.contacts(),
@@ -208,7 +212,8 @@ impl App {
     }
 
     fn engineering_views(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        let editing = self.is_editing().then(|| EditContext::new(&self.workbench, self.views.navigator.instance()));
+        let in_view = self.views.navigator.instance().clone();
+        let editing = self.is_editing().then(|| EditContext::new(&self.workbench, &in_view));
         let Views { canvas, navigator, inspector, editor, .. } = &mut self.views;
         let engine = self.workbench.engine();
         let tab =
@@ -221,7 +226,7 @@ impl App {
             pane.show(ui, |ui| {
                 inspector.show(ui, &self.workbench, tab, editing.is_some(), commands);
                 if let Some(editing) = editing.as_ref().filter(|_| tab == Tab::Properties) {
-                    editor.properties(ui, editing);
+                    editor.properties(ui, editing, commands);
                 }
             });
         }

@@ -1,5 +1,7 @@
 //! Handing each command to the view or the part of the workbench that it is for.
 
+use std::path::PathBuf;
+
 use eframe::egui::Context;
 
 use super::app::App;
@@ -9,7 +11,7 @@ use super::editor::EditContext;
 use super::navigator::logic_behind;
 use super::settings::Tab;
 use crate::circuit::NodeId;
-use crate::editing::Edit;
+use crate::editing::{Edit, PictureSource, PictureUse};
 use crate::source::{DiagnosticResult, Report, SignalPath};
 
 impl App {
@@ -49,8 +51,14 @@ impl App {
                 workbench.start_editing();
                 self.settings.tab = Tab::Properties;
             }
-            Command::Edit(edit) => self.edit(&edit, self.views.navigator.instance().to_owned()),
-            Command::EditPanel(edit) => self.edit(&edit, SignalPath::TOP),
+            Command::Edit(edit) => _ = self.edit(&edit, self.views.navigator.instance().to_owned()),
+            Command::EditPanel(edit) => _ = self.edit(&edit, SignalPath::TOP),
+            Command::DropPictures(files) => {
+                workbench.start_editing();
+                views.editor.drop_pictures(files);
+                self.settings.tab = Tab::Properties;
+            }
+            Command::ShowPictures(files, used) => self.show_pictures(&files, used),
             Command::SetText(source, text) => workbench.type_text(&source, &text, context.input(|input| input.time)),
             Command::Undo => workbench.undo(),
             Command::Redo => workbench.redo(),
@@ -136,13 +144,28 @@ impl App {
         Ok(())
     }
 
-    fn edit(&mut self, edit: &Edit, instance: SignalPath) {
+    fn show_pictures(&mut self, files: &[PathBuf], mut used: PictureUse) {
+        for file in files {
+            let source = match PictureSource::read(self.workbench.host(), file) {
+                Ok(source) => source,
+                Err(cause) => return self.workbench.fail(Report::message(cause)),
+            };
+            let is_made = self.edit(&Edit::ShowPicture { source, used }, SignalPath::TOP);
+            let Some(image) = self.views.editor.selected_widget().filter(|_| is_made) else { return };
+            used = PictureUse::In(image.clone(), usize::MAX);
+        }
+    }
+
+    /// Says whether the edit was made.
+    fn edit(&mut self, edit: &Edit, instance: SignalPath) -> bool {
         let view = EditContext::new(&self.workbench, &instance).view;
         let outcome = self.workbench.edit(&view, edit);
         if *edit == Edit::Tidy {
             self.views.canvas.fit();
         }
+        let is_made = outcome.is_ok();
         self.views.editor.conclude(edit, outcome);
+        is_made
     }
 
     pub(super) fn inspect(&mut self, node: NodeId) {

@@ -6,7 +6,7 @@ use eframe::egui::{Key, KeyboardShortcut, Modifiers};
 
 use super::settings::Tab;
 use crate::circuit::NodeId;
-use crate::editing::Edit;
+use crate::editing::{Edit, PictureUse};
 use crate::simulator::{Action, BreakOn};
 use crate::source::{SignalPath, Source};
 use crate::workbench::{ContactChoice, Export, FileCommand, Speed};
@@ -23,6 +23,10 @@ pub enum Command {
     /// Changes the macro in view.
     Edit(Edit),
     EditPanel(Edit),
+    /// Files that have been dropped on the window, for the editor to place.
+    DropPictures(Vec<PathBuf>),
+    /// The first file is used as given, and the others join it in the same `image`.
+    ShowPictures(Vec<PathBuf>, PictureUse),
     /// A file's text as it has been typed.
     SetText(Source, String),
     Undo,

@@ -51,10 +51,6 @@ impl Desk {
         self.document.set_text(&source, &source.text.replacen(from, to, 1)).unwrap();
         self.document.compile();
     }
-
-    fn program(&self) -> Arc<Program> {
-        self.document.draft().outcome.clone().unwrap_or_else(|report| panic!("{report}"))
-    }
 }
 
 fn value(program: &Arc<Program>, expression: &str) -> String {

@@ -130,8 +130,10 @@ fn a_library_block_brings_its_use_line() {
 #[test]
 fn a_widget_s_properties_are_set_by_name() {
     let mut desk = Desk::of(PLANT);
-    let set =
-        |name: &str, text: &str| Edit::SetProperties { widget: vec![0], values: vec![(name.into(), text.into())] };
+    let set = |name: &str, text: &str| Edit::SetProperties {
+        widget: WidgetPath::default().child(0),
+        values: vec![(name.into(), text.into())],
+    };
     desk.apply(set("on", "halt"));
     assert_eq!(desk.apply(set("x", "5")), PLANT.replace("\"Lamp\", lamp", "\"Lamp\", halt, x: 5"));
     assert!(desk.try_apply(set("on", "nothing")).unwrap_err().to_string().contains("nothing"));

@@ -1,12 +1,15 @@
 mod bundling;
 mod edits;
+mod panel;
+mod pins;
 mod random;
 mod saving;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::*;
-use crate::compile::Options;
+use crate::compile::{Options, Program};
 use crate::host::Desktop;
 use crate::source::Source;
 
@@ -60,6 +63,14 @@ impl Desk {
 
     fn text(&self) -> &str {
         &self.document.main().text
+    }
+
+    fn edited(&self) -> EditedBlock<'_> {
+        self.document.draft().edited_block(&self.view).unwrap()
+    }
+
+    fn program(&self) -> Arc<Program> {
+        self.document.draft().outcome.clone().unwrap_or_else(|report| panic!("{report}"))
     }
 
     fn compiles(&self) -> bool {

@@ -27,9 +27,9 @@ fn random_edit(rng: &mut Rng, edited: EditedBlock) -> Option<Edit> {
     };
     let (at, widget) = (
         Point { x: rng.i32(-9..60), y: rng.i32(-9..60) },
-        Vec::from_iter((0..rng.usize(1..3)).map(|_| rng.usize(..2))),
+        WidgetPath { symbol: None, steps: Vec::from_iter((0..rng.usize(1..3)).map(|_| rng.usize(..2))) },
     );
-    Some(match rng.usize(..18) {
+    Some(match rng.usize(..22) {
         0 => rng.choice(offers(edited))?.edit(at)?,
         1 => Edit::AddTerminal { terminal: rng.choice([Terminal::Input, Terminal::Command, Terminal::Output])?, at },
         2 => Edit::Delete(some(rng)?),
@@ -47,7 +47,17 @@ fn random_edit(rng: &mut Rng, edited: EditedBlock) -> Option<Edit> {
         12 => Edit::Move { statements: some(rng)?, by: at },
         13 => Edit::Tidy,
         14 => Edit::Note { position: rng.bool().then_some(0), text: word(rng), at },
-        15 => Edit::AddWidget { text: "text(1)".into(), place: WidgetPlace::After(widget) },
+        15 | 17 => {
+            let new = rng.choice(widget_offers(edited, &WidgetPath::default()))?.widget(None);
+            Edit::AddWidget { new, place: WidgetPlace { path: widget, at: rng.bool().then_some([5.0, 10.0]) } }
+        }
+        18 => Edit::ToggleFeedback(input(rng)?),
+        19 => Edit::Neighbour {
+            to: input(rng)?,
+            offset: [rng.i32(-1..2), rng.i32(-1..2)],
+            edge: rng.choice([Edge::Off, Edge::Wrap])?,
+        },
+        20 => Edit::AddEnumeration { name: word(rng), values: format!("A, {}", word(rng)), statement: name(rng)? },
         16 => Edit::SetProperties { widget, values: vec![("x".into(), word(rng))] },
         _ => Edit::DeleteWidget(widget),
     })
@@ -67,7 +77,7 @@ fn bystanders(edited: EditedBlock, edit: &Edit) -> Vec<String> {
     };
     let mut spans: Vec<_> = aimed_at.iter().map(|name| edited.block.statement(name).unwrap().span).collect();
     if let Edit::DeleteWidget(path) = edit {
-        spans.extend(edited.block.panel.as_ref().and_then(|panel| element_at(panel, path)).map(|it| it.span));
+        spans.extend(edited.widget_span(path));
     }
     let comments = edited.workspace.sources.iter().flat_map(|(file, _)| &edited.workspace.tree(file).comments);
     let comments = comments.filter(|comment| !spans.iter().any(|span| patch.with_comments(*span).contains(**comment)));

@@ -72,7 +72,7 @@ impl PanelCompiler<'_> {
 }
 
 /// What a widget needs of its signal, if that is not what it has.
-pub(super) fn unmet_need(kind: WidgetKind, property: Property, ty: &Type) -> Option<&'static str> {
+pub fn unmet_need(kind: WidgetKind, property: Property, ty: &Type) -> Option<&'static str> {
     if property == Property::Choice {
         let is_whole = ty.as_scalar().is_some_and(|ty| ty.is_integer() || ty.is_bit_string());
         let can_choose = is_whole || *ty == Type::BOOL || matches!(ty.kind(), Kind::Enum(_));

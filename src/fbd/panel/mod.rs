@@ -9,17 +9,18 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use faceplate::unmet_need;
 pub use rewriting::with_contact;
 
-use super::Observer;
 use super::scope::Scope;
 use super::syntax::ast::{self, Element, Expr};
+use super::{Observer, Workspace};
 use crate::circuit::Builder;
 use crate::limits;
 use crate::model::panel::{Picture, WIDGETS, Widget};
 use crate::model::{Member, Members, Role};
 use crate::source::{Code, CompileError, CompileResult, Diagnostic, Diagnostics, FileId, SignalPath, Span, fail};
-use crate::value::{Bounds, Scalar};
+use crate::value::{Bounds, Name, Scalar, Type};
 
 pub fn compile(observer: Observer, diagnostics: &mut Diagnostics) -> Widget {
     let mut compiler = PanelCompiler {
@@ -36,6 +37,14 @@ pub fn compile(observer: Observer, diagnostics: &mut Diagnostics) -> Widget {
     let made = declared.is_none().then(|| automatic::panel(observer.top));
     let root = declared.or(made.as_ref().and_then(Option::as_ref));
     root.and_then(|root| compiler.repeated(observer.scope(), root).pop()).unwrap_or_default()
+}
+
+impl Workspace {
+    /// A symbol's parameters, up to the first whose type is wrong.
+    pub fn parameters_of(&self, symbol: &ast::Symbol) -> Vec<(Name, Type)> {
+        let scope = Scope::of_file(self, symbol.span.file);
+        symbol.parameters.iter().map_while(|it| Some((it.name.name.clone(), scope.typed(it).ok()?))).collect()
+    }
 }
 
 struct PanelCompiler<'a> {
@@ -139,7 +148,7 @@ impl PanelCompiler<'_> {
         // Of a symbol's shapes few are visible at a time, so each use counts for a share of them.
         let weight =
             (std::mem::replace(&mut self.weight, before) - before).div_ceil(if self.open.len() == 1 { 8 } else { 1 });
-        Ok(Picture { size, shapes, parameters, weight })
+        Ok(Picture { span: symbol.span, size, shapes, parameters, weight })
     }
 
     /// The number of nodes that the probes being built can read.

@@ -251,6 +251,8 @@ pub struct Symbol {
     pub parameters: Vec<TypedName>,
     pub size: [Expr; 2],
     pub elements: Vec<Element>,
+    pub doc: String,
+    pub span: Span,
 }
 
 /// `image "name" { "line" "line" }`

@@ -57,6 +57,7 @@ pub enum ProcessKind {
     AlarmHistory,
 }
 
+#[derive(Debug)]
 pub struct WidgetSpec {
     pub kind: WidgetKind,
     pub name: &'static str,

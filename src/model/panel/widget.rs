@@ -40,6 +40,8 @@ pub enum Contact {
 /// A compiled symbol. Its probes read the leaves of its arguments as nodes 0, 1 and so on.
 #[derive(Debug)]
 pub struct Picture {
+    /// The span of the symbol's declaration.
+    pub span: Span,
     pub size: [f32; 2],
     pub shapes: Vec<Widget>,
     pub parameters: Vec<(Name, Type)>,

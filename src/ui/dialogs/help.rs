@@ -4,7 +4,7 @@ use eframe::egui::{Grid, Ui};
 
 use crate::ui::command::ENTRIES;
 
-const GESTURES: [(&str, &str); 21] = [
+const GESTURES: [(&str, &str); 23] = [
     ("Ctrl+click a widget", "See the logic behind it"),
     ("Double-click a box", "Go into that macro"),
     ("Right-click a wire or a pin", "Watch, trend, force, break, or ask why"),
@@ -22,6 +22,8 @@ const GESTURES: [(&str, &str); 21] = [
     ("Drag on empty paper, Shift+click", "Select several"),
     ("Drag with the right button", "Pan"),
     ("Drag a box onto the panel", "Give it a widget"),
+    ("Arrange: right-click the panel", "Add any widget, or a picture"),
+    ("Arrange: double-click a symbol", "Open it"),
     ("F2, Delete", "Rename, delete"),
     ("Ctrl+C, Ctrl+X, Ctrl+V", "Copy, cut, paste"),
     ("Ctrl+A", "Select all"),

@@ -4,12 +4,13 @@ mod export;
 mod force;
 mod gallery;
 mod help;
-mod modal;
+pub mod modal;
 mod path;
 mod question;
 
 use eframe::egui::Context;
 pub use export::export_title;
+pub use path::PathField;
 pub use question::QuestionBox;
 
 use super::command::Command;

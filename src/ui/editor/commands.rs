@@ -1,14 +1,14 @@
 //! What keys, the context menu and the tool bar can ask for on a sheet.
 
-use eframe::egui::{Button, Event, Key, Popup, Ui, ViewportCommand};
+use eframe::egui::{Button, Event, Key, Popup, Pos2, Ui, ViewportCommand, vec2};
 
 use super::gestures::place_at;
 use super::handles::{Handle, Target, snapped};
 use super::palette::Palette;
 use super::prompt::{Prompt, Question};
-use super::{EditContext, Editor, Pane, Place, Selection, pin_menu};
+use super::{EditContext, Editor, Pane, PanelCommand, Place, Selection, pin_menu};
 use crate::drawing::{Area, Point};
-use crate::editing::{Edit, Pin, Refusal};
+use crate::editing::{Edit, Pin, Refusal, is_widget};
 use crate::ui::canvas::Surface;
 use crate::ui::command::Command;
 use crate::ui::settings::Tab;
@@ -43,7 +43,8 @@ impl Editor {
 
     pub(super) fn typed(&self, ui: &Ui) -> Option<EditorCommand> {
         let is_covered = Popup::is_any_open(ui.ctx()) || ui.memory(|memory| memory.top_modal_layer().is_some());
-        let is_asking = self.prompt.is_some() || self.palette.is_some();
+        let is_asking =
+            self.prompt.is_some() || self.palette.is_some() || self.arranger.is_asking() || self.form.is_picking();
         if is_covered || is_asking || ui.ctx().text_edit_focused() || self.leaves_keys_to_panel(ui) {
             return None;
         }
@@ -70,6 +71,23 @@ impl Editor {
             _ => None,
         };
         events.into_iter().find_map(request)
+    }
+
+    /// Hands a key's command to the panel if it is meant for that, and otherwise gives it back.
+    pub(super) fn unless_for_panel(&mut self, command: EditorCommand, pointer: Option<Pos2>) -> Option<EditorCommand> {
+        let pos = pointer.filter(|pos| self.arranger.holds(*pos));
+        let has_widget = self.selection.widget().is_some();
+        self.arranger.wanted = Some(match command {
+            _ if self.pane == Pane::Source => return Some(command),
+            EditorCommand::Add(query) if pos.is_some() => PanelCommand::Add(query, pos),
+            EditorCommand::Paste(text) if is_widget(&text) => PanelCommand::Paste(text, pos),
+            EditorCommand::Copy if has_widget => PanelCommand::Copy,
+            EditorCommand::Cut if has_widget => PanelCommand::Cut,
+            EditorCommand::Delete if has_widget => PanelCommand::Delete,
+            EditorCommand::Nudge(by) if has_widget => PanelCommand::Nudge(vec2(by.x as f32, by.y as f32)),
+            command => return Some(command),
+        });
+        None
     }
 
     pub(super) fn context_menu(
@@ -160,9 +178,7 @@ impl Editor {
             (EditorCommand::Delete, Selection::Note(note)) => {
                 edit(Edit::Note { position: Some(*note), text: String::new(), at: place.at })
             }
-            (EditorCommand::Delete, Selection::Widget(path)) if editing.is_live() => {
-                commands.push(Command::EditPanel(Edit::DeleteWidget(path.clone())));
-            }
+
             (EditorCommand::Rename | EditorCommand::Copy | EditorCommand::Cut | EditorCommand::Delete, _) => {}
         }
     }

@@ -9,8 +9,7 @@ use super::commands::EditorCommand;
 use super::handles::{Handle, Target, end_for, handles, input_written_at, note_frame, snapped, target_at};
 use super::{EditContext, Editor, Pane, Place, Selection};
 use crate::drawing::{PartKind, Point};
-use crate::editing::Refusal;
-use crate::editing::{Edit, Pin};
+use crate::editing::{Edit, Pin, Refusal, Signal};
 use crate::ui::canvas::{Hit, Surface};
 use crate::ui::command::Command;
 use crate::ui::theme::Palette;
@@ -31,7 +30,11 @@ impl Editor {
         }
         let (from_menu, menu_place) =
             (self.context_menu(surface, editing, commands), self.menu.as_ref().map(|menu| menu.1));
-        let requests = [(self.wanted.take(), None), (clicked, place), (from_menu, menu_place), (self.typed(ui), place)];
+        let typed = self.typed(ui).and_then(|command| self.unless_for_panel(command, pointer));
+        if self.arranger.wanted.is_some() {
+            ui.ctx().request_repaint();
+        }
+        let requests = [(self.wanted.take(), None), (clicked, place), (from_menu, menu_place), (typed, place)];
         for (request, place) in requests {
             if let Some(request) = request {
                 self.perform(request, place, surface, editing, commands);
@@ -115,15 +118,19 @@ impl Editor {
             self.drag = Some(Drag { held, from });
         }
         let Some(drag) = self.drag.take() else { return };
-        let signal = signal_held(surface, &drag.held).filter(|_| self.arranger.holds(pos));
-        if signal.is_some() && self.pane == Pane::Source {
-            self.pane = Pane::Operate;
+        let held = part_held(&drag.held).filter(|_| self.arranger.holds(pos)).map(|part| &surface.sheet().parts[part]);
+        if held.is_some() {
+            self.close_symbols(0);
+            if self.pane == Pane::Source {
+                self.pane = Pane::Operate;
+            }
         }
-        match (response.dragged(), signal) {
-            (true, Some(path)) => hint_at_pointer(ui, pos, &format!("Add a widget for {path}")),
+        match (response.dragged(), held) {
+            (true, Some(part)) => hint_at_pointer(ui, pos, &format!("Add a widget for {}", part.owner)),
             (true, None) => self.preview(surface, &drag, pos),
             _ if !response.drag_stopped() => {}
-            (false, Some(path)) => match self.arranger.widget_for(editing, &path, pos) {
+            (false, Some(_)) => match self.arranger.widget_for(editing, signal_held(surface, editing, &drag.held), pos)
+            {
                 Ok(edit) => commands.push(Command::EditPanel(edit)),
                 Err(refusal) => self.refusal = Some(refusal),
             },
@@ -245,18 +252,23 @@ fn steps(surface: &Surface, drag: &Drag, pos: Pos2) -> Point {
     snapped(((pos - drag.from) / surface.pen.lens.scale).into())
 }
 
-/// The full path of what is being dragged. A box stands for its first output.
-fn signal_held(surface: &Surface, held: &Target) -> Option<String> {
-    let hit = match held {
-        Target::Part(part) => Hit::Part(*part),
-        Target::Handle(handle) => {
-            surface.hit(surface.pen.pos(handle.at.spot(0.0, 0.0))).unwrap_or(Hit::Part(handle.part))
-        }
-        _ => return None,
+fn part_held(held: &Target) -> Option<usize> {
+    if let Target::Part(part) | Target::Handle(Handle { part, .. }) = held { Some(*part) } else { None }
+}
+
+/// What is being dragged. A box with no faceplate stands for its first output.
+fn signal_held(surface: &Surface, editing: &EditContext, held: &Target) -> Option<Signal> {
+    let part = part_held(held)?;
+    let (hit, owner) = match held {
+        Target::Handle(handle) => (surface.hit(surface.pen.pos(handle.at.spot(0.0, 0.0))), None),
+        _ => (None, Some(&surface.sheet().parts[part].owner)),
     };
-    let (Target::Part(part) | Target::Handle(Handle { part, .. })) = held else { return None };
-    let unknown = || surface.sheet().parts[*part].owner.to_string();
-    Some(surface.paths(hit).first().map_or_else(unknown, |path| (*path).to_owned()))
+    Signal::dragged(
+        editing.program,
+        editing.instance,
+        owner,
+        surface.paths(hit.unwrap_or(Hit::Part(part))).first().copied(),
+    )
 }
 
 fn hint_at_pointer(ui: &Ui, pos: Pos2, hint: &str) {

@@ -12,6 +12,8 @@ mod properties;
 mod search;
 mod source;
 
+use std::path::PathBuf;
+
 use eframe::egui::{Align, Button, Context, Label, Layout, Pos2, RichText, Ui};
 
 use super::command::Command;
@@ -24,6 +26,8 @@ use crate::source::SignalPath;
 use crate::value::Name;
 use crate::workbench::FileCommand;
 use crate::workbench::Workbench;
+use arrange::PanelCommand;
+pub use arrange::is_picture;
 use commands::EditorCommand;
 use prompt::{Prompt, Question};
 
@@ -42,6 +46,8 @@ pub struct Editor {
     prompt: Option<Prompt>,
     refusal: Option<Refusal>,
     arranger: arrange::Arranger,
+    /// Where the last picture came from.
+    picture_folder: String,
     form: properties::Form,
     source: source::SourceView,
 }
@@ -78,21 +84,34 @@ pub struct EditContext<'a> {
     document: &'a Document,
     /// The last version of the document that compiled.
     program: &'a Program,
+    /// The path of the instance in view.
+    instance: &'a SignalPath,
     pub view: View,
     pub top: View,
 }
 
 impl<'a> EditContext<'a> {
-    pub fn new(workbench: &'a Workbench, instance: &SignalPath) -> Self {
+    pub fn new(workbench: &'a Workbench, instance: &'a SignalPath) -> Self {
         let program = workbench.session().present_engine().program();
         let top = View { unit: program.top.clone(), is_top: true };
         let inner = program.instance(instance).filter(|_| !instance.is_top());
         let view = inner.map_or_else(|| top.clone(), |inner| View { unit: inner.unit, is_top: false });
-        Self { document: workbench.document(), program, view, top }
+        Self { document: workbench.document(), program, instance, view, top }
     }
 
     pub fn edited_block(&self) -> Option<EditedBlock<'_>> {
         self.document.draft().edited_block(&self.view)
+    }
+
+    /// The block that has the panel, as the text now has it.
+    fn top_block(&self) -> Option<EditedBlock<'_>> {
+        self.document.draft().edited_block(&self.top)
+    }
+
+    /// The same block as it runs.
+    fn running(&self) -> Option<EditedBlock<'_>> {
+        let Program { workspace, top, .. } = self.program;
+        Some(EditedBlock { workspace, block: workspace.block_of(top)?, unit: top })
     }
 
     /// Whether the text as it is now is what runs.
@@ -104,6 +123,10 @@ impl<'a> EditContext<'a> {
 impl Selection {
     fn of(statements: Vec<Name>) -> Self {
         if statements.is_empty() { Self::Nothing } else { Self::Statements(statements) }
+    }
+
+    fn widget(&self) -> Option<&WidgetPath> {
+        if let Self::Widget(path) = self { Some(path) } else { None }
     }
 
     fn statements(&self) -> &[Name] {
@@ -130,6 +153,18 @@ impl Editor {
         if !made.is_empty() {
             self.selection = Selection::of(made);
         }
+        if let Some(widget) = self.arranger.conclude(edit) {
+            self.selection = Selection::Widget(widget);
+        }
+    }
+
+    /// They are placed once the panel has been drawn.
+    pub fn drop_pictures(&mut self, files: Vec<PathBuf>) {
+        (self.pane, self.arranger.dropped_pictures) = (Pane::Arrange, files);
+    }
+
+    pub fn selected_widget(&self) -> Option<&WidgetPath> {
+        self.selection.widget()
     }
 
     /// The edit that has been typed into a property or a prompt, once the user has left it.
@@ -206,7 +241,7 @@ impl Editor {
                 Pane::Source => &editing.source().name,
                 _ if !editing.is_live() => "The panel follows when the diagram is complete.",
                 Pane::Operate => "Drag a box or a pin here to give it a widget.",
-                Pane::Arrange if is_declared => "Drag a widget to move it, or its corner to resize it.",
+                Pane::Arrange if is_declared => return self.panel_tools(ui, editing),
                 Pane::Arrange => {
                     let write = ui.button("Write this automatic panel into the file").clicked();
                     return commands.extend(write.then_some(Command::EditPanel(Edit::WritePanel)));

@@ -18,6 +18,12 @@ pub enum Question {
     Feed(Pin),
     Comment(Option<usize>),
     MacroName(Vec<Name>),
+    /// The first of the two questions for a new enumeration, which is to be this statement's type.
+    EnumerationName(Name),
+    EnumerationValues {
+        name: String,
+        statement: Name,
+    },
 }
 
 pub struct Prompt {
@@ -47,7 +53,7 @@ impl Line {
 
     /// Says whether Enter was pressed.
     pub fn show(&mut self, ui: &mut Ui, label: &str) -> bool {
-        let id = Id::unique("line");
+        let id = Id::unique(("line", ui.layer_id()));
         let had_focus = ui.memory(|memory| memory.has_focus(id)) && !ui.is_sizing_pass();
         // A field with no focus drops its selection.
         if let Some(start) = self.selected_from.take_if(|_| had_focus) {
@@ -79,7 +85,7 @@ impl Prompt {
         if is_clicked_away {
             self.outlasts_click = is_finished;
         }
-        is_finished.then(|| self.submit())
+        is_finished.then(|| self.submit())?
     }
 
     fn show(&mut self, ui: &mut Ui, refusal: Option<&Refusal>) -> Option<Edit> {
@@ -88,6 +94,8 @@ impl Prompt {
             Question::Feed(_) => "A constant, a signal or an expression",
             Question::Comment(_) => "Comment",
             Question::MacroName(_) => "The macro's name",
+            Question::EnumerationName(_) => "The enumeration's name",
+            Question::EnumerationValues { .. } => "Its values, such as Hand, Off, Auto",
         };
         ui.weak(format!("{label}:"));
         let is_entered = self.line.show(ui, label);
@@ -96,18 +104,27 @@ impl Prompt {
             ui.add(Label::new(RichText::new(format!("Not done: {refusal}")).color(Palette::of(ui).fault)).wrap());
         }
         self.area = ui.min_rect();
-        is_entered.then(|| self.submit())
+        is_entered.then(|| self.submit())?
     }
 
-    fn submit(&mut self) -> Edit {
+    /// None if the answer leads to another question.
+    fn submit(&mut self) -> Option<Edit> {
         let text = self.line.text.clone();
         self.tried.clone_from(&text);
-        match &self.question {
+        Some(match &self.question {
             Question::Rename(from) => Edit::Rename { from: from.clone(), to: text },
             Question::Feed(pin) => Edit::Feed { to: pin.clone(), text },
             Question::Comment(position) => Edit::Note { position: *position, text, at: self.place.at },
             Question::MacroName(statements) => Edit::MakeMacro { statements: statements.clone(), name: text },
-        }
+            Question::EnumerationName(statement) => {
+                *self =
+                    Self::new(Question::EnumerationValues { name: text, statement: statement.clone() }, "", self.place);
+                return None;
+            }
+            Question::EnumerationValues { name, statement } => {
+                Edit::AddEnumeration { name: name.clone(), values: text, statement: statement.clone() }
+            }
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 use eframe::egui::{Button, Key, Modifiers, RichText, ScrollArea, Ui, vec2};
 
 use super::prompt::Line;
+use crate::editing::rank;
 
 const LIST_WIDTH: f32 = 270.0;
 const HELP_WIDTH: f32 = 270.0;
@@ -18,6 +19,33 @@ pub trait Listed {
 
     /// Lower is better, and none is no match.
     fn rank(&self, query: &str) -> Option<usize>;
+}
+
+/// A plain row of a list, and what choosing it means.
+pub struct Choice<T> {
+    pub name: String,
+    detail: String,
+    pub value: T,
+}
+
+impl<T> Choice<T> {
+    pub fn new(name: &str, detail: &str, value: T) -> Self {
+        Self { name: name.to_owned(), detail: detail.to_owned(), value }
+    }
+}
+
+impl<T> Listed for Choice<T> {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn detail(&self) -> &str {
+        &self.detail
+    }
+
+    fn rank(&self, query: &str) -> Option<usize> {
+        rank(query, &self.name, std::iter::empty(), &self.detail)
+    }
 }
 
 pub struct SearchList<T> {

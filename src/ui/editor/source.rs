@@ -12,7 +12,7 @@ use eframe::egui::{
 
 use super::indent::indent;
 use super::{EditContext, Editor, Selection};
-use crate::editing::{element_at, path_of};
+use crate::editing::WidgetPath;
 use crate::fbd::syntax::{Highlight, highlights};
 use crate::source::{Diagnostic, FileId, Source, Span};
 use crate::ui::command::Command;
@@ -131,7 +131,7 @@ impl Editor {
 
     fn selected_spans(&self, editing: &EditContext) -> Vec<Span> {
         let Some(edited) = editing.edited_block() else { return Vec::new() };
-        let top = || editing.document.draft().edited_block(&editing.top)?.block.panel.as_ref();
+
         match &self.selection {
             Selection::Nothing => Vec::new(),
             Selection::Statements(names) => {
@@ -141,9 +141,7 @@ impl Editor {
             Selection::Note(note) => {
                 edited.block.layout.iter().filter_map(|layout| Some(layout.notes.get(*note)?.span)).collect()
             }
-            Selection::Widget(path) => {
-                Vec::from_iter(top().and_then(|panel| element_at(panel, path)).map(|it| it.span))
-            }
+            Selection::Widget(path) => Vec::from_iter(editing.top_block().and_then(|top| top.widget_span(path))),
         }
     }
 
@@ -157,13 +155,7 @@ impl Editor {
         };
         let statement =
             block.statements.iter().find(|statement| statement.span.contains(cursor)).map(|it| it.name.name.clone());
-        let widget =
-            block.panel.as_ref().filter(|panel| block.is_diagram && panel.span.contains(cursor)).and_then(|panel| {
-                let innermost = std::iter::successors(Some(panel), |outer| {
-                    outer.children.iter().find(|it| it.span.contains(cursor))
-                });
-                path_of(panel, innermost.last()?.span).filter(|path| !path.is_empty())
-            });
+        let widget = editing.top_block()?.widget_around(&WidgetPath::default(), cursor).filter(|path| !path.is_root());
         self.selection = widget.map_or_else(|| Selection::of(Vec::from_iter(statement.clone())), Selection::Widget);
         self.block = Some(block.name.name.clone());
         instance.map(Command::Enter).or(statement.map(|name| Command::Spot(name.into())))

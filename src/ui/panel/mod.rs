@@ -22,7 +22,7 @@ use eframe::egui::{Id, Rect, ScrollArea, Sense, Ui, UiBuilder, Vec2, style::Scro
 use super::theme::Palette;
 use crate::circuit::NodeId;
 use crate::compile::Engine;
-use crate::model::panel::{Contacts, Property, WidgetKind};
+use crate::model::panel::{Contacts, Property, Widget, WidgetKind};
 use crate::model::{ActionKind, NodeValues, Target};
 use crate::simulator::{Action, Session};
 use crate::source::Span;
@@ -53,6 +53,8 @@ pub struct OperatorPanel {
 
 pub struct PanelView<'a> {
     pub engine: &'a Engine,
+    /// A panel to draw in place of the diagram's, which holds a symbol that is being edited.
+    pub symbol: Option<&'a Widget>,
     /// For the past that trends and alarm lists show.
     pub session: &'a Session,
     /// Actions that have not reached the diagram yet. A switch shows them at once, even while paused.
@@ -93,7 +95,8 @@ impl OperatorPanel {
         let (area, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
         self.placed.clear();
         self.textures.begin_frame();
-        let root = Props { widget: &view.engine.program().panel, wires: view.engine, contacts: view.contacts };
+        let widget = view.symbol.unwrap_or(&view.engine.program().panel);
+        let root = Props { widget, wires: view.engine, contacts: view.contacts };
         let palette = root.colour(Property::Fill).map_or_else(|| Palette::of(ui), Palette::on_top_of);
         ui.painter().rect_filled(area, 0.0, root.colour(Property::Fill).unwrap_or(palette.background));
         let Some(fitted) = self.fitter.fit(ui, root, area.size()) else { return Vec::new() };
@@ -198,6 +201,8 @@ impl Frame<'_> {
         let mut drawn = Drawn { props, brush, size, context, touch: input::Touch::default() };
         if !context.is_picture {
             drawn.touch = self.make_operable(&drawn);
+        }
+        if !context.is_picture || self.view.symbol.is_some() {
             let (rect, scale) = (brush.on_screen(drawn.rect()), brush.scale());
             self.panel.placed.push(Placed { span: widget.span, kind: widget.kind, rect, scale });
         }

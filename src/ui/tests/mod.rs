@@ -1,11 +1,13 @@
 //! The whole window, driven by pointer and keys with no display.
 
 mod buttons;
+mod arranging;
 mod debugging;
 mod editing;
 mod files;
 mod operating;
 mod panels;
+mod tutorial;
 mod typing;
 
 use std::path::{Path, PathBuf};

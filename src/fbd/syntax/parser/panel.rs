@@ -32,7 +32,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn symbol(&mut self) -> Parsed<Symbol> {
-        self.advance();
+        let (doc, keyword) = (self.doc(), self.advance());
         let name = self.name("a name for the symbol")?;
         let parameters = if self.eat("(") { self.list(")", Self::typed_name)? } else { Vec::new() };
         let (mut size, mut elements) = (None, Vec::new());
@@ -49,6 +49,6 @@ impl Parser<'_> {
         let no_size = || {
             Diagnostic::error(Code::BadWidget, name.span, "this symbol has no size").hint("start it with `size 24, 24`")
         };
-        Ok(Symbol { size: size.ok_or_else(no_size)?, name, parameters, elements })
+        Ok(Symbol { size: size.ok_or_else(no_size)?, name, parameters, elements, doc, span: self.since(keyword.span) })
     }
 }

@@ -19,6 +19,7 @@ impl Desk {
         let state = (OperatorPanel::default(), Session::new(program, 0, Retained::default()));
         let show = |ui: &mut eframe::egui::Ui, (panel, session): &mut (OperatorPanel, Session)| {
             let view = PanelView {
+                symbol: None,
                 engine: session.engine(),
                 session,
                 waiting: &[],
