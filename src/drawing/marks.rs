@@ -1,18 +1,16 @@
 //! A part as the few kinds of mark that both the window and SVG can draw.
 
 use super::TextSize::{self, Normal, Small};
-use super::{Feed, Inlet, Part, PartKind, Point};
+use super::{Feed, Note, Part, PartKind, Point, Sheet};
 
 /// In grid units, as are all lengths here.
 pub type Spot = [f32; 2];
 
 pub const JUNCTION_RADIUS: f32 = 0.19;
-const INVERSION_RADIUS: f32 = 0.22;
+pub const INVERSION_RADIUS: f32 = 0.22;
 const PIN_LENGTH: f32 = 0.45;
 /// How far each of the boxes behind a stack's front one sticks out.
 const STACK_STEP: f32 = 0.15;
-/// How far above a wire the middle of its label is.
-pub const LABEL_RISE: f32 = 0.42;
 
 #[derive(Clone, Debug)]
 pub enum Mark {
@@ -27,6 +25,10 @@ pub enum Mark {
         fill: Fill,
     },
     Line([Spot; 2]),
+    /// Bare paper, which breaks a wire for the label that lies on it.
+    Gap([Spot; 2]),
+    /// The faint line between two networks.
+    Divider([Spot; 2]),
     /// An open circle.
     Ring {
         centre: Spot,
@@ -56,6 +58,7 @@ pub enum Ink {
     Heading,
     Faint,
     Literal,
+    Comment,
     /// The range of an index, which the window replaces with a picker.
     Range,
 }
@@ -73,20 +76,63 @@ impl Point {
     }
 }
 
+impl Sheet {
+    /// All that is neither a part nor a wire.
+    pub fn annotations(&self) -> impl Iterator<Item = Mark> {
+        let ends = |y: &i32| [self.area.min.x, self.area.max.x].map(|x| Point { x, y: *y }.spot(0.0, 0.5));
+        let dividers = self.dividers.iter().map(ends).map(Mark::Divider);
+        dividers.chain(self.notes.iter().chain(&self.comments).flat_map(Note::marks))
+    }
+}
+
 impl Part {
     /// The corners of its outline.
     pub fn frame(&self) -> [Spot; 2] {
-        let margin = if self.is_terminal() { 0.44 } else { 0.5 };
-        [self.at.spot(0.0, self.heading_row() as f32 - margin), self.body().max.spot(0.0, margin)]
+        [self.at.spot(0.0, self.heading_row() as f32 - 0.5), self.body().max.spot(0.0, 0.5)]
     }
 
     /// From the back to the front.
     pub fn marks(&self) -> Vec<Mark> {
-        let mut marks = if self.is_terminal() { self.terminal_marks() } else { self.box_marks() };
-        for (pin, inlet) in self.inputs.iter().enumerate() {
-            inlet_marks(inlet, self.input_point(pin), &mut marks);
+        let inlets = (0..self.inputs.len()).flat_map(|pin| self.inlet_marks(pin));
+        self.body_marks().into_iter().chain(inlets).collect()
+    }
+
+    pub fn body_marks(&self) -> Vec<Mark> {
+        if self.is_terminal() { self.terminal_marks() } else { self.box_marks() }
+    }
+
+    /// The corners of the connector at an input pin, if it has one.
+    pub fn connector_frame(&self, pin: usize) -> Option<[Spot; 2]> {
+        let (inlet, at) = (&self.inputs[pin], self.input_point(pin));
+        let is_connector = inlet.link().is_some_and(|link| link.is_connector);
+        is_connector.then(|| [at.spot(-1.1 - Small.width(&inlet.label()), -0.5), at.spot(-PIN_LENGTH, 0.5)])
+    }
+
+    /// What is outside the frame at an input pin.
+    pub fn inlet_marks(&self, pin: usize) -> Vec<Mark> {
+        let (inlet, at) = (&self.inputs[pin], self.input_point(pin));
+        let mut marks = Vec::from_iter(self.connector_frame(pin).map(|frame| tag(frame, Fill::Box)));
+        let (label, end) = (inlet.label(), at.spot(-inlet.label_indent(), 0.0));
+        let ink = match &inlet.feed {
+            Feed::Open(_) => Ink::Faint,
+            Feed::Link(link) if link.is_connector => Ink::Plain,
+            Feed::Literal(_) | Feed::Link(_) => Ink::Literal,
+        };
+        if !label.is_empty() {
+            if inlet.link().is_some_and(|link| !link.is_connector) {
+                marks.push(gap_for(&label, end, Anchor::End));
+            }
+            marks.push(text(end, label, Small, Anchor::End, ink));
+        }
+        if inlet.is_inverted {
+            marks.push(Mark::Ring { centre: at.spot(-INVERSION_RADIUS, 0.0), radius: INVERSION_RADIUS });
         }
         marks
+    }
+
+    /// Whether an output pin has the circle of an inverting gate.
+    pub fn inverts(&self, pin: usize) -> bool {
+        pin == 0 && !self.outputs.is_empty() && self.is_inverting
     }
 
     /// The short lines at its pins. They go beneath the wires.
@@ -98,7 +144,9 @@ impl Part {
 
     fn terminal_marks(&self) -> Vec<Mark> {
         let name = text(self.at.spot(0.25, 0.0), self.name.clone(), Normal, Anchor::Start, Ink::Plain);
-        vec![tag(self.frame(), Fill::Terminal), name]
+        let end = self.at.spot(self.width as f32 - 0.5, 0.0);
+        let address = self.address.clone().map(|address| text(end, address, Small, Anchor::End, Ink::Literal));
+        [tag(self.frame(), Fill::Terminal), name].into_iter().chain(address).collect()
     }
 
     fn box_marks(&self) -> Vec<Mark> {
@@ -129,29 +177,26 @@ impl Part {
         marks.extend(self.outputs.iter().enumerate().map(|(pin, outlet)| {
             text(self.output_point(pin).spot(-0.2, 0.0), outlet.caption(), Small, Anchor::End, Ink::Faint)
         }));
+        if self.inverts(0) {
+            marks.push(Mark::Ring {
+                centre: self.output_point(0).spot(INVERSION_RADIUS, 0.0),
+                radius: INVERSION_RADIUS,
+            });
+        }
         marks.retain(|mark| !matches!(mark, Mark::Text { text, .. } if text.is_empty()));
         marks
     }
 }
 
-fn inlet_marks(inlet: &Inlet, at: Point, marks: &mut Vec<Mark>) {
-    let label = inlet.label();
-    let (spot, ink) = match &inlet.feed {
-        Feed::Open(_) => (at.spot(-0.6, 0.0), Ink::Faint),
-        Feed::Literal(_) => (at.spot(-0.6, 0.0), Ink::Literal),
-        Feed::Link(link) if link.is_connector => {
-            let left = -1.15 - Small.width(&label);
-            marks.push(tag([at.spot(left, -0.38), at.spot(-PIN_LENGTH, 0.38)], Fill::Box));
-            (at.spot(-0.9, 0.0), Ink::Plain)
-        }
-        Feed::Link(_) => (at.spot(if inlet.is_inverted { -0.5 } else { -0.25 }, -LABEL_RISE), Ink::Literal),
+/// For small text on a wire. Text lies on its wire, and not above it, so that it keeps to its own row.
+pub fn gap_for(text: &str, [x, y]: Spot, anchor: Anchor) -> Mark {
+    let width = Small.width(text);
+    let left = match anchor {
+        Anchor::Start => x,
+        Anchor::Middle => x - width / 2.0,
+        Anchor::End => x - width,
     };
-    if !label.is_empty() {
-        marks.push(text(spot, label, Small, Anchor::End, ink));
-    }
-    if inlet.is_inverted {
-        marks.push(Mark::Ring { centre: at.spot(-INVERSION_RADIUS, 0.0), radius: INVERSION_RADIUS });
-    }
+    Mark::Gap([[left - 0.1, y - 0.3], [left + width + 0.1, y + 0.3]])
 }
 
 /// A label that points to the right.

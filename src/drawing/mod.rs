@@ -1,11 +1,14 @@
 //! A macro as a sheet of boxes and wires. This layer is plain geometry, for the window and for SVG alike.
 //!
 //! The nodes of its network become [`Part`]s, the parts are placed, and the wires are routed round them on a grid whose unit is
-//! the distance between two pins.
+//! the distance between two pins. A large sheet is first divided into networks, which are joined by named connectors.
 
+mod gate;
 mod geometry;
+mod layout;
 pub mod marks;
 mod netlist;
+mod networks;
 mod note;
 mod part;
 mod place;
@@ -15,6 +18,7 @@ pub mod svg;
 mod tests;
 mod text;
 
+pub use gate::gate_sign;
 pub use geometry::{Area, Point};
 pub use note::Note;
 pub use part::{Feed, Index, Inlet, Link, Outlet, Part, PartKind, PinId};
@@ -24,18 +28,22 @@ use crate::fbd::Workspace;
 use crate::model::Unit;
 use crate::model::network::Network;
 
-/// With more parts than this, speed comes before polish, and long wires give way to connectors.
+/// With more boxes than this, wires that would cross the sheet give way to connectors.
+const FEW_BOXES: usize = 14;
+/// With more parts than this to be laid out together, speed comes before polish.
 const LARGE: usize = 150;
-
-/// How often the parts are placed again after wires that found no way have become connectors.
-const RETRIES: usize = 2;
 
 #[derive(Debug, Default)]
 pub struct Sheet {
     pub title: String,
     pub parts: Vec<Part>,
     pub wires: Vec<Wire>,
+    /// Those of the macro's `layout`, in its order.
     pub notes: Vec<Note>,
+    /// Those that stand before statements, or that were imported.
+    pub comments: Vec<Note>,
+    /// The rows of the lines between networks.
+    pub dividers: Vec<i32>,
     /// Holds all of the above.
     pub area: Area,
 }
@@ -64,26 +72,25 @@ impl Sheet {
 
     /// The network may not compile. `unit` is the same block as it last did.
     pub fn of_network(network: &Network, unit: &Unit) -> Self {
-        let (mut parts, fixed) = (netlist::parts(network, unit), place::fixed_positions(network));
-        let notes: Vec<_> = network.notes.iter().map(Note::of).collect();
-        let mut retries = if parts.len() > LARGE { 0 } else { RETRIES };
-        let mut wires = loop {
-            place::place(&mut parts, &fixed);
-            let route::Routed { mut wires, failed } = route::route(&parts, retries == 0);
-            failed.iter().for_each(|pin| place::insert_connector(&mut parts, &mut wires, *pin));
-            if failed.is_empty() || retries == 0 {
-                break wires;
-            }
-            retries -= 1;
-        };
-        if fixed.is_empty() {
-            place::squeeze(&mut parts, &mut wires);
+        let (title, parts) = (network.name.as_str().to_owned(), netlist::parts(network, unit));
+        let mut sheet = Self { title, parts, notes: network.notes.iter().map(Note::of).collect(), ..Self::default() };
+        match &place::fixed_positions(network)[..] {
+            [] => layout::in_networks(&mut sheet),
+            fixed => layout::as_placed(&mut sheet, fixed),
         }
-        let corners = wires.iter().flat_map(|wire| &wire.points).map(|point| Area::at(*point));
-        let areas = parts.iter().map(Part::footprint).chain(notes.iter().map(Note::area)).chain(corners);
-        let area = areas.reduce(Area::union).unwrap_or_default();
-        Self { title: network.name.as_str().to_owned(), parts, wires, notes, area }
+        let notes = sheet.notes.iter().chain(&sheet.comments).map(Note::area);
+        sheet.area = notes.chain(area_of(&sheet.parts, &sheet.wires)).reduce(Area::union).unwrap_or_default();
+        sheet
     }
+}
+
+fn area_of(parts: &[Part], wires: &[Wire]) -> Option<Area> {
+    let corners = wires.iter().flat_map(|wire| &wire.points).map(|point| Area::at(*point));
+    parts.iter().map(Part::footprint).chain(corners).reduce(Area::union)
+}
+
+fn is_crowded(parts: &[Part]) -> bool {
+    parts.iter().filter(|part| !part.is_terminal()).count() > FEW_BOXES
 }
 
 impl Wire {

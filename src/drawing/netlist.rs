@@ -2,7 +2,7 @@
 
 use super::part::{LABEL_LETTERS, value_letters};
 use super::text::wrap;
-use super::{Feed, Index, Inlet, Link, Outlet, Part, PartKind, PinId, Point, elide};
+use super::{Feed, Index, Inlet, Link, Outlet, Part, PartKind, PinId, Point, elide, gate, gate_sign};
 use crate::model::network::{BlockCall, Connection, Network, NetworkNode, NodeKind, Selector, SignalRead, Term};
 use crate::model::{Member, Role, Unit};
 use crate::source::Span;
@@ -21,6 +21,7 @@ pub fn parts(network: &Network, unit: &Unit) -> Vec<Part> {
     netlist.parts = (0..netlist.nodes.len()).map(|member| netlist.declare(member)).collect();
     (0..netlist.nodes.len()).for_each(|member| netlist.connect(member));
     bypass_terminals(&mut netlist.parts);
+    leave_room_for_values(&mut netlist.parts);
     netlist.parts.iter_mut().for_each(Part::measure);
     netlist.parts
 }
@@ -86,6 +87,9 @@ impl<'a> Netlist<'a> {
             span: node.declaration.span,
             name: elide(&name, NAME_LETTERS),
             heading: Vec::new(),
+            is_inverting: false,
+            address: None,
+            comment: String::new(),
             inputs: Vec::new(),
             outputs: Vec::new(),
             indices,
@@ -102,7 +106,11 @@ impl<'a> Netlist<'a> {
         match &node.kind {
             NodeKind::Box(call) => {
                 part.kind = PartKind::Box;
-                part.heading = vec![elide(call.block.name().as_str(), NAME_LETTERS)];
+                let block = elide(call.block.name().as_str(), NAME_LETTERS);
+                let is_macro = member.and_then(|it| it.instances.first()).is_some_and(|it| it.unit.is_macro());
+                let sign = gate_sign(&block).filter(|_| !is_macro);
+                part.is_inverting = sign.is_some() && gate::is_inverting(&block);
+                part.heading = vec![sign.map_or(block.clone(), |sign| format!("{sign} {block}"))];
                 part.outputs = call.outputs.iter().map(|pin| self.outlet(position, pin)).collect();
                 every = call.every.as_ref().map(|every| format!("every {}", self.network.show(every)));
             }
@@ -121,6 +129,13 @@ impl<'a> Netlist<'a> {
             part.notes.push("retain".to_owned());
         }
         part.notes.extend(every.map(|every| elide(&every, LABEL_LETTERS)));
+        part.comment.clone_from(&node.comment);
+        match address_of(node) {
+            address if part.is_terminal() => part.address = address,
+            // The terminal of an output has it.
+            Some(address) if node.role != Role::Output => part.notes.push(address),
+            _ => {}
+        }
         part
     }
 
@@ -137,7 +152,8 @@ impl<'a> Netlist<'a> {
         if node.role == Role::Output && kind != PartKind::Output {
             let feed = Feed::Link(whole_link(member, node.name.to_string()));
             let inputs = vec![Inlet { name: node.name.clone(), feed, is_inverted: false, span: None }];
-            self.parts.push(Part { inputs, ..self.blank(PartKind::Output, member) });
+            let address = address_of(node);
+            self.parts.push(Part { inputs, address, ..self.blank(PartKind::Output, member) });
         }
     }
 
@@ -268,15 +284,26 @@ impl<'a> Netlist<'a> {
     }
 }
 
-/// What a selection picks is shown at no output, so it is shown where it arrives.
 fn with_room_for_value(mut inlet: Inlet, pin: Option<&Member>) -> Inlet {
-    if let Feed::Link(link) = &mut inlet.feed
-        && !link.selection.is_empty()
-        && !inlet.is_inverted
-    {
+    if let Feed::Link(link) = &mut inlet.feed {
         link.value_letters = value_letters(&type_of(pin));
     }
     inlet
+}
+
+/// The pin of an expression has no type of its own, so it takes that of its source.
+fn leave_room_for_values(parts: &mut [Part]) {
+    let letters = |part: &Part| part.outputs.iter().map(|outlet| value_letters(&outlet.ty)).collect::<Vec<_>>();
+    let letters: Vec<_> = parts.iter().map(letters).collect();
+    for inlet in parts.iter_mut().filter(|part| part.kind == PartKind::Expression).flat_map(|part| &mut part.inputs) {
+        if let Feed::Link(link) = &mut inlet.feed {
+            link.value_letters = letters[link.from.part].get(link.from.pin).copied().unwrap_or(0);
+        }
+    }
+}
+
+fn address_of(node: &NetworkNode) -> Option<String> {
+    node.address.as_deref().map(|address| elide(address, LABEL_LETTERS))
 }
 
 fn whole_link(part: usize, path: String) -> Link {

@@ -7,7 +7,10 @@ use super::{Area, Point};
 use crate::model::network;
 
 const LETTERS: usize = 48;
+/// That of a comment, which may be as wide as a network.
+const COMMENT_LETTERS: usize = 68;
 const MOST_LINES: usize = 12;
+const MOST_COMMENT_LINES: usize = 40;
 
 #[derive(Debug)]
 pub struct Note {
@@ -22,9 +25,22 @@ impl Note {
         Self { text: note.text.clone(), at: Point::within_reach(note.position[0], note.position[1]), lines }
     }
 
+    /// It keeps its line breaks, and all of its text up to a page.
+    pub(super) fn comment(text: &str, at: Point) -> Self {
+        let paragraphs = text.lines().map(str::trim).filter(|line| !line.is_empty());
+        let mut lines: Vec<_> = paragraphs
+            .flat_map(|it| wrap(it, COMMENT_LETTERS, MOST_COMMENT_LINES))
+            .take(MOST_COMMENT_LINES + 1)
+            .collect();
+        if let Some(last) = lines.get_mut(MOST_COMMENT_LINES) {
+            "…".clone_into(last);
+        }
+        Self { text: text.to_owned(), at, lines }
+    }
+
     pub fn area(&self) -> Area {
         let width = self.lines.iter().map(|line| Normal.width(line)).fold(1.0, f32::max);
-        Area { min: self.at, max: self.at.moved(width.ceil() as i32, self.lines.len() as i32 - 1) }
+        Area { min: self.at, max: self.at.moved(width.ceil() as i32, self.lines.len().max(1) as i32 - 1) }
     }
 
     pub fn marks(&self) -> impl Iterator<Item = Mark> {
@@ -33,7 +49,7 @@ impl Note {
             text: line.clone(),
             size: Normal,
             anchor: Anchor::Start,
-            ink: Ink::Faint,
+            ink: Ink::Comment,
         })
     }
 }

@@ -32,6 +32,12 @@ pub struct Part {
     pub name: String,
     /// The block's name, or the lines of an expression.
     pub heading: Vec<String>,
+    /// Whether it is a gate with a circle at its output.
+    pub is_inverting: bool,
+    /// Its place on the field bus, if it is a terminal. A box has that among its notes.
+    pub address: Option<String>,
+    /// What the author wrote before the statement. Only the statement's own part has it.
+    pub comment: String,
     pub inputs: Vec<Inlet>,
     pub outputs: Vec<Outlet>,
     /// The member's dimensions. An array is drawn once, as a stack.
@@ -85,7 +91,7 @@ pub struct Link {
     pub selection: String,
     /// Whether its path is written at the pin in place of a wire.
     pub is_connector: bool,
-    /// The room beside the selection for the live value that it picks.
+    /// The room for its live value, if [that is shown](Inlet::shows_value) at the pin.
     pub value_letters: usize,
 }
 
@@ -155,14 +161,15 @@ impl Part {
     pub(super) fn measure(&mut self) {
         let pins = (0..self.inputs.len().max(self.outputs.len())).filter(|_| !self.is_terminal()).map(|pin| {
             let left = self.inputs.get(pin).map_or(0.0, |inlet| Small.width(&inlet.caption()));
-            left + 0.3 + self.outputs.get(pin).map_or(0.0, |outlet| Small.width(&outlet.caption()))
+            left + 0.5 + self.outputs.get(pin).map_or(0.0, |outlet| Small.width(&outlet.caption()))
         });
         let heading = self.heading.iter().map(|line| Normal.width(line));
         let notes = self.notes.iter().map(|note| Small.width(note));
         // An index has room for an arrow on each side.
         let indices = self.listed_indices().iter().map(|index| Small.width(&index.range_caption()) + 1.0);
         let inside = pins.chain(heading).chain(notes).chain(indices).fold(1.0, f32::max) + 0.4;
-        let name = Normal.width(&self.name) + if self.is_terminal() { 0.8 } else { -0.6 };
+        let address = self.address.as_ref().map_or(0.0, |address| Small.width(address) + 0.4);
+        let name = Normal.width(&self.name) + address + if self.is_terminal() { 0.8 } else { -0.6 };
         self.width = inside.max(name).ceil() as i32;
     }
 }
@@ -192,8 +199,7 @@ impl Inlet {
         let text = match &self.feed {
             Feed::Open(default) => default.as_deref().unwrap_or(""),
             Feed::Literal(text) => text,
-            Feed::Link(link) if link.is_connector && link.is_feedback => &format!("prev {}", link.path),
-            Feed::Link(link) if link.is_connector => &link.path,
+            Feed::Link(link) if link.is_connector => return link.connector_label(),
             Feed::Link(link) => &link.selection,
         };
         elide(text, LABEL_LETTERS)
@@ -201,20 +207,46 @@ impl Inlet {
 
     /// How far to the left of the pin its label reaches, which is where a wire may first bend.
     pub fn lead(&self) -> i32 {
-        let label = Small.width(&self.label());
-        let margin = match self.link() {
-            Some(link) if link.is_connector => 1.5,
-            Some(link) if link.value_letters > 0 => 0.6 + Small.width_of_letters(link.value_letters),
-            _ if self.is_inverted => 0.9,
-            _ => 0.6,
+        let value = match self.link() {
+            Some(link) if link.is_connector => return link.connector_lead(),
+            Some(link) if self.shows_value() => 0.3 + Small.width_of_letters(link.value_letters),
+            _ => 0.0,
         };
-        (label + margin).ceil() as i32
+        (self.label_indent() + Small.width(&self.label()) + value).ceil() as i32
+    }
+
+    /// How far to the left of the pin its label ends.
+    pub fn label_indent(&self) -> f32 {
+        if self.is_inverted || self.link().is_some_and(|link| link.is_connector) { 0.9 } else { 0.6 }
+    }
+
+    /// What a connector brings, or a selection picks, is shown at no output nearby, so it is shown where it arrives.
+    pub fn shows_value(&self) -> bool {
+        let is_apart = |link: &Link| link.is_connector || !link.selection.is_empty();
+        !self.is_inverted && self.link().is_some_and(|link| link.value_letters > 0 && is_apart(link))
+    }
+
+    pub(super) fn relink(&mut self, from: PinId) {
+        if let Feed::Link(link) = &mut self.feed {
+            link.from = from;
+        }
     }
 
     pub(super) fn use_connector(&mut self) {
         if let Feed::Link(link) = &mut self.feed {
             link.is_connector = true;
         }
+    }
+}
+
+impl Link {
+    fn connector_label(&self) -> String {
+        elide(&if self.is_feedback { format!("prev {}", self.path) } else { self.path.clone() }, LABEL_LETTERS)
+    }
+
+    /// How far to the left of the pin a connector for it reaches, with its live value.
+    pub(super) fn connector_lead(&self) -> i32 {
+        (Small.width(&self.connector_label()) + 1.4 + Small.width_of_letters(self.value_letters)).ceil() as i32
     }
 }
 

@@ -6,7 +6,7 @@ use quick_xml::Writer;
 use quick_xml::events::BytesText;
 
 use super::marks::{Anchor, Fill, Ink, JUNCTION_RADIUS, Mark, Spot};
-use super::{Note, Part, Sheet, Wire, elide};
+use super::{Part, Sheet, Wire, elide};
 
 /// Pixels to a grid unit.
 const SCALE: f32 = 16.0;
@@ -35,7 +35,7 @@ pub fn picture(sheet: &Sheet) -> io::Result<Vec<u8>> {
             for each in sheet.wires.iter().filter(|wire| wire.junction > 0) {
                 circle(xml, each.branch()[0].spot(0.0, 0.0), JUNCTION_RADIUS, LINE)?;
             }
-            sheet.notes.iter().flat_map(Note::marks).try_for_each(|each| mark(xml, &each))?;
+            sheet.annotations().try_for_each(|each| mark(xml, &each))?;
             sheet.parts.iter().flat_map(Part::marks).try_for_each(|each| mark(xml, &each))
         })?;
     Ok([xml.into_inner(), b"\n".to_vec()].concat())
@@ -66,9 +66,14 @@ fn mark(xml: &mut Xml, mark: &Mark) -> io::Result<()> {
             empty(xml, "polygon", &[("points", &points), ("fill", fill_colour(*fill)), ("stroke", LINE)])
         }
         Mark::Line(ends) => empty(xml, "polyline", &[("points", &list(*ends)), ("stroke", LINE)]),
+        Mark::Gap([min, max]) => {
+            let [x, y, width, height] = [min[0], min[1], max[0] - min[0], max[1] - min[1]].map(pixels);
+            empty(xml, "rect", &[("x", &x), ("y", &y), ("width", &width), ("height", &height), ("fill", PAPER)])
+        }
+        Mark::Divider(ends) => empty(xml, "polyline", &[("points", &list(*ends)), ("stroke", "#c9d0da")]),
         Mark::Ring { centre, radius } => circle(xml, *centre, *radius, PAPER),
         Mark::Text { at: [x, y], text, size, anchor, ink } => {
-            let [x, baseline, size] = [*x, y + 0.35 * size.height(), size.height()].map(pixels);
+            let [x, baseline, size] = [*x, y + 0.28 * size.height(), size.height()].map(pixels);
             let anchor = match anchor {
                 Anchor::Start => None,
                 Anchor::Middle => Some(("text-anchor", "middle")),
@@ -117,7 +122,8 @@ fn fill_colour(fill: Fill) -> &'static str {
 fn ink_colour(ink: Ink) -> &'static str {
     match ink {
         Ink::Plain | Ink::Heading => "#18202b",
-        Ink::Faint => "#566273",
+        Ink::Faint => "#36404e",
+        Ink::Comment => "#1f6a5c",
         Ink::Literal | Ink::Range => "#7a3fb0",
     }
 }

@@ -173,3 +173,65 @@ fn an_empty_macro_and_one_that_is_spread_very_far_can_be_drawn() {
     let far = sheet("block Far { in x: BOOL \n out y = NOT(x) \n layout { x 0, 0 \n y 1000000, 1000000 } }");
     assert_eq!(connectors(&far), 1);
 }
+
+/// Forty latches, each of which reads the one before it and an input that they share.
+fn latches() -> String {
+    let latch = |n: usize| {
+        format!("in s{n}: BOOL\n// Stage {n}\nout q{n} = RS(S: go{n}, R1: reset)\ngo{n} = AND(s{n}, q{})\n", n - 1)
+    };
+    format!("diagram Stages {{\nin reset: BOOL\nin q0: BOOL\n{}}}", (1..=40).map(latch).collect::<String>())
+}
+
+#[test]
+fn a_large_sheet_is_narrow_networks_one_below_another_with_their_comments() {
+    let sheet = sheet(&latches());
+    assert!(sheet.area.max.x - sheet.area.min.x < 60, "{:?}", sheet.area);
+    let comments: Vec<_> = sheet.comments.iter().map(|comment| comment.text.clone()).collect();
+    assert!((1..=40).all(|n| comments[n - 1].ends_with(&format!("Stage {n}"))), "{comments:?}");
+    let network_of = |at: Point| sheet.dividers.partition_point(|row| *row < at.y);
+    assert_eq!(sheet.dividers.len(), 39);
+    for n in 1..=40 {
+        let names = [format!("s{n}"), format!("go{n}"), format!("q{n}")];
+        assert_eq!(names.map(|name| network_of(part(&sheet, &name).at)), [n - 1; 3]);
+        assert_eq!(network_of(sheet.comments[n - 1].at), n - 1);
+    }
+    for wire in &sheet.wires {
+        assert!(wire.points.iter().all(|point| network_of(*point) == network_of(wire.points[0])));
+    }
+    let labels = |name| part(&sheet, name).inputs.iter().map(Inlet::label).collect::<Vec<_>>();
+    assert_eq!([labels("q1"), labels("q7"), labels("go7")], [["", ""], ["", "reset"], ["", "q6"]]);
+}
+
+#[test]
+fn a_comment_is_drawn_whole_and_clear_of_the_boxes_wherever_they_are_put() {
+    let text =
+        "Runs the pump while the sump is above the upper float, and for as long after that as the lower one is wet.";
+    for layout in ["", "layout { x 0, 0 \n a 8, 0 \n b 8, 4 }"] {
+        let sheet = sheet(&format!("block Noted {{ in x: BOOL \n a = NOT(x)\n// {text}\nb = NOT(x)\n{layout} }}"));
+        let lines = sheet.annotations().filter_map(|mark| match mark {
+            marks::Mark::Text { text, .. } => Some(text),
+            _ => None,
+        });
+        assert!(lines.collect::<Vec<_>>().join(" ").ends_with(text));
+        let area = sheet.comments[0].area();
+        assert!(area.max.y < part(&sheet, "b").at.y && sheet.parts.iter().all(|it| !it.footprint().overlaps(area)));
+    }
+}
+
+#[test]
+fn gates_have_their_signs_and_a_macro_of_the_same_name_has_none() {
+    let sheet = sheet(
+        "block NOR { in a: BOOL \n out b = a }
+        diagram Gates { in x: BOOL \n a = AND(x, x) \n b = or(x, x) \n c = XNOR(x, x) \n d = NOR(x) }",
+    );
+    let drawn = ["a", "b", "c", "d"].map(|name| part(&sheet, name)).map(|it| (&*it.heading[0], it.inverts(0)));
+    assert_eq!(drawn, [("& AND", false), ("≥1 OR", false), ("=1 XNOR", true), ("NOR", false)]);
+}
+
+#[test]
+fn an_address_stands_on_the_terminal_or_else_in_the_box() {
+    let sheet = sheet("diagram Io { in go: BOOL at %IX0.1 \n n = NOT(go) at %MX2.0 \n out on = NOT(n) at %QX0.3 }");
+    let addresses: Vec<_> = sheet.parts.iter().filter_map(|it| Some((it.kind, it.address.as_deref()?))).collect();
+    assert_eq!(addresses, [(PartKind::Input, "%IX0.1"), (PartKind::Output, "%QX0.3")]);
+    assert_eq!((&part(&sheet, "n").notes[..], part(&sheet, "on").notes.len()), (&["%MX2.0".to_owned()][..], 0));
+}

@@ -16,8 +16,8 @@ impl TextSize {
     /// In grid units, as are all lengths here.
     pub fn height(self) -> f32 {
         match self {
-            Self::Normal => 0.74,
-            Self::Small => 0.62,
+            Self::Normal => 0.84,
+            Self::Small => 0.78,
         }
     }
 

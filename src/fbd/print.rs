@@ -46,7 +46,6 @@ fn type_declaration(name: &Name, ty: &Type) -> String {
 fn block(keyword: &str, network: &Network, types: &NameMap<()>) -> String {
     let period = network.period.map(|period| format!("period {period}\n"));
     let mut paragraphs = [period.unwrap_or_default(), String::new(), String::new(), String::new(), String::new()];
-    let mut layout = String::new();
     for node in &network.nodes {
         let mut ty = node.ty.as_ref().map(ToString::to_string);
         // While a block is disabled, a wire holds the default of its type.
@@ -64,10 +63,8 @@ fn block(keyword: &str, network: &Network, types: &NameMap<()>) -> String {
             Role::Local => 4,
         };
         paragraphs[paragraph] += &statement(network, node, ty);
-        layout.extend(node.position.map(|[x, y]| format!("{} {x}, {y}\n", spelled(&node.name))));
     }
-    let layout = if layout.is_empty() { layout } else { format!("layout {{\n{layout}}}\n") };
-    let body: Vec<_> = paragraphs.into_iter().chain([layout]).filter(|paragraph| !paragraph.is_empty()).collect();
+    let body: Vec<_> = paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect();
     format!("{}{keyword} {} {{\n{}}}\n", comment("///", &network.doc), spelled(&network.name), body.join("\n"))
 }
 

@@ -9,6 +9,9 @@ pub fn blocks() -> Vec<Primitive> {
         gate("AND", Op::And, "TRUE while every input is TRUE. On bit strings it works bit by bit. Also called and gate, series contacts, all of."),
         gate("OR", Op::Or, "TRUE while any input is TRUE. On bit strings it works bit by bit. Also called or gate, parallel contacts, any of."),
         gate("XOR", Op::Xor, "TRUE while an odd number of inputs is TRUE. On bit strings it works bit by bit. Also called exclusive or, two-way switch."),
+        inverted_gate("NAND", Op::And, "FALSE while every input is TRUE. On bit strings it works bit by bit. Also called not and, not all of."),
+        inverted_gate("NOR", Op::Or, "TRUE while no input is TRUE. On bit strings it works bit by bit. Also called not or, none of."),
+        inverted_gate("XNOR", Op::Xor, "TRUE while an even number of inputs is TRUE. On bit strings it works bit by bit. Also called equivalence."),
         Primitive::new("NOT", "Inverts its input. `not` before a wire does the same without a box. Also called inverter, normally closed contact.")
             .on(Class::Logical)
             .input("IN", T, "The value to invert.")
@@ -29,9 +32,20 @@ pub fn blocks() -> Vec<Primitive> {
 }
 
 fn gate(name: &str, op: Op, help: &str) -> Primitive {
-    Primitive::new(name, help)
-        .on(Class::Logical)
-        .numbered_inputs(1, T, "An input, or an array of them.")
-        .output("OUT", T, "The result.")
-        .computes(move |b, inputs| [b.op(op, &inputs.all())])
+    gate_pins(name, help).computes(move |b, inputs| [b.op(op, &inputs.all())])
+}
+
+fn inverted_gate(name: &str, op: Op, help: &str) -> Primitive {
+    gate_pins(name, help).computes(move |b, inputs| {
+        let plain = b.op(op, &inputs.all());
+        [b.op(Op::Not, &[plain])]
+    })
+}
+
+fn gate_pins(name: &str, help: &str) -> Primitive {
+    Primitive::new(name, help).on(Class::Logical).numbered_inputs(1, T, "An input, or an array of them.").output(
+        "OUT",
+        T,
+        "The result.",
+    )
 }

@@ -244,8 +244,11 @@ impl App {
         }
         CentralPanel::no_frame().show(ui, |ui| {
             let (instance, highlighted) = (navigator.instance(), inspector.highlighted(tab, engine));
-            let draft = editing.as_ref().map(|_| self.workbench.document().draft());
-            let (events, surface) = canvas.show(ui, &CanvasView { engine, instance, highlighted, draft });
+            let (document, is_editing) = (self.workbench.document(), editing.is_some());
+            let draft = (is_editing || document.is_drawn_project()).then(|| document.draft());
+            let is_running = self.workbench.runner.is_running();
+            let view = CanvasView { engine, instance, highlighted, draft, is_editing, is_running };
+            let (events, surface) = canvas.show(ui, &view);
             commands.extend(events.into_iter().map(Command::from));
             if let Some((surface, editing)) = surface.zip(editing) {
                 editor.draw_on(ui, &surface, &editing, commands);

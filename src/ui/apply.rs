@@ -68,10 +68,7 @@ impl App {
                 views.inspector.why.forget_after(runner.session.viewed());
                 runner.resume();
             }
-            Command::Step => {
-                runner.step();
-                views.canvas.observe(workbench.engine());
-            }
+            Command::Step => runner.step(),
             Command::StepBack => runner.seek(runner.session.viewed().saturating_sub(1)),
             Command::Seek(scan) => runner.seek(scan),
             Command::ReturnToPresent => runner.session.return_to_present(),
@@ -161,7 +158,7 @@ impl App {
         let view = EditContext::new(&self.workbench, &instance).view;
         let outcome = self.workbench.edit(&view, edit);
         if *edit == Edit::Tidy {
-            self.views.canvas.fit();
+            self.views.canvas.reopen();
         }
         let is_made = outcome.is_ok();
         self.views.editor.conclude(edit, outcome);

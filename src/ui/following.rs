@@ -38,12 +38,16 @@ impl App {
         }
         let draft = self.workbench.document().draft();
         self.is_panel_only &= !is_for_editing;
-        self.views.editor.is_on = is_for_editing || draft.outcome.is_err();
+        // A project is mended in the tool that wrote it, so its errors are shown and the editor stays shut.
+        let is_project = self.workbench.document().is_drawn_project();
+        self.views.editor.is_on = is_for_editing || (draft.outcome.is_err() && !is_project);
         if draft.workspace.is_none() {
             self.views.editor.pane = Pane::Source;
         }
         if self.views.editor.is_on {
             self.settings.tab = Tab::Properties;
+        } else if draft.outcome.is_err() {
+            self.show_tab(Tab::Messages);
         }
     }
 

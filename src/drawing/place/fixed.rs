@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::drawing::{Area, Part, PartKind, Point, links};
+use crate::drawing::{Area, Part, PartKind, Point, is_crowded, links};
 use crate::model::network::Network;
 
 /// The room for wires between two parts that are placed or parted here.
@@ -91,6 +91,8 @@ fn fit_in_the_rest(parts: &mut [Part], mut placed: Vec<usize>, ranks: &[usize]) 
     placed.iter().for_each(|part| is_placed[*part] = true);
     let mut taken: Vec<_> = placed.iter().map(|part| parts[*part].footprint()).collect();
     let whole = taken.iter().copied().reduce(Area::union).unwrap_or_default();
+    // On a crowded sheet the edge is too far from the box that a terminal belongs to.
+    let has_terminals_at_edges = !is_crowded(parts);
     let mut strays: Vec<_> = (0..parts.len()).collect();
     strays.sort_by_key(|part| std::cmp::Reverse(ranks[*part]));
 
@@ -119,6 +121,7 @@ fn fit_in_the_rest(parts: &mut [Part], mut placed: Vec<usize>, ranks: &[usize]) 
                 false => (to.part, source.at.moved(distance, -rise)),
             };
             match &parts[part] {
+                _ if !has_terminals_at_edges => {}
                 it if it.kind == PartKind::Input => wish.x = wish.x.min(whole.min.x - CHANNEL - it.trail() - it.width),
                 it if it.kind == PartKind::Output => wish.x = wish.x.max(whole.max.x + CHANNEL + it.lead()),
                 _ => {}
@@ -132,10 +135,21 @@ fn fit_in_the_rest(parts: &mut [Part], mut placed: Vec<usize>, ranks: &[usize]) 
 fn nearest_gap(area: Area, taken: &[Area]) -> i32 {
     let area = area.grown(1, i32::from(area.max.y > area.min.y));
     let mut in_line: Vec<_> = taken.iter().filter(|other| other.shares_columns(area)).collect();
-    let hits = |other: &Area, shift: i32| other.min.y <= area.max.y + shift && area.min.y + shift <= other.max.y;
     in_line.sort_by_key(|other| other.min.y);
-    let down = in_line.iter().fold(0, |shift, it| if hits(it, shift) { it.max.y + 1 - area.min.y } else { shift });
-    in_line.sort_by_key(|other| other.max.y);
-    let up = in_line.iter().rfold(0, |shift, it| if hits(it, shift) { it.min.y - 1 - area.max.y } else { shift });
+    let down =
+        in_line.iter().fold(0, |shift, it| if hits(area, shift, it) { it.max.y + 1 - area.min.y } else { shift });
+    let up = gap_above(area, taken);
     if down <= -up { down } else { up }
+}
+
+/// How far an area has to move up to be clear of others, as a number below zero.
+pub fn gap_above(area: Area, taken: &[Area]) -> i32 {
+    let mut in_line: Vec<_> = taken.iter().filter(|other| other.shares_columns(area)).collect();
+    in_line.sort_by_key(|other| other.max.y);
+    in_line.iter().rfold(0, |shift, it| if hits(area, shift, it) { it.min.y - 1 - area.max.y } else { shift })
+}
+
+/// Whether an area shares rows with another once it has moved down by `shift`.
+fn hits(area: Area, shift: i32, other: &Area) -> bool {
+    other.min.y <= area.max.y + shift && area.min.y + shift <= other.max.y
 }

@@ -8,40 +8,31 @@ mod rows;
 mod squeeze;
 mod widen;
 
-pub use fixed::fixed_positions;
+pub use fixed::{fixed_positions, gap_above};
 pub use squeeze::squeeze;
 pub use widen::insert_connector;
 
-use super::{LARGE, Part, PinId, Point, nets, wired_links};
+use super::{LARGE, Part, PinId, Point, is_crowded, nets, wired_links};
 use columns::Columns;
 
 /// With more readers than this, a signal reaches the far ones through connectors.
 const MANY_READERS: usize = 6;
-/// On a large sheet, the most columns and grid units that a wire may span.
-const LONGEST_IN_COLUMNS: usize = 4;
-const LONGEST: i32 = 100;
+/// On a crowded sheet that was arranged by hand, how far a wire may lead forwards, back, and up or down.
+const FARTHEST_FORWARDS: i32 = 60;
+const FARTHEST_BACK: i32 = 20;
+const FARTHEST_DOWN: i32 = 24;
 
-pub fn place(parts: &mut [Part], fixed: &[(usize, Point)]) {
+pub fn as_fixed(parts: &mut [Part], fixed: &[(usize, Point)]) {
     let ranks = rank::ranks(parts);
-    let arrange = |parts: &mut [Part]| match fixed {
-        [] => in_columns(parts, &ranks),
-        _ => fixed::arrange(parts, fixed, &ranks),
+    fixed::arrange(parts, fixed, &ranks);
+    let crosses_sheet = |parts: &[Part], from: PinId, to: PinId| {
+        let (start, end) = (parts[from.part].output_point(from.pin), parts[to.part].input_point(to.pin));
+        let is_near = (-FARTHEST_BACK..=FARTHEST_FORWARDS).contains(&(end.x - start.x))
+            && (end.y - start.y).abs() <= FARTHEST_DOWN;
+        !is_near && parts[from.part].member != parts[to.part].member
     };
-    let is_large = parts.len() > LARGE;
-    if fixed.is_empty() {
-        let nets = nets(parts);
-        use_connectors(parts, |_, from, to| {
-            let span = ranks[to.part].abs_diff(ranks[from.part]);
-            let is_popular = nets[&from].len() > MANY_READERS;
-            (is_popular && span > 1) || (is_large && span > LONGEST_IN_COLUMNS)
-        });
-    }
-    arrange(parts);
-    let is_long = |parts: &[Part], from: PinId, to: PinId| {
-        parts[from.part].output_point(from.pin).distance(parts[to.part].input_point(to.pin)) > LONGEST
-    };
-    if is_large && use_connectors(parts, is_long) {
-        arrange(parts);
+    if is_crowded(parts) && use_connectors(parts, crosses_sheet) {
+        fixed::arrange(parts, fixed, &ranks);
     }
 }
 
@@ -53,8 +44,12 @@ fn use_connectors(parts: &mut [Part], is_chosen: impl Fn(&[Part], PinId, PinId) 
     !chosen.is_empty()
 }
 
-fn in_columns(parts: &mut [Part], ranks: &[usize]) {
-    let mut columns = Columns::new(parts, ranks);
+pub fn in_columns(parts: &mut [Part]) {
+    let (ranks, nets) = (rank::ranks(parts), nets(parts));
+    use_connectors(parts, |_, from, to| {
+        nets[&from].len() > MANY_READERS && ranks[to.part].abs_diff(ranks[from.part]) > 1
+    });
+    let mut columns = Columns::new(parts, &ranks);
     order::untangle(&mut columns, parts.len() <= LARGE);
     let rows = rows::rows(&columns, parts.len() <= LARGE);
     let mut left = 0;

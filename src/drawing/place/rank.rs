@@ -7,7 +7,7 @@ use petgraph::algo::{greedy_feedback_arc_set, kosaraju_scc, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use crate::drawing::{Part, PartKind, links};
+use crate::drawing::{Part, PartKind, wired_links};
 
 /// Column 0 holds the inputs and nothing else.
 pub fn ranks(parts: &[Part]) -> Vec<usize> {
@@ -46,7 +46,7 @@ fn flow(parts: &[Part]) -> DiGraph<(), ()> {
         graph.extend_with_edges(edges.iter().map(|(from, to)| (NodeIndex::new(*from), NodeIndex::new(*to))));
         graph
     };
-    let all = || links(parts).filter(|(to, link)| to.part != link.from.part);
+    let all = || wired_links(parts).filter(|(to, link)| to.part != link.from.part);
     let loops = kosaraju_scc(&graph_of(&all().map(|(to, link)| (link.from.part, to.part)).collect()));
     let mut loop_of = vec![0; parts.len()];
     for (number, members) in loops.iter().enumerate() {

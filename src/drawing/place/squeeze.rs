@@ -1,6 +1,8 @@
 //! Pushing a routed sheet together from the right. In each row things keep their order, so no wire changes its way.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::drawing::{Part, PartKind, PinId, Wire};
 
@@ -40,11 +42,12 @@ pub fn squeeze(parts: &mut [Part], wires: &mut [Wire]) {
     let mut slack: Vec<_> = everything.slack().chain(boxes.slack()).collect();
     slack.sort_unstable();
     let mut moves = FxHashMap::<Piece, i32>::default();
-    for (piece, neighbour, room) in slack {
+    for &(piece, neighbour, room) in &slack {
         // A neighbour that comes later can only move further away.
         let most = room + neighbour.and_then(|neighbour| moves.get(&neighbour)).unwrap_or(&0);
         moves.entry(piece).and_modify(|distance| *distance = most.min(*distance)).or_insert(most);
     }
+    tighten_turns(wires, &slack, &mut moves);
     for part in &mut *parts {
         part.at.x -= moves[&piece_of(part)];
     }
@@ -52,6 +55,25 @@ pub fn squeeze(parts: &mut [Part], wires: &mut [Wire]) {
         let [first, corners @ .., last] = &mut points[..] else { continue };
         (*first, *last) = (parts[from.part].output_point(from.pin), parts[to.part].input_point(to.pin));
         corners.iter_mut().for_each(|point| point.x -= moves[&Piece { x: point.x, net: Some(*from) }]);
+    }
+}
+
+/// Where a wire turns back on its left, nothing holds it from that side, so it is drawn in to what it goes round.
+fn tighten_turns(wires: &[Wire], slack: &[(Piece, Option<Piece>, i32)], moves: &mut FxHashMap<Piece, i32>) {
+    let reached_from_left = |wire: &Wire| {
+        let across = wire.points.array_windows().filter(|[a, b]| a.y == b.y);
+        across.map(|[a, b]| Piece { x: a.x.max(b.x), net: Some(wire.from) }).collect::<Vec<_>>()
+    };
+    let held: FxHashSet<_> = wires.iter().flat_map(reached_from_left).collect();
+    let mut on_the_right = BTreeMap::<_, Vec<_>>::new();
+    for (piece, neighbour, room) in slack {
+        if let Some(turn) = neighbour.filter(|it| it.net.is_some() && it != piece && !held.contains(it)) {
+            on_the_right.entry(turn).or_default().push((piece, room));
+        }
+    }
+    for (turn, others) in on_the_right.into_iter().rev() {
+        let least = others.into_iter().map(|(piece, room)| moves[piece] - room).max();
+        moves.extend(least.map(|distance| (turn, distance)));
     }
 }
 

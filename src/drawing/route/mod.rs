@@ -50,11 +50,12 @@ struct Router {
 }
 
 /// Unless it is the last try, ways are not polished while a pin is out of reach.
-pub fn route(parts: &[Part], is_last_try: bool) -> Routed {
+pub fn route(parts: &[Part], comments: &[Area], is_last_try: bool) -> Routed {
     let mut nets: Vec<_> = nets(parts).into_iter().map(|(from, readers)| Net::new(parts, from, &readers)).collect();
     nets.sort_by_key(|net| net.sinks.iter().map(|sink| sink.point.distance(net.source)).max());
     let patience = if parts.len() > LARGE { PATIENCE_WHEN_LARGE } else { PATIENCE };
-    let mut router = Router { grid: obstacles(parts, &nets), trees: vec![Vec::new(); nets.len()], nets, patience };
+    let mut router =
+        Router { grid: obstacles(parts, comments, &nets), trees: vec![Vec::new(); nets.len()], nets, patience };
     for net in 0..router.nets.len() {
         router.find(net);
     }
@@ -69,8 +70,9 @@ pub fn route(parts: &[Part], is_last_try: bool) -> Routed {
     routed
 }
 
-fn obstacles(parts: &[Part], nets: &[Net]) -> Grid {
+fn obstacles(parts: &[Part], comments: &[Area], nets: &[Net]) -> Grid {
     let mut grid = Grid::default();
+    comments.iter().flat_map(|area| area.points()).for_each(|point| grid.cell_mut(point).is_blocked = true);
     for part in parts {
         let reach = |from: Point, right: i32| Area::at(from).union(Area::at(from.moved(right, 0)));
         let leads = part.inputs.iter().enumerate().map(|(pin, inlet)| reach(part.input_point(pin), -inlet.lead()));

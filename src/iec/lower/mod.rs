@@ -4,7 +4,6 @@ mod blocks;
 mod body;
 mod comments;
 mod functions;
-mod layout;
 mod names;
 mod operand;
 mod signature;

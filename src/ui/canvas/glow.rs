@@ -44,9 +44,10 @@ impl Glow {
         self.fading.retain(|_, since| now - *since < SECONDS);
 
         self.watched.clear();
-        for wire in sheet.wires.iter().filter(|wire| pen.is_detailed() && pen.sees(wire)) {
-            if let Some(carried) = taps.carried(sheet, wire.to).filter(|it| it.tap.nodes.len() <= WIDEST) {
-                self.watched.extend(carried.deciding_nodes().iter().map(|node| (wire.to, *node, carried.is_inverted)));
+        let wires = sheet.wires.iter().filter(|wire| pen.sees(wire)).map(|wire| wire.to);
+        for to in wires.chain(pen.connectors(&sheet.parts)).filter(|_| pen.is_detailed()) {
+            if let Some(carried) = taps.carried(sheet, to).filter(|it| it.tap.nodes.len() <= WIDEST) {
+                self.watched.extend(carried.deciding_nodes().iter().map(|node| (to, *node, carried.is_inverted)));
             }
         }
         !self.fading.is_empty()

@@ -47,6 +47,8 @@ pub fn show(ui: &mut Ui, page: &Page, hit: Hit, engine: &Engine) {
     page.taps_at(hit).into_iter().for_each(|tap| _ = ui.monospace(reading(tap, engine)));
     if matches!(hit, Hit::Part(_)) && page.macro_at(hit).is_some() {
         ui.weak("Double-click to look inside.");
+    } else if page.source_at(hit).is_some() {
+        ui.weak("Double-click to go to where it comes from.");
     }
 }
 

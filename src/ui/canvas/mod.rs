@@ -1,8 +1,10 @@
 //! The live diagram: one macro instance as a sheet, with the values of the last scan on it.
 
 mod camera;
+mod far;
 mod glow;
 mod help;
+mod map;
 mod paint;
 mod palette;
 mod pen;
@@ -15,7 +17,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use eframe::egui::{Align2, Pos2, Rect, Response, Role, Sense, TextStyle, Ui, WidgetInfo, vec2};
+use eframe::egui::{Align2, Pos2, Rect, Response, Role, Sense, TextStyle, Ui, WidgetInfo};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::circuit::NodeId;
@@ -23,8 +25,7 @@ use crate::compile::{Engine, Program};
 use crate::drawing::Sheet;
 use crate::drawing::marks::Spot;
 use crate::editing::{Draft, View};
-use crate::fbd::Workspace;
-
+use crate::fbd::{Top, Workspace};
 use crate::simulator::BreakOn;
 use crate::source::{Diagnostic, SignalPath, Span};
 use crate::ui::command::Command;
@@ -54,8 +55,11 @@ pub struct CanvasView<'a> {
     pub instance: &'a SignalPath,
     /// The nodes that a "why" mentions.
     pub highlighted: &'a FxHashSet<NodeId>,
-    /// While editing. If it does not compile, it is drawn in place of what runs, with the values that still have a place.
+    /// If it does not compile, it is drawn in place of what runs, with the values that still have a place.
     pub draft: Option<&'a Draft>,
+    pub is_editing: bool,
+    /// While it is not, a wire shows the scan in view and has no afterglow.
+    pub is_running: bool,
 }
 
 /// The sheet as it has just been drawn, for the editor to work on.
@@ -130,11 +134,12 @@ impl Canvas {
         };
 
         let viewpoint = self.viewpoints.entry(page.name().clone()).or_default();
-        viewpoint.camera.steer(ui, &response, page.sheet.area, view.draft.is_some());
+        viewpoint.camera.steer(ui, &response, &page.sheet, view.is_editing);
         if let Some(member) = self.wanted.take() {
             page.select(&member, viewpoint, rect);
         }
-        let pen = Pen::new(painter, viewpoint.camera.lens(rect), palette);
+        let room = map::show(ui, rect, &page.sheet, &mut viewpoint.camera, palette);
+        let pen = Pen::new(painter.with_clip_rect(room), viewpoint.camera.lens(rect), palette);
         picker::interact(ui, &pen, &page.sheet, &mut viewpoint.picks);
         if *page.taps.picks() != viewpoint.picks {
             page.taps =
@@ -144,16 +149,19 @@ impl Canvas {
 
         let hovered = response.hover_pos().and_then(|at| pointer::hit(&page.sheet, pen.lens.spot(at)));
         pointer::explain(ui, &response, &pen, page, view.engine);
-        let events = if view.draft.is_some() { Vec::new() } else { pointer::interact(&response, &pen, page) };
-        page.selected.take_if(|_| view.draft.is_some());
-        if page.glow.update(ui.input(|input| input.time), &pen, &page.sheet, &page.taps, view.engine) {
+        let events = if view.is_editing { Vec::new() } else { pointer::interact(&response, &pen, page) };
+        page.selected.take_if(|_| view.is_editing);
+        if let Some(source) = page.selected.and_then(|hit| page.source_at(hit)).filter(|_| response.double_clicked()) {
+            viewpoint.camera.reveal(page.sheet.parts[source].frame(), &page.sheet, rect);
+            page.selected = Some(Hit::Part(source));
+            ui.request_repaint();
+        }
+        if !view.is_running {
+            page.glow = Glow::default();
+        } else if page.glow.update(ui.input(|input| input.time), &pen, &page.sheet, &page.taps, view.engine) {
             ui.request_repaint();
         }
         paint::paint(&pen, page, view, hovered);
-        if !pen.is_detailed() {
-            let (corner, font) = (rect.left_bottom() + vec2(8.0, -6.0), TextStyle::Body.resolve(ui.style()));
-            pen.painter.text(corner, Align2::LEFT_BOTTOM, "Turn the wheel to zoom in.", font, palette.faint);
-        }
         (events, Some(Surface { response, pen, page }))
     }
 
@@ -164,11 +172,22 @@ impl Canvas {
         }
     }
 
-    /// Shows the whole sheet, and goes on doing so until the user moves it.
+    /// Shows the whole sheet, and goes on doing so until the user moves it. A second call undoes the first.
     pub fn fit(&mut self) {
-        if let Some(viewpoint) = self.page.as_ref().and_then(|page| self.viewpoints.get_mut(page.name())) {
-            viewpoint.camera = Camera::default();
+        if let Some(camera) = self.camera() {
+            camera.fit();
         }
+    }
+
+    /// Shows the sheet as it opens.
+    pub fn reopen(&mut self) {
+        if let Some(camera) = self.camera() {
+            *camera = Camera::default();
+        }
+    }
+
+    fn camera(&mut self) -> Option<&mut Camera> {
+        Some(&mut self.viewpoints.get_mut(self.page.as_ref()?.name())?.camera)
     }
 
     /// Selects a member such as `closed` or `cell[4]` in the next view that is shown, and brings it into sight.
@@ -194,6 +213,10 @@ impl Canvas {
         let sheet = self.sheets.entry(Arc::as_ptr(&instance.unit).addr());
         let seen = View { unit: instance.unit.clone(), is_top: view.instance.is_top() };
         let draw = || match broken {
+            Some(draft) if let Some(Top::Network(network)) = draft.top() => match seen.is_top {
+                true => Sheet::of_network(&network, &instance.unit),
+                false => Sheet::of(&instance.unit, &program.workspace),
+            },
             Some(draft) => draft.edited_block(&seen).map(|edited| edited.sheet()).unwrap_or_default(),
             None => Sheet::of(&instance.unit, workspace),
         };
@@ -260,7 +283,7 @@ impl Page {
         for (dimension, index) in member.indices().take(part.indices.len()).enumerate() {
             viewpoint.picks.set(part, dimension, part.indices[dimension].bounds.position(index.into())?);
         }
-        viewpoint.camera.reveal(part.frame(), screen);
+        viewpoint.camera.reveal(part.frame(), &self.sheet, screen);
         self.selected = Some(Hit::Part(position));
         Some(())
     }

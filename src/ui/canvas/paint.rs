@@ -7,12 +7,12 @@ use eframe::egui::{Color32, Rect, Stroke, StrokeKind, Vec2};
 use super::pen::Pen;
 use super::pointer::Hit;
 use super::taps::{Carried, Tap};
-use super::{CanvasView, Page, picker, readout};
+use super::{CanvasView, Page, far, picker, readout};
 use crate::circuit::NodeId;
 use crate::compile::Engine;
 use crate::drawing::TextSize::Small;
-use crate::drawing::marks::{Anchor, Fill, Ink, JUNCTION_RADIUS, LABEL_RISE, Mark, Spot};
-use crate::drawing::{Note, Part, PartKind, PinId, Wire};
+use crate::drawing::marks::{Anchor, Fill, INVERSION_RADIUS, Ink, JUNCTION_RADIUS, Mark, Spot, gap_for};
+use crate::drawing::{Part, PartKind, PinId, Wire};
 
 /// Widths and lengths, in grid units.
 const THIN: f32 = 0.08;
@@ -20,7 +20,7 @@ const THICK: f32 = 0.17;
 const STRIPED: f32 = 0.26;
 const HALO: f32 = 0.55;
 const STRIPE: f32 = 0.35;
-const BADGE: f32 = 0.7;
+const BADGE: f32 = 0.8;
 
 pub fn paint(pen: &Pen, page: &Page, view: &CanvasView, hovered: Option<Hit>) {
     let mut highlighted = Vec::from_iter(view.highlighted.iter().copied());
@@ -32,10 +32,13 @@ pub fn paint(pen: &Pen, page: &Page, view: &CanvasView, hovered: Option<Hit>) {
     }
     scene.wires();
     parts.iter().for_each(|(number, part)| scene.part(*number, part));
+    pen.connectors(&page.sheet.parts).for_each(|to| scene.connector(to));
     if pen.is_detailed() {
         parts.iter().for_each(|(number, part)| scene.pins(*number, part));
         parts.iter().for_each(|(number, part)| scene.faults(*number, part));
-        page.sheet.notes.iter().flat_map(Note::marks).for_each(|mark| pen.mark(mark, None));
+        page.sheet.annotations().for_each(|mark| pen.mark(mark, None));
+    } else {
+        far::names(pen, &parts);
     }
 }
 
@@ -65,7 +68,7 @@ impl Scene<'_> {
         let mut wires: Vec<_> = in_sight.map(|wire| (wire, self.look(wire.to))).collect();
         wires.sort_by_key(|(wire, look)| (!wire.is_feedback, *look));
         for (wire, _) in &wires {
-            if let Some(colour) = self.halo(wire) {
+            if let Some(colour) = self.halo(wire.from, wire.to) {
                 let colour = pen.palette.paper.lerp_to_gamma(colour, 0.45);
                 pen.line(&wire.points, Stroke::new(pen.width(HALO).max(5.0), colour), None);
             }
@@ -114,15 +117,29 @@ impl Scene<'_> {
         }
     }
 
-    fn halo(&self, wire: &Wire) -> Option<Color32> {
+    /// It stands for a wire, and shows all that one would.
+    fn connector(&self, to: PinId) {
+        let (pen, part, look) = (self.pen, &self.page.sheet.parts[to.part], self.look(to));
+        let (inlet, at) = (&part.inputs[to.pin], part.input_point(to.pin));
+        let Some((frame, link)) = part.connector_frame(to.pin).zip(inlet.link()) else { return };
+        if let Some(colour) = self.halo(link.from, to) {
+            pen.painter.rect_filled(pen.lens.rect(frame).expand(2.0), 2, pen.palette.paper.lerp_to_gamma(colour, 0.6));
+        }
+        let stroke = Stroke::new(pen.width(THICK), self.colour(to, look));
+        let start = if pen.is_detailed() { at.spot(-0.5, 0.0) } else { [frame[0][0], at.y as f32] };
+        pen.painter.line_segment([start, at.spot(0.0, 0.0)].map(|spot| pen.pos(spot)), stroke);
+        if pen.is_detailed() {
+            let tint = (look == Look::Lit).then_some(pen.palette.lit_fill);
+            part.inlet_marks(to.pin).into_iter().for_each(|mark| pen.mark(mark, tint));
+        }
+    }
+
+    fn halo(&self, from: PinId, to: PinId) -> Option<Color32> {
         let palette = self.pen.palette;
         let touches = |hit: Hit| match hit {
-            Hit::Wire(to) => {
-                let link = self.page.sheet.parts[to.part].inputs[to.pin].link();
-                link.is_some_and(|link| link.from == wire.from)
-            }
-            Hit::Input(to) => to == wire.to,
-            Hit::Output(from) => from == wire.from,
+            Hit::Wire(pin) => self.page.sheet.parts[pin.part].inputs[pin.pin].link().is_some_and(|it| it.from == from),
+            Hit::Input(pin) => pin == to,
+            Hit::Output(pin) => pin == from,
             Hit::Part(_) => false,
         };
         if self.page.selected.into_iter().chain(self.hovered).any(touches) {
@@ -130,8 +147,8 @@ impl Scene<'_> {
         }
         let is_mentioned = |tap: Option<&Tap>| tap.is_some_and(|tap| self.mentions(tap));
         let taps = &self.page.taps;
-        let is_in_chain = is_mentioned(taps.input(wire.to))
-            || (is_mentioned(taps.output(wire.from)) && self.is_highlighted(wire.to.part));
+        let is_in_chain =
+            is_mentioned(taps.input(to)) || (is_mentioned(taps.output(from)) && self.is_highlighted(to.part));
         is_in_chain.then_some(palette.highlight)
     }
 
@@ -177,13 +194,14 @@ impl Scene<'_> {
                 StrokeKind::Outside,
             );
         }
-        if !pen.is_detailed() {
-            return pen.block(rect, palette.outline);
-        }
-
         let is_lit = |tap: &Tap| Carried { tap, is_inverted: false }.is_lit(self.engine);
         let is_on = part.is_terminal() && self.page.taps_at(Hit::Part(number)).into_iter().any(is_lit);
-        for mark in part.marks() {
+        if !pen.is_detailed() {
+            return pen
+                .block(rect, if is_on { palette.lit } else { palette.margin.lerp_to_gamma(palette.outline, 0.4) });
+        }
+        let plain_pins = (0..part.inputs.len()).filter(|pin| part.connector_frame(*pin).is_none());
+        for mark in part.body_marks().into_iter().chain(plain_pins.flat_map(|pin| part.inlet_marks(pin))) {
             match mark {
                 Mark::Text { ink: Ink::Range, .. } => {}
                 Mark::Tag { fill: Fill::Terminal, .. } => pen.mark(mark, is_on.then_some(palette.lit_fill)),
@@ -197,14 +215,9 @@ impl Scene<'_> {
         for (pin, inlet) in part.inputs.iter().enumerate() {
             let (id, at) = (PinId { part: number, pin }, part.input_point(pin));
             let (Some(tap), link) = (self.page.taps.input(id), inlet.link()) else { continue };
-            if link.is_some_and(|link| link.is_connector) {
-                let stroke = Stroke::new(self.pen.width(THICK), self.colour(id, self.look(id)));
-                let ends = [at.spot(-0.5, 0.0), at.spot(if inlet.is_inverted { -0.44 } else { 0.0 }, 0.0)];
-                self.pen.painter.line_segment(ends.map(|spot| self.pen.pos(spot)), stroke);
-            }
-            if let Some(link) = link.filter(|link| link.value_letters > 0 && !link.is_connector) {
-                let end = at.spot(-0.55 - Small.width(&inlet.label()), -LABEL_RISE);
-                self.value(tap, end, Anchor::End, link.value_letters + 1);
+            if let Some(link) = link.filter(|_| inlet.shows_value()) {
+                let end = at.spot(-inlet.label_indent() - Small.width(&inlet.label()) - 0.4, 0.0);
+                self.value(tap, end, Anchor::End, link.value_letters);
             }
             if part.kind != PartKind::Expression && tap.is_forced(self.engine) {
                 self.badge(at.spot(if inlet.is_inverted { -0.85 } else { -0.4 }, 0.0), "F", self.pen.palette.forced);
@@ -212,11 +225,12 @@ impl Scene<'_> {
         }
         for (pin, outlet) in part.outputs.iter().enumerate() {
             let Some(tap) = self.page.taps.output(PinId { part: number, pin }) else { continue };
-            let (at, mut indent) = (part.output_point(pin), if part.indices.is_empty() { 0.15 } else { 0.4 });
+            let (at, mut indent) = (part.output_point(pin), if part.indices.is_empty() { 0.4 } else { 0.55 });
             let carried = Carried { tap, is_inverted: false };
             if carried.is_lit(self.engine) {
                 let stroke = Stroke::new(self.pen.width(THICK).max(2.0), self.pen.palette.lit);
-                self.pen.painter.line_segment([0.05, 0.6].map(|right| self.pen.pos(at.spot(right, 0.0))), stroke);
+                let start = if part.inverts(pin) { 2.0 * INVERSION_RADIUS } else { 0.05 };
+                self.pen.painter.line_segment([start, 0.6].map(|right| self.pen.pos(at.spot(right, 0.0))), stroke);
             }
             let states = [
                 (tap.is_forced(self.engine), "F", self.pen.palette.forced),
@@ -226,8 +240,8 @@ impl Scene<'_> {
                 self.badge(at.spot(indent + BADGE / 2.0, 0.0), letter, colour);
                 indent += BADGE + 0.05;
             }
-            let letters = (outlet.trail() as f32 + 0.6) / Small.width_of_letters(1);
-            self.value(tap, at.spot(indent, -LABEL_RISE), Anchor::Start, letters as usize);
+            let letters = (outlet.trail() as f32 + 0.5 - indent) / Small.width_of_letters(1);
+            self.value(tap, at.spot(indent, 0.0), Anchor::Start, letters as usize);
         }
     }
 
@@ -256,6 +270,7 @@ impl Scene<'_> {
             _ => palette.data,
         };
         if let Some(text) = readout::short(&reading.value, letters) {
+            self.pen.mark(gap_for(&text, at, anchor), None);
             self.pen.text(at, text, Small, anchor, colour);
         }
     }

@@ -6,10 +6,13 @@ use crate::drawing::marks::{Fill, Ink};
 
 pub struct Palette {
     pub paper: Color32,
+    /// Round the map, and between networks.
+    pub margin: Color32,
     pub outline: Color32,
     pub text: Color32,
     pub faint: Color32,
     pub literal: Color32,
+    pub comment: Color32,
     /// A wire that is FALSE.
     pub wire: Color32,
     /// A wire that carries anything but BOOLs, and the values on it.
@@ -31,12 +34,14 @@ const fn rgb(hex: u32) -> Color32 {
 
 const LIGHT: Palette = Palette {
     paper: rgb(0xffffff),
-    outline: rgb(0x5b6779),
-    text: rgb(0x10161f),
-    faint: rgb(0x4a5566),
-    literal: rgb(0x7a3fb0),
-    wire: rgb(0x7d8796),
-    data: rgb(0x2463b8),
+    margin: rgb(0xd9dee6),
+    outline: rgb(0x4a5566),
+    text: rgb(0x05080c),
+    faint: rgb(0x1f2733),
+    literal: rgb(0x5c2294),
+    comment: rgb(0x0b5246),
+    wire: rgb(0x6b7585),
+    data: rgb(0x124a99),
     lit: rgb(0x0a9f47),
     bad: rgb(0xd12c35),
     forced: rgb(0xd96a00),
@@ -48,10 +53,12 @@ const LIGHT: Palette = Palette {
 
 const DARK: Palette = Palette {
     paper: rgb(0x14181e),
+    margin: rgb(0x303845),
     outline: rgb(0x6f7d91),
     text: rgb(0xeef2f7),
-    faint: rgb(0xaab5c4),
+    faint: rgb(0xc5ceda),
     literal: rgb(0xcfa8f7),
+    comment: rgb(0x8fd3c4),
     wire: rgb(0x6b7686),
     data: rgb(0x72aef5),
     lit: rgb(0x3ee07f),
@@ -76,6 +83,7 @@ impl Palette {
         match ink {
             Ink::Plain | Ink::Heading => self.text,
             Ink::Faint => self.faint,
+            Ink::Comment => self.comment,
             Ink::Literal | Ink::Range => self.literal,
         }
     }

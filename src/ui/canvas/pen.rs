@@ -6,10 +6,10 @@ use eframe::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, 
 use super::camera::Lens;
 use super::palette::Palette;
 use crate::drawing::marks::{Anchor, Mark, Spot};
-use crate::drawing::{Area, Part, Point, TextSize, Wire};
+use crate::drawing::{Area, Part, PinId, Point, TextSize, Wire};
 
-/// In points to a grid unit. Below it text is a blur, so only frames and wires are drawn.
-const DETAILED: f32 = 5.0;
+/// In points to a grid unit. Below it text is a blur, so only frames, wires and names are drawn.
+const DETAILED: f32 = 9.0;
 
 pub struct Pen {
     pub painter: Painter,
@@ -36,8 +36,16 @@ impl Pen {
     /// The parts that are in sight, with their positions.
     pub fn parts<'a>(&self, parts: &'a [Part]) -> impl Iterator<Item = (usize, &'a Part)> {
         /// The farthest that a label reaches from its part.
-        const REACH: i32 = 20;
+        const REACH: i32 = 24;
         parts.iter().enumerate().filter(|(_, part)| part.body().grown(REACH, 0).overlaps(self.in_sight))
+    }
+
+    /// The pins in sight that have a connector.
+    pub fn connectors(&self, parts: &[Part]) -> impl Iterator<Item = PinId> {
+        self.parts(parts).flat_map(|(part, each)| {
+            let pins = each.inputs.iter().enumerate().filter(|(_, it)| it.link().is_some_and(|link| link.is_connector));
+            pins.map(move |(pin, _)| PinId { part, pin })
+        })
     }
 
     pub fn sees(&self, wire: &Wire) -> bool {
@@ -86,6 +94,9 @@ impl Pen {
     }
 
     pub fn text(&self, at: Spot, text: String, size: TextSize, anchor: Anchor, colour: Color32) {
+        if !(self.in_sight.min.y as f32..=self.in_sight.max.y as f32).contains(&at[1]) {
+            return;
+        }
         let align = match anchor {
             Anchor::Start => Align2::LEFT_CENTER,
             Anchor::Middle => Align2::CENTER_CENTER,
@@ -111,6 +122,10 @@ impl Pen {
                 self.painter.add(Shape::convex_polygon(corners, colour(fill), outline));
             }
             Mark::Line(ends) => _ = self.painter.line_segment(ends.map(|spot| self.pos(spot)), outline),
+            Mark::Gap(corners) => self.block(self.lens.rect(corners), self.palette.paper),
+            Mark::Divider(ends) => {
+                self.painter.line_segment(ends.map(|spot| self.pos(spot)), Stroke::new(1.0, self.palette.margin));
+            }
             Mark::Ring { centre, radius } => {
                 let stroke = Stroke { color: self.palette.text, ..outline };
                 self.painter.circle(self.pos(centre), radius * self.lens.scale, self.palette.paper, stroke);

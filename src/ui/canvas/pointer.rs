@@ -7,7 +7,7 @@ use super::taps::Tap;
 use super::{CanvasEvent, Page, help};
 use crate::compile::Engine;
 use crate::drawing::marks::Spot;
-use crate::drawing::{Part, PartKind, PinId, Point, Sheet};
+use crate::drawing::{Part, PartKind, PinId, Point, Sheet, links};
 use crate::source::SignalPath;
 
 /// How near the pointer has to come to a wire or a pin, in grid units.
@@ -18,7 +18,7 @@ pub enum Hit {
     Part(usize),
     Input(PinId),
     Output(PinId),
-    /// By the pin that it leads to.
+    /// A wire or a connector, by the pin that it leads to.
     Wire(PinId),
 }
 
@@ -36,7 +36,13 @@ pub fn hit(sheet: &Sheet, spot: Spot) -> Option<Hit> {
             .or(is_in(each.at.spot(0.0, -0.5), each.frame()[1]).then_some(Hit::Part(part)))
     };
     let on_wire = || sheet.wires.iter().find(|wire| wire.branch().array_windows().any(|[a, b]| is_near(*a, *b)));
-    sheet.parts.iter().enumerate().find_map(in_part).or_else(|| on_wire().map(|wire| Hit::Wire(wire.to)))
+    let on_connector = |to: &PinId| {
+        let part = &sheet.parts[to.part];
+        (part.input_point(to.pin).y as f32 - spot[1]).abs() < 0.5
+            && part.connector_frame(to.pin).is_some_and(|[min, max]| is_in(min, max))
+    };
+    let on_link = || on_wire().map(|wire| wire.to).or_else(|| links(&sheet.parts).map(|(to, _)| to).find(on_connector));
+    sheet.parts.iter().enumerate().find_map(in_part).or_else(|| on_link().map(Hit::Wire))
 }
 
 pub fn explain(ui: &Ui, response: &Response, pen: &Pen, page: &Page, engine: &Engine) {
@@ -131,6 +137,12 @@ impl Page {
 
     pub(super) fn paths(&self, hit: Hit) -> Vec<&str> {
         self.taps_at(hit).into_iter().filter_map(|tap| tap.path.as_deref()).collect()
+    }
+
+    /// The part that a connector comes from, if one was hit.
+    pub(super) fn source_at(&self, hit: Hit) -> Option<usize> {
+        let Hit::Wire(to) = hit else { return None };
+        self.sheet.parts[to.part].inputs[to.pin].link().filter(|link| link.is_connector).map(|link| link.from.part)
     }
 
     /// The path of the instance, if a macro's box was hit.

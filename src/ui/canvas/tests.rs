@@ -36,6 +36,7 @@ struct Bench {
     instance: SignalPath,
     highlighted: FxHashSet<NodeId>,
     events: Vec<CanvasEvent>,
+    is_running: bool,
 }
 
 impl Bench {
@@ -60,14 +61,20 @@ fn engine(text: &str) -> Engine {
 }
 
 fn window() -> Window {
+    window_on(PLANT)
+}
+
+fn window_on(text: &str) -> Window {
     let (canvas, instance, highlighted, events) = Default::default();
-    let bench = Bench { canvas, engine: engine(PLANT), instance, highlighted, events };
+    let bench = Bench { canvas, engine: engine(text), instance, highlighted, events, is_running: true };
     let show = |ui: &mut Ui, bench: &mut Bench| {
         let view = CanvasView {
             engine: &bench.engine,
             instance: &bench.instance,
             highlighted: &bench.highlighted,
             draft: None,
+            is_editing: false,
+            is_running: bench.is_running,
         };
         bench.events.extend(bench.canvas.show(ui, &view).0);
     };
@@ -232,4 +239,78 @@ fn it_follows_a_reload_and_says_when_the_instance_has_gone() {
     window.state_mut().instance = second_twice();
     window.run();
     assert!(shows(&window, "There is no macro at twice[2]"));
+}
+
+/// Thirty counters that all read `go` and `limit`.
+fn tall_window() -> Window {
+    let counters: String = (0..30).map(|n| format!("out count{n} = CTU(CU: go, PV: limit)\n")).collect();
+    window_on(&format!("diagram Tall {{ in go: BOOL \n in limit: INT = 4321 \n {counters} }}"))
+}
+
+fn is_in_sight(window: &Window, label: &str) -> bool {
+    window.query_by_label(label).is_some()
+}
+
+fn click(window: &mut Window, pos: Pos2, times: usize) {
+    window.hover_at(pos);
+    [true, false].repeat(times).into_iter().for_each(|is_down| press(window, pos, PointerButton::Primary, is_down));
+    window.run();
+}
+
+fn click_the_foot_of_the_map(window: &mut Window) {
+    let foot = window.get_by_label("Map of the sheet").rect().center_bottom() - vec2(0.0, 2.0);
+    click(window, foot, 1);
+}
+
+#[test]
+fn a_sheet_that_does_not_fit_opens_on_its_beginning_with_a_map() {
+    assert!(!is_in_sight(&window_on("diagram Small { out y = NOT(TRUE) }"), "Map of the sheet"));
+    let mut window = tall_window();
+    assert!(is_in_sight(&window, "box count0") && !is_in_sight(&window, "box count29"));
+    click_the_foot_of_the_map(&mut window);
+    assert!(!is_in_sight(&window, "box count0") && is_in_sight(&window, "box count29"));
+}
+
+#[test]
+fn a_connector_is_live_and_a_double_click_goes_to_its_source() {
+    let mut window = tall_window();
+    click_the_foot_of_the_map(&mut window);
+    let lit_fill = palette(&window).lit_fill;
+    let has_lit_tag = |window: &Window| shapes(window).any(|it| matches!(it, Shape::Path(tag) if tag.fill == lit_fill));
+    assert!(shows(&window, "4321") && !has_lit_tag(&window) && !is_in_sight(&window, "input limit"));
+    window.state_mut().scan_with("go", 1);
+    window.step();
+    assert!(has_lit_tag(&window));
+
+    let centre_of_limit = |shape: &Shape| match shape {
+        Shape::Text(it) if it.galley.text() == "limit" => Some(it.visual_bounding_rect().center()),
+        _ => None,
+    };
+    let connector = shapes(&window).filter_map(centre_of_limit).last().unwrap();
+    window.run_steps(20);
+    click(&mut window, connector, 2);
+    assert!(is_in_sight(&window, "input limit"));
+}
+
+#[test]
+fn far_out_a_box_has_its_name_and_a_true_wire_is_lit() {
+    let mut window = tall_window();
+    window.state_mut().canvas.fit();
+    window.state_mut().scan_with("go", 1);
+    window.run();
+    assert!(!shows(&window, "CTU") && shows(&window, "count0") && shows(&window, "count29"));
+    assert!(has_wire_in(&window, palette(&window).lit));
+    window.state_mut().canvas.fit();
+    window.run();
+    assert!(shows(&window, "CTU") && !shows(&window, "count29"));
+}
+
+#[test]
+fn while_paused_a_wire_shows_the_scan_in_view_alone() {
+    let mut window = window();
+    [1, 0, 0].into_iter().for_each(|bits| window.state_mut().scan_with("go", bits));
+    window.state_mut().is_running = false;
+    window.step();
+    assert!(!has_wire_in(&window, palette(&window).lit));
+    assert_eq!(window.run(), 1);
 }

@@ -1,6 +1,7 @@
 //! The workbench with no window, on a host whose files are in memory.
 
 mod buttons;
+mod projects;
 mod replaying;
 mod retaining;
 mod running;

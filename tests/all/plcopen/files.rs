@@ -13,7 +13,7 @@ fn inverter() -> String {
 }
 
 #[test]
-fn an_import_keeps_names_comments_addresses_and_places() {
+fn an_import_keeps_names_comments_and_addresses() {
     let ran = Folder::with(&[("p.xml", &inverter())]).run(&["import", "p.xml"]);
     let expected = "format 1
 // Imported from PLCopen XML, in the OpenPLC dialect.
@@ -27,11 +27,6 @@ diagram Main {
     // }
     // out hacked = TRUE
     retain value out `prev`: BOOL = NOT(Füllen) at %QX0.1 writable
-
-    layout {
-        Füllen 0, 0
-        `prev` 0, 2
-    }
 }
 ";
     assert_eq!(ran.ok(), expected);

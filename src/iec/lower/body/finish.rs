@@ -3,11 +3,10 @@
 
 use super::slots::{Slot, Start};
 use super::{Label, PouLowering, Usage};
+use crate::iec::lower::comments;
 use crate::iec::lower::operand::{Operand, initial_of};
 use crate::iec::lower::signature::Port;
-use crate::iec::lower::{comments, layout};
-use crate::iec::order::has_positions;
-use crate::iec::project::{Notation, PouKind, Section};
+use crate::iec::project::{PouKind, Section};
 use crate::model::network::{Network, NetworkNode, NodeKind, Term};
 use crate::model::{Declaration, DeclaredAddress, Role};
 use crate::value::{Name, Value};
@@ -261,10 +260,6 @@ impl PouLowering<'_, '_> {
         }
         let made = self.made_nodes().filter_map(|(element, node)| Some((element, positions[node]?)));
         let spare_comments = comments::attach(&mut nodes, self.elements, &self.places, made);
-        // A rung's contacts are not boxes here, so its shape says little about where the gates should stand.
-        if has_positions(self.elements) && self.pou.notation() != Notation::Ladder {
-            layout::place(&mut nodes, order.iter().map(|at| self.position_of(self.nodes[*at].element)));
-        }
         self.source_map.retain_mut(|element| {
             [&mut element.value].into_iter().chain(&mut element.ran).for_each(|term| term.change_reads(&mut renumber));
             positions.get(element.node).copied().flatten().map(|position| element.node = position).is_some()

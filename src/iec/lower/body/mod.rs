@@ -23,7 +23,7 @@ use crate::iec::check;
 use crate::iec::order::{self, OrderHazards};
 use crate::iec::places::Places;
 use crate::iec::problem::{Checked, Problem};
-use crate::iec::project::{DrawnElement, ElementKind, Pixel, Pou, PouBody};
+use crate::iec::project::{DrawnElement, ElementKind, Pou, PouBody};
 use crate::iec::types::Locals;
 use crate::limits;
 use crate::model::network::{MappedElement, Network, NodeKind, Term};
@@ -180,10 +180,6 @@ impl<'t, 'a> PouLowering<'t, 'a> {
 
     fn span_of(&self, element: Option<usize>) -> Span {
         element.map_or(self.pou.span, |element| self.elements[element].span)
-    }
-
-    fn position_of(&self, element: Option<usize>) -> Option<Pixel> {
-        element.map(|element| self.elements[element].position)
     }
 
     /// What messages call the running element.
