@@ -31,6 +31,7 @@ impl Workspace {
             nodes,
             notes: notes.map(|note| Note { text: note.text.clone(), position: [note.x, note.y] }).collect(),
             source_map: Vec::new(),
+            variable_uses: Vec::new(),
             diagnostics: Vec::new(),
         }
     }

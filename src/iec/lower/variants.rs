@@ -94,9 +94,9 @@ impl Variant {
         let mut nodes: Vec<_> =
             types.map(|(at, ty)| node(call.block.pin_name(at), Role::Input, ty, NodeKind::Input)).collect();
         nodes.push(node(Name::new("OUT"), Role::Output, call.result_type(), NodeKind::of_term(self.result)));
-        let (doc, (notes, source_map, diagnostics)) =
+        let (doc, (notes, source_map, variable_uses, diagnostics)) =
             (format!("{}, as in its home tool. {}", call.block.name, self.doc), Default::default());
-        Network { name, doc, span: Span::NOWHERE, period: None, nodes, notes, source_map, diagnostics }
+        Network { name, doc, span: Span::NOWHERE, period: None, nodes, notes, source_map, variable_uses, diagnostics }
     }
 }
 

@@ -11,7 +11,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 pub use notation::spelled;
-pub use source_map::MappedElement;
+pub use source_map::{MappedElement, VariableUse};
 pub use term::{Application, Selector, SignalRead, Term};
 
 use super::{Declaration, Role};
@@ -30,6 +30,8 @@ pub struct Network {
     pub notes: Vec<Note>,
     /// The elements of the source that the nodes stand for, if those are others than the nodes.
     pub source_map: Vec<MappedElement>,
+    /// In the order in which they run. Only a language that has variables has any.
+    pub variable_uses: Vec<VariableUse>,
     /// What is wrong with it. With an error it can be drawn, and not run.
     pub diagnostics: Vec<Diagnostic>,
 }

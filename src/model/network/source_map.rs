@@ -17,6 +17,20 @@ pub struct MappedElement {
     pub ran: Option<Term>,
 }
 
+/// A place where the source reads or writes a variable. Each write makes a node, so one variable may have several.
+#[derive(Debug)]
+pub struct VariableUse {
+    pub variable: Name,
+    pub is_write: bool,
+    /// What is read, or the node that holds what is written.
+    pub value: Term,
+    /// As that of a [`MappedElement`]. There is none where a task only hands the variable to a program.
+    pub title: Option<String>,
+    pub span: Span,
+    /// The node that the value goes into.
+    pub node: Option<usize>,
+}
+
 impl Network {
     pub fn elements_of(&self, node: &Name) -> impl Iterator<Item = &MappedElement> {
         self.source_map.iter().filter(move |element| self.nodes[element.node].name == *node)

@@ -264,6 +264,10 @@ impl PouLowering<'_, '_> {
             [&mut element.value].into_iter().chain(&mut element.ran).for_each(|term| term.change_reads(&mut renumber));
             positions.get(element.node).copied().flatten().map(|position| element.node = position).is_some()
         });
+        for each in &mut self.variable_uses {
+            each.value.change_reads(&mut renumber);
+            each.node = each.node.and_then(|node| positions[node]);
+        }
         Network {
             name: self.pou.name.clone(),
             doc: format!("{}\n{spare_comments}", self.pou.doc.trim()).trim().to_owned(),
@@ -272,6 +276,7 @@ impl PouLowering<'_, '_> {
             nodes,
             notes: Vec::new(),
             source_map: self.source_map,
+            variable_uses: self.variable_uses,
             diagnostics: self.diagnostics,
         }
     }

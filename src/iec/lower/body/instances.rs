@@ -229,6 +229,7 @@ impl<'t> PouLowering<'t, '_> {
             }
         };
         self.wiring.note_read(instance);
+        self.note_use(pin_path(instance, pin), false, value.term.clone());
         Ok(if self.nodes[node].kind.is_some() { value } else { value.previous() })
     }
 

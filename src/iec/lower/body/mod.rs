@@ -26,7 +26,7 @@ use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{DrawnElement, ElementKind, Pou, PouBody};
 use crate::iec::types::Locals;
 use crate::limits;
-use crate::model::network::{MappedElement, Network, NodeKind, Term};
+use crate::model::network::{MappedElement, Network, NodeKind, Term, VariableUse};
 use crate::source::{Code, Diagnostic, Dialect, Span};
 use crate::value::{Duration, Name, NameMap, Type};
 use instances::BlockInstance;
@@ -61,6 +61,9 @@ pub struct PouLowering<'t, 'a> {
     /// The element that is running.
     current: Option<usize>,
     source_map: Vec<MappedElement>,
+    variable_uses: Vec<VariableUse>,
+    /// How many of those know the node that their value goes into.
+    placed_uses: usize,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -110,6 +113,8 @@ impl<'t, 'a> PouLowering<'t, 'a> {
             hazards,
             current,
             source_map,
+            variable_uses: Vec::new(),
+            placed_uses: 0,
             diagnostics,
         }
     }
@@ -185,6 +190,13 @@ impl<'t, 'a> PouLowering<'t, 'a> {
     /// What messages call the running element.
     fn current_name(&self) -> String {
         self.current.map_or_else(|| "the task".to_owned(), |element| self.places.name(element))
+    }
+
+    /// Notes for the cross-reference that the running element reads or writes a variable.
+    fn note_use(&mut self, variable: Name, is_write: bool, value: Term) {
+        let title = self.current.map(|element| format!("{}: {}", self.places.of(element), self.places.name(element)));
+        let (span, node) = (self.span_of(self.current), value.as_node().filter(|_| is_write));
+        self.variable_uses.push(VariableUse { variable, is_write, value, title, span, node });
     }
 
     fn add_node(&mut self, label: Label, ty: Option<Type>, kind: Option<NodeKind>) -> usize {

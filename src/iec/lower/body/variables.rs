@@ -153,6 +153,7 @@ impl<'t> PouLowering<'t, '_> {
         self.nodes[*start].element = self.nodes[*start].element.or(self.current);
         self.hazards.note(&name, false);
         self.wiring.note_read(&name);
+        self.note_use(name.clone(), false, whole.term.clone());
         if self.wiring.is_unstored(&name) {
             self.warn_of_dialect(|| {
                 format!("`{}` is read before the block that has just run writes it", name.as_str())
@@ -194,6 +195,7 @@ impl<'t> PouLowering<'t, '_> {
         };
         (self.nodes[node].label, self.nodes[node].ty) = (Label::Write(storage.slot), Some(ty));
         self.slots.all[storage.slot].latest = Some(node);
+        self.note_use(self.slots.all[storage.slot].name.clone(), true, Term::node(node));
         Ok(node)
     }
 }
