@@ -54,6 +54,13 @@ pub const REWIND_BYTES: usize = 128 << 20;
 pub const EVENT_BYTES: usize = 48 << 20;
 /// Changes that one trend holds. Past it the oldest go.
 pub const TREND_POINTS: usize = 500_000;
+/// Files whose watch list, trends and breakpoints are remembered. Those used longest ago are forgotten.
+pub const REMEMBERED_FILES: usize = 50;
+
+/// Entries that are remembered of each of those lists, and the length of the longest.
+pub const REMEMBERED_SIGNALS: usize = 100;
+pub const REMEMBERED_TEXT_BYTES: usize = 500;
+
 /// Connections to one Modbus listener.
 pub const MODBUS_CLIENTS: usize = 32;
 /// Commands from Modbus clients that may wait for their scans before more are refused.

@@ -3,7 +3,7 @@
 use std::sync::{LazyLock, Mutex};
 
 use divan::Bencher;
-use fbdsim::internals::{Action, ActionKind, Engine, Retained, Session, why};
+use fbdsim::internals::{Action, ActionKind, Engine, OpenBoxes, Retained, Session, why};
 
 use crate::engine::ratio;
 use crate::minesweeper::program;
@@ -59,5 +59,5 @@ fn fill_one_slice_of_a_trend(bencher: Bencher) {
 #[divan::bench(sample_count = 5)]
 fn why_the_last_game_was_lost(bencher: Bencher) {
     let history = HOUR.lock().unwrap().history().clone();
-    bencher.bench_local(|| why(&history, "lost", history.present()));
+    bencher.bench_local(|| why(&history, "lost", history.present(), OpenBoxes::default()));
 }

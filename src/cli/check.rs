@@ -5,10 +5,9 @@ use clap::Args;
 
 use super::terminal::say;
 use super::{Done, Failure, Loading, files_in, show};
-use crate::compile::{self, Program};
+use crate::compile::{self, CompiledTest, Program};
 use crate::formats::open;
 use crate::limits;
-use crate::model::script::Script;
 use crate::source::{Diagnostic, FileId, Report, Span};
 
 /// List the errors and warnings in diagrams and libraries
@@ -38,7 +37,7 @@ impl Check {
 
 pub struct Checked {
     pub report: Report,
-    pub tests: Vec<(Arc<Program>, Script)>,
+    pub tests: Vec<CompiledTest>,
 }
 
 /// Compiles each block of a file, or just the one that `--top` names, and their tests.
@@ -66,15 +65,9 @@ pub fn check(file: &Path, loading: &Loading) -> Checked {
             Ok(program) => {
                 diagnostics.extend(program.warnings.iter().cloned());
                 for test in program.tests().into_iter().rev() {
-                    let at_its_period = match program.other_period(test) {
-                        Some(period) => Program::new(&workspace, block, Some(period)).map(Arc::new),
-                        None => Ok(program.clone()),
-                    };
-                    let script =
-                        |program: Arc<Program>| Ok((program.clone(), program.script(test, &workspace.sources)?));
-                    match at_its_period.map_err(|report| report.diagnostics).and_then(script) {
+                    match CompiledTest::new(&program, block, test) {
                         Ok(test) => tests.push(test),
-                        Err(errors) => diagnostics.extend(errors),
+                        Err(report) => diagnostics.extend(report.diagnostics),
                     }
                 }
             }

@@ -38,6 +38,8 @@ pub enum CommandError {
     PictureMislabelled(PathBuf),
     #[error("--assign needs a .fbd file to write to, and {} is not one", .0.display())]
     NotAssignable(PathBuf),
+    #[error("--open takes the path of a box that has steps inside, such as `pump[0]`, and `{0}` is not one")]
+    NothingToOpen(String),
     #[error("cannot catch Ctrl-C: {0}")]
     NoInterrupt(ctrlc::Error),
     #[error("this user has no data folder for the retained values; name a file with --retained")]

@@ -11,7 +11,7 @@ use super::failure::CommandError;
 use super::hand_in::HandIn;
 use super::terminal::say;
 use super::{Done, Failure, Loading, files_in, show};
-use crate::compile::Program;
+use crate::compile::{CompiledTest, Program};
 use crate::formats::kind::Kind;
 use crate::formats::outputs::OutputError;
 use crate::formats::outputs::{Outputs, claim_folder};
@@ -20,7 +20,7 @@ use crate::formats::table::{self, as_text};
 use crate::formats::{junit, recording};
 use crate::host::Desktop;
 use crate::model::script::Script;
-use crate::simulator::{Retained, Scenario, testing};
+use crate::simulator::testing::{self, Ending, TestResult};
 use crate::source::Report;
 
 /// How much of a file's path, and of a test's name, goes into the name of a recording.
@@ -115,7 +115,7 @@ impl Test {
         if report.has_errors() {
             return vec![Outcome::unrun("the file does not load", report)];
         }
-        let run = |(program, script): &(Arc<Program>, Script)| {
+        let run = |CompiledTest { program, script }: &CompiledTest| {
             let outcome = self.run_script(program, script, program.report());
             Outcome { name: format!("{}: {}", program.name(), script.name), ..outcome }
         };
@@ -139,23 +139,13 @@ impl Test {
 
     /// `report` has the sources that a failure would point into.
     fn run_script(&self, program: &Arc<Program>, script: &Script, report: Report) -> Outcome {
-        let seed = script.seed.or(self.loading.seed).unwrap_or(0);
-        let retained: Retained = script.retained.iter().cloned().collect();
-        let Err(failure) = testing::run(script, retained.start(program.clone(), seed)) else {
+        let TestResult { ending, scenario, .. } = testing::run(program, script, self.loading.seed.unwrap_or(0));
+        let Ending::Failed(diagnostic) = ending else {
             return Outcome { failure: None, ..Outcome::unrun(&script.name, report) };
         };
-        let testing::Failure { diagnostic, scan, actions } = *failure;
-        let recording = self.recordings.is_some().then(|| {
-            let run = Scenario {
-                seed,
-                retained,
-                recorded_scans: Some(scan + 1),
-                ..Scenario::of_actions(program.clone(), actions)
-            };
-            Ok(recording::write(run.session()?.history())?)
-        });
+        let recording = self.recordings.is_some().then(|| Ok(recording::write(scenario.session()?.history())?));
         let report = Report { diagnostics: vec![diagnostic], ..report };
-        Outcome { scan: Some(scan), recording, ..Outcome::unrun(&script.name, report) }
+        Outcome { scan: Some(scenario.scans() - 1), recording, ..Outcome::unrun(&script.name, report) }
     }
 }
 

@@ -2,9 +2,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::failure::CommandError;
 use super::inputs::{Inputs, Progress};
 use super::{Done, Failure, terminal};
+use crate::compile::Program;
 use crate::limits;
+use crate::model::OpenBoxes;
 use crate::simulator::why::why;
 use crate::simulator::{Event, Scenario, Session, Watch};
 use crate::source::printable_lines;
@@ -19,6 +22,12 @@ pub struct Why {
     /// The scan to explain [default: the first in which the signal changes]
     #[arg(long, value_name = "SCAN", value_parser = clap::value_parser!(u64).range(..limits::TEST_SCANS))]
     at: Option<u64>,
+    /// Show the steps inside this library box, which is otherwise one step. It can be repeated
+    #[arg(long, value_name = "BOX")]
+    open: Vec<String>,
+    /// Show the steps inside every library box
+    #[arg(long, conflicts_with = "open")]
+    open_all: bool,
     #[command(flatten)]
     inputs: Inputs,
 }
@@ -29,13 +38,32 @@ impl Why {
         // A slip in the name should not wait for a long run, but an edit may yet bring the signal in.
         if !scenario.events.iter().any(|(_, event)| matches!(event, Event::Edit(_))) {
             scenario.program.probe(&self.signal)?;
+            self.open_boxes(&scenario.program)?;
         }
         let session = match self.at {
             Some(scan) => run_to(&scenario, scan, |_| false)?,
             None => self.run_to_first_change(&scenario)?,
         };
-        let answer = why(session.history(), &self.signal, session.present())?;
-        Ok(terminal::print(printable_lines(&answer.to_string()))?)
+        let open = self.open_boxes(session.engine().program())?;
+        let answer = why(session.history(), &self.signal, session.present(), open)?;
+        terminal::print(printable_lines(&answer.to_string()))?;
+        if let Some(closed) = answer.steps().iter().filter(|step| step.hidden > 0).find_map(|it| it.closed_box.as_ref())
+        {
+            terminal::note(format_args!("A library box is one step. To look inside, add `--open {closed}`."));
+        }
+        Ok(())
+    }
+
+    fn open_boxes(&self, program: &Program) -> Result<OpenBoxes, CommandError> {
+        if self.open_all {
+            return Ok(OpenBoxes::All);
+        }
+        let path_of = |text: &String| {
+            let path = program.observer().path(text);
+            path.filter(|path| program.instance(path).is_some_and(|inside| inside.unit.is_macro()))
+                .ok_or_else(|| CommandError::NothingToOpen(text.clone()))
+        };
+        self.open.iter().map(path_of).collect::<Result<_, _>>().map(OpenBoxes::These)
     }
 
     fn run_to_first_change(&self, scenario: &Scenario) -> Result<Session, Failure> {

@@ -1,8 +1,10 @@
 //! The driver: from source text to a [`Program`] that is ready to run. This layer reads no file and runs no scan.
 
+pub mod cross_reference;
 mod foreign;
 pub mod library;
 mod reading;
+mod test_cases;
 
 use std::sync::{Arc, OnceLock};
 
@@ -15,6 +17,7 @@ use crate::source::{
     Code, CompileError, CompileResult, Diagnostic, Diagnostics, Dialect, FileId, Report, SignalPath, Source,
 };
 use crate::value::{Duration, Name};
+pub use test_cases::{CompiledTest, TestCase, TestCompiler};
 
 /// A diagram that is ready to run.
 #[derive(Debug)]

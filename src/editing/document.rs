@@ -143,6 +143,10 @@ impl Document {
         !self.main().language.is_diagram() && self.draft.top().is_some()
     }
 
+    pub fn is_untitled(&self) -> bool {
+        self.file.is_none()
+    }
+
     pub fn main(&self) -> &Source {
         &self.sources[0]
     }

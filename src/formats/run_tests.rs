@@ -150,8 +150,7 @@ fn a_history_is_exported_with_gaps_where_an_edit_took_a_signal_away() {
 fn passes(diagram: &str, test: &str) -> bool {
     let program = program(&format!("{diagram}\n{test}"));
     let script = program.script(program.tests()[0], &program.workspace.sources).unwrap();
-    let retained: Retained = script.retained.iter().cloned().collect();
-    testing::run(&script, retained.start(program.clone(), script.seed.unwrap())).is_ok()
+    testing::run(&program, &script, 0).ending == testing::Ending::Passed
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! A diagram test as plain steps, with its loops unrolled and its names resolved.
 
 use super::{ActionKind, Probe, Reading, Target};
+use crate::circuit::NodeId;
 use crate::source::Span;
 
 #[derive(Debug)]
@@ -51,6 +52,14 @@ pub enum Criterion {
     Holds(Probe),
     /// The subject is within this much of the right side.
     Near(f64),
+}
+
+impl Expectation {
+    /// The nodes of the graph that it reads, those of its subjects first. One may come more than once.
+    pub fn sources(&self) -> impl Iterator<Item = NodeId> {
+        let subjects = self.subjects.iter().map(|(_, probe)| probe);
+        subjects.chain(self.against.as_ref().map(|(_, probe)| probe)).flat_map(Probe::sources)
+    }
 }
 
 /// When an expectation has to hold. `Always` and `Never` with no length last until the test ends.

@@ -169,6 +169,11 @@ impl AlarmLog {
         self.events.iter()
     }
 
+    pub fn events_in(&self, scan: u64) -> impl Iterator<Item = &AlarmEvent> {
+        let first = self.events.partition_point(|event| event.scan < scan);
+        self.events.range(first..).take_while(move |event| event.scan == scan)
+    }
+
     /// Call it after each scan. It gives the events that the scan added.
     pub fn extend(&mut self, engine: &Engine) -> impl Iterator<Item = &AlarmEvent> {
         self.follow(engine.program());

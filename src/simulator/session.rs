@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::history::HistoryLimits;
 use super::{
-    Action, AlarmLog, Edit, History, OperatorQueue, Rename, Retained, SourceBundle, Trend, Trends, carry_over,
+    Action, AlarmLog, Edit, History, Marks, OperatorQueue, Rename, Retained, SourceBundle, Trend, Trends, carry_over,
 };
 use crate::compile::{Engine, Program};
 use crate::model::{ActionKind, Target};
@@ -23,6 +23,7 @@ pub struct Session {
     /// The trends that the panel declares.
     pens: Trends,
     alarms: AlarmLog,
+    marks: Marks,
     /// The last known retained values, those of signals that the program does not have now included.
     stored: Retained,
     is_replay: bool,
@@ -48,12 +49,15 @@ impl Session {
         let (mut alarms, mut pens) = (AlarmLog::new(live.program()), Trends::default());
         pens.match_panel(&live);
         _ = alarms.extend(&live);
+        let mut marks = Marks::default();
+        marks.extend(&history, &alarms);
         Self {
             live,
             past: None,
             history,
             pens,
             alarms,
+            marks,
             queue: OperatorQueue::default(),
             trends: Trends::default(),
             stored: retained,
@@ -128,6 +132,7 @@ impl Session {
         self.trends.extend(&self.live, self.history.oldest());
         self.pens.extend(&self.live, self.history.oldest());
         _ = self.alarms.extend(&self.live);
+        self.marks.extend(&self.history, &self.alarms);
     }
 
     fn discard_future(&mut self) {
@@ -137,6 +142,7 @@ impl Session {
         self.pens.discard_after(&self.live);
         self.pens.match_panel(&self.live);
         self.alarms.discard_after(&self.live);
+        self.marks.discard_after(scan);
         self.queue.resume_after(self.history.actions_in(scan..scan + 1).map(|(_, action)| action));
     }
 
@@ -252,6 +258,11 @@ impl Session {
         &self.alarms
     }
 
+    /// Up to the present, whatever scan is in view.
+    pub fn marks(&self) -> &Marks {
+        &self.marks
+    }
+
     pub fn trends(&self) -> &[Trend] {
         self.trends.all()
     }
@@ -260,6 +271,11 @@ impl Session {
     pub fn add_trend(&mut self, text: &str) -> DiagnosticResult<()> {
         let program = self.engine().program().clone();
         self.trends.add(text, &program, &self.live)
+    }
+
+    /// Follows what was trended in another run. Where the program has no such signal, the trend has a gap.
+    pub fn keep_trend(&mut self, text: &str) {
+        self.trends.keep(text, &self.live);
     }
 
     pub fn remove_trend(&mut self, text: &str) {

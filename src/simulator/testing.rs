@@ -1,30 +1,56 @@
 //! Running a diagram test.
 
-use super::{Action, OperatorQueue, scan_with};
-use crate::compile::Engine;
+use std::cell::Cell;
+use std::sync::Arc;
+
+use super::{Action, OperatorQueue, Retained, Scenario, scan_with};
+use crate::compile::{Engine, Program};
 use crate::limits;
 use crate::model::script::{Act, Criterion, Expectation, Script, Step, StepKind};
 use crate::model::{NodeValues, Probe, Reading, When};
-use crate::source::{Code, Diagnostic, Span};
+use crate::source::{Code, Diagnostic, SignalPath, Span};
+use crate::value::Value;
 
-#[derive(Debug)]
-pub struct Failure {
-    /// Points at the step, and names the scan, the signal, and the expected and actual values.
-    pub diagnostic: Diagnostic,
-    /// The last scan that ran.
-    pub scan: u64,
-    /// All that the test did, each with its scan, so that the run can be replayed.
-    pub actions: Vec<(u64, Action)>,
+/// The signals that are worth trending when a test is replayed.
+const MOST_SIGNALS: usize = 6;
+
+pub struct TestResult {
+    pub ending: Ending,
+    /// All that the test did, up to the last scan that ran, so that it can be replayed.
+    pub scenario: Scenario,
+    /// Those that its last expectation reads, then those that it acted on, then those of its other expectations.
+    pub signals: Vec<SignalPath>,
 }
 
-/// `engine` has not scanned yet.
-pub fn run(script: &Script, engine: Engine) -> Result<(), Box<Failure>> {
-    let (queue, standing, actions) = Default::default();
-    let mut run = TestRun { engine, queue, standing, actions, takes_bad_values: script.minds_quality };
-    let outcome = run.steps(&script.steps).and_then(|()| run.catch_up(Span::NOWHERE));
-    outcome.map_err(|diagnostic| {
-        Box::new(Failure { diagnostic: *diagnostic, scan: run.engine.scans().saturating_sub(1), actions: run.actions })
-    })
+#[derive(Debug, PartialEq, Eq)]
+pub enum Ending {
+    Passed,
+    /// It came to no `expect`, and so could not have failed.
+    ExpectedNothing,
+    /// It points at the step, and names the scan, the signal, and the expected and actual values.
+    Failed(Diagnostic),
+}
+
+/// `seed` is for a test that states none.
+pub fn run(program: &Arc<Program>, script: &Script, seed: u64) -> TestResult {
+    run_while(program, script, seed, &|| true)
+}
+
+/// The test fails as soon as `is_wanted` says no, which it is asked before each scan.
+pub fn run_while(program: &Arc<Program>, script: &Script, seed: u64, is_wanted: &dyn Fn() -> bool) -> TestResult {
+    let (seed, retained) = (script.seed.unwrap_or(seed), script.retained.iter().cloned().collect::<Retained>());
+    let (engine, (queue, standing, actions, last_checked)) =
+        (retained.start(program.clone(), seed), Default::default());
+    let takes_bad_values = script.minds_quality;
+    let mut run = TestRun { engine, queue, standing, actions, last_checked, takes_bad_values, is_wanted };
+    let ending = match run.steps(&script.steps).and_then(|()| run.catch_up(Span::NOWHERE)) {
+        Ok(()) if run.last_checked.get().is_none() => Ending::ExpectedNothing,
+        Ok(()) => Ending::Passed,
+        Err(diagnostic) => Ending::Failed(*diagnostic),
+    };
+    let (signals, recorded_scans) = (run.signals(script), Some(run.engine.scans().max(1)));
+    let scenario = Scenario { seed, retained, recorded_scans, ..Scenario::of_actions(program.clone(), run.actions) };
+    TestResult { ending, scenario, signals }
 }
 
 type Verdict = Result<(), Box<Diagnostic>>;
@@ -37,6 +63,8 @@ struct TestRun<'a> {
     actions: Vec<(u64, Action)>,
     /// The number behind a bad value is only a stand-in, so it proves nothing to a test that does not know of it.
     takes_bad_values: bool,
+    last_checked: Cell<Option<&'a Expectation>>,
+    is_wanted: &'a dyn Fn() -> bool,
 }
 
 #[derive(Clone, Copy)]
@@ -128,13 +156,17 @@ impl<'a> TestRun<'a> {
             )
             .into());
         }
+        if !(self.is_wanted)() {
+            return Err(self.failure(span, "the test was stopped").into());
+        }
         actions.extend(self.queue.next_scan());
         scan_with(&mut self.engine, &actions);
         self.actions.extend(actions.into_iter().map(|action| (scan, action)));
         self.standing.iter().try_for_each(|watch| self.check(*watch))
     }
 
-    fn check(&self, StandingExpectation { expectation, should_hold, span }: StandingExpectation) -> Verdict {
+    fn check(&self, StandingExpectation { expectation, should_hold, span }: StandingExpectation<'a>) -> Verdict {
+        self.last_checked.set(Some(expectation));
         match self.outcome(expectation) {
             Some(holds) if holds == should_hold => Ok(()),
             Some(_) => Err(self.failure(span, &describe(expectation, should_hold, &self.engine)).into()),
@@ -155,6 +187,29 @@ impl<'a> TestRun<'a> {
             }
         };
         (!is_unknown).then(|| holds(expectation, &self.engine))
+    }
+
+    fn signals(&self, script: &Script) -> Vec<SignalPath> {
+        /// So that a test of a huge array is not held up by naming all its elements.
+        const MOST_NODES: usize = 200;
+        let others = script.steps.iter().filter_map(|step| match &step.kind {
+            StepKind::Expect(expectation, _) => Some(&**expectation),
+            _ => None,
+        });
+        let expected = self.last_checked.get().into_iter().flat_map(Expectation::sources).take(MOST_NODES);
+        let acted_on = self.actions.iter().rev().flat_map(|(_, action)| action.target().nodes.iter().copied());
+        let nodes =
+            expected.chain(acted_on.take(MOST_NODES)).chain(others.flat_map(Expectation::sources).take(MOST_NODES));
+        let mut signals = Vec::new();
+        for (path, atom, _) in nodes.filter_map(|node| self.engine.program().top.site(node).signal()) {
+            if signals.len() < MOST_SIGNALS
+                && !signals.contains(&path)
+                && Value::default_of(&atom.ty).as_f64().is_some()
+            {
+                signals.push(path);
+            }
+        }
+        signals
     }
 
     fn is_unusable(&self, probe: &Probe) -> bool {

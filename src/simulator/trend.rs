@@ -13,9 +13,11 @@ use crate::value::{Duration, Kind, Scalar, Type, Value};
 #[derive(Clone, Copy, Debug)]
 pub struct Point {
     pub scan: u64,
-    /// TIME is in milliseconds. It is NaN while an edit has taken the signal away.
+    /// TIME is in milliseconds. It is NaN while the signal is absent.
     pub value: f64,
     pub is_bad: bool,
+    /// Whether the program of that time had no such signal, or none that can be plotted.
+    pub is_absent: bool,
 }
 
 /// All the values that a signal had in some scans.
@@ -43,19 +45,23 @@ pub(super) struct Trends(Vec<Trend>);
 impl Point {
     fn read(watch: &mut Watch, engine: &Engine) -> Self {
         let scan = engine.scans() - 1;
-        let Some(probe) = watch.probe(engine.program()) else { return Self { scan, value: f64::NAN, is_bad: false } };
+        let Some(probe) = watch.probe(engine.program()) else {
+            return Self { scan, value: f64::NAN, is_bad: false, is_absent: true };
+        };
         let sample = probe.samples(engine)[0];
+        let can_be_plotted = !matches!(probe.ty().kind(), Kind::String(_) | Kind::Array(..) | Kind::Struct(..));
         let value = match probe.ty().kind() {
             Kind::Scalar(Scalar::Time) => Duration::from_bits(sample.bits).as_millis(),
             Kind::Scalar(scalar) => scalar.repr().number(sample.bits).as_f64(),
             Kind::Enum(_) | Kind::Command(_) => sample.bits as f64,
             Kind::String(_) | Kind::Array(..) | Kind::Struct(..) => f64::NAN,
         };
-        Self { scan, value, is_bad: sample.is_bad }
+        Self { scan, value, is_bad: sample.is_bad, is_absent: !can_be_plotted }
     }
 
     fn repeats(&self, other: &Self) -> bool {
-        self.value.to_bits() == other.value.to_bits() && self.is_bad == other.is_bad
+        self.value.to_bits() == other.value.to_bits()
+            && (self.is_bad, self.is_absent) == (other.is_bad, other.is_absent)
     }
 }
 
@@ -69,6 +75,7 @@ impl Trend {
         self.watch.text()
     }
 
+    /// As the last program that had the signal declares it.
     pub fn ty(&self) -> &Type {
         &self.ty
     }
@@ -109,6 +116,11 @@ impl Trend {
     }
 
     fn extend(&mut self, engine: &Engine) {
+        if !self.watch.is_for(engine.program())
+            && let Some(probe) = self.watch.probe(engine.program())
+        {
+            self.ty = probe.ty().clone();
+        }
         let point = Point::read(&mut self.watch, engine);
         self.present = point.scan;
         if self.points.back().is_none_or(|last| !last.repeats(&point)) {
@@ -158,6 +170,12 @@ impl Trends {
             self.follow(Watch::new(text), ty, live);
         }
         Ok(())
+    }
+
+    pub fn keep(&mut self, text: &str, live: &Engine) {
+        if self.0.iter().all(|trend| trend.text() != text) {
+            self.follow(Watch::new(text), Type::BOOL, live);
+        }
     }
 
     fn follow(&mut self, watch: Watch, ty: Type, live: &Engine) {

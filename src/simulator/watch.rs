@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::circuit::Sample;
@@ -42,9 +43,14 @@ impl Watch {
         self.path.as_ref()
     }
 
+    /// Whether it was last looked up in this program.
+    pub fn is_for(&self, program: &Arc<Program>) -> bool {
+        self.program.as_ptr() == Arc::as_ptr(program)
+    }
+
     /// None if the text means nothing in this program.
     pub fn probe(&mut self, program: &Arc<Program>) -> Option<&Probe> {
-        if self.program.as_ptr() != Arc::as_ptr(program) {
+        if !self.is_for(program) {
             self.program = Arc::downgrade(program);
             self.probe =
                 self.path.as_ref().map_or_else(|| program.probe(&self.text).ok(), |path| program.probe_at(path));
@@ -53,7 +59,7 @@ impl Watch {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BreakOn {
     /// A change of the value or of its quality.
     Change,
@@ -75,9 +81,14 @@ impl Breakpoint {
             BreakOn::Change => engine.program().probe(text)?,
             BreakOn::Condition => engine.program().condition(text)?,
         };
+        Ok(Self::kept(text, on, engine))
+    }
+
+    /// One from another run, which is [lost](Self::is_lost) if the program has no such signal.
+    pub fn kept(text: &str, on: BreakOn, engine: &Engine) -> Self {
         let mut breakpoint = Self { watch: Watch::new(text), on, last: None };
         breakpoint.arm(engine);
-        Ok(breakpoint)
+        breakpoint
     }
 
     pub fn text(&self) -> &str {

@@ -12,6 +12,7 @@ use super::editor::{EditContext, Editor, Pane, is_picture};
 use super::inspector::Inspector;
 use super::navigator::Navigator;
 use super::panel::{OperatorPanel, PanelEvent, PanelView};
+use super::remembered::InspectorLists;
 use super::settings::{Settings, Tab};
 use super::square::SquareInView;
 use super::typing::LettersInOrder;
@@ -53,6 +54,8 @@ pub struct Views {
     pub square: SquareInView,
     pub inspector: Inspector,
     pub editor: Editor,
+    /// The inspector's lists as they were set up for a file of which none are remembered.
+    pub first_lists: InspectorLists,
 }
 
 impl App {
@@ -135,6 +138,7 @@ impl App {
             self.apply(ui.ctx(), command);
             ui.ctx().request_repaint();
         }
+        self.remember_lists();
     }
 
     fn show_dialog(&mut self, context: &Context, commands: &mut Vec<Command>) {
@@ -222,7 +226,7 @@ impl App {
             let pane = Panel::bottom("inspector")
                 .resizable(true)
                 .default_size(190.0)
-                .size_range(90.0..=ui.available_height() - 120.0);
+                .size_range(Inspector::heights(&self.workbench, ui.available_height()));
             pane.show(ui, |ui| {
                 inspector.show(ui, &self.workbench, tab, editing.is_some(), commands);
                 if let Some(editing) = editing.as_ref().filter(|_| tab == Tab::Properties) {

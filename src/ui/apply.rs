@@ -9,6 +9,7 @@ use super::command::Command;
 use super::dialogs::Dialog;
 use super::editor::EditContext;
 use super::navigator::logic_behind;
+use super::panel::Pointing;
 use super::settings::Tab;
 use crate::circuit::NodeId;
 use crate::editing::{Edit, PictureSource, PictureUse};
@@ -97,10 +98,22 @@ impl App {
                 }
             }
             Command::Spot(member) => views.canvas.select(&member),
+            Command::ShowMember(instance, member) => {
+                views.navigator.enter(instance);
+                views.canvas.select(&member);
+            }
+            Command::ShowWidget(position) => {
+                views.editor.is_on = false;
+                views.panel.pointing = Pointing::at(workbench.engine().program(), &position);
+            }
+            Command::ShowTest(test) => {
+                views.inspector.tests.mark(test);
+                self.show_tab(Tab::Tests);
+            }
             Command::Select(path) => views.inspector.offer(path),
             Command::Search => {
                 self.is_panel_only = false;
-                views.navigator.focus_search();
+                views.navigator.search.focus();
             }
             Command::Pick => self.is_picking ^= true,
             Command::Fit => views.canvas.fit(),
@@ -120,7 +133,7 @@ impl App {
             }
             Command::WhyInScan(text, scan) => {
                 runner.pause();
-                views.inspector.why.ask(workbench, text, scan);
+                views.inspector.why.ask(workbench, text, scan, views.navigator.open_boxes());
                 self.is_panel_only = false;
                 self.show_tab(Tab::Why);
             }
@@ -130,6 +143,18 @@ impl App {
             }
             Command::Unbreak(position) => runner.remove_breakpoint(position),
 
+            Command::FindUses(text) => {
+                let signal = workbench.engine().program().target(&text)?.path;
+                views.inspector.uses.ask(signal, views.navigator.open_boxes());
+                self.show_tab(Tab::Uses);
+            }
+            Command::RunTests => {
+                workbench.tests.run();
+                self.is_panel_only = false;
+                self.show_tab(Tab::Tests);
+            }
+            Command::StopTests => workbench.tests.stop(),
+            Command::ReplayTest(row) => workbench.replay_test(row),
             Command::ShowTab(tab) => {
                 self.is_panel_only = false;
                 self.show_tab(tab);

@@ -1,14 +1,13 @@
 //! The bar at the top, with menus, run control and the timeline, and the status bar at the bottom.
 
-use eframe::egui::{
-    Align, Button, ComboBox, Label, Layout, MenuBar, RichText, Role, Slider, ThemePreference, Ui, WidgetInfo,
-};
+use eframe::egui::{Align, Button, ComboBox, Label, Layout, MenuBar, RichText, Role, ThemePreference, Ui, WidgetInfo};
 
 use super::command::Command;
 use super::dialogs::export_title;
 use super::icons::{self, Icon};
 use super::settings::{Settings, Tab};
 use super::theme::Palette;
+use super::timeline;
 use crate::source::Report;
 use crate::workbench::{Export, FileCommand, Speed, Workbench};
 
@@ -30,7 +29,7 @@ pub fn top(ui: &mut Ui, workbench: &Workbench, settings: &Settings, commands: &m
         ui.separator();
         ui.reset_style();
         run_control(ui, workbench, commands);
-        timeline(ui, workbench, commands);
+        timeline::show(ui, workbench.session(), commands);
     });
     ui.add_space(1.0);
 }
@@ -81,6 +80,8 @@ fn menus(ui: &mut Ui, workbench: &Workbench, settings: &Settings, commands: &mut
         items(ui, &[Command::RunOrPause, Command::Step, Command::StepBack]);
         ui.add_enabled_ui(workbench.session().is_rewound(), |ui| items(ui, &[Command::ReturnToPresent]));
         items(ui, &[Command::Restart, Command::ReleaseAll]);
+        ui.separator();
+        ui.add_enabled_ui(workbench.tests.can_run(), |ui| item(ui, "Run all tests", Command::RunTests));
     });
     ui.menu_button("View", |ui| {
         items(ui, &[Command::Pick, Command::Search, Command::GoUp, Command::Fit]);
@@ -132,27 +133,6 @@ fn run_control(ui: &mut Ui, workbench: &Workbench, commands: &mut Vec<Command>) 
     choices.response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, "Speed"));
 }
 
-fn timeline(ui: &mut Ui, workbench: &Workbench, commands: &mut Vec<Command>) {
-    let (session, mut scan) = (workbench.session(), workbench.session().viewed());
-    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        let seconds = workbench.session().history().time_at(scan).as_seconds();
-        ui.label(
-            RichText::new(format!("scan {scan:<7} {:>2}:{:05.2}", seconds as u64 / 60, seconds % 60.0)).monospace(),
-        );
-        ui.spacing_mut().slider_width = (ui.available_width() - 8.0).max(40.0);
-        let slider = ui.add(
-            Slider::new(&mut scan, session.oldest()..=session.present())
-                .show_value(false)
-                .trailing_fill(true)
-                .smart_aim(false),
-        );
-        ui.ctx().accesskit_node_builder(slider.id, |node| node.set_label("Timeline"));
-        if slider.on_hover_text("Drag to rewind").changed() {
-            commands.push(Command::Seek(scan));
-        }
-    });
-}
-
 pub struct Status<'a> {
     workbench: &'a Workbench,
     /// The most pressing one.
@@ -167,6 +147,7 @@ impl<'a> Status<'a> {
     /// Whether the panel alone would mislead.
     pub fn needs_attention(&self) -> bool {
         !self.workbench.runner.is_running()
+            || self.workbench.runner.replayed_test().is_some()
             || self.problem.is_some()
             || !self.workbench.document().draft().open_pins().is_empty()
             || !self.workbench.engine().overrides().is_empty()
@@ -185,6 +166,9 @@ impl<'a> Status<'a> {
                 0 => {}
                 1 => _ = ui.colored_label(palette.caution, "1 pin needs a wire"),
                 count => _ = ui.colored_label(palette.caution, format!("{count} pins need a wire")),
+            }
+            if workbench.runner.replayed_test().is_some() {
+                ui.colored_label(palette.caution, "This is a test's run");
             }
             if workbench.session().is_rewound() {
                 button(ui, "Return to the present", Command::ReturnToPresent);

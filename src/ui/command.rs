@@ -8,7 +8,7 @@ use super::settings::Tab;
 use crate::circuit::NodeId;
 use crate::editing::{Edit, PictureUse};
 use crate::simulator::{Action, BreakOn};
-use crate::source::{SignalPath, Source};
+use crate::source::{SignalPath, Source, Span};
 use crate::workbench::{ContactChoice, Export, FileCommand, Speed};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,6 +52,11 @@ pub enum Command {
     Reveal(NodeId),
     /// Bring this member of the macro in view into sight.
     Spot(SignalPath),
+    /// Go to an instance, and bring this member of it into sight.
+    ShowMember(SignalPath, SignalPath),
+    /// Point out a widget, by the positions that lead to it from the panel.
+    ShowWidget(Vec<usize>),
+    ShowTest(Span),
     Select(String),
     Search,
     Pick,
@@ -67,6 +72,11 @@ pub enum Command {
     AskForce(String),
     Break(String, BreakOn),
     Unbreak(usize),
+    FindUses(String),
+    RunTests,
+    StopTests,
+    /// By its position in the list.
+    ReplayTest(usize),
 
     ShowTab(Tab),
     ToggleTree,

@@ -6,6 +6,7 @@ use super::app::{App, Views};
 use super::editor::Pane;
 use super::panel::first_grid_cell;
 use super::settings::Tab;
+use crate::source::SignalPath;
 use crate::workbench::Update;
 
 impl App {
@@ -17,6 +18,12 @@ impl App {
                 Update::Edited => (self.views.editor.is_on, self.is_panel_only) = (true, false),
                 Update::Saved(file) => self.settings.remember(&file),
                 Update::Replayed => self.views.inspector.why = Default::default(),
+                Update::TestReplayed => {
+                    self.views.inspector.follow_test(self.workbench.session());
+                    self.views.navigator.enter(SignalPath::TOP);
+                    self.views.editor.is_on = false;
+                    self.show_tab(Tab::Trends);
+                }
                 // The editor shows errors where they are.
                 Update::ReloadedWithErrors if self.views.editor.is_on => {}
                 Update::ReloadedWithErrors | Update::Failed => self.show_tab(Tab::Messages),
@@ -29,7 +36,7 @@ impl App {
     fn set_up_views(&mut self, is_for_editing: bool) {
         let program = self.workbench.engine().program().clone();
         self.views = Views::default();
-        self.views.inspector.watch.add_outputs(&program);
+        self.restore_lists();
         if let Some(cell) = first_grid_cell(&program.panel) {
             self.inspect(cell);
         }

@@ -1,6 +1,6 @@
 //! Buttons with painted icons, since the built-in font has none of these signs.
 
-use eframe::egui::{Button, Painter, Pos2, Response, Role, Shape, Stroke, Ui, Vec2, WidgetInfo, vec2};
+use eframe::egui::{Button, Color32, Painter, Pos2, Response, Role, Shape, Stroke, Ui, Vec2, WidgetInfo, vec2};
 
 #[derive(Clone, Copy)]
 pub enum Icon {
@@ -10,16 +10,27 @@ pub enum Icon {
     StepBack,
     Restart,
     Remove,
+    Menu,
+    Tick,
+    Cross,
+    Dash,
 }
 
 pub fn button(ui: &mut Ui, icon: Icon, label: &str) -> Response {
     let response = match icon {
-        Icon::Remove => ui.add(Button::new("").small().frame_when_inactive(false).min_size(vec2(18.0, 16.0))),
+        Icon::Remove | Icon::Menu => {
+            ui.add(Button::new("").small().frame_when_inactive(false).min_size(vec2(18.0, 16.0)))
+        }
         _ => ui.add(Button::new("").min_size(vec2(28.0, 22.0))),
     };
     response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), label));
     paint(ui.painter(), icon, response.rect.center(), Stroke::new(1.6, ui.style().interact(&response).text_color()));
     response
+}
+
+/// An icon that is no button.
+pub fn paint_sign(painter: &Painter, icon: Icon, centre: Pos2, colour: Color32) {
+    paint(painter, icon, centre, Stroke::new(2.4, colour));
 }
 
 fn paint(painter: &Painter, icon: Icon, centre: Pos2, stroke: Stroke) {
@@ -42,6 +53,12 @@ fn paint(painter: &Painter, icon: Icon, centre: Pos2, stroke: Stroke) {
             ));
             triangle([at(0.5, -8.0), at(0.5, -2.0), at(-4.0, -5.0)]);
         }
+        Icon::Menu => triangle([at(-5.0, -2.5), at(5.0, -2.5), at(0.0, 3.5)]),
+        Icon::Tick => _ = painter.add(Shape::line(vec![at(-5.5, 0.0), at(-1.5, 4.5), at(5.5, -5.0)], stroke)),
+        Icon::Cross => {
+            [-4.5, 4.5].into_iter().for_each(|y| _ = painter.line_segment([at(-4.5, y), at(4.5, -y)], stroke))
+        }
+        Icon::Dash => _ = painter.line_segment([at(-5.0, 0.0), at(5.0, 0.0)], stroke),
         Icon::Remove => [-3.5, 3.5]
             .into_iter()
             .for_each(|y| _ = painter.line_segment([at(-3.5, y), at(3.5, -y)], Stroke { width: 1.2, ..stroke })),

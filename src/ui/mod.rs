@@ -15,11 +15,15 @@ mod icons;
 mod inspector;
 mod navigator;
 mod panel;
+mod remembered;
+mod remembering;
+mod search;
 mod settings;
 mod square;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod timeline;
 mod typing;
 mod waking;
 

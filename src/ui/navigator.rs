@@ -1,28 +1,27 @@
-//! Which macro instance is in view, and the ways to another: breadcrumbs, the instance tree and search.
+//! Which macro instance is in view, and the ways to another: breadcrumbs and the instance tree.
+
+use std::sync::Arc;
 
 use eframe::egui::collapsing_header::CollapsingState;
-use eframe::egui::{
-    Align, Button, Id, Key, Layout, Popup, PopupCloseBehavior, RichText, ScrollArea, TextEdit, TextWrapMode, Ui,
-};
+use eframe::egui::{Align, Button, Id, Layout, RichText, ScrollArea, TextWrapMode, Ui};
 
 use super::command::Command;
+use super::search::Search;
 use crate::circuit::{NodeId, Op};
 use crate::compile::Program;
-use crate::model::{Member, Unit};
+use crate::model::{Member, OpenBoxes, Unit};
 use crate::source::SignalPath;
 use crate::value::Name;
 
 /// The tree lists this many elements of an array. Search reaches the rest.
 const MOST_ELEMENTS: usize = 200;
-const MOST_MATCHES: usize = 12;
-/// The members that one search looks at.
+/// The instances that are looked at to find one of a macro.
 const SEARCH_EFFORT: usize = 50_000;
 
 #[derive(Default)]
 pub struct Navigator {
     instance: SignalPath,
-    query: String,
-    wants_focus: bool,
+    pub search: Search,
     /// Whether the tree still has to open its way to the instance.
     has_moved: bool,
 }
@@ -61,14 +60,15 @@ impl Navigator {
         while program.instance(&self.instance).is_none() && self.go_up().is_some() {}
     }
 
-    pub fn focus_search(&mut self) {
-        self.wants_focus = true;
+    /// The user is looking into the library boxes around the sheet in view, so explanations may too.
+    pub fn open_boxes(&self) -> OpenBoxes {
+        OpenBoxes::These(vec![self.instance.clone()])
     }
 
     pub fn bar(
         &mut self,
         ui: &mut Ui,
-        program: &Program,
+        program: &Arc<Program>,
         is_picking: bool,
         shows_tree: bool,
         is_editing: bool,
@@ -91,7 +91,7 @@ impl Navigator {
                     "Then click a widget to see the logic behind it. Ctrl+click does the same.",
                     Command::Pick,
                 );
-                chosen = self.search(ui, program);
+                chosen = self.search.show(ui, program, 130.0);
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     let crumbs =
                         ScrollArea::horizontal().stick_to_right(true).show(ui, |ui| self.breadcrumbs(ui, program));
@@ -119,38 +119,6 @@ impl Navigator {
             ui.weak(format!(" {}", inside.unit.name)).on_hover_text(inside.unit.help());
         }
         chosen
-    }
-
-    fn search(&mut self, ui: &mut Ui, program: &Program) -> Option<Command> {
-        let field = ui.add(TextEdit::singleline(&mut self.query).hint_text("Search by path").desired_width(130.0));
-        ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Search by path"));
-        if std::mem::take(&mut self.wants_focus) {
-            field.request_focus();
-        }
-        let query = self.query.trim();
-        if query.is_empty() {
-            return None;
-        }
-        let matches = matches(program, query);
-        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        let mut chosen = matches.first().filter(|_| is_entered);
-        let mut is_open = !is_entered;
-        let closing =
-            if field.hovered() { PopupCloseBehavior::IgnoreClicks } else { PopupCloseBehavior::CloseOnClickOutside };
-        Popup::from_response(&field).open_bool(&mut is_open).close_behavior(closing).show(|ui| {
-            ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
-            if matches.is_empty() {
-                ui.weak("Nothing has such a path.");
-            }
-            matches
-                .iter()
-                .filter(|path| ui.add(Button::new(path.to_string()).frame_when_inactive(false)).clicked())
-                .for_each(|path| chosen = Some(path));
-        });
-        if chosen.is_some() || !is_open {
-            self.query.clear();
-        }
-        chosen.and_then(|path| command_for(program, path))
     }
 
     pub fn tree(&mut self, ui: &mut Ui, program: &Program, commands: &mut Vec<Command>) {
@@ -255,39 +223,4 @@ pub fn place_of(program: &Program, node: NodeId) -> Option<(SignalPath, SignalPa
     let site = program.top.site(node);
     let depth = site.places.iter().rposition(|place| place.unit.is_macro())?;
     Some((site.instance_path(depth), site.places[depth].path_in(&SignalPath::TOP)))
-}
-
-fn command_for(program: &Program, path: &SignalPath) -> Option<Command> {
-    if program.instance(path).is_some_and(|inside| inside.unit.is_macro()) {
-        return Some(Command::Enter(path.clone()));
-    }
-    let node = program.target_at(path).map(|target| target.nodes[0]);
-    node.or_else(|| Some(program.instance(path)?.offset)).map(Command::Reveal)
-}
-
-/// The query itself if it is a path, then the paths that hold it, shallowest first. An array's first element stands
-/// for them all.
-fn matches(program: &Program, query: &str) -> Vec<SignalPath> {
-    let typed = program.target(query).ok().map(|target| target.path).or_else(|| program.observer().path(query));
-    let mut found = Vec::from_iter(typed.filter(|path| command_for(program, path).is_some()));
-    let (wanted, mut effort) = (query.to_lowercase(), 0..SEARCH_EFFORT);
-    let mut units = std::collections::VecDeque::from([(SignalPath::TOP, &*program.top)]);
-    while let Some((outer, unit)) = units.pop_front() {
-        let outer_length = outer.to_string().len();
-        for member in unit.members.iter().filter(|member| !member.is_enable()) {
-            if found.len() == MOST_MATCHES || effort.next().is_none() {
-                return found;
-            }
-            let path = member.element_path(&outer, 0);
-            let text = path.to_string();
-            let tail = &text[text.floor_char_boundary((outer_length + 1).saturating_sub(wanted.len()))..];
-            if tail.to_lowercase().contains(&wanted) && found.first() != Some(&path) {
-                found.push(path.clone());
-            }
-            units.extend(
-                member.instances.first().filter(|_| holds_macros(member)).map(|instance| (path, &*instance.unit)),
-            );
-        }
-    }
-    found
 }

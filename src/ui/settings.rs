@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::remembered::RememberedLists;
+
 const MOST_RECENT_FILES: usize = 8;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -14,6 +16,7 @@ pub struct Settings {
     pub tab: Tab,
     /// Newest first.
     pub recent: Vec<PathBuf>,
+    pub lists: RememberedLists,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,16 +27,28 @@ pub enum Tab {
     Breakpoints,
     Messages,
     Properties,
+    Uses,
+    Tests,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { shows_tree: false, shows_inspector: true, tab: Tab::Watch, recent: Vec::new() }
+        Self {
+            shows_tree: false,
+            shows_inspector: true,
+            tab: Tab::Watch,
+            recent: Vec::new(),
+            lists: RememberedLists::default(),
+        }
     }
 }
 
 impl Settings {
     pub fn remember(&mut self, file: &Path) {
+        // A path that is not UTF-8 cannot be stored, and would keep all the settings from being saved.
+        if file.to_str().is_none() {
+            return;
+        }
         self.recent.retain(|recent| recent != file);
         self.recent.insert(0, file.to_owned());
         self.recent.truncate(MOST_RECENT_FILES);

@@ -49,6 +49,7 @@ impl Workbench {
 
     /// Makes a change that the user should see, and so returns to the present.
     pub(super) fn change<T>(&mut self, change: impl FnOnce(&mut Document) -> T) -> T {
+        self.leave_test();
         let outcome = change(&mut self.document);
         self.notice = None;
         self.updates.push(Update::Edited);

@@ -16,6 +16,8 @@ mod retaining;
 mod runner;
 mod saving;
 mod state;
+mod test_list;
+mod testing;
 #[cfg(test)]
 mod tests;
 mod unsaved;
@@ -25,4 +27,6 @@ pub use command::FileCommand;
 pub use exporting::Export;
 pub use pace::Speed;
 pub use question::Question;
+pub use runner::ReplayedTest;
 pub use state::{Setup, Update, Workbench};
+pub use test_list::{TestList, TestRow, TestState};

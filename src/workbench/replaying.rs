@@ -14,12 +14,13 @@ use crate::source::{FileId, Report};
 
 impl Workbench {
     pub fn is_replaying(&self) -> bool {
-        self.replay.is_busy()
+        self.replay.is_busy() || self.test_replay.is_busy()
     }
 
     pub(super) fn replay(&mut self, file: &Path, choice: Option<Replay>) -> Result<(), Report> {
         let (name, text) =
             (file.display().to_string(), files::read_text(self.setup.host, file).map_err(Report::message)?);
+        self.leave_test();
         let scenario = if recording::is_recording(&text) {
             self.recorded_scenario(file, &recording::read(&name, &text).map_err(Report::message)?, choice)?
         } else {

@@ -10,6 +10,7 @@ use crate::compile::Program;
 use crate::formats::retained::StoreError;
 use crate::host::Host;
 use crate::link::Server;
+use crate::simulator::testing::TestResult;
 use crate::simulator::{BreakOn, Breakpoint, Rename, Retained, Session};
 use crate::source::DiagnosticResult;
 
@@ -29,6 +30,19 @@ pub struct Runner {
     is_running: bool,
     /// False while the placeholder runs.
     has_started: bool,
+    set_aside: Option<SetAside>,
+}
+
+/// The user's own run, while a test's is shown in its place.
+struct SetAside {
+    session: Session,
+    was_running: bool,
+    test: ReplayedTest,
+}
+
+pub struct ReplayedTest {
+    pub name: String,
+    pub result: Arc<TestResult>,
 }
 
 impl Runner {
@@ -51,6 +65,7 @@ impl Runner {
             fixed_seed,
             is_running: true,
             has_started: false,
+            set_aside: None,
         }
     }
 
@@ -110,8 +125,40 @@ impl Runner {
         Ok(())
     }
 
+    /// Adds one from another run. It waits for its signal if the program does not have that.
+    pub fn keep_breakpoint(&mut self, text: &str, on: BreakOn) {
+        self.breakpoints.push(Breakpoint::kept(text, on, self.session.engine()));
+    }
+
     pub fn remove_breakpoint(&mut self, position: usize) {
         self.breakpoints.remove(position);
+    }
+
+    pub fn replayed_test(&self) -> Option<&ReplayedTest> {
+        self.set_aside.as_ref().map(|own| &own.test)
+    }
+
+    /// The user's own session, even while a test's is shown.
+    pub fn own_session(&self) -> &Session {
+        self.set_aside.as_ref().map_or(&self.session, |own| &own.session)
+    }
+
+    pub(super) fn show_test(&mut self, replay: Session, test: ReplayedTest) {
+        self.leave_test();
+        self.save_retained();
+        let session = std::mem::replace(&mut self.session, replay);
+        (self.set_aside, self.stopped_by) = (Some(SetAside { session, was_running: self.is_running, test }), None);
+        self.pause();
+        self.arm_breakpoints();
+    }
+
+    /// Says whether a test was shown.
+    pub(super) fn leave_test(&mut self) -> bool {
+        let Some(SetAside { session, was_running, .. }) = self.set_aside.take() else { return false };
+        self.pause();
+        (self.session, self.is_running, self.stopped_by) = (session, was_running, None);
+        self.arm_breakpoints();
+        true
     }
 
     pub fn save_retained(&mut self) {
@@ -137,10 +184,13 @@ impl Runner {
         }
     }
 
-    /// Lets Modbus clients see the present scan, and whether it is running.
+    /// Lets Modbus clients see the present scan, and whether it is running. They see nothing of a test.
     pub(super) fn publish(&mut self) {
         if let Some(server) = &mut self.server {
-            server.publish(&self.session, self.is_running);
+            match &self.set_aside {
+                Some(own) => server.publish(&own.session, false),
+                None => server.publish(&self.session, self.is_running),
+            }
         }
     }
 
@@ -159,6 +209,7 @@ impl Runner {
     /// Starts again from the orphan's values, or gives them up.
     pub(super) fn settle_orphan(&mut self, takes_values: bool) -> Result<(), StoreError> {
         if let Some(values) = self.retainer.settle_orphan(takes_values)? {
+            self.leave_test();
             let program = self.session.present_engine().program().clone();
             self.session.replace_with(Session::new(program, self.seed(), values));
             self.start_with_buttons_at_rest();
@@ -170,11 +221,9 @@ impl Runner {
 
     /// Takes over a finished replay, paused at its end.
     pub(super) fn adopt(&mut self, mut replay: Session) {
+        self.leave_test();
         self.save_retained();
-        for trend in self.session.trends() {
-            // The recording's program need not have the signal.
-            _ = replay.add_trend(trend.text());
-        }
+        self.session.trends().iter().for_each(|trend| replay.keep_trend(trend.text()));
         self.session = replay;
         self.pause();
     }
@@ -184,14 +233,18 @@ impl Runner {
         let texts = |program: &Program| {
             program.workspace.sources.iter().map(|(_, source)| source.text.clone()).collect::<Vec<_>>()
         };
-        let has_changed = texts(&program) != texts(self.session.present_engine().program());
+        let has_changed = texts(&program) != texts(self.own_session().present_engine().program());
+        if has_changed {
+            self.leave_test();
+        }
         self.save_retained();
         self.retainer.follow(&program);
         self.buttons.follow(&program, !self.has_started);
         if !std::mem::replace(&mut self.has_started, true) {
             self.retainer.look_for_orphan(&program);
-            self.session = Session::new(program, self.seed(), self.retainer.values());
+            self.session.replace_with(Session::new(program, self.seed(), self.retainer.values()));
             self.start_with_buttons_at_rest();
+            self.arm_breakpoints();
         } else if has_changed {
             self.session.return_to_present();
             self.session.edit_with(program, renames, Vec::new());
@@ -216,7 +269,7 @@ impl Runner {
     }
 
     fn scan(&mut self) {
-        match &mut self.server {
+        match self.server.as_mut().filter(|_| self.set_aside.is_none()) {
             Some(server) => server.scan(&mut self.session),
             None => self.session.scan(),
         }

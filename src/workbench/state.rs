@@ -8,7 +8,8 @@ use super::buttons::Buttons;
 use super::command::FileCommand;
 use super::question::Question;
 use super::retaining::Retainer;
-use super::runner::Runner;
+use super::runner::{ReplayedTest, Runner};
+use super::test_list::TestList;
 use super::unsaved::UnsavedWork;
 use crate::compile::Engine;
 use crate::compile::Program;
@@ -23,6 +24,7 @@ const SAVE_RETAINED_SECONDS: f64 = 1.0;
 pub struct Workbench {
     /// It is replaced whenever another document is opened.
     pub runner: Runner,
+    pub tests: TestList,
     pub(super) document: Document,
     pub(super) setup: Setup,
     pub(super) unsaved: UnsavedWork,
@@ -30,6 +32,7 @@ pub struct Workbench {
     /// None until the document has a file to follow.
     pub(super) watch: Option<Box<dyn FileWatch>>,
     pub(super) replay: Job<Result<Session, Report>>,
+    pub(super) test_replay: Job<Result<(Session, ReplayedTest), Report>>,
     /// Gives the notice that the file has been saved.
     pub(super) export: Job<Result<String, Report>>,
     /// When the text that has been typed is to be compiled.
@@ -73,6 +76,8 @@ pub enum Update {
     Saved(PathBuf),
     /// A replay has taken the place of the run.
     Replayed,
+    /// A test's run is shown, and the user's own waits.
+    TestReplayed,
     /// A command or a job has failed, and [`Workbench::problems`] says why.
     Failed,
     /// Nothing stands in the way of closing.
@@ -98,7 +103,9 @@ impl Workbench {
             unsaved,
             waker: Waker::noop().clone(),
             watch: None,
+            tests: TestList::default(),
             replay: Job::default(),
+            test_replay: Job::default(),
             export: Job::default(),
             compile_at: None,
             interrupted: None,
@@ -130,6 +137,7 @@ impl Workbench {
         self.collect_export();
         self.reload_if_changed();
         self.compile_if_due(now);
+        self.advance_tests();
         self.runner.publish();
         if self.compile_at.is_none() {
             self.keep_copy();
@@ -140,9 +148,12 @@ impl Workbench {
         }
     }
 
-    /// After a replay it goes back to the document's own program and retained values.
+    /// After a replay it goes back to the document's own program and retained values, and after a test to the user's
+    /// run as it was left.
     pub fn restart(&mut self) {
-        self.runner.restart(self.own_program());
+        if !self.leave_test() {
+            self.runner.restart(self.own_program());
+        }
     }
 
     pub fn start_job<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Job<T> {

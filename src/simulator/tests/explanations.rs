@@ -3,6 +3,7 @@
 use super::stateful::{self, BOXES, SCANS, reading};
 use crate::compile::library;
 use crate::fbd::syntax::parse_file;
+use crate::model::OpenBoxes;
 use crate::primitives;
 use crate::simulator::why::{Kind, Step, Why, why};
 use crate::simulator::{Retained, Session};
@@ -27,14 +28,20 @@ fn every_line_is_true_and_the_chain_ends_at_the_one_action_that_made_the_differe
         let mut others: Vec<_> =
             (0..actions.len()).map(|n| run(&[&actions[..n], &actions[n + 1..]].concat())).collect();
         for (signal, scan) in stateful::outputs(&text).iter().flat_map(|signal| [(signal, 45), (signal, SCANS - 1)]) {
-            let why = why(session.history(), signal, scan).unwrap();
-            let context = format!("diagram {seed}:\n{text}{actions:?}\n{why}");
-            why.steps().iter().for_each(|step| assert_true(step, &mut session, &actions, &context));
+            let answers = [OpenBoxes::default(), OpenBoxes::All].map(|open| {
+                let why = why(session.history(), signal, scan, open).unwrap();
+                (format!("diagram {seed}:\n{text}{actions:?}\n{why}"), why)
+            });
+            for (context, why) in &answers {
+                why.steps().iter().for_each(|step| assert_true(step, &mut session, &actions, context));
+            }
 
             others.iter_mut().chain([&mut session]).for_each(|run| run.seek(scan));
             let matters = |n: &usize| reading(&others[*n], signal) != reading(&session, signal);
             if let [only] = (0..actions.len()).filter(matters).collect::<Vec<_>>()[..] {
-                assert_eq!(scan_of(end_of(&why)), Some(actions[only].0), "{context}");
+                for (context, why) in &answers {
+                    assert_eq!(scan_of(end_of(why)), Some(actions[only].0), "{context}");
+                }
                 decided += 1;
             }
         }

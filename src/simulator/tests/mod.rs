@@ -2,6 +2,7 @@
 
 mod edits;
 mod explanations;
+mod marks;
 mod properties;
 pub mod random;
 mod retained;

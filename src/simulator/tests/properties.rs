@@ -9,6 +9,7 @@ use crate::compile::Options;
 use crate::engine::reference::Reference;
 use crate::formats::recording;
 use crate::model::ActionKind;
+use crate::model::OpenBoxes;
 use crate::simulator::why::why;
 use crate::simulator::{Action, Session};
 
@@ -134,7 +135,7 @@ fn every_line_of_an_explanation_is_true() {
     for seed in 0..DIAGRAMS / 3 {
         let (session, seen) = random_run(seed, seed % 2 == 0);
         for signal in ["s3", "s8", "s13", "picked2"] {
-            let why = why(session.history(), signal, SCANS - seed).unwrap();
+            let why = why(session.history(), signal, SCANS - seed, OpenBoxes::default()).unwrap();
             assert_eq!(why.rows().len(), why.steps().len());
             for step in why.steps().iter().filter(|step| step.value.is_some()) {
                 let sample = |scan: u64| seen[scan as usize][*step.nodes.last().unwrap() as usize];

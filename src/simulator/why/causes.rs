@@ -163,7 +163,11 @@ impl Causes {
             Op::Prev { source, .. } if lead.scan > past.floor(lead.scan) => {
                 let named =
                     Some(flow.driver(source)).into_iter().chain([source]).find(|it| has_own_line(engine, *it))?;
-                Some(lead.on_to(named, lead.bits).in_scan(lead.scan - 1))
+                let mut earlier = lead.on_to(source, lead.bits).in_scan(lead.scan - 1);
+                while earlier.node != named {
+                    earlier = earlier.on_to(flow.operand(earlier.node, 0), earlier.bits);
+                }
+                Some(earlier)
             }
             _ => has_own_line(engine, lead.node).then_some(lead),
         }));

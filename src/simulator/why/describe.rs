@@ -2,6 +2,7 @@
 
 use super::causes::is_constant;
 use super::frontier::NodeAtScan;
+use super::library::boxes_around;
 use super::past::Past;
 use super::{Kind, Since, Step};
 use crate::circuit::{NodeId, Op, System};
@@ -24,12 +25,10 @@ pub fn step(past: &mut Past, lead: NodeAtScan) -> Step {
         until: lead.until,
         since: past.known(lead.node, lead.scan),
         nodes: lead.route.iter().copied().chain([lead.node]).collect(),
-        causes: Vec::new(),
-        skipped: 0,
-        folded: None,
-        path,
+        boxes: boxes_around(engine.program(), &lead),
         signal,
         value: Some(value),
+        ..Step::bare(&path, Kind::Wire, lead.scan)
     }
 }
 
@@ -58,6 +57,10 @@ impl Step {
             nodes: Vec::new(),
             causes: Vec::new(),
             skipped: 0,
+            closed_box: None,
+            hidden: 0,
+            open_box: None,
+            boxes: Vec::new(),
             folded: None,
         }
     }

@@ -44,10 +44,15 @@ pub fn deciders(engine: &Engine, id: NodeId, bits: Bits) -> Vec<(NodeId, Bits)> 
         (Deciding::AnyWith(decisive), _) => all.filter(|n| value(*n) == decisive).map(|n| (n, !0)).collect(),
         (Deciding::Chosen(0), _) => vec![(0, !0)],
         (Deciding::Chosen(position), _) => vec![(position, bits), (0, !0)],
+        (Deciding::All, Op::MarkBad) if !engine.sample(id).is_bad => vec![(0, bits)],
         (Deciding::All, _) if node.repr == Repr::Bool || engine.sample(id).is_bad => all.map(|n| (n, !0)).collect(),
+        (Deciding::All, Op::Min | Op::Max) if operands.iter().any(|it| engine.sample(*it) == engine.sample(id)) => {
+            all.filter(|n| value(*n) == engine.sample(id).bits).map(|n| (n, !0)).collect()
+        }
         (Deciding::All, op) => {
             let ones = engine.sample(id).bits & bits;
-            all.map(|n| (n, bits_that_matter(op, n, bits, ones, value))).filter(|(_, bits)| *bits != 0).collect()
+            let values: Vec<_> = all.clone().map(value).collect();
+            all.map(|n| (n, bits_that_matter(op, n, bits, ones, &values))).filter(|(_, bits)| *bits != 0).collect()
         }
     };
     let is_bad = |(position, _): &(usize, Bits)| engine.sample(operands[*position]).is_bad;
@@ -58,12 +63,18 @@ pub fn deciders(engine: &Engine, id: NodeId, bits: Bits) -> Vec<(NodeId, Bits)> 
 }
 
 /// `ones` are those of `bits` that are set in the result.
-fn bits_that_matter(op: Op, position: usize, bits: Bits, ones: Bits, value: impl Fn(usize) -> Bits) -> Bits {
-    let distance = || u32::try_from(value(1)).unwrap_or(u32::MAX);
+fn bits_that_matter(op: Op, position: usize, bits: Bits, ones: Bits, values: &[Bits]) -> Bits {
+    let distance = || u32::try_from(values[1]).unwrap_or(u32::MAX);
     match op {
         Op::And if ones != 0 => ones,
-        Op::Or if ones != 0 => ones & value(position),
-        Op::And | Op::Or | Op::Xor | Op::Not | Op::Copy => bits,
+        Op::And => {
+            // What the other of two operands masks off anyway is of no interest, unless that leaves nothing.
+            let zeros = bits & !values[position];
+            let unmasked = if let [one, other] = values { zeros & (one | other) } else { 0 };
+            if unmasked == 0 { zeros } else { unmasked }
+        }
+        Op::Or if ones != 0 => ones & values[position],
+        Op::Or | Op::Xor | Op::Not | Op::Copy => bits,
         Op::Shift(Shift::Left) if position == 0 => bits.unbounded_shr(distance()),
         Op::Shift(Shift::Right) if position == 0 => bits.unbounded_shl(distance()),
         _ => !0,

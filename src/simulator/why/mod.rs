@@ -9,6 +9,7 @@ mod culprit;
 mod describe;
 mod frontier;
 mod guided;
+mod library;
 mod past;
 #[cfg(test)]
 mod tests;
@@ -21,12 +22,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::History;
 use crate::circuit::{NodeId, Op};
-use crate::model::ActionKind;
+use crate::model::{ActionKind, OpenBoxes};
 use crate::source::{DiagnosticResult, SignalPath};
 use crate::value::{Name, Value};
 use causes::Causes;
 use culprit::Inquiry;
 use frontier::NodeAtScan;
+use library::{LibraryBox, Outline};
 use past::Past;
 
 /// The steps that are added at once, after which the rest stays folded.
@@ -34,11 +36,16 @@ const MOST_STEPS: usize = 400;
 /// Side branches are opened only while the explanation is shorter than this.
 const SHORT: usize = 16;
 const MOST_CAUSES: usize = 40;
+/// The branches that are followed only to learn which inputs of closed library boxes mattered.
+const MOST_HIDDEN_BRANCHES: usize = 12;
 
 /// A tree. Its root is the first step.
 #[derive(Clone, Debug)]
 pub struct Why {
+    /// All that the search has found, whatever box it lies in.
     steps: Vec<Step>,
+    open: OpenBoxes,
+    outline: Outline,
 }
 
 /// A signal in one scan.
@@ -47,7 +54,7 @@ pub struct Step {
     /// What it is called. That may be an expression, or words for what has no name.
     pub path: String,
     signal: Option<SignalPath>,
-    /// The built-in block that computes it.
+    /// The built-in block or the closed library box that computes it.
     pub block: Option<Name>,
     /// An edit has none.
     pub value: Option<Value>,
@@ -65,6 +72,12 @@ pub struct Step {
     pub causes: Vec<usize>,
     /// How many signals between it and its effect are left out.
     pub skipped: usize,
+    /// The library box that it stands for, and how many steps [opening](Why::open) that would bring out.
+    pub closed_box: Option<SignalPath>,
+    pub hidden: usize,
+    /// The open library box that the explanation enters here.
+    pub open_box: Option<SignalPath>,
+    boxes: Vec<LibraryBox>,
     folded: Option<NodeAtScan>,
 }
 
@@ -102,11 +115,14 @@ pub enum Kind {
 
 /// Explains a signal or an expression in `scan`, or in the nearest scan that the history has. It replays the history
 /// back to the cause, so a window should ask on another thread.
-pub fn why(history: &History, text: &str, scan: u64) -> DiagnosticResult<Why> {
+///
+/// A library box is one step, unless it is `open` or what is asked about lies inside it.
+pub fn why(history: &History, text: &str, scan: u64, mut open: OpenBoxes) -> DiagnosticResult<Why> {
     let scan = scan.clamp(history.oldest(), history.present());
     let (program, mut builder) = (history.program_at(scan), ExplanationBuilder::new(history));
     let probe = program.probe(text)?;
-    let mut why = Why { steps: Vec::new() };
+    probe.sources().take(MOST_CAUSES).for_each(|node| open.uncover(&program.top.site(node)));
+    let mut why = Why { steps: Vec::new(), open, outline: Outline::default() };
     let target = program.target(text).ok();
     let signal = match target.as_ref().map(|target| &target.nodes[..]) {
         Some(&[node]) => Some(NodeAtScan::new(node, scan)),
@@ -157,15 +173,32 @@ impl Kind {
 }
 
 impl Why {
+    /// Those that are shown.
     pub fn steps(&self) -> &[Step] {
-        &self.steps
+        &self.outline.steps
+    }
+
+    /// Every node on the way, those in closed boxes too, with the scan in which it was met.
+    pub fn nodes(&self) -> impl Iterator<Item = (u64, NodeId)> {
+        self.steps.iter().flat_map(|step| step.nodes.iter().map(|node| (step.scan, *node)))
     }
 
     /// Explains a folded step too. The history has to be the one that was asked.
     pub fn expand(&mut self, history: &History, step: usize) {
         let mut builder = ExplanationBuilder::new(history);
-        builder.grow(self, Some(step));
+        builder.grow(self, Some(self.outline.sources[step]));
         builder.finish(self);
+    }
+
+    /// Shows the steps inside a library box.
+    pub fn open(&mut self, history: &History, library_box: SignalPath) {
+        self.open.open(library_box);
+        ExplanationBuilder::new(history).finish(self);
+    }
+
+    pub fn close(&mut self, history: &History, library_box: &SignalPath) {
+        self.open.close(library_box);
+        ExplanationBuilder::new(history).finish(self);
     }
 }
 
@@ -272,11 +305,30 @@ impl<'a> ExplanationBuilder<'a> {
         why.steps[step].causes.first().copied()
     }
 
+    /// Goes on where a closed box would have no cause to show, or would hide one with as good a claim as its trigger.
+    fn look_behind_closed_boxes(&mut self, why: &mut Why) {
+        self.past.limit_work();
+        let mut tried = FxHashSet::default();
+        while tried.len() < MOST_HIDDEN_BRANCHES {
+            let Outline { missing, hidden, .. } = Outline::new(&why.steps, &why.open);
+            let rivals = hidden.into_iter().filter(|step| self.side_branches.contains(step));
+            let mut next = missing.into_iter().chain(rivals).find(|it| why.steps[*it].is_folded() && tried.insert(*it));
+            if next.is_none() {
+                break;
+            }
+            while let Some(step) = next.filter(|_| self.added.len() < MOST_STEPS) {
+                next = self.open(why, step);
+            }
+        }
+    }
+
     fn finish(mut self, why: &mut Why) {
+        self.look_behind_closed_boxes(why);
         let asked: Vec<_> = self.added.iter().map(|(step, node)| (*node, why.steps[*step].scan)).collect();
         self.past.date_conditions(&asked);
         for ((step, _), (node, scan)) in self.added.into_iter().zip(asked) {
             why.steps[step].since = self.past.known(node, scan);
         }
+        why.outline = Outline::new(&why.steps, &why.open);
     }
 }

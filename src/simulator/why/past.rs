@@ -127,9 +127,14 @@ impl<'a> Past<'a> {
         }
     }
 
+    /// For what is only added to an answer, which is not worth replaying a long run for.
+    pub fn limit_work(&mut self) {
+        self.work_left = WORK_FOR_CONDITIONS;
+    }
+
     /// Looks a little further back for each of these, in turns so that none uses up the work of the others.
     pub fn date_conditions(&mut self, conditions: &[(NodeId, u64)]) {
-        self.work_left = WORK_FOR_CONDITIONS;
+        self.limit_work();
         let mut open = FxHashMap::<u64, Vec<NodeId>>::default();
         for (node, scan) in
             conditions.iter().filter(|(node, scan)| matches!(self.known(*node, *scan), Since::AtLeast(_)))

@@ -1,4 +1,5 @@
-use super::{Kind, Since, why};
+use super::{Kind, Since, Why, why};
+use crate::model::OpenBoxes;
 use crate::simulator::tests::{program, session};
 use crate::simulator::{Rename, Session};
 
@@ -15,8 +16,12 @@ const PUMP: &str = "diagram Pump {
     out total: INT = prev total + ratio
 }";
 
+fn asked(session: &Session, signal: &str) -> Why {
+    why(session.history(), signal, session.present(), OpenBoxes::default()).unwrap()
+}
+
 fn told(session: &Session, signal: &str) -> Vec<String> {
-    why(session.history(), signal, session.present()).unwrap().to_string().lines().map(str::to_owned).collect()
+    asked(session, signal).to_string().lines().map(str::to_owned).collect()
 }
 
 fn started() -> Session {
@@ -105,7 +110,7 @@ fn a_condition_is_folded_until_it_is_asked_for() {
     let mut session = started();
     session.act_in(20, "set power = FALSE");
     session.act_in(30, "set power = TRUE");
-    let mut why = why(session.history(), "run", 30).unwrap();
+    let mut why = asked(&session, "run");
     let wanted = why.steps().iter().position(|step| step.path == "wanted").unwrap();
     assert!(why.steps()[wanted].is_folded() && why.steps()[wanted].since == Since::Scan(10));
     let pin = session.engine().program().target("run.IN1").unwrap().nodes[0];
@@ -249,4 +254,68 @@ fn a_deep_diagram_that_branches_at_every_box_gets_a_bounded_answer() {
     let lines = told(&session, "x[4999]");
     assert!(lines.len() < 500 && lines.iter().any(|line| line.contains("more signals")));
     assert_eq!(cause(&session, "x[4999]"), "because a = TRUE, set in scan 2");
+}
+
+const LOOP: &str = "level = INT_TO_REAL(x)\n tic = PID(SP: 50.0, PV: level, KP: 2.0)\n out wide = tic > 60.0";
+
+#[test]
+fn a_library_box_is_one_step_that_can_be_opened_and_closed_again() {
+    let session = after(LOOP, &[(5, "set x = 40"), (10, "set x = 10")]);
+    let mut why = asked(&session, "wide");
+    let closed = why.to_string();
+    let chain: Vec<_> = closed.lines().filter(|line| line.starts_with("because")).collect();
+    assert_eq!(
+        chain,
+        [
+            "because tic (PID) = 80.0 since scan 10",
+            "because level (INT_TO_REAL) = 10.0 since scan 10",
+            "because x = 10, set in scan 10"
+        ]
+    );
+    assert!(!closed.contains("tic.proportional"), "{closed}");
+
+    let tic = why.steps()[1].closed_box.clone().unwrap();
+    why.open(session.history(), tic.clone());
+    assert!(why.to_string().contains("because tic.proportional (MUL) = 80.0"), "{why}");
+    assert_eq!(why.steps()[1].open_box.as_ref(), Some(&tic));
+    why.close(session.history(), &tic);
+    assert_eq!(why.to_string(), closed);
+}
+
+#[test]
+fn a_library_box_hides_neither_what_is_asked_about_nor_a_force() {
+    let session = after(LOOP, &[(10, "set x = 10")]);
+    assert!(told(&session, "tic.wanted").iter().any(|line| line.starts_with("because tic.proportional")));
+    let session = after(LOOP, &[(10, "force tic.proportional = 7.0")]);
+    assert_eq!(
+        told(&session, "tic")[..2],
+        ["In scan 99, tic (PID) = 7.0 since scan 10", "because tic.proportional (MUL) = 7.0, forced in scan 10"]
+    );
+}
+
+#[test]
+fn a_library_box_that_only_works_on_its_memory_still_names_its_inputs() {
+    let session = after("in rate: REAL = 2.0\n total = INTEGRATOR(rate)", &[]);
+    let lines = told(&session, "total.OUT");
+    assert!(lines[0].starts_with("In scan 99, total.OUT (INTEGRATOR) = "), "{lines:#?}");
+    assert_eq!(lines[1], "because rate = 2.0, its start value");
+}
+
+#[test]
+fn the_users_own_macro_is_never_closed() {
+    let mut session = session(
+        "block Both {\n in a: BOOL\n out y = OR(inner, FALSE)\n inner = AND(a, TRUE) }
+         diagram D {\n in a: BOOL\n both = Both(a) }",
+    );
+    session.act_in(5, "set a = TRUE");
+    assert_eq!(told(&session, "both")[1], "because both.inner (AND) = TRUE since scan 5");
+}
+
+#[test]
+fn inputs_that_decided_nothing_are_left_out() {
+    let session = after("in y: INT = 3\n most = MAX(x, y)", &[(5, "set x = 7")]);
+    assert_eq!(told(&session, "most")[1..], ["because x = 7, set in scan 5"]);
+    let bits = "in mask: BYTE = 255\n in word: BYTE = 2\n both = AND(word, mask)\n each = UNPACK(both)";
+    let lines = told(&after(bits, &[]), "each[0]");
+    assert_eq!(lines[1..], ["because both (AND) = 16#2 since the start", "because word = 16#2, its start value"]);
 }

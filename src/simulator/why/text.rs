@@ -40,7 +40,7 @@ impl Why {
                 }
                 Task::Explain(row) => row,
             };
-            let (causes, depth) = (&self.steps[effect.step].causes, effect.depth + usize::from(effect.rank > 0));
+            let (causes, depth) = (&self.steps()[effect.step].causes, effect.depth + usize::from(effect.rank > 0));
             let row = |rank: usize| Row { step: causes[rank], depth, rank, rest: causes.len() - rank - 1 };
             if !causes.is_empty() {
                 tasks.push(Task::Explain(row(0)));
@@ -55,12 +55,12 @@ impl Why {
 
 impl fmt::Display for Why {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "In scan {}, {}", self.steps[0].scan, self.steps[0].sentence(self.steps[0].scan))?;
+        writeln!(out, "In scan {}, {}", self.steps()[0].scan, self.steps()[0].sentence(self.steps()[0].scan))?;
         for Row { step, depth, rank, rest } in self.rows_with(MOST_CONDITIONS).into_iter().skip(1) {
-            let (step, indent) = (&self.steps[step], " ".repeat(8 * depth));
+            let (step, indent) = (&self.steps()[step], " ".repeat(8 * depth));
             let goes_on = if rank == 0 && step.is_folded() { ", and so on" } else { "" };
             let word = if rank == 0 { "because" } else { "    and" };
-            write!(out, "{indent}{word}{} {}{goes_on}", step.gap(), step.sentence(self.steps[0].scan))?;
+            write!(out, "{indent}{word}{} {}{goes_on}", step.gap(), step.sentence(self.steps()[0].scan))?;
             if rank == MOST_CONDITIONS && rest > 0 {
                 write!(out, ", and {rest} more")?;
             }

@@ -77,6 +77,7 @@ pub enum CanvasEvent {
     Watch(String),
     Trend(String),
     Why(String),
+    Uses(String),
     Force(String),
     BreakOn(String),
 }
@@ -89,6 +90,7 @@ impl From<CanvasEvent> for Command {
             CanvasEvent::Watch(path) => Self::Watch(path),
             CanvasEvent::Trend(path) => Self::Trend(path),
             CanvasEvent::Why(path) => Self::Why(path),
+            CanvasEvent::Uses(path) => Self::FindUses(path),
             CanvasEvent::Force(path) => Self::AskForce(path),
             CanvasEvent::BreakOn(path) => Self::Break(path, BreakOn::Change),
         }

@@ -117,6 +117,7 @@ fn signal_menu(ui: &mut Ui, path: &str, events: &mut Vec<CanvasEvent>) {
     item("Watch", CanvasEvent::Watch);
     item("Trend", CanvasEvent::Trend);
     item("Why?", CanvasEvent::Why);
+    item("Where used", CanvasEvent::Uses);
     item("Force…", CanvasEvent::Force);
     item("Break on change", CanvasEvent::BreakOn);
 }

@@ -1,12 +1,14 @@
-//! The tabs below the diagram: watch and force, trends, why, breakpoints and messages.
+//! The tabs below the diagram: watch and force, trends, why, uses, breakpoints, tests and messages.
 
+mod tests_tab;
 mod trends;
+mod uses;
 mod watch;
 mod why;
 
 use std::sync::LazyLock;
 
-use eframe::egui::{Align, Key, Label, Layout, RichText, ScrollArea, TextEdit, Ui};
+use eframe::egui::{Align, Button, Key, Label, Layout, Rangef, Response, RichText, ScrollArea, TextEdit, Ui};
 use rustc_hash::FxHashSet;
 
 use super::command::Command;
@@ -20,20 +22,29 @@ use crate::source::Report;
 use crate::value::{Type, Value};
 use crate::workbench::Workbench;
 
-const TABS: [(Tab, &str); 6] = [
+const TABS: [(Tab, &str); 8] = [
     (Tab::Properties, "Properties"),
     (Tab::Watch, "Watch"),
     (Tab::Trends, "Trends"),
     (Tab::Why, "Why?"),
+    (Tab::Uses, "Uses"),
     (Tab::Breakpoints, "Breakpoints"),
+    (Tab::Tests, "Tests"),
     (Tab::Messages, "Messages"),
 ];
+
+/// With less room than this beside the tabs, the field for a signal goes below them.
+const NARROWEST_FIELD: f32 = 190.0;
 
 #[derive(Default)]
 pub struct Inspector {
     pub watch: watch::WatchTable,
     pub why: why::WhyView,
-    trends: trends::TrendView,
+    pub trends: trends::TrendView,
+    pub uses: uses::UsesView,
+    pub tests: tests_tab::TestsView,
+    /// A replayed test has a view of its own, so that the user's plots and zoom stay as they are.
+    test_trends: trends::TrendView,
     /// The signal or expression that is being typed, or was last clicked on the diagram.
     text: String,
     refusal: Option<String>,
@@ -42,6 +53,19 @@ pub struct Inspector {
 impl Inspector {
     pub fn offer(&mut self, path: String) {
         (self.text, self.refusal) = (path, None);
+    }
+
+    /// For when a test's run has taken the place of the user's.
+    pub fn follow_test(&mut self, replay: &Session) {
+        let scans = replay.present() + 1;
+        (self.why, self.test_trends) = (why::WhyView::default(), trends::TrendView::spanning(scans + scans / 20 + 1));
+    }
+
+    /// How high it may be, of `room`. A replayed test needs more, for its failure and its trends together.
+    pub fn heights(workbench: &Workbench, room: f32) -> Rangef {
+        let (least, most) =
+            (if workbench.runner.replayed_test().is_some() { 280.0 } else { 90.0 }, (room - 120.0).max(90.0));
+        Rangef::new(most.min(least), most)
     }
 
     /// All that is watched or trended, as a list for a trace.
@@ -72,8 +96,15 @@ impl Inspector {
         let message_count =
             problems.iter().map(|report| report.diagnostics.len()).sum::<usize>() + program.warnings.len();
         ui.add_space(2.0);
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
+        let mut needs_field = !matches!(tab, Tab::Messages | Tab::Properties | Tab::Tests);
+        let mut field = |ui: &mut Ui, commands: &mut Vec<Command>| {
+            ui.spacing_mut().item_spacing.x = 5.0;
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                commands.extend(self.signal_field(ui, program, tab))
+            });
+        };
+        ui.horizontal_wrapped(|ui| {
+            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (1.0, 6.0);
             for (each, name) in TABS.into_iter().filter(|(each, _)| is_editing || *each != Tab::Properties) {
                 let title = if each == Tab::Messages && message_count > 0 {
                     format!("{name} ({message_count})")
@@ -82,18 +113,28 @@ impl Inspector {
                 };
                 commands.extend(ui.selectable_label(each == tab, title).clicked().then_some(Command::ShowTab(each)));
             }
-            ui.spacing_mut().item_spacing.x = 5.0;
-            if !matches!(tab, Tab::Messages | Tab::Properties) {
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    commands.extend(self.signal_field(ui, program, tab))
-                });
+            if needs_field && ui.available_size_before_wrap().x >= NARROWEST_FIELD {
+                field(ui, commands);
+                needs_field = false;
             }
         });
-        self.refusal.iter().for_each(|refusal| _ = ui.colored_label(Palette::of(ui).fault, refusal));
-        ui.separator();
+        if needs_field {
+            ui.horizontal(|ui| field(ui, commands));
+        }
+        if let Some(refusal) = &self.refusal {
+            ui.colored_label(Palette::of(ui).fault, refusal);
+        }
+        let replayed_test = workbench.runner.replayed_test();
+        match replayed_test {
+            Some(test) => tests_tab::banner(ui, test, &workbench.tests, commands),
+            None => _ = ui.add(eframe::egui::Separator::default().spacing(0.0)),
+        }
         match tab {
             Tab::Watch => self.watch.show(ui, workbench.session(), commands),
+            Tab::Trends if replayed_test.is_some() => self.test_trends.show(ui, workbench.session(), commands),
             Tab::Trends => self.trends.show(ui, workbench.session(), commands),
+            Tab::Uses => self.uses.show(ui, workbench, commands),
+            Tab::Tests => self.tests.show(ui, &workbench.tests, commands),
             Tab::Why => self.why.show(ui, workbench, commands),
             Tab::Breakpoints => breakpoints(ui, workbench, commands),
             Tab::Messages => messages(ui, program, &problems),
@@ -102,8 +143,13 @@ impl Inspector {
     }
 
     fn signal_field(&mut self, ui: &mut Ui, program: &Program, tab: Tab) -> Option<Command> {
-        let is_clicked = ui.button(if tab == Tab::Why { "Ask" } else { "Add" }).clicked();
-        let hint = if tab == Tab::Breakpoints { "A signal, or a condition" } else { "A signal, or an expression" };
+        let (label, hint) = match tab {
+            Tab::Why => ("Ask", "A signal, or an expression"),
+            Tab::Uses => ("Find", "A signal"),
+            Tab::Breakpoints => ("Add", "A signal, or a condition"),
+            _ => ("Add", "A signal, or an expression"),
+        };
+        let is_clicked = ui.button(label).clicked();
         let field = ui.add(
             TextEdit::singleline(&mut self.text)
                 .hint_text(hint)
@@ -118,9 +164,13 @@ impl Inspector {
             return None;
         }
         let text = self.text.trim().to_owned();
-        let probe = program.probe(&text).map_err(|error| {
-            if text.is_empty() { format!("Type {}.", hint.to_lowercase()) } else { error.to_string() }
-        });
+        let probe = if tab == Tab::Uses { program.target(&text).map(|it| it.probe()) } else { program.probe(&text) };
+        let probe =
+            probe.map_err(
+                |error| {
+                    if text.is_empty() { format!("Type {}.", hint.to_lowercase()) } else { error.to_string() }
+                },
+            );
         self.refusal = probe.as_ref().err().cloned();
         let is_condition = *probe.ok()?.ty() == Type::BOOL && program.target(&text).is_err();
         self.text.clear();
@@ -128,7 +178,8 @@ impl Inspector {
             Tab::Trends => Command::Trend(text),
             Tab::Why => Command::Why(text),
             Tab::Breakpoints => Command::Break(text, if is_condition { BreakOn::Condition } else { BreakOn::Change }),
-            Tab::Watch | Tab::Messages | Tab::Properties => Command::Watch(text),
+            Tab::Uses => Command::FindUses(text),
+            Tab::Watch | Tab::Tests | Tab::Messages | Tab::Properties => Command::Watch(text),
         })
     }
 }
@@ -145,6 +196,12 @@ fn value_text(ui: &Ui, value: &Value, is_bad: bool) -> RichText {
         (false, is_on) => RichText::new(text).color(if is_on { palette.on } else { palette.text }),
     }
     .monospace()
+}
+
+/// Text that leads somewhere when it is clicked.
+fn link(ui: &mut Ui, text: RichText) -> Response {
+    ui.add(Button::new(text.color(Palette::of(ui).accent)).small().frame(false))
+        .on_hover_cursor(eframe::egui::CursorIcon::PointingHand)
 }
 
 /// Fills the pane, so that it keeps the height that the user gave it.

@@ -36,6 +36,10 @@ impl WatchTable {
         self.0.extend(simple.take(MOST_OUTPUTS).map(|output| Watch::new(&output.name.to_string())));
     }
 
+    pub fn restore(&mut self, texts: &[String]) {
+        self.0 = texts.iter().map(|text| Watch::new(text)).collect();
+    }
+
     pub fn remove(&mut self, text: &str) {
         self.0.retain(|watch| watch.text() != text);
     }
@@ -56,7 +60,9 @@ impl WatchTable {
                 }
                 self.0.iter_mut().for_each(|watch| watch_row(ui, watch, session, commands));
             });
-            ui.weak("Right-click a wire or a pin on the diagram to watch, trend or force it, or to ask why.");
+            ui.weak(
+                "Right-click a wire or a pin on the diagram to watch, trend or force it, ask why, or find its uses.",
+            );
         });
     }
 }
@@ -99,9 +105,12 @@ fn watch_row(ui: &mut Ui, watch: &mut Watch, session: &Session, commands: &mut V
     });
     ui.weak(reading.value.ty.to_string());
     ui.horizontal(|ui| {
-        for (label, command) in
-            [("Why?", Command::Why as fn(_) -> _), ("Trend", Command::Trend), ("Force", Command::AskForce)]
-        {
+        for (label, command) in [
+            ("Why?", Command::Why as fn(_) -> _),
+            ("Trend", Command::Trend),
+            ("Uses", Command::FindUses),
+            ("Force", Command::AskForce),
+        ] {
             let button = ui.add(
                 Button::new(RichText::new(label).color(Palette::of(ui).accent)).small().frame_when_inactive(false),
             );

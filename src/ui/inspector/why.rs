@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Button, RichText, Ui};
+use eframe::egui::{RichText, Role, Ui, WidgetInfo};
 use rustc_hash::FxHashSet;
 
-use super::{scrolling, value_text};
+use super::{link, scrolling, value_text};
 use crate::circuit::NodeId;
 use crate::compile::Engine;
 use crate::host::{Job, JobFailure};
+use crate::model::OpenBoxes;
 use crate::simulator::why::{Step, Why, why};
 use crate::simulator::{History, Session};
-use crate::source::{Diagnostic, DiagnosticResult};
+use crate::source::{Diagnostic, DiagnosticResult, SignalPath};
 use crate::ui::command::Command;
 use crate::ui::theme::Palette;
 use crate::workbench::Workbench;
@@ -39,11 +40,18 @@ struct Answer {
     nodes: FxHashSet<NodeId>,
 }
 
+/// A change to an answer that the user asks for.
+enum Request {
+    Expand(usize),
+    Open(SignalPath),
+    Close(SignalPath),
+}
+
 impl Answer {
     fn new(why: Why, history: History) -> Self {
         let asked_of = history.program_at(why.steps()[0].scan);
-        let steps = why.steps().iter().filter(|step| Arc::ptr_eq(history.program_at(step.scan), asked_of));
-        Self { nodes: steps.flat_map(|step| step.nodes.iter().copied()).collect(), why, history }
+        let nodes = why.nodes().filter(|(scan, _)| Arc::ptr_eq(history.program_at(*scan), asked_of));
+        Self { nodes: nodes.map(|(_, node)| node).collect(), why, history }
     }
 
     /// After an edit the same numbers stand for other nodes.
@@ -53,10 +61,10 @@ impl Answer {
 }
 
 impl WhyView {
-    pub fn ask(&mut self, workbench: &Workbench, text: String, scan: u64) {
+    pub fn ask(&mut self, workbench: &Workbench, text: String, scan: u64, open: OpenBoxes) {
         let history = workbench.session().history().clone();
         (self.answer, self.asked) = (None, scan);
-        self.job = workbench.start_job(move || Ok(Answer::new(why(&history, &text, scan)?, history)));
+        self.job = workbench.start_job(move || Ok(Answer::new(why(&history, &text, scan, open)?, history)));
     }
 
     /// For when the run goes on from this scan, and what came after it is discarded.
@@ -75,7 +83,7 @@ impl WhyView {
             self.answer = Some(answer.map_err(NoAnswer::from).and_then(|answer| Ok(answer?)));
             ui.ctx().request_repaint();
         }
-        let opened = scrolling().show(ui, |ui| match &self.answer {
+        let request = scrolling().show(ui, |ui| match &self.answer {
             Some(Ok(answer)) => rows(ui, answer, workbench.session(), commands),
             Some(Err(cause)) => {
                 ui.colored_label(Palette::of(ui).fault, cause.to_string());
@@ -90,20 +98,22 @@ impl WhyView {
                 None
             }
         });
-        if let (Some(step), Some(Ok(answer))) = (opened.inner, &self.answer) {
+        if let (Some(request), Some(Ok(answer))) = (request.inner, &self.answer) {
             let (mut why, history) = (answer.why.clone(), answer.history.clone());
             self.job = workbench.start_job(move || {
-                why.expand(&history, step);
+                match request {
+                    Request::Expand(step) => why.expand(&history, step),
+                    Request::Open(library_box) => why.open(&history, library_box),
+                    Request::Close(library_box) => why.close(&history, &library_box),
+                }
                 Ok(Answer::new(why, history))
             });
         }
     }
 }
 
-/// Gives the folded step that the user asks more about.
-fn rows(ui: &mut Ui, answer: &Answer, session: &Session, commands: &mut Vec<Command>) -> Option<usize> {
-    let (steps, accent, mut opened) = (answer.why.steps(), Palette::of(ui).accent, None);
-    let link = |ui: &mut Ui, text: RichText| ui.add(Button::new(text.color(accent)).small().frame(false));
+fn rows(ui: &mut Ui, answer: &Answer, session: &Session, commands: &mut Vec<Command>) -> Option<Request> {
+    let (steps, mut request) = (answer.why.steps(), None);
     let is_in_this_run =
         |step: &Step| Arc::ptr_eq(answer.history.program_at(step.scan), session.history().program_at(step.scan));
     ui.spacing_mut().item_spacing.y = 0.0;
@@ -124,17 +134,37 @@ fn rows(ui: &mut Ui, answer: &Answer, session: &Session, commands: &mut Vec<Comm
                 commands.push(Command::Seek(
                     step.since.scan().filter(|_| row.step > 0 && row.rank == 0).unwrap_or(step.scan),
                 ));
-                commands.extend(step.nodes.last().map(|node| Command::Reveal(*node)).filter(|_| is_in_this_run(step)));
+                commands.extend(showing(step).filter(|_| is_in_this_run(step)));
             }
             step.block.iter().for_each(|block| _ = ui.weak(block.as_str()));
             if let Some(value) = &step.value {
                 ui.label(value_text(ui, value, step.is_bad));
             }
             ui.label(step.remark(steps[0].scan).trim_start_matches([',', ' ']));
-            if step.is_folded() && link(ui, RichText::new("why?")).clicked() {
-                opened = Some(row.step);
-            }
+            request = requests(ui, step, row.step).or(request.take());
         });
     }
-    opened
+    request
+}
+
+/// A closed box is shown where it is placed.
+fn showing(step: &Step) -> Option<Command> {
+    match step.closed_box.as_ref().and_then(SignalPath::split_last) {
+        Some((instance, member)) => Some(Command::ShowMember(instance, member)),
+        None => step.nodes.last().copied().map(Command::Reveal),
+    }
+}
+
+/// The links at the end of a row.
+fn requests(ui: &mut Ui, step: &Step, position: usize) -> Option<Request> {
+    let mut is_clicked = |word: &str, hint: String| {
+        let response = link(ui, RichText::new(word));
+        response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &hint));
+        response.on_hover_text(&hint).clicked()
+    };
+    let expand = step.is_folded() && is_clicked("why?", format!("Explain {} too", step.path));
+    let closed = step.closed_box.clone().filter(|_| step.hidden > 0);
+    let open = closed.filter(|path| is_clicked("open", format!("Show the steps inside {path}")));
+    let close = step.open_box.clone().filter(|path| is_clicked("close", format!("Show {path} as one step")));
+    expand.then_some(Request::Expand(position)).or(open.map(Request::Open)).or(close.map(Request::Close))
 }

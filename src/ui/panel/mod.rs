@@ -11,6 +11,7 @@ mod fitting;
 mod holding;
 mod images;
 mod input;
+mod pointing;
 mod process;
 mod props;
 mod segments;
@@ -31,6 +32,7 @@ use crate::workbench::ContactChoice;
 use arrange::{Arranged, arrange};
 use brush::Brush;
 use fitting::Fitted;
+pub use pointing::Pointing;
 use props::{Arguments, Props};
 pub use squares::{first_grid_cell, grid_cells};
 
@@ -49,6 +51,7 @@ pub struct OperatorPanel {
     textures: images::Textures,
     /// The widgets of the last frame, in the order painted.
     pub placed: Vec<Placed>,
+    pub pointing: Pointing,
 }
 
 pub struct PanelView<'a> {
@@ -138,6 +141,7 @@ impl OperatorPanel {
         frame.mark_square();
         frame.follow_click();
         frame.dispatch_input();
+        frame.panel.pointing.paint(frame.ui, view.engine.program());
         frame.events
     }
 }
@@ -204,6 +208,7 @@ impl Frame<'_> {
         }
         if !context.is_picture || self.view.symbol.is_some() {
             let (rect, scale) = (brush.on_screen(drawn.rect()), brush.scale());
+            self.panel.pointing.note(widget, rect);
             self.panel.placed.push(Placed { span: widget.span, kind: widget.kind, rect, scale });
         }
         self.draw(&drawn);

@@ -22,7 +22,7 @@ fn the_game_opens_beside_a_cell_and_any_square_leads_to_its_own() {
 #[test]
 fn search_breadcrumbs_and_the_tree_move_the_view() {
     let mut window = Window::of(PUMP);
-    window.enter("Search by path", "starter.o");
+    window.enter("Search", "starter.o");
     assert_eq!(in_view(&window), "starter");
     window.click("Pump");
     assert_eq!(in_view(&window), "");

@@ -5,6 +5,7 @@ mod arranging;
 mod debugging;
 mod editing;
 mod files;
+mod inspecting;
 mod operating;
 mod panels;
 mod tutorial;

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use eframe::egui::{Event, vec2};
 
 use super::*;
-use crate::compile::Engine;
 use crate::formats::open;
 use crate::simulator::testing;
 use crate::source::FileId;
@@ -76,7 +75,7 @@ fn the_motor_starter_is_drawn_operated_tested_and_saved_as_the_tutorial_says() {
     let program = Arc::new(open::program(&file, &Options::default()).unwrap());
     let test = &program.workspace.tree(FileId::MAIN).blocks[0].tests[0];
     let script = program.script(test, &program.workspace.sources).unwrap();
-    assert!(testing::run(&script, Engine::new(program.clone(), 0)).is_ok());
+    assert_eq!(testing::run(&program, &script, 0).ending, testing::Ending::Passed);
 }
 
 #[test]

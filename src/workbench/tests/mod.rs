@@ -6,6 +6,7 @@ mod replaying;
 mod retaining;
 mod running;
 mod saving;
+mod testing;
 
 use std::path::Path;
 

@@ -42,6 +42,9 @@ impl Frame<'_> {
 
     fn pages(&mut self, drawn: &Drawn, pages: &[Arranged]) -> Option<usize> {
         let labels: Vec<_> = pages.iter().map(|page| Props { widget: page.widget, ..drawn.props }.label()).collect();
+        if let Some(wanted) = pages.iter().position(|page| self.panel.pointing.wants(page.widget)) {
+            self.turn_to(&labels[wanted]);
+        }
         let mut visited = self.panel.process.visited.iter().rev();
         let shown = visited.find_map(|visited| labels.iter().position(|label| label == visited)).unwrap_or(0);
         if let Some(fill) = drawn.props.colour(Property::Fill) {
