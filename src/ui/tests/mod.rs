@@ -1,7 +1,7 @@
 //! The whole window, driven by pointer and keys with no display.
 
-mod buttons;
 mod arranging;
+mod buttons;
 mod debugging;
 mod editing;
 mod files;
