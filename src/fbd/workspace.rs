@@ -63,6 +63,11 @@ impl Workspace {
         self.modules[file.index()].foreign.as_deref()
     }
 
+    /// Whether it is a macro that needs no `use`, such as TOGGLE.
+    pub fn is_standard(&self, unit: &Unit) -> bool {
+        unit.as_macro().is_some_and(|it| self.standard.contains(&it.span.file))
+    }
+
     /// The tree that a unit of this workspace was compiled from, if it is a macro in the diagram language.
     pub fn block_of(&self, unit: &Unit) -> Option<&Arc<ast::Block>> {
         let span = unit.as_macro()?.span;

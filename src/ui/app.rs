@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use eframe::Storage;
-use eframe::egui::{CentralPanel, Context, Frame, Panel, Ui, ViewportCommand};
+use eframe::egui::{CentralPanel, Context, Frame, Panel, Rangef, Ui, ViewportCommand};
 
 use super::canvas::{Canvas, CanvasView};
 use super::command::{Command, ENTRIES};
@@ -12,6 +12,7 @@ use super::editor::{EditContext, Editor, Pane, is_picture};
 use super::inspector::Inspector;
 use super::navigator::Navigator;
 use super::panel::{OperatorPanel, PanelEvent, PanelView};
+use super::panes::Panes;
 use super::remembered::InspectorLists;
 use super::settings::{Settings, Tab};
 use super::square::SquareInView;
@@ -41,7 +42,7 @@ pub struct App {
     /// While one is open, the workbench's question waits behind it.
     pub(super) dialog: Option<Dialog>,
     question: QuestionBox,
-    pub(super) is_panel_only: bool,
+    pub(super) panes: Panes,
     pub(super) is_picking: bool,
 }
 
@@ -68,7 +69,7 @@ impl App {
             settings: storage.and_then(|storage| eframe::get_value(storage, eframe::APP_KEY)).unwrap_or_default(),
             dialog: None,
             question: QuestionBox::default(),
-            is_panel_only: launch.is_panel_only,
+            panes: if launch.is_panel_only { Panes::PanelOnly } else { Panes::All },
             is_picking: false,
         };
         app.workbench.wake_with(repainter(context));
@@ -113,23 +114,23 @@ impl App {
         let mut commands = self.typed_and_dropped(ui);
         self.finish_typing(ui.ctx(), !commands.is_empty());
         let workbench = &self.workbench;
-        if !self.is_panel_only {
+        if self.panes != Panes::PanelOnly {
             Panel::top("menus").show(ui, |ui| bars::top(ui, workbench, &self.settings, &mut commands));
         }
         let status = bars::Status::of(workbench);
-        if !self.is_panel_only || status.needs_attention() {
+        if self.panes == Panes::All || status.needs_attention() {
             Panel::bottom("status").show(ui, |ui| status.show(ui, &mut commands));
         }
-        if self.is_panel_only {
+        if self.panes == Panes::All {
+            let width = ui.available_width();
+            let widths = self.settings.panel_share.sizes(width, Rangef::new(160.0, (width - 320.0).max(160.0)));
+            let side = Panel::left("operator").frame(Frame::NONE).resizable(true).size_range(widths);
+            let shown = side.show(ui, |ui| self.side_pane(ui, &mut commands));
+            self.settings.panel_share.note(width, shown.response.rect.width());
+        }
+        if self.panes == Panes::PanelOnly {
             CentralPanel::no_frame().show(ui, |ui| self.operator_panel(ui, &mut commands));
         } else {
-            let width = ui.available_width();
-            let side = Panel::left("operator")
-                .frame(Frame::NONE)
-                .resizable(true)
-                .default_size(width * 0.47)
-                .size_range(160.0..=width - 320.0);
-            side.show(ui, |ui| self.side_pane(ui, &mut commands));
             self.engineering_views(ui, &mut commands);
         }
         commands.splice(..0, self.views.panel.let_go_if_hidden(self.workbench.engine()).into_iter().map(Command::Act));
@@ -153,7 +154,7 @@ impl App {
 
     /// The past cannot be edited, and is drawn as it was.
     fn is_editing(&self) -> bool {
-        self.views.editor.is_on && !self.is_panel_only && !self.workbench.session().is_rewound()
+        self.views.editor.is_on && self.panes != Panes::PanelOnly && !self.workbench.session().is_rewound()
     }
 
     fn typed_and_dropped(&self, ui: &Ui) -> Vec<Command> {
@@ -198,7 +199,7 @@ impl App {
             session: self.workbench.session(),
             waiting: &waiting,
             contacts: self.workbench.contacts(),
-            marked: square.filter(|_| !self.is_panel_only),
+            marked: square.filter(|_| self.panes == Panes::All),
             is_picking: self.is_picking,
             takes_clicks: editor.is_none_or(|editor| editor.pane == Pane::Operate),
             takes_keys: editor.is_none_or(|editor| editor.leaves_keys_to_panel(ui)),
@@ -222,17 +223,16 @@ impl App {
         let engine = self.workbench.engine();
         let tab =
             Some(self.settings.tab).filter(|tab| editing.is_some() || *tab != Tab::Properties).unwrap_or(Tab::Watch);
-        if self.settings.shows_inspector {
-            let pane = Panel::bottom("inspector")
-                .resizable(true)
-                .default_size(190.0)
-                .size_range(Inspector::heights(&self.workbench, ui.available_height()));
-            pane.show(ui, |ui| {
+        if self.settings.shows_inspector && self.panes == Panes::All {
+            let height = ui.available_height();
+            let heights = self.settings.inspector_share.sizes(height, Inspector::heights(&self.workbench, height));
+            let shown = Panel::bottom("inspector").resizable(true).size_range(heights).show(ui, |ui| {
                 inspector.show(ui, &self.workbench, tab, editing.is_some(), commands);
                 if let Some(editing) = editing.as_ref().filter(|_| tab == Tab::Properties) {
                     editor.properties(ui, editing, commands);
                 }
             });
+            self.settings.inspector_share.note(height, shown.response.rect.height());
         }
         Panel::top("location").show(ui, |ui| {
             navigator.bar(ui, engine.program(), self.is_picking, self.settings.shows_tree, editing.is_some(), commands);

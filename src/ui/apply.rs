@@ -8,10 +8,10 @@ use super::app::App;
 use super::command::Command;
 use super::dialogs::Dialog;
 use super::editor::EditContext;
-use super::navigator::logic_behind;
+use super::navigator::place_behind;
 use super::panel::Pointing;
+use super::panes::Panes;
 use super::settings::Tab;
-use crate::circuit::NodeId;
 use crate::editing::{Edit, PictureSource, PictureUse};
 use crate::source::{DiagnosticResult, Report, SignalPath};
 
@@ -26,6 +26,9 @@ impl App {
 
     pub(super) fn show_tab(&mut self, tab: Tab) {
         (self.settings.tab, self.settings.shows_inspector) = (tab, true);
+        if self.panes == Panes::DiagramOnly {
+            self.panes = Panes::All;
+        }
     }
 
     /// It fails if the command names a signal that the diagram does not have.
@@ -89,8 +92,14 @@ impl App {
                 }
             }
             Command::Inspect(node) => {
-                (self.is_picking, self.is_panel_only) = (false, false);
-                self.inspect(node);
+                (self.is_picking, self.panes) = (false, Panes::All);
+                if let Some((instance, member)) = place_behind(workbench.engine().program(), node) {
+                    // The whole macro is of interest, so a box is selected only if it needs picking from an array.
+                    if member.indices().next().is_some() || instance.is_top() {
+                        views.canvas.select(&member);
+                    }
+                    views.navigator.enter(instance);
+                }
             }
             Command::Reveal(node) => {
                 if let Some(member) = views.navigator.reveal(workbench.engine().program(), node) {
@@ -103,7 +112,7 @@ impl App {
                 views.canvas.select(&member);
             }
             Command::ShowWidget(position) => {
-                views.editor.is_on = false;
+                (views.editor.is_on, self.panes) = (false, Panes::All);
                 views.panel.pointing = Pointing::at(workbench.engine().program(), &position);
             }
             Command::ShowTest(test) => {
@@ -112,10 +121,15 @@ impl App {
             }
             Command::Select(path) => views.inspector.offer(path),
             Command::Search => {
-                self.is_panel_only = false;
+                self.panes.show_diagram();
                 views.navigator.search.focus();
             }
-            Command::Pick => self.is_picking ^= true,
+            Command::Pick => {
+                self.is_picking ^= true;
+                if self.panes == Panes::DiagramOnly {
+                    self.panes = Panes::All;
+                }
+            }
             Command::Fit => views.canvas.fit(),
 
             Command::Watch(text) => {
@@ -134,7 +148,7 @@ impl App {
             Command::WhyInScan(text, scan) => {
                 runner.pause();
                 views.inspector.why.ask(workbench, text, scan, views.navigator.open_boxes());
-                self.is_panel_only = false;
+                self.panes.show_diagram();
                 self.show_tab(Tab::Why);
             }
             Command::Break(text, on) => {
@@ -150,18 +164,19 @@ impl App {
             }
             Command::RunTests => {
                 workbench.tests.run();
-                self.is_panel_only = false;
+                self.panes.show_diagram();
                 self.show_tab(Tab::Tests);
             }
             Command::StopTests => workbench.tests.stop(),
             Command::ReplayTest(row) => workbench.replay_test(row),
             Command::ShowTab(tab) => {
-                self.is_panel_only = false;
+                self.panes.show_diagram();
                 self.show_tab(tab);
             }
             Command::ToggleTree => self.settings.shows_tree ^= true,
+            Command::ToggleInspector if self.panes == Panes::DiagramOnly => self.show_tab(self.settings.tab),
             Command::ToggleInspector => self.settings.shows_inspector ^= true,
-            Command::TogglePanelOnly => self.is_panel_only ^= true,
+            Command::ToggleOnly(pane) => self.panes.toggle(pane),
         }
         Ok(())
     }
@@ -188,15 +203,5 @@ impl App {
         let is_made = outcome.is_ok();
         self.views.editor.conclude(edit, outcome);
         is_made
-    }
-
-    pub(super) fn inspect(&mut self, node: NodeId) {
-        let program = self.workbench.engine().program();
-        let member = self.views.navigator.reveal(program, logic_behind(program, node));
-        // The whole macro is of interest, so the box is selected only if it is in an array and so needs picking.
-        let is_top = self.views.navigator.instance().is_top();
-        if let Some(member) = member.filter(|member| member.indices().next().is_some() || is_top) {
-            self.views.canvas.select(&member);
-        }
     }
 }

@@ -5,6 +5,7 @@ use eframe::egui::{Align, Button, ComboBox, Label, Layout, MenuBar, RichText, Ro
 use super::command::Command;
 use super::dialogs::export_title;
 use super::icons::{self, Icon};
+use super::panes::Panes;
 use super::settings::{Settings, Tab};
 use super::theme::Palette;
 use super::timeline;
@@ -20,6 +21,8 @@ const SPEEDS: [(Speed, &str); 7] = [
     (Speed::Times(100.0), "100 times"),
     (Speed::FlatOut, "Flat out"),
 ];
+
+const TEXT_SIZES: [f32; 5] = [1.0, 1.2, 1.4, 1.7, 2.0];
 
 pub fn top(ui: &mut Ui, workbench: &Workbench, settings: &Settings, commands: &mut Vec<Command>) {
     ui.add_space(2.0);
@@ -86,7 +89,16 @@ fn menus(ui: &mut Ui, workbench: &Workbench, settings: &Settings, commands: &mut
     ui.menu_button("View", |ui| {
         items(ui, &[Command::Pick, Command::Search, Command::GoUp, Command::Fit]);
         ui.separator();
-        items(ui, &[Command::ToggleTree, Command::ToggleInspector, Command::TogglePanelOnly]);
+        items(ui, &[Command::ToggleTree, Command::ToggleInspector]);
+        items(ui, &[Panes::DiagramOnly, Panes::PanelOnly].map(Command::ToggleOnly));
+        ui.separator();
+        ui.menu_button("Text size", |ui| {
+            for size in TEXT_SIZES {
+                if ui.radio(ui.ctx().zoom_factor() == size, format!("{:.0}%", size * 100.0)).clicked() {
+                    ui.ctx().set_zoom_factor(size);
+                }
+            }
+        });
         ui.separator();
         let present = ui.options(|options| options.theme_preference);
         for (theme, name) in [
@@ -144,7 +156,7 @@ impl<'a> Status<'a> {
         Self { workbench, problem: workbench.problems().into_iter().next() }
     }
 
-    /// Whether the panel alone would mislead.
+    /// Whether the panel or the diagram alone would mislead.
     pub fn needs_attention(&self) -> bool {
         !self.workbench.runner.is_running()
             || self.workbench.runner.replayed_test().is_some()

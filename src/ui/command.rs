@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use eframe::egui::{Key, KeyboardShortcut, Modifiers};
 
+use super::panes::Panes;
 use super::settings::Tab;
 use crate::circuit::NodeId;
 use crate::editing::{Edit, PictureUse};
@@ -81,7 +82,7 @@ pub enum Command {
     ShowTab(Tab),
     ToggleTree,
     ToggleInspector,
-    TogglePanelOnly,
+    ToggleOnly(Panes),
     ShowHelp,
 }
 
@@ -99,7 +100,7 @@ const fn entry(command: Command, label: &'static str, modifiers: Modifiers, key:
 const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 /// None of these keys can be bound by a panel. Keys with Shift come first, since those without it match them too.
-pub static ENTRIES: [Entry; 23] = [
+pub static ENTRIES: [Entry; 24] = [
     entry(Command::File(FileCommand::New), "New diagram", Modifiers::COMMAND, Key::N),
     entry(Command::ShowGallery, "Open...", Modifiers::COMMAND, Key::O),
     entry(Command::File(FileCommand::Reload), "Reload", Modifiers::COMMAND, Key::L),
@@ -122,7 +123,8 @@ pub static ENTRIES: [Entry; 23] = [
     entry(Command::Fit, "Fit the diagram", Modifiers::NONE, Key::F9),
     entry(Command::ToggleTree, "Instance tree", Modifiers::COMMAND, Key::T),
     entry(Command::ToggleInspector, "Inspector", Modifiers::COMMAND, Key::J),
-    entry(Command::TogglePanelOnly, "Operator panel only", Modifiers::NONE, Key::F11),
+    entry(Command::ToggleOnly(Panes::DiagramOnly), "Diagram only", Modifiers::NONE, Key::F10),
+    entry(Command::ToggleOnly(Panes::PanelOnly), "Operator panel only", Modifiers::NONE, Key::F11),
 ];
 
 impl Command {

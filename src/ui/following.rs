@@ -4,8 +4,11 @@ use eframe::egui::{Context, ViewportCommand};
 
 use super::app::{App, Views};
 use super::editor::Pane;
+use super::navigator::place_behind;
 use super::panel::first_grid_cell;
+use super::panes::Panes;
 use super::settings::Tab;
+use crate::compile::Program;
 use crate::source::SignalPath;
 use crate::workbench::Update;
 
@@ -15,7 +18,10 @@ impl App {
             match update {
                 Update::Opened { is_for_editing } => self.set_up_views(is_for_editing),
                 Update::DocumentChanged => self.show_title(context),
-                Update::Edited => (self.views.editor.is_on, self.is_panel_only) = (true, false),
+                Update::Edited => {
+                    self.views.editor.is_on = true;
+                    self.panes.show_diagram();
+                }
                 Update::Saved(file) => self.settings.remember(&file),
                 Update::Replayed => self.views.inspector.why = Default::default(),
                 Update::TestReplayed => {
@@ -37,14 +43,14 @@ impl App {
         let program = self.workbench.engine().program().clone();
         self.views = Views::default();
         self.restore_lists();
-        if let Some(cell) = first_grid_cell(&program.panel) {
-            self.inspect(cell);
-        }
+        self.views.navigator.enter(first_sheet(&program).unwrap_or(SignalPath::TOP));
         if let Some(file) = &program.workspace.sources.main().path {
             self.settings.remember(file);
         }
         let draft = self.workbench.document().draft();
-        self.is_panel_only &= !is_for_editing;
+        if is_for_editing {
+            self.panes = Panes::All;
+        }
         // A project is mended in the tool that wrote it, so its errors are shown and the editor stays shut.
         let is_project = self.workbench.document().is_drawn_project();
         self.views.editor.is_on = is_for_editing || (draft.outcome.is_err() && !is_project);
@@ -65,4 +71,12 @@ impl App {
         let title = format!("{}{unsaved}{listeners} - fbdsim", self.workbench.engine().program().name().as_str());
         context.send_viewport_cmd(ViewportCommand::Title(title));
     }
+}
+
+/// The logic of the first square of a grid, unless that would open a user's file on a sheet that is built in.
+fn first_sheet(program: &Program) -> Option<SignalPath> {
+    let (instance, _) = place_behind(program, first_grid_cell(&program.panel)?)?;
+    let sources = &program.workspace.sources;
+    let source = sources.get(program.instance(&instance)?.unit.as_macro()?.span.file)?;
+    (source.path.is_some() || sources.main().path.is_none()).then_some(instance)
 }

@@ -15,6 +15,7 @@ mod icons;
 mod inspector;
 mod navigator;
 mod panel;
+mod panes;
 mod remembered;
 mod remembering;
 mod search;

@@ -17,6 +17,8 @@ use crate::value::Name;
 const MOST_ELEMENTS: usize = 200;
 /// The instances that are looked at to find one of a macro.
 const SEARCH_EFFORT: usize = 50_000;
+/// In a narrower one, the breadcrumbs get a row of their own.
+const NARROWEST_BAR: f32 = 560.0;
 
 #[derive(Default)]
 pub struct Navigator {
@@ -51,7 +53,9 @@ impl Navigator {
 
     /// While one cell of a grid is in view, operating another brings that one into view.
     pub fn follow(&self, program: &Program, node: NodeId) -> Option<Command> {
-        let (instance, _) = place_of(program, logic_behind(program, node))?;
+        let (inmost, _) = place_of(program, logic_behind(program, node))?;
+        let segments = inmost.segments().take(self.instance.segments().count());
+        let instance = segments.fold(SignalPath::TOP, |outer, segment| outer.join(&segment));
         (instance != self.instance && instance.names().eq(self.instance.names())).then_some(Command::Enter(instance))
     }
 
@@ -78,7 +82,10 @@ impl Navigator {
             commands
                 .extend(ui.add(Button::new(label).selected(is_on)).on_hover_text(hint).clicked().then_some(command));
         };
-        let mut chosen = None;
+        let (mut chosen, is_narrow) = (None, ui.available_width() < NARROWEST_BAR);
+        let breadcrumbs = |ui: &mut Ui, instance: &SignalPath| {
+            ScrollArea::horizontal().stick_to_right(true).show(ui, |ui| breadcrumbs(ui, program, instance)).inner
+        };
         ui.horizontal(|ui| {
             toggle(ui, "Tree", shows_tree, "Show the instance tree", Command::ToggleTree);
             toggle(ui, "Draw", is_editing, "Edit the diagram and its panel", Command::ToggleEditing);
@@ -91,34 +98,17 @@ impl Navigator {
                     "Then click a widget to see the logic behind it. Ctrl+click does the same.",
                     Command::Pick,
                 );
-                chosen = self.search.show(ui, program, 130.0);
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    let crumbs =
-                        ScrollArea::horizontal().stick_to_right(true).show(ui, |ui| self.breadcrumbs(ui, program));
-                    chosen = chosen.take().or(crumbs.inner);
-                });
+                chosen = self.search.show(ui, program, ui.available_width().min(130.0));
+                if !is_narrow {
+                    let left = Layout::left_to_right(Align::Center);
+                    chosen = ui.with_layout(left, |ui| breadcrumbs(ui, &self.instance)).inner.or(chosen.take());
+                }
             });
         });
+        if is_narrow && !self.instance.is_top() {
+            chosen = ui.horizontal(|ui| breadcrumbs(ui, &self.instance)).inner.or(chosen);
+        }
         commands.extend(chosen);
-    }
-
-    fn breadcrumbs(&self, ui: &mut Ui, program: &Program) -> Option<Command> {
-        ui.spacing_mut().item_spacing.x = 0.0;
-        ui.spacing_mut().button_padding.x = 4.0;
-        let crumb = |ui: &mut Ui, name: String| ui.add(Button::new(name).frame_when_inactive(false)).clicked();
-        let mut path = SignalPath::TOP;
-        let mut chosen = crumb(ui, program.name().as_str().to_owned()).then_some(Command::Enter(SignalPath::TOP));
-        for segment in self.instance.segments() {
-            ui.weak("/");
-            path = path.join(&segment);
-            if crumb(ui, segment.to_string()) {
-                chosen = Some(Command::Enter(path.clone()));
-            }
-        }
-        if let Some(inside) = program.instance(&self.instance).filter(|_| !self.instance.is_top()) {
-            ui.weak(format!(" {}", inside.unit.name)).on_hover_text(inside.unit.help());
-        }
-        chosen
     }
 
     pub fn tree(&mut self, ui: &mut Ui, program: &Program, commands: &mut Vec<Command>) {
@@ -186,6 +176,25 @@ impl Navigator {
     }
 }
 
+fn breadcrumbs(ui: &mut Ui, program: &Program, instance: &SignalPath) -> Option<Command> {
+    ui.spacing_mut().item_spacing.x = 0.0;
+    ui.spacing_mut().button_padding.x = 4.0;
+    let crumb = |ui: &mut Ui, name: String| ui.add(Button::new(name).frame_when_inactive(false)).clicked();
+    let mut path = SignalPath::TOP;
+    let mut chosen = crumb(ui, program.name().as_str().to_owned()).then_some(Command::Enter(SignalPath::TOP));
+    for segment in instance.segments() {
+        ui.weak("/");
+        path = path.join(&segment);
+        if crumb(ui, segment.to_string()) {
+            chosen = Some(Command::Enter(path.clone()));
+        }
+    }
+    if let Some(inside) = program.instance(instance).filter(|_| !instance.is_top()) {
+        ui.weak(format!(" {}", inside.unit.name)).on_hover_text(inside.unit.help());
+    }
+    chosen
+}
+
 /// The path of the shallowest instance of a macro.
 pub fn first_instance_of(program: &Program, block: &Name) -> Option<SignalPath> {
     let mut units = std::collections::VecDeque::from([(SignalPath::TOP, &*program.top)]);
@@ -216,6 +225,14 @@ pub fn logic_behind(program: &Program, shown: NodeId) -> NodeId {
     let choices = flow.operands(driver).skip(1).filter(|_| flow.node(driver).op == Op::Select);
     let arrays_around = |node: &NodeId| place_of(program, *node).map_or(0, |(instance, _)| instance.indices().count());
     choices.map(|choice| flow.driver(choice)).chain([driver]).max_by_key(arrays_around).unwrap_or(driver)
+}
+
+/// The macro instance and the member there that explain what a widget shows. A standard block counts as one box.
+pub fn place_behind(program: &Program, shown: NodeId) -> Option<(SignalPath, SignalPath)> {
+    let site = program.top.site(logic_behind(program, shown));
+    let is_sheet = |unit: &Unit| unit.is_macro() && !program.workspace.is_standard(unit);
+    let depth = site.places.iter().rposition(|place| is_sheet(place.unit))?;
+    Some((site.instance_path(depth), site.places[depth].path_in(&SignalPath::TOP)))
 }
 
 /// The innermost macro instance around a node, and the member there that holds it.

@@ -1,9 +1,10 @@
-//! What the window remembers between runs. egui itself keeps the theme and the sizes of the panes.
+//! What the window remembers between runs. egui itself keeps the theme and the text size.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::panes::Share;
 use super::remembered::RememberedLists;
 
 const MOST_RECENT_FILES: usize = 8;
@@ -13,6 +14,8 @@ const MOST_RECENT_FILES: usize = 8;
 pub struct Settings {
     pub shows_tree: bool,
     pub shows_inspector: bool,
+    pub panel_share: Share,
+    pub inspector_share: Share,
     pub tab: Tab,
     /// Newest first.
     pub recent: Vec<PathBuf>,
@@ -36,6 +39,8 @@ impl Default for Settings {
         Self {
             shows_tree: false,
             shows_inspector: true,
+            panel_share: Share::new(0.47),
+            inspector_share: Share::new(0.28),
             tab: Tab::Watch,
             recent: Vec::new(),
             lists: RememberedLists::default(),

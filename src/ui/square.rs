@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use super::navigator::{logic_behind, place_of};
+use super::navigator::{logic_behind, place_behind, place_of};
 use super::panel::grid_cells;
 use crate::circuit::NodeId;
 use crate::compile::Program;
@@ -21,8 +21,8 @@ impl SquareInView {
     pub fn find(&mut self, program: &Arc<Program>, instance: &SignalPath) -> Option<NodeId> {
         if self.program.as_ptr() != Arc::as_ptr(program) || self.instance != *instance {
             let mut nodes = grid_cells(&program.panel).filter(|node| {
-                let place = place_of(program, logic_behind(program, *node));
-                place.is_some_and(|(own, _)| !own.is_top() && instance.starts_with(&own))
+                let places = [place_behind(program, *node), place_of(program, logic_behind(program, *node))];
+                places.iter().flatten().any(|(own, _)| !own.is_top() && instance.starts_with(own))
             });
             let node = nodes.next().filter(|_| nodes.next().is_none());
             *self = Self { program: Arc::downgrade(program), instance: instance.clone(), node };

@@ -19,7 +19,7 @@ mod state;
 mod test_list;
 mod testing;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod unsaved;
 
 pub use choosing::ContactChoice;

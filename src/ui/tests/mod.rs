@@ -8,6 +8,7 @@ mod files;
 mod inspecting;
 mod operating;
 mod panels;
+mod sheets;
 mod tutorial;
 mod typing;
 

@@ -8,7 +8,7 @@ use crate::model::panel::image::tests::{plain, svg};
 const MARK: &str = "The square whose logic is in view";
 
 /// Each square hides a secret. It can be marked by a right-click, and then does not open.
-const SQUARES: &str = r#"
+pub const SQUARES: &str = r#"
 block Cell {
     command open
     command mark
@@ -31,20 +31,20 @@ impl Window {
         self.harness.get_all_by_label_contains("Square: ").nth(position).unwrap().rect()
     }
 
-    fn click_square(&mut self, position: usize, button: PointerButton) {
+    pub(super) fn click_square(&mut self, position: usize, button: PointerButton) {
         self.queue_click(self.square(position).center(), button);
         self.frames(6);
     }
 
-    fn instance(&self) -> String {
+    pub(super) fn instance(&self) -> String {
         self.app().views.navigator.instance().to_string()
     }
 
-    fn shapes(&self) -> impl Iterator<Item = &Shape> {
+    pub(super) fn shapes(&self) -> impl Iterator<Item = &Shape> {
         self.harness.output().shapes.iter().map(|clipped| &clipped.shape)
     }
 
-    fn has_written(&self, wanted: &str) -> bool {
+    pub(super) fn has_written(&self, wanted: &str) -> bool {
         self.shapes().any(|shape| matches!(shape, Shape::Text(text) if text.galley.text() == wanted))
     }
 }

@@ -1,7 +1,7 @@
 //! The workbench with no window, on a host whose files are in memory.
 
 mod buttons;
-mod projects;
+pub mod projects;
 mod replaying;
 mod retaining;
 mod running;

@@ -5,7 +5,7 @@ use super::*;
 const PROJECT: &str = "/work/relay.xml";
 
 /// One rung, from a contact on `contact` to a coil on `lamp`.
-fn relay(contact: &str) -> String {
+pub fn relay(contact: &str) -> String {
     format!(
         r#"<project xmlns="http://www.plcopen.org/xml/tc6_0201"><types><pous><pou name="Relay" pouType="program">
         <interface><localVars>
