@@ -52,11 +52,11 @@ fn errors_and_warnings_are_data() {
 
 #[test]
 fn the_builder_chooses_top_period_and_seed() {
-    let text = "diagram First { out seed = SEED\n out now = CLOCK() }\n diagram Last { out x = 1 }";
+    let text = "diagram First { out drawn = SEED\n out now = CLOCK() }\n diagram Last { out x = 1 }";
     let mut simulator =
         Simulator::builder().top("First").period(Duration::from_millis(250)).seed(7).compile(text).unwrap();
     (0..3).for_each(|_| simulator.scan());
-    assert_eq!(simulator.read("seed").unwrap().as_u64(), Some(7));
+    assert_eq!(simulator.read("drawn").unwrap().as_u64(), Some(7));
     assert_eq!(simulator.read("now").unwrap().to_string(), "T#500ms");
     for period in [Duration::ZERO, Duration::from_nanos(1500), Duration::MAX] {
         assert!(

@@ -7,10 +7,9 @@ mod tests;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use crate::compile::{self, Engine, Options, Program, compile};
+use crate::compile::{self, CompiledTest, Engine, Options, Program, compile};
 use crate::drawing::Sheet;
 use crate::fbd::syntax;
-
 use crate::formats::{levels, recording, stimulus};
 use crate::simulator::Scenario;
 use crate::source::{FileId, Language, Report, Source};
@@ -47,7 +46,7 @@ fn compile_and_scan(source: Source) -> Result<(), Report> {
     for block in workspace.standalone_blocks() {
         let program = Arc::new(Program::new(&workspace, &block, None)?);
         for test in program.tests() {
-            program.script(test, &workspace.sources).map_err(|errors| workspace.report(errors))?;
+            CompiledTest::new(&program, &block, test)?;
         }
         Sheet::of(&program.top, &workspace);
         Engine::new(program, 0).scan();

@@ -12,7 +12,7 @@ use crate::formats::open;
 use crate::host::Host;
 use crate::simulator::Rename;
 use crate::source::{FileId, Source, Sources};
-use names::Scopes;
+use names::{Namespace, Scopes};
 
 /// The main file, and the used files that have to become part of it.
 pub struct Bundle<'a> {
@@ -66,6 +66,7 @@ impl<'a> Bundle<'a> {
             let mut more: Vec<_> = self.sources.iter().map(|(file, _)| file).filter(is_user).collect();
             more.extend(self.out_of_reach(main, options));
             more.extend(self.hiding_names(workspace));
+            more.extend(self.with_hidden_constants(workspace));
             let before = self.files.len();
             self.files.extend(more);
             if self.files.len() == before {
@@ -92,6 +93,15 @@ impl<'a> Bundle<'a> {
             references.iter().any(|it| it.declared_in != Some(*file) && scopes.declares(*file, it.space, it.name))
         };
         self.files.iter().flat_map(|file| self.used_by(*file)).filter(hides).collect()
+    }
+
+    /// The files that stay outside, and have a constant that a value of an enumeration from another file would hide.
+    fn with_hidden_constants(&self, workspace: &Workspace) -> Vec<FileId> {
+        let scopes = Scopes::new(self, workspace);
+        let references = self.files.iter().flat_map(|file| scopes.references(*file));
+        let constants = references.filter(|it| it.space == Namespace::Value && !self.holds(it.declared_in));
+        let hidden = constants.filter(|it| self.files.iter().any(|file| scopes.enumerates(*file, it.name)));
+        hidden.filter_map(|constant| constant.declared_in).collect()
     }
 
     fn holds(&self, file: Option<FileId>) -> bool {

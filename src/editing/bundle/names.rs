@@ -70,6 +70,10 @@ impl<'a> Scopes<'a> {
         self.declared(file).any(|(each, ident)| each == space && ident.name == *name)
     }
 
+    pub fn enumerates(&self, file: FileId, variant: &Name) -> bool {
+        self.enumerations((file, usize::MAX), variant).next().is_some()
+    }
+
     pub fn references(&self, file: FileId) -> Vec<Reference<'a>> {
         let (tree, (locals, enumerations, found)) = (self.workspace.tree(file), Default::default());
         let mut search = Search { scopes: self, place: (file, 0), locals, enumerations, found };
