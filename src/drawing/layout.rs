@@ -1,6 +1,6 @@
 //! Laying a sheet out: as its author placed it, or else as networks one below another.
 
-use super::{Area, LARGE, Note, Part, PinId, Point, Sheet, Wire, area_of, links, networks, place, route};
+use super::{Area, LARGE, Note, Part, PartKind, PinId, Point, Sheet, Wire, area_of, links, networks, place, route};
 
 /// How often the parts are placed again after wires that found no way have become connectors.
 const RETRIES: usize = 2;
@@ -60,7 +60,7 @@ pub fn in_networks(sheet: &mut Sheet) {
 /// The comments of a network. One that stood in the middle of it says which box it is about.
 fn captions(parts: &[Part]) -> Vec<String> {
     let first_box = parts.iter().filter(|part| !part.is_terminal()).map(|part| part.member).min();
-    let caption = |part: &Part| match Some(part.member) == first_box {
+    let caption = |part: &Part| match Some(part.member) == first_box || part.kind == PartKind::Output {
         true => part.comment.clone(),
         false => format!("{}: {}", part.name, part.comment),
     };

@@ -85,6 +85,18 @@ impl Sheet {
     }
 }
 
+impl Note {
+    pub fn marks(&self) -> impl Iterator<Item = Mark> {
+        self.lines.iter().enumerate().map(|(row, line)| Mark::Text {
+            at: self.at.spot(0.0, row as f32),
+            text: line.clone(),
+            size: Normal,
+            anchor: Anchor::Start,
+            ink: Ink::Comment,
+        })
+    }
+}
+
 impl Part {
     /// The corners of its outline.
     pub fn frame(&self) -> [Spot; 2] {

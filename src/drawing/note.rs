@@ -1,7 +1,6 @@
 //! A comment on a sheet.
 
 use super::TextSize::Normal;
-use super::marks::{Anchor, Ink, Mark};
 use super::text::wrap;
 use super::{Area, Point};
 use crate::model::network;
@@ -16,7 +15,7 @@ const MOST_COMMENT_LINES: usize = 40;
 pub struct Note {
     pub text: String,
     pub at: Point,
-    lines: Vec<String>,
+    pub(super) lines: Vec<String>,
 }
 
 impl Note {
@@ -41,15 +40,5 @@ impl Note {
     pub fn area(&self) -> Area {
         let width = self.lines.iter().map(|line| Normal.width(line)).fold(1.0, f32::max);
         Area { min: self.at, max: self.at.moved(width.ceil() as i32, self.lines.len().max(1) as i32 - 1) }
-    }
-
-    pub fn marks(&self) -> impl Iterator<Item = Mark> {
-        self.lines.iter().enumerate().map(|(row, line)| Mark::Text {
-            at: self.at.spot(0.0, row as f32),
-            text: line.clone(),
-            size: Normal,
-            anchor: Anchor::Start,
-            ink: Ink::Comment,
-        })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::search::rank;
 use super::{Edit, EditedBlock, Terminal};
-use crate::drawing::Point;
+use crate::drawing::{Point, gate_sign};
 use crate::formats::reference::{self, Entry};
 use crate::value::Name;
 
@@ -16,6 +16,8 @@ enum Kind {
     Comment,
     Block,
 }
+
+const OWN_SECTION: &str = "Own macro";
 
 const DECLARATIONS: [(&str, Kind, &str); 4] = [
     ("Command", Kind::Terminal(Terminal::Command), "TRUE for exactly one scan each time its button is pressed."),
@@ -39,16 +41,21 @@ pub fn offers(edited: EditedBlock) -> Vec<Offer> {
         let is_library = sources.get(it.file).is_some_and(|it| it.path.is_none() && it.name.starts_with("blocks/"));
         !is_library && !it.block.is_diagram
     });
-    let blocks = own.map(|it| Entry::of_macro(&it.block, sources, "Own macro")).chain(shipped);
+    let blocks = own.map(|it| Entry::of_macro(&it.block, sources, OWN_SECTION)).chain(shipped);
     let blocks = blocks.filter(|entry| !edited.block.name.name.is(&entry.name) && !entry.section.contains("dialects/"));
     declarations.into_iter().chain(blocks.map(|entry| Offer { entry, kind: Kind::Block })).collect()
 }
 
 impl Offer {
+    /// The IEC sign of a built-in gate.
+    pub fn sign(&self) -> Option<&'static str> {
+        gate_sign(&self.entry.name).filter(|_| self.entry.section != OWN_SECTION)
+    }
+
     /// Lower is better. None if it does not match at all.
     pub fn rank(&self, query: &str) -> Option<usize> {
         let Entry { name, help, section, .. } = &self.entry;
-        rank(query, name, self.entry.other_names(), &format!("{help} {section}"))
+        rank(query, name, self.entry.other_names().chain(self.sign()), &format!("{help} {section}"))
     }
 
     /// None for a comment, whose text has to be asked for first.

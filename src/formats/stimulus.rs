@@ -23,7 +23,7 @@ enum RowError {
     #[error("there is no header: no row has a `scan` or a `time` column")]
     NoHeader,
     #[error("in the column `{0}`: {1}")]
-    InColumn(String, CellError),
+    InColumn(String, Box<CellError>),
     #[error(transparent)]
     Misuse(#[from] Misuse),
     #[error("`{cell}` is in column {column}, which has no name in the header")]
@@ -135,7 +135,7 @@ impl<'a> Table<'a> {
             // A header need not put backticks around a name with spaces in it.
             let target = program.target(name).or_else(|error| program.target(&format!("`{name}`")).map_err(|_| error));
             let target =
-                target.map_err(|error| RowError::InColumn(name.to_owned(), CellError::UnknownSignal(error)))?;
+                target.map_err(|error| RowError::InColumn(name.to_owned(), CellError::UnknownSignal(error).into()))?;
             target.operand_type(if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set })?;
             Ok(Some(target))
         };
@@ -154,7 +154,7 @@ impl<'a> Table<'a> {
                 return Err(RowError::UnnamedColumn { cell: cell.to_owned(), column: column + 1 });
             };
             let action =
-                self.action(target, cell).map_err(|cause| RowError::InColumn(target.path.to_string(), cause))?;
+                self.action(target, cell).map_err(|cause| RowError::InColumn(target.path.to_string(), cause.into()))?;
             actions.extend(action.map(|action| (scan, action)));
         }
         Ok(actions)
@@ -165,7 +165,8 @@ impl<'a> Table<'a> {
             return Err(RowError::NoScan);
         }
         let (column, ty) = if self.counts_scans { ("scan", Scalar::Ulint.into()) } else { ("time", Type::TIME) };
-        let bits = self.value(cell, &ty).map_err(|cause| RowError::InColumn(column.to_owned(), cause))?.leaves[0];
+        let bits =
+            self.value(cell, &ty).map_err(|cause| RowError::InColumn(column.to_owned(), cause.into()))?.leaves[0];
         match Duration::from_bits(bits) {
             _ if self.counts_scans => Ok(bits),
             time if time < Duration::ZERO => Err(RowError::BeforeStart(cell.to_owned())),

@@ -11,7 +11,7 @@ use super::dialogs::{Dialog, QuestionBox};
 use super::editor::{EditContext, Editor, Pane, is_picture};
 use super::inspector::Inspector;
 use super::navigator::Navigator;
-use super::panel::{OperatorPanel, PanelEvent, PanelView};
+use super::panel::{OperatorPanel, PanelEvent, PanelSize, PanelView};
 use super::panes::Panes;
 use super::remembered::InspectorLists;
 use super::settings::{Settings, Tab};
@@ -50,6 +50,8 @@ pub struct App {
 #[derive(Default)]
 pub struct Views {
     pub panel: OperatorPanel,
+    /// As it was opened, so that the diagram stays where it is when a widget appears.
+    panel_size: Option<PanelSize>,
     pub canvas: Canvas,
     pub navigator: Navigator,
     pub square: SquareInView,
@@ -123,10 +125,11 @@ impl App {
         }
         if self.panes == Panes::All {
             let width = ui.available_width();
-            let widths = self.settings.panel_share.sizes(width, Rangef::new(160.0, (width - 320.0).max(160.0)));
+            let (widths, useful) = (Rangef::new(160.0, (width - 320.0).max(160.0)), self.useful_panel_width(ui));
+            let widths = self.settings.panel_share.sizes(width, useful, widths);
             let side = Panel::left("operator").frame(Frame::NONE).resizable(true).size_range(widths);
             let shown = side.show(ui, |ui| self.side_pane(ui, &mut commands));
-            self.settings.panel_share.note(width, shown.response.rect.width());
+            self.settings.panel_share.note(shown.response.rect.width(), ui.input(|it| it.pointer.any_down()));
         }
         if self.panes == Panes::PanelOnly {
             CentralPanel::no_frame().show(ui, |ui| self.operator_panel(ui, &mut commands));
@@ -140,6 +143,15 @@ impl App {
             ui.ctx().request_repaint();
         }
         self.remember_lists();
+    }
+
+    /// Carries out what was typed into a field that the user has left or, with `is_interrupted`, into any.
+    fn finish_typing(&mut self, context: &Context, is_interrupted: bool) {
+        let entered = self.views.panel.finish_typing(context, is_interrupted).map(Command::Act);
+        for command in entered.into_iter().chain(self.views.editor.finish_typing(context, is_interrupted)) {
+            self.apply(context, command);
+            context.request_repaint();
+        }
     }
 
     fn show_dialog(&mut self, context: &Context, commands: &mut Vec<Command>) {
@@ -168,6 +180,16 @@ impl App {
             commands.extend((!pictures.is_empty()).then_some(Command::DropPictures(pictures)));
             commands
         })
+    }
+
+    /// A small panel leaves the rest to the diagram. The editor has use for all the room that it can get.
+    fn useful_panel_width(&mut self, ui: &Ui) -> f32 {
+        if self.views.editor.is_on {
+            self.views.panel_size = None;
+            return f32::INFINITY;
+        }
+        let measure = || PanelSize::of(ui, self.workbench.engine(), self.workbench.contacts());
+        self.views.panel_size.get_or_insert_with(measure).useful_width(ui.available_height())
     }
 
     fn side_pane(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
@@ -225,17 +247,18 @@ impl App {
             Some(self.settings.tab).filter(|tab| editing.is_some() || *tab != Tab::Properties).unwrap_or(Tab::Watch);
         if self.settings.shows_inspector && self.panes == Panes::All {
             let height = ui.available_height();
-            let heights = self.settings.inspector_share.sizes(height, Inspector::heights(&self.workbench, height));
+            let heights = Inspector::heights(&self.workbench, height);
+            let heights = self.settings.inspector_share.sizes(height, f32::INFINITY, heights);
             let shown = Panel::bottom("inspector").resizable(true).size_range(heights).show(ui, |ui| {
                 inspector.show(ui, &self.workbench, tab, editing.is_some(), commands);
                 if let Some(editing) = editing.as_ref().filter(|_| tab == Tab::Properties) {
                     editor.properties(ui, editing, commands);
                 }
             });
-            self.settings.inspector_share.note(height, shown.response.rect.height());
+            self.settings.inspector_share.note(shown.response.rect.height(), ui.input(|it| it.pointer.any_down()));
         }
         Panel::top("location").show(ui, |ui| {
-            navigator.bar(ui, engine.program(), self.is_picking, self.settings.shows_tree, editing.is_some(), commands);
+            navigator.bar(ui, &self.workbench, self.is_picking, self.settings.shows_tree, editing.is_some(), commands);
             if let Some(editing) = &editing {
                 editor.tool_bar(ui, editing, commands);
             }

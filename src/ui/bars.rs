@@ -217,6 +217,7 @@ impl<'a> Status<'a> {
     fn state(&self) -> String {
         let session = self.workbench.session();
         let state = match self.workbench.runner.stopped_by() {
+            _ if self.workbench.unstarted_project().is_some() => return "Not started".to_owned(),
             _ if self.workbench.is_replaying() => return "Replaying...".to_owned(),
             _ if self.workbench.runner.is_running() => return "Running".to_owned(),
             _ if session.is_rewound() => format!("In the past: scan {} of {}", session.viewed(), session.present()),

@@ -68,7 +68,7 @@ impl App {
         let listeners = self.workbench.server().into_iter().flat_map(|server| server.addresses());
         let listeners: String = listeners.map(|(side, address)| format!(" - {} on {address}", side.name())).collect();
         let unsaved = if self.workbench.document().has_changes() { " (not saved)" } else { "" };
-        let title = format!("{}{unsaved}{listeners} - fbdsim", self.workbench.engine().program().name().as_str());
+        let title = format!("{}{unsaved}{listeners} - fbdsim", self.workbench.name().as_str());
         context.send_viewport_cmd(ViewportCommand::Title(title));
     }
 }

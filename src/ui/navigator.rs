@@ -1,7 +1,5 @@
 //! Which macro instance is in view, and the ways to another: breadcrumbs and the instance tree.
 
-use std::sync::Arc;
-
 use eframe::egui::collapsing_header::CollapsingState;
 use eframe::egui::{Align, Button, Id, Layout, RichText, ScrollArea, TextWrapMode, Ui};
 
@@ -12,6 +10,7 @@ use crate::compile::Program;
 use crate::model::{Member, OpenBoxes, Unit};
 use crate::source::SignalPath;
 use crate::value::Name;
+use crate::workbench::Workbench;
 
 /// The tree lists this many elements of an array. Search reaches the rest.
 const MOST_ELEMENTS: usize = 200;
@@ -72,7 +71,7 @@ impl Navigator {
     pub fn bar(
         &mut self,
         ui: &mut Ui,
-        program: &Arc<Program>,
+        workbench: &Workbench,
         is_picking: bool,
         shows_tree: bool,
         is_editing: bool,
@@ -84,7 +83,7 @@ impl Navigator {
         };
         let (mut chosen, is_narrow) = (None, ui.available_width() < NARROWEST_BAR);
         let breadcrumbs = |ui: &mut Ui, instance: &SignalPath| {
-            ScrollArea::horizontal().stick_to_right(true).show(ui, |ui| breadcrumbs(ui, program, instance)).inner
+            ScrollArea::horizontal().stick_to_right(true).show(ui, |ui| breadcrumbs(ui, workbench, instance)).inner
         };
         ui.horizontal(|ui| {
             toggle(ui, "Tree", shows_tree, "Show the instance tree", Command::ToggleTree);
@@ -98,7 +97,7 @@ impl Navigator {
                     "Then click a widget to see the logic behind it. Ctrl+click does the same.",
                     Command::Pick,
                 );
-                chosen = self.search.show(ui, program, ui.available_width().min(130.0));
+                chosen = self.search.show(ui, workbench.engine().program(), ui.available_width().min(130.0));
                 if !is_narrow {
                     let left = Layout::left_to_right(Align::Center);
                     chosen = ui.with_layout(left, |ui| breadcrumbs(ui, &self.instance)).inner.or(chosen.take());
@@ -176,12 +175,12 @@ impl Navigator {
     }
 }
 
-fn breadcrumbs(ui: &mut Ui, program: &Program, instance: &SignalPath) -> Option<Command> {
+fn breadcrumbs(ui: &mut Ui, workbench: &Workbench, instance: &SignalPath) -> Option<Command> {
     ui.spacing_mut().item_spacing.x = 0.0;
     ui.spacing_mut().button_padding.x = 4.0;
     let crumb = |ui: &mut Ui, name: String| ui.add(Button::new(name).frame_when_inactive(false)).clicked();
     let mut path = SignalPath::TOP;
-    let mut chosen = crumb(ui, program.name().as_str().to_owned()).then_some(Command::Enter(SignalPath::TOP));
+    let mut chosen = crumb(ui, workbench.name().as_str().to_owned()).then_some(Command::Enter(SignalPath::TOP));
     for segment in instance.segments() {
         ui.weak("/");
         path = path.join(&segment);
@@ -189,7 +188,7 @@ fn breadcrumbs(ui: &mut Ui, program: &Program, instance: &SignalPath) -> Option<
             chosen = Some(Command::Enter(path.clone()));
         }
     }
-    if let Some(inside) = program.instance(instance).filter(|_| !instance.is_top()) {
+    if let Some(inside) = workbench.engine().program().instance(instance).filter(|_| !instance.is_top()) {
         ui.weak(format!(" {}", inside.unit.name)).on_hover_text(inside.unit.help());
     }
     chosen

@@ -26,26 +26,34 @@ impl Panes {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Share {
     part: f32,
-    /// The room and the pane's size in the last frame.
+    /// Once the user has dragged the pane, it keeps its part whatever is in it.
+    is_chosen: bool,
+    /// The room and the useful size in the last frame.
     #[serde(skip)]
-    last: (f32, f32),
+    offer: (f32, f32),
+    /// The pane's size in the last frame, if the offer has not changed since.
+    #[serde(skip)]
+    size: Option<f32>,
 }
 
 impl Share {
     pub fn new(part: f32) -> Self {
-        Self { part, last: (0.0, 0.0) }
+        Self { part, is_chosen: false, offer: (0.0, 0.0), size: None }
     }
 
-    /// Any of `sizes`, or just the pane's part if the room has changed.
-    pub fn sizes(&self, room: f32, sizes: Rangef) -> Rangef {
-        if room == self.last.0 { sizes } else { Rangef::point(sizes.clamp(self.part * room)) }
+    /// Any of `sizes`, or just the pane's part if the room or the size that it has use for has changed.
+    pub fn sizes(&mut self, room: f32, useful: f32, sizes: Rangef) -> Rangef {
+        if std::mem::replace(&mut self.offer, (room, useful)) == (room, useful) {
+            return sizes;
+        }
+        self.size = None;
+        Rangef::point(sizes.clamp(if self.is_chosen { self.part * room } else { useful.min(self.part * room) }))
     }
 
     /// Takes over a size to which the user has dragged the pane.
-    pub fn note(&mut self, room: f32, size: f32) {
-        if room == self.last.0 && size != self.last.1 {
-            self.part = size / room;
+    pub fn note(&mut self, size: f32, is_dragging: bool) {
+        if self.size.replace(size).is_some_and(|last| last != size) && is_dragging {
+            (self.part, self.is_chosen) = (size / self.offer.0, true);
         }
-        self.last = (room, size);
     }
 }

@@ -5,9 +5,6 @@
 
 use eframe::egui::{Context, Event, Id, Key, Plugin, RawInput, Rect, Response};
 
-use super::app::App;
-use super::command::Command;
-
 /// A field that is being typed into.
 #[derive(Clone, Copy)]
 pub struct OpenField {
@@ -29,17 +26,6 @@ pub fn is_pressed_outside(context: &Context, area: Rect) -> bool {
     let is_outside =
         |event: &Event| matches!(event, Event::PointerButton { pos, pressed: true, .. } if !area.contains(*pos));
     context.input(|input| input.events.iter().any(is_outside))
-}
-
-impl App {
-    /// Carries out what was typed into a field that the user has left or, with `is_interrupted`, into any.
-    pub(super) fn finish_typing(&mut self, context: &Context, is_interrupted: bool) {
-        let entered = self.views.panel.finish_typing(context, is_interrupted).map(Command::Act);
-        for command in entered.into_iter().chain(self.views.editor.finish_typing(context, is_interrupted)) {
-            self.apply(context, command);
-            context.request_repaint();
-        }
-    }
 }
 
 /// Keeps letters and what moves the focus in frames of their own. egui moves the focus before it hands out a frame's

@@ -14,10 +14,12 @@ use super::unsaved::UnsavedWork;
 use crate::compile::Engine;
 use crate::compile::Program;
 use crate::editing::Document;
+use crate::fbd::Top;
 use crate::host::{FileWatch, Host, Job};
 use crate::link::Server;
 use crate::simulator::Session;
 use crate::source::Report;
+use crate::value::Name;
 
 const SAVE_RETAINED_SECONDS: f64 = 1.0;
 
@@ -196,6 +198,22 @@ impl Workbench {
         let store = self.runner.retainer.fault().map(Report::message);
         let buttons = self.runner.buttons.fault().map(Report::message);
         [self.problem.clone(), self.server().and_then(Server::refusal), store, buttons].into_iter().flatten().collect()
+    }
+
+    /// The name of a project that has had errors ever since it was opened. An empty diagram runs in its place.
+    pub fn unstarted_project(&self) -> Option<Name> {
+        let is_stand_in = self.engine().program().workspace.sources.main().language.is_diagram();
+        match self.document().draft().top() {
+            Some(Top::Network(network)) if is_stand_in && self.document().is_drawn_project() => {
+                Some(network.name.clone())
+            }
+            _ => None,
+        }
+    }
+
+    /// That of the diagram or the project that is open.
+    pub fn name(&self) -> Name {
+        self.unstarted_project().unwrap_or_else(|| self.engine().program().name().clone())
     }
 
     /// The file that was not opened because of its errors, which are the first problem.

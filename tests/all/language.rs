@@ -108,7 +108,7 @@ fn what_is_right_for_some_parameters_is_no_error() {
 fn a_block_of_the_users_own_wins_over_a_built_in_one() {
     let library = "block NOR { in a: INT \n out b: INT = a + 1 }";
     let diagram = "use \"gates\" \n block NAND { in a: INT \n out b: INT = a * 2 } \n const XNOR = 3
-        diagram D { out y = NOR(NAND(XNOR)) }";
+        diagram D { doubled = NAND(XNOR) \n out y = NOR(doubled) }";
     let ran = Folder::with(&[("gates.fbd", library), ("d.fbd", diagram)]).run_line("run d.fbd --scans 1");
     assert_eq!((&*ran.err, ran.out.lines().last()), ("", Some("0,7")));
 }

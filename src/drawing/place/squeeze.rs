@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::drawing::{Part, PartKind, PinId, Wire};
+use crate::drawing::{Inlet, Part, PartKind, PinId, Wire};
 
 /// What moves as one, and the x that it had.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,10 +27,13 @@ pub fn squeeze(parts: &mut [Part], wires: &mut [Wire]) {
             let lead = part.inputs.get(pin).map_or(0, |inlet| inlet.lead());
             let trail = part.outputs.get(pin).map_or(0, |outlet| outlet.trail());
             everything.add(part.at.y + row, left - lead, right + trail, piece_of(part));
+            let has_frame = part.inputs.get(pin).and_then(Inlet::link).is_some_and(|link| link.is_connector);
+            boxes.add(part.at.y + row, if has_frame { left - lead } else { left }, right + 1, piece_of(part));
         }
-        // Boxes also keep a clear row between them.
-        (0..part.height() + i32::from(!part.is_terminal()))
-            .for_each(|row| boxes.add(part.at.y + row, left, right + 1, piece_of(part)));
+        // A box keeps a clear row between itself and a box or a connector below it.
+        if !part.is_terminal() {
+            boxes.add(part.at.y + part.height(), left, right + 1, piece_of(part));
+        }
     }
     for wire in &*wires {
         for [a, b] in wire.points[1..wire.points.len() - 1].array_windows().filter(|[a, b]| a.x == b.x) {

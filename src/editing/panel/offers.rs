@@ -31,7 +31,8 @@ pub struct WidgetOffer {
     pub help: String,
     /// What has to be brought in with `use`.
     pub library: Option<String>,
-    pub(super) name: String,
+    /// The word that it begins with in the source.
+    pub(super) element: String,
     /// A symbol has none.
     spec: Option<&'static WidgetSpec>,
     pub(super) slots: Vec<Slot>,
@@ -52,13 +53,13 @@ pub fn widget_offers(edited: EditedBlock, container: &WidgetPath) -> Vec<WidgetO
     let mut offers: Vec<_> = built_in.collect();
     let help = "A push button for a BOOL input that is TRUE at rest and FALSE while it is held, as a Stop is.".into();
     let title = "button, normally closed".into();
-    let after_button = offers.iter().position(|offer| offer.name == "button").map_or(0, |position| position + 1);
+    let after_button = offers.iter().position(|offer| offer.element == "button").map_or(0, |position| position + 1);
     offers.insert(after_button, WidgetOffer { title, help, is_normally_closed: true, ..WidgetOffer::named("button") });
     let file = edited.file_of(container);
     offers.extend(edited.workspace.symbols(file).map(|symbol| WidgetOffer::of_symbol(edited.workspace, symbol, None)));
     if let Some(open) = &container.symbol {
         // A symbol is only a picture, so nothing in it can be operated.
-        offers.retain(|offer| !offer.needs_signal() && !open.name.is(&offer.name));
+        offers.retain(|offer| !offer.needs_signal() && !open.name.is(&offer.element));
         return offers;
     }
     // The libraries for plants come last in the index, and are the ones that are wanted most.
@@ -66,7 +67,7 @@ pub fn widget_offers(edited: EditedBlock, container: &WidgetPath) -> Vec<WidgetO
         let user = Source::new("", &format!("use {}", quote(library.name())));
         let Ok(workspace) = compile::load(user, &|_, _| Ok(None)) else { continue };
         for symbol in workspace.symbols(FileId::MAIN) {
-            if !offers.iter().any(|offer| symbol.name.name.is(&offer.name)) {
+            if !offers.iter().any(|offer| symbol.name.name.is(&offer.element)) {
                 offers.push(WidgetOffer::of_symbol(&workspace, symbol, Some(library.name())));
             }
         }
@@ -77,7 +78,15 @@ pub fn widget_offers(edited: EditedBlock, container: &WidgetPath) -> Vec<WidgetO
 impl WidgetOffer {
     fn of_widget(spec: &'static WidgetSpec) -> Self {
         let (name, help, slots) = (spec.name.to_owned(), spec.help.to_owned(), Slot::of_widget(spec));
-        Self { title: name.clone(), help, library: None, name, spec: Some(spec), slots, is_normally_closed: false }
+        Self {
+            title: name.clone(),
+            help,
+            library: None,
+            element: name,
+            spec: Some(spec),
+            slots,
+            is_normally_closed: false,
+        }
     }
 
     /// A built-in widget.
@@ -91,7 +100,7 @@ impl WidgetOffer {
             title: symbol.name.name.as_str().to_owned(),
             help: symbol.doc.clone(),
             library: library.map(str::to_owned),
-            name: symbol.name.name.to_string(),
+            element: symbol.name.name.to_string(),
             spec: None,
             slots: parameters.into_iter().flat_map(|slot| [vec![slot.clone()], slot.fields()].concat()).collect(),
             is_normally_closed: false,
@@ -116,7 +125,7 @@ impl WidgetOffer {
 
     /// The kind of container that it belongs in, if it belongs in only one.
     pub fn container(&self) -> Option<WidgetKind> {
-        match self.name.as_str() {
+        match self.element.as_str() {
             "pen" => Some(WidgetKind::Process(ProcessKind::Trend)),
             "page" => Some(WidgetKind::Process(ProcessKind::Pages)),
             _ => None,
@@ -159,15 +168,17 @@ impl WidgetOffer {
     pub fn widget(&self, signal: Option<&Signal>) -> NewWidget {
         let text = match signal {
             Some(array) if !array.dimensions.is_empty() => self.for_array(array),
-            Some(one) => self.text(WidgetText::new(&self.name), Some((one, &one.text(&[]))), &quote(&one.label())),
-            None => self.text(WidgetText::new(&self.name), None, &quote(&capitalised(&self.title.replace('_', " ")))),
+            Some(one) => self.text(WidgetText::new(&self.element), Some((one, &one.text(&[]))), &quote(&one.label())),
+            None => {
+                self.text(WidgetText::new(&self.element), None, &quote(&capitalised(&self.title.replace('_', " "))))
+            }
         };
         NewWidget { text: text.to_string(), library: self.library.clone() }
     }
 
     fn for_array(&self, array: &Signal) -> WidgetText {
         if self.is_trend() {
-            let mut trend = self.text(WidgetText::new(&self.name), None, "");
+            let mut trend = self.text(WidgetText::new(&self.element), None, "");
             let pen = |element: &Signal| Self::named("pen").widget(Some(element)).text;
             trend.hold(&array.elements().iter().map(pen).collect::<Vec<_>>());
             return trend;
@@ -177,7 +188,7 @@ impl WidgetOffer {
             0 => format!("[{index} < {}]", bounds.count),
             first => format!("[{index} in {first}..{}]", bounds.last()),
         };
-        let mut cell = WidgetText::new(&self.name);
+        let mut cell = WidgetText::new(&self.element);
         cell.repeats = indices.iter().zip(&array.dimensions).map(repeat).collect();
         let mut cell = self.text(cell, Some((array, &array.text(&Vec::from_iter(&indices)))), "\"\"");
         if self.container().is_some() {

@@ -50,7 +50,7 @@ impl EditedBlock<'_> {
         keeps_size: bool,
     ) -> Option<(WidgetText, Option<String>)> {
         let element = self.element(path)?;
-        let (mut text, mut label) = (WidgetText::new(&offer.name), None);
+        let (mut text, mut label) = (WidgetText::new(&offer.element), None);
         text.repeats = WidgetText::parse(self.text(element.span)).ok()?.repeats;
         let is_picture = matches!(offer.kind(), WidgetKind::Symbol | WidgetKind::Image);
         for setting in self.settings(element).into_iter().filter(|setting| setting.value.is_some()) {

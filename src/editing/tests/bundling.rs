@@ -204,7 +204,7 @@ fn a_library_that_cannot_be_read_is_not_dropped_from_a_save() {
     let (folder, mut desk) = (Folder::with(&[]), Desk::open("minesweeper"));
     desk.replace("games/minesweeper.fbd", FLOOD, "out open_neighbours = = 1");
     let fault = desk.document.save_as(&folder.path("broken.fbd")).unwrap_err();
-    assert!(fault.to_string().contains("first mend blocks/games/minesweeper.fbd:22"), "{fault}");
+    assert!(fault.to_string().contains("first mend blocks/games/minesweeper.fbd:44"), "{fault}");
     assert!(desk.document.has_changes() && !folder.path("broken.fbd").exists());
 }
 

@@ -43,6 +43,13 @@ fn a_wire_of_another_type_is_refused_with_the_reason() {
 }
 
 #[test]
+fn a_choice_with_no_wires_yet_can_feed_a_sum() {
+    let mut desk = Desk::of("diagram D {\n    choice = SEL(?, ?, ?)\n    sum = ADD(?, ?)\n}\n");
+    assert!(desk.apply(connect("choice.OUT", "sum.IN1")).contains("ADD(choice, ?)"));
+    assert!(desk.document.draft().is_only_incomplete());
+}
+
+#[test]
 fn a_gate_gets_an_open_input_and_loses_it_again() {
     let mut desk = Desk::of(PLANT);
     assert_eq!(desk.apply(Edit::AddInput(Name::new("gate"))), PLANT.replace("not halt)", "not halt, ?)"));

@@ -327,10 +327,12 @@ impl<'a> Body<'a, '_> {
         let outputs = outputs.unwrap_or_default();
         let dimensions = &self.members[position].dimensions;
         let can_be_absent = statement.is_command && self.task.is_gated;
-        let is_direct = !outputs.is_empty()
+        let holds_other_default = |output: &Signal| {
+            self.task.is_gated && output.ty.innermost().default_leaves() != ty.innermost().default_leaves()
+        };
+        let is_direct = outputs.first().is_some_and(|first| !holds_other_default(first))
             && !can_be_absent
-            && outputs.iter().all(|output| output.ty.clone().nested(dimensions) == ty)
-            && !(self.task.is_gated && outputs[0].ty.innermost().default_leaves() != ty.innermost().default_leaves());
+            && outputs.iter().all(|output| output.ty.clone().nested(dimensions) == ty);
         let signal = if is_direct {
             Signal::new(ty, outputs.into_iter().flat_map(|output| output.wires))
         } else {

@@ -27,6 +27,16 @@ const MOST_REVISIONS: u8 = 12;
 /// A member's position, and a type that would suit one of its readers.
 type Hint = (usize, Type);
 
+/// The order in which boxes that no type has reached take their default.
+#[derive(Clone, Copy)]
+enum Turn {
+    /// These pass it on to those that have nothing to go on.
+    WithLiteral,
+    Wired,
+    /// Those with a `?` go from the last to the first, so that a SEL with no wires yet suits whatever it is wired to.
+    Unfinished,
+}
+
 impl Body<'_, '_> {
     /// Reports the names that mean nothing, before inference meets each of them many times over.
     pub(super) fn check_roots(&mut self) {
@@ -57,9 +67,10 @@ impl Body<'_, '_> {
         let mut hints = VecDeque::<Hint>::new();
         let mut revisions = vec![0; order.len()];
         let mut settled_by_default = vec![false; order.len()];
-        // Boxes with a literal to go on take their default first, and pass it on to those that have nothing.
-        let mut undecided =
-            (0..order.len()).map(|place| (place, true)).chain((0..order.len()).map(|place| (place, false)));
+        let places = 0..order.len();
+        let with_literals = places.clone().map(|place| (place, Turn::WithLiteral));
+        let wired = places.clone().map(|place| (place, Turn::Wired));
+        let mut undecided = with_literals.chain(wired).chain(places.rev().map(|place| (place, Turn::Unfinished)));
         loop {
             if let Some(place) = stale.pop_first() {
                 let (position, must_settle) = (readers[order[place]], settled_by_default[place]);
@@ -79,9 +90,9 @@ impl Body<'_, '_> {
                     self.pending[position].expected = ExpectedType::Hint(ty);
                     stale.insert(rank_of_member[position]);
                 }
-            } else if let Some((place, needs_literal)) = undecided.next() {
+            } else if let Some((place, turn)) = undecided.next() {
                 let position = readers[order[place]];
-                if self.is_pending(position) && (!needs_literal || self.has_literal(position)) {
+                if self.is_pending(position) && self.has_turn(position, turn) {
                     settled_by_default[place] = true;
                     stale.insert(place);
                 }
@@ -109,6 +120,14 @@ impl Body<'_, '_> {
     fn is_pending(&self, position: usize) -> bool {
         let (member, pending) = (&self.members[position], &self.pending[position]);
         !pending.is_broken && if pending.call.is_some() { member.instances.is_empty() } else { member.signal.is_none() }
+    }
+
+    fn has_turn(&self, position: usize, turn: Turn) -> bool {
+        match turn {
+            Turn::WithLiteral => self.has_literal(position),
+            Turn::Wired => !self.pending[position].wires().into_iter().any(Expr::is_open),
+            Turn::Unfinished => true,
+        }
     }
 
     fn has_literal(&self, position: usize) -> bool {

@@ -185,7 +185,7 @@ impl FunctionCall<'_> {
 
     fn term_of(&self, application: Application) -> Term {
         let written = |application: Application| {
-            Term::Apply(Box::new(if self.form == Form::Box { application } else { application.as_operator() }))
+            Term::Apply(Box::new(if self.form == Form::Box { application } else { application.with_operator() }))
         };
         if application.arguments.len() > 2 && is_chain(application.block) {
             let Application { block, typing, arguments, .. } = &application;

@@ -199,7 +199,7 @@ pub fn all(terms: impl IntoIterator<Item = Term>) -> Term {
     let mut terms: Vec<_> = terms.into_iter().filter(|term| *term != Term::boolean(true)).collect();
     match terms.len() {
         0 | 1 => terms.pop().unwrap_or(Term::boolean(true)),
-        _ => Term::Apply(Box::new(Application::new("AND", &Type::BOOL, terms).as_operator())),
+        _ => Term::Apply(Box::new(Application::new("AND", &Type::BOOL, terms).with_operator())),
     }
 }
 

@@ -28,7 +28,7 @@ const PREFIX: u8 = 7;
 
 impl Application {
     /// The same, written with its operator if it has one.
-    pub fn as_operator(self) -> Self {
+    pub fn with_operator(self) -> Self {
         let fits = |(name, _, strength): &(&str, &str, u8)| {
             self.block.name.is(name) && self.arguments.len() == if *strength == PREFIX { 1 } else { 2 }
         };

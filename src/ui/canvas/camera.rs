@@ -2,7 +2,6 @@
 
 use eframe::egui::{PointerButton, Pos2, Rect, Response, Ui, Vec2, vec2};
 
-use super::map;
 use crate::drawing::Sheet;
 use crate::drawing::marks::Spot;
 
@@ -15,6 +14,8 @@ const READABLE: f32 = 16.7;
 const LEAST_OPENING: f32 = 15.5;
 /// The zoom, as a power of e, for each point that the wheel scrolls.
 const WHEEL_RATE: f32 = 0.004;
+/// In points. The map has a strip of its own at the right, so that it hides nothing that cannot be reached.
+pub const MAP_WIDTH: f32 = 64.0;
 
 #[derive(Default)]
 pub struct Camera {
@@ -79,7 +80,7 @@ impl Camera {
 
     fn show_beginning(&mut self, sheet: &Sheet, screen: Rect) {
         let whole = bounds(sheet);
-        let across = (screen.width() - map::WIDTH) / whole.width();
+        let across = (screen.width() - MAP_WIDTH) / whole.width();
         self.scale = if across < LEAST_OPENING { READABLE } else { across.min(CLOSEST_FIT).min(1.2 * READABLE) };
         let seen = screen.size() / self.scale;
         // The top left corner of a sheet that was arranged by hand may be empty.
@@ -102,7 +103,7 @@ impl Camera {
     }
 
     pub fn reveal(&mut self, frame: [Spot; 2], sheet: &Sheet, screen: Rect) {
-        let (lens, room) = (self.lens(screen), screen.with_max_x(screen.right() - map::WIDTH));
+        let (lens, room) = (self.lens(screen), screen.with_max_x(screen.right() - MAP_WIDTH));
         let is_whole = lens.seen_in(screen).expand2(vec2(0.1, 0.1)).contains_rect(bounds(sheet));
         if self.scale < LEAST_OPENING || !(is_whole || room.contains_rect(lens.rect(frame))) {
             self.scale = self.scale.max(READABLE);

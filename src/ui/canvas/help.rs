@@ -3,7 +3,7 @@
 use eframe::egui::{RichText, Ui};
 
 use super::Page;
-use super::pointer::Hit;
+use super::hit::Hit;
 use super::taps::Tap;
 use crate::compile::Engine;
 use crate::drawing::{PartKind, PinId, elide};
@@ -49,6 +49,8 @@ pub fn show(ui: &mut Ui, page: &Page, hit: Hit, engine: &Engine) {
         ui.weak("Double-click to look inside.");
     } else if page.source_at(hit).is_some() {
         ui.weak("Double-click to go to where it comes from.");
+    } else if page.taps.parts[part].instance.is_none() && page.taps_at(hit).is_empty() && !page.open_pins.is_empty() {
+        ui.weak("It runs once each ? has a wire.");
     }
 }
 

@@ -3,12 +3,11 @@
 use eframe::egui::emath::RectTransform;
 use eframe::egui::{CursorIcon, Pos2, Rect, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, vec2};
 
-use super::camera::{Camera, bounds};
+use super::camera::{Camera, MAP_WIDTH, bounds};
 use super::palette::Palette;
 use crate::drawing::Sheet;
 
-/// In points. It has a strip of its own at the right, so that it hides nothing that cannot be reached.
-pub const WIDTH: f32 = 64.0;
+/// In points.
 const MARGIN: f32 = 5.0;
 
 /// Draws the map if one is needed, and gives what is left of `screen`.
@@ -17,7 +16,7 @@ pub fn show(ui: &Ui, screen: Rect, sheet: &Sheet, camera: &mut Camera, palette: 
     if sheet.parts.is_empty() || camera.lens(screen).seen_in(screen).contains_rect(all) {
         return screen;
     }
-    let (room, strip) = screen.split_left_right_at_x(screen.right() - WIDTH);
+    let (room, strip) = screen.split_left_right_at_x(screen.right() - MAP_WIDTH);
     let (whole, inside) = (bounds(sheet), strip.shrink(MARGIN));
     // A long sheet is squashed rather than made too narrow to show anything.
     let height = inside.height().min(inside.width() / whole.aspect_ratio());

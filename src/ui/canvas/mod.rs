@@ -4,6 +4,7 @@ mod camera;
 mod far;
 mod glow;
 mod help;
+mod hit;
 mod map;
 mod paint;
 mod palette;
@@ -32,10 +33,10 @@ use crate::ui::command::Command;
 use crate::value::{Name, NameMap};
 use camera::Camera;
 use glow::Glow;
+pub use hit::{Hit, hit};
 use palette::Palette;
 use pen::Pen;
 use picker::Picks;
-pub use pointer::{Hit, hit};
 use taps::Taps;
 
 #[derive(Default)]
@@ -149,7 +150,7 @@ impl Canvas {
             page.glow = Glow::default();
         }
 
-        let hovered = response.hover_pos().and_then(|at| pointer::hit(&page.sheet, pen.lens.spot(at)));
+        let hovered = response.hover_pos().and_then(|at| hit(&page.sheet, pen.lens.spot(at)));
         pointer::explain(ui, &response, &pen, page, view.engine);
         let events = if view.is_editing { Vec::new() } else { pointer::interact(&response, &pen, page) };
         page.selected.take_if(|_| view.is_editing);
@@ -202,6 +203,7 @@ impl Canvas {
         let program = view.engine.program();
         let broken = view.draft.filter(|draft| draft.outcome.is_err() && draft.workspace.is_some());
         let workspace = broken.and_then(|draft| draft.workspace.as_ref()).unwrap_or(&program.workspace);
+        let former_name = self.page.as_ref().filter(|page| page.path == *view.instance).map(|page| page.name().clone());
         match &self.page {
             Some(page) if !Arc::ptr_eq(&page.program, program) || !Arc::ptr_eq(&page.workspace, workspace) => {
                 (self.page, self.sheets) = Default::default();
@@ -223,7 +225,9 @@ impl Canvas {
             None => Sheet::of(&instance.unit, workspace),
         };
         let sheet = sheet.or_insert_with(|| Arc::new(draw())).clone();
-        let picks = &self.viewpoints.entry(instance.unit.name.clone()).or_default().picks;
+        // A macro that has been renamed stays where it was on the screen.
+        let former = former_name.and_then(|name| self.viewpoints.remove(&name)).unwrap_or_default();
+        let picks = &self.viewpoints.entry(instance.unit.name.clone()).or_insert(former).picks;
         self.page = Some(Page {
             taps: Taps::new(program, instance, view.instance, &sheet, picks),
             program: program.clone(),

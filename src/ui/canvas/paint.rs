@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use eframe::egui::{Color32, Rect, Stroke, StrokeKind, Vec2};
 
+use super::hit::Hit;
 use super::pen::Pen;
-use super::pointer::Hit;
 use super::taps::{Carried, Tap};
 use super::{CanvasView, Page, far, picker, readout};
 use crate::circuit::NodeId;

@@ -243,7 +243,7 @@ fn it_follows_a_reload_and_says_when_the_instance_has_gone() {
 
 /// Thirty counters that all read `go` and `limit`.
 fn tall_window() -> Window {
-    let counters: String = (0..30).map(|n| format!("out count{n} = CTU(CU: go, PV: limit)\n")).collect();
+    let counters: String = (0..30).map(|n| format!("count{n} = CTU(CU: go, PV: limit)\n")).collect();
     window_on(&format!("diagram Tall {{ in go: BOOL \n in limit: INT = 4321 \n {counters} }}"))
 }
 

@@ -2,8 +2,7 @@
 
 use eframe::egui::{Button, Event, Key, Popup, Pos2, Ui, ViewportCommand, vec2};
 
-use super::gestures::place_at;
-use super::handles::{Handle, Target, snapped};
+use super::handles::{Handle, Target, place_at, snapped};
 use super::palette::Palette;
 use super::prompt::{Prompt, Question};
 use super::{EditContext, Editor, Pane, PanelCommand, Place, Selection, pin_menu};

@@ -6,7 +6,7 @@ use eframe::egui::{
 };
 
 use super::commands::EditorCommand;
-use super::handles::{Handle, Target, end_for, handles, input_written_at, note_frame, snapped, target_at};
+use super::handles::{Handle, Target, end_for, handles, input_written_at, note_frame, place_at, snapped, target_at};
 use super::{EditContext, Editor, Pane, Place, Selection};
 use crate::drawing::{PartKind, Point};
 use crate::editing::{Edit, Pin, Refusal, Signal};
@@ -242,10 +242,6 @@ impl Editor {
             });
         }
     }
-}
-
-pub fn place_at(surface: &Surface, pos: Pos2) -> Place {
-    Place { pos, at: snapped(surface.spot(pos)) }
 }
 
 fn steps(surface: &Surface, drag: &Drag, pos: Pos2) -> Point {

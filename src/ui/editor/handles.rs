@@ -2,11 +2,12 @@
 
 use eframe::egui::{Pos2, Rect};
 
+use super::Place;
 use crate::drawing::TextSize::Small;
 use crate::drawing::marks::Spot;
 use crate::drawing::{Part, PartKind, Point, Sheet};
 use crate::editing::Pin;
-use crate::ui::canvas::{Hit, hit};
+use crate::ui::canvas::{Hit, Surface, hit};
 
 /// How near the pointer has to come to a pin, in grid units.
 const REACH: f32 = 0.75;
@@ -117,4 +118,8 @@ pub fn note_frame(sheet: &Sheet, note: usize) -> [Spot; 2] {
 
 pub fn snapped([x, y]: Spot) -> Point {
     Point::within_reach(x.round() as i32, y.round() as i32)
+}
+
+pub fn place_at(surface: &Surface, pos: Pos2) -> Place {
+    Place { pos, at: snapped(surface.spot(pos)) }
 }

@@ -26,6 +26,10 @@ impl Listed for Offer {
         &self.entry.name
     }
 
+    fn sign(&self) -> Option<&str> {
+        Some(Offer::sign(self).unwrap_or_default())
+    }
+
     fn detail(&self) -> &str {
         self.entry.other_names().next().unwrap_or_default()
     }

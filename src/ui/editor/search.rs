@@ -3,9 +3,12 @@
 use eframe::egui::{Button, Key, Modifiers, RichText, ScrollArea, Ui, vec2};
 
 use super::prompt::Line;
+use crate::drawing::elide;
 use crate::editing::rank;
 
 const LIST_WIDTH: f32 = 270.0;
+/// About what a row has room for. The name takes what it needs of that, and the detail the rest.
+const ROW_LETTERS: usize = 34;
 const HELP_WIDTH: f32 = 270.0;
 const HEIGHT: f32 = 220.0;
 /// The search reaches those beyond.
@@ -13,6 +16,11 @@ const MOST_ROWS: usize = 400;
 
 pub trait Listed {
     fn name(&self) -> &str;
+
+    /// What stands before the name, in a list that has a column for signs.
+    fn sign(&self) -> Option<&str> {
+        None
+    }
 
     /// A word or two at the end of its row.
     fn detail(&self) -> &str;
@@ -89,8 +97,12 @@ impl<T: Listed> SearchList<T> {
                 pane("items").show(ui, |ui| {
                     ui.spacing_mut().item_spacing.y = 0.0;
                     for (position, (_, item)) in matches.iter().enumerate() {
-                        let row = Button::selectable(position == self.highlighted, item.name())
-                            .right_text(RichText::new(item.detail()).weak())
+                        let sign = item.sign().map(|sign| format!("{sign:2} ")).unwrap_or_default();
+                        let text = (RichText::new(sign).monospace(), item.name());
+                        let detail = elide(item.detail(), ROW_LETTERS.saturating_sub(item.name().chars().count()));
+                        let row = Button::selectable(position == self.highlighted, text)
+                            .gap(0.0)
+                            .right_text(RichText::new(detail).weak())
                             .min_size(vec2(LIST_WIDTH - 12.0, 0.0));
                         let row = ui.add(row.truncate());
                         ui.ctx().accesskit_node_builder(row.id, |node| node.set_label(item.name()));

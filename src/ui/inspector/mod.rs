@@ -8,7 +8,9 @@ mod why;
 
 use std::sync::LazyLock;
 
-use eframe::egui::{Align, Button, Key, Label, Layout, Rangef, Response, RichText, ScrollArea, TextEdit, Ui};
+use eframe::egui::{
+    Align, Button, Key, Label, Layout, Rangef, Response, RichText, ScrollArea, TextEdit, TextStyle, Ui,
+};
 use rustc_hash::FxHashSet;
 
 use super::command::Command;
@@ -144,10 +146,10 @@ impl Inspector {
 
     fn signal_field(&mut self, ui: &mut Ui, program: &Program, tab: Tab) -> Option<Command> {
         let (label, hint) = match tab {
-            Tab::Why => ("Ask", "A signal, or an expression"),
+            Tab::Why => ("Ask", "Signal or expression"),
             Tab::Uses => ("Find", "A signal"),
             Tab::Breakpoints => ("Add", "A signal, or a condition"),
-            _ => ("Add", "A signal, or an expression"),
+            _ => ("Add", "Signal or expression"),
         };
         let is_clicked = ui.button(label).clicked();
         let field = ui.add(
@@ -230,6 +232,7 @@ fn breakpoints(ui: &mut Ui, workbench: &Workbench, commands: &mut Vec<Command>) 
 }
 
 fn messages(ui: &mut Ui, program: &Program, problems: &[Report]) {
+    let (width, font) = (ui.available_width() - ui.spacing().icon_width, TextStyle::Monospace.resolve(ui.style()));
     scrolling().show(ui, |ui| {
         let (palette, warnings) = (Palette::of(ui), program.report());
         let errors = problems.iter().map(|report| (report.to_string(), palette.fault));
@@ -238,8 +241,12 @@ fn messages(ui: &mut Ui, program: &Program, problems: &[Report]) {
         if texts.is_empty() {
             ui.weak("No errors, and no warnings.");
         }
-        for (text, colour) in texts {
-            ui.add(Label::new(RichText::new(text).monospace().color(colour)).selectable(true).extend());
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for (line, colour) in texts.iter().flat_map(|(text, colour)| text.lines().map(|line| (line, *colour))) {
+            // A line of the source has to stay whole, or the caret below it would point elsewhere.
+            let is_quoted = line.trim_start_matches(|it: char| it == ' ' || it.is_ascii_digit()).starts_with('|');
+            let width = if is_quoted { f32::INFINITY } else { width };
+            ui.add(Label::new(ui.painter().layout(line.to_owned(), font.clone(), colour, width)).selectable(true));
         }
     });
 }

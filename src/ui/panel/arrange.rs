@@ -1,28 +1,13 @@
 //! The size of each widget and its place in its container, in panel units.
 
-use eframe::egui::{Color32, FontId, Ui, Vec2, vec2};
+use eframe::egui::{Ui, Vec2, vec2};
 
+use super::metrics::{ADDRESS_GAP, ADDRESS_SIZE, Arranged, GROUP_TITLE_HEIGHT, TEXT_SIZE, text_size};
 use super::props::Props;
 use super::{controls, displays, images, process, segments};
-use crate::model::panel::{ProcessKind, Property, Widget, WidgetKind};
+use crate::model::panel::{ProcessKind, Property, WidgetKind};
 
-pub const TEXT_SIZE: f32 = 14.0;
-pub const CONTROL_HEIGHT: f32 = 30.0;
-pub const GROUP_TITLE_HEIGHT: f32 = 24.0;
-pub const ADDRESS_SIZE: f32 = 13.0;
-pub const ADDRESS_GAP: f32 = 10.0;
 const COLUMN_GAP: f32 = 24.0;
-
-pub struct Arranged<'a> {
-    pub widget: &'a Widget,
-    /// Among the children of its container, visible or not.
-    pub position: usize,
-    pub offset: Vec2,
-    pub size: Vec2,
-    /// How much of its width, on the right, is for an I/O address.
-    pub address_width: f32,
-    pub children: Vec<Arranged<'a>>,
-}
 
 /// `room` is the width that the widget may take. With none, it is as narrow as it can be. An invisible widget has no
 /// arrangement.
@@ -98,11 +83,6 @@ fn padding(props: Props) -> f32 {
 
 fn gap(props: Props) -> f32 {
     props.number(Property::Gap).unwrap_or(if props.widget.kind == WidgetKind::Grid { 0.0 } else { 10.0 })
-}
-
-pub fn text_size(ui: &Ui, text: &str, size: f32) -> Vec2 {
-    let font = FontId::proportional(TEXT_SIZE);
-    ui.painter().layout_no_wrap(text.to_owned(), font, Color32::PLACEHOLDER).size() * (size / TEXT_SIZE)
 }
 
 fn own_position(child: &Arranged, outer: Props) -> Vec2 {

@@ -5,9 +5,9 @@ use eframe::egui::{
     UiBuilder, Vec2, WidgetInfo, pos2, vec2,
 };
 
-use super::arrange::{CONTROL_HEIGHT, TEXT_SIZE, text_size};
 use super::brush::Lettering;
 use super::displays::{field_width, label_width, labelled_field};
+use super::metrics::{CONTROL_HEIGHT, TEXT_SIZE, text_size};
 use super::props::{Props, rounded};
 use super::{Drawn, Frame, OperatorPanel, PanelEvent};
 use crate::formats::typed::{ValueError, typed_value};

@@ -3,8 +3,8 @@
 use eframe::egui::{Align, Align2, Color32, Rect, Stroke, Ui, Vec2, pos2, vec2};
 
 use super::Drawn;
-use super::arrange::{ADDRESS_GAP, ADDRESS_SIZE, CONTROL_HEIGHT, TEXT_SIZE, text_size};
 use super::brush::Lettering;
+use super::metrics::{ADDRESS_GAP, ADDRESS_SIZE, CONTROL_HEIGHT, TEXT_SIZE, text_size};
 use super::props::Props;
 use crate::model::panel::{Property, WidgetKind};
 use crate::ui::theme::Palette;

@@ -2,9 +2,11 @@
 
 use eframe::egui::{Ui, Vec2};
 
-use super::arrange::{Arranged, arrange};
+use super::arrange::arrange;
+use super::metrics::Arranged;
 use super::props::Props;
-use crate::model::panel::{Property, Widget};
+use crate::compile::Engine;
+use crate::model::panel::{Contacts, Property, Widget};
 
 /// Past this a lone button would dwarf the rest of the window.
 const LARGEST_SCALE: f32 = 3.5;
@@ -15,6 +17,30 @@ const SCROLLING_SCALE: f32 = 16.0 / 14.0;
 const SMALLEST_SCROLLING_SCALE: f32 = 13.0 / 14.0;
 /// Points that are kept free for the scroll bar.
 const SCROLL_BAR: f32 = 14.0;
+
+/// Beside the diagram, a panel gains little from a larger scale than this for each point of the pane's height.
+const USEFUL_SCALE: f32 = 1.35 / 660.0;
+
+/// The least room that a panel takes, in its own units.
+#[derive(Clone, Copy)]
+pub struct PanelSize {
+    least: Vec2,
+    adapts_to_room: bool,
+}
+
+impl PanelSize {
+    pub fn of(ui: &Ui, engine: &Engine, contacts: &Contacts) -> Self {
+        let root = Props { widget: &engine.program().panel, wires: engine, contacts };
+        let least = arrange(ui, root, None).map_or(Vec2::ZERO, |arranged| arranged.size);
+        Self { least, adapts_to_room: root.widget.all().any(adapts_to_room) }
+    }
+
+    /// How wide a pane of this height is worth making.
+    pub fn useful_width(self, height: f32) -> f32 {
+        let (useful, highest) = ((USEFUL_SCALE * height).max(SCROLLING_SCALE), height / self.least.y);
+        if highest < useful && self.adapts_to_room { f32::INFINITY } else { self.least.x * useful.min(highest) }
+    }
+}
 
 pub struct Fitted<'a> {
     pub arranged: Arranged<'a>,

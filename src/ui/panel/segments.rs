@@ -3,8 +3,8 @@
 use eframe::egui::{Align2, Color32, Pos2, Rect, Stroke, Ui, Vec2, pos2, vec2};
 
 use super::Drawn;
-use super::arrange::text_size;
 use super::brush::{Brush, Lettering};
+use super::metrics::text_size;
 use super::props::Props;
 use crate::model::panel::{Property, WidgetKind};
 use crate::ui::theme::Palette;

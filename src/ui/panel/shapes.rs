@@ -3,8 +3,8 @@
 use eframe::egui::{Align2, Color32, Stroke, pos2};
 
 use super::Drawn;
-use super::arrange::TEXT_SIZE;
 use super::brush::Lettering;
+use super::metrics::TEXT_SIZE;
 use crate::model::panel::{Property, WidgetKind};
 use crate::ui::theme::Palette;
 

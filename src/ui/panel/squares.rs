@@ -5,7 +5,7 @@ use eframe::egui::{Id, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo};
 use super::props::{Arguments, Props, node_behind};
 use crate::circuit::NodeId;
 use crate::compile::Engine;
-use crate::model::panel::{Contacts, Property, Widget, WidgetKind};
+use crate::model::panel::{Contacts, ProcessKind, Property, Widget, WidgetKind};
 use crate::ui::theme::Palette;
 use crate::value::Bits;
 
@@ -13,7 +13,11 @@ use crate::value::Bits;
 const SCANS_TO_ANSWER: u64 = 50;
 
 /// The node that is most worth inspecting on a panel that has just been opened: that of its first grid's first cell.
+/// A grid on a page may be out of sight.
 pub fn first_grid_cell(widget: &Widget) -> Option<NodeId> {
+    if widget.kind == WidgetKind::Process(ProcessKind::Pages) {
+        return None;
+    }
     let own = widget.children.first().filter(|_| widget.kind == WidgetKind::Grid).and_then(node_behind);
     own.or_else(|| widget.children.iter().find_map(first_grid_cell))
 }

@@ -15,7 +15,9 @@ fn the_game_opens_beside_a_cell_and_any_square_leads_to_its_own() {
     assert!(in_view(&window).ends_with("row[3].cell[4]"), "{}", in_view(&window));
     assert_eq!(window.app().workbench.session().actions().count(), 0, "inspecting is not playing");
 
+    window.until(|window| window.value("placing") == "FALSE");
     window.click("open[5][6]");
+    window.frames(3);
     assert!(in_view(&window).ends_with("row[5].cell[6]"), "the view follows the game");
 }
 

@@ -49,6 +49,15 @@ fn a_larger_text_size_enlarges_the_logic_and_keeps_the_breadcrumbs_clear_of_sear
 }
 
 #[test]
+fn a_small_panel_leaves_its_room_to_the_diagram_unless_that_is_being_edited() {
+    let mut window = Window::of("diagram Not { in a: BOOL \n out b = NOT(a) }");
+    assert!(window.sheet().width() > 900.0, "{}", window.sheet());
+    window.shortcut(Key::E);
+    window.frames(2);
+    assert!(window.sheet().width() < 700.0, "{}", window.sheet());
+}
+
+#[test]
 fn the_diagram_alone_takes_the_window_until_the_inspector_is_needed() {
     let mut window = Window::of(PUMP);
     window.key(Key::F10);
@@ -71,6 +80,7 @@ fn a_users_file_opens_on_a_sheet_of_their_own() {
     assert_eq!(window.instance(), "");
     assert!(window.has_written("n: 2"));
 
+    assert_eq!(Window::built_in("tank", false).instance(), "");
     assert_eq!(Window::of(&std::fs::read_to_string("diagrams/minesweeper.fbd").unwrap()).instance(), "");
 }
 
@@ -81,4 +91,5 @@ fn a_project_with_an_error_is_drawn_with_its_message() {
     std::fs::write(&file, crate::workbench::tests::projects::relay("buton")).unwrap();
     let window = Window::open(&file, folder, false);
     assert!(window.shows("`buton` is not declared") && window.shows("output lamp"));
+    assert!(window.shows("Not started") && !window.shows("Untitled"));
 }

@@ -52,7 +52,7 @@ fn a_new_diagram_asks_for_a_name_and_before_it_replaces_a_file() {
     workbench.apply(FileCommand::SaveAs(FILE.into()));
     assert_eq!(host.text(FILE), COUNTER);
     workbench.answer("Replace it");
-    assert!(host.text(FILE).contains("diagram Untitled"));
+    assert!(host.text(FILE).contains("diagram Counter {\n    period"));
 }
 
 #[test]

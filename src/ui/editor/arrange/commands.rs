@@ -2,6 +2,7 @@
 
 use eframe::egui::{Button, Label, Pos2, Response, RichText, Ui, Vec2, ViewportCommand};
 
+use super::PanelCommand;
 use super::adding::Adding;
 use super::pictures::PictureQuestion;
 use super::stage::Stage;
@@ -13,24 +14,6 @@ use crate::ui::settings::Tab;
 
 /// How far a duplicate lies from its original, in panel units.
 const DUPLICATE_OFFSET: f32 = 20.0;
-
-/// Each `Pos2` is where the pointer was, if that was on the panel.
-pub enum PanelCommand {
-    /// Opens the list of widgets, with the letters that have been typed so far.
-    Add(String, Option<Pos2>),
-    /// Offers other kinds of widget for the selected one's signal.
-    ShowAs,
-    AskForPicture(PictureUse),
-    OpenSymbol,
-    Select(WidgetPath),
-    Swap(WidgetPath),
-    Nudge(Vec2),
-    Copy,
-    Cut,
-    Paste(String, Option<Pos2>),
-    Duplicate,
-    Delete,
-}
 
 impl Editor {
     /// The buttons beside the tabs, while the panel is being arranged.
@@ -47,7 +30,7 @@ impl Editor {
         if root.symbol.is_none() {
             ui.toggle_value(&mut self.arranger.lists_widgets, "List")
                 .on_hover_text("Also of widgets that are out of sight");
-            ui.add(Label::new(RichText::new("Right-click a widget for more.").weak()).truncate());
+            ui.add(Label::new(RichText::new("Right-click for more.").weak()).truncate());
         }
     }
 

@@ -10,18 +10,35 @@ mod stage;
 
 use std::path::PathBuf;
 
-use eframe::egui::{Id, Pos2, Rect, Response, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo};
+use eframe::egui::{Id, Pos2, Rect, Response, Role, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo};
 
-pub use commands::PanelCommand;
 pub use pictures::is_picture;
 
 use super::{EditContext, Editor, Pane, Selection};
-use crate::editing::{Edit, Refusal, Signal, SymbolName, WidgetOffer, WidgetPath};
+use crate::editing::{Edit, PictureUse, Refusal, Signal, SymbolName, WidgetOffer, WidgetPath};
 use crate::model::panel::WidgetKind;
 use crate::ui::command::Command;
 use crate::ui::panel::Placed;
 use crate::ui::theme::Palette;
 use stage::Stage;
+
+/// Each `Pos2` is where the pointer was, if that was on the panel.
+pub enum PanelCommand {
+    /// Opens the list of widgets, with the letters that have been typed so far.
+    Add(String, Option<Pos2>),
+    /// Offers other kinds of widget for the selected one's signal.
+    ShowAs,
+    AskForPicture(PictureUse),
+    OpenSymbol,
+    Select(WidgetPath),
+    Swap(WidgetPath),
+    Nudge(Vec2),
+    Copy,
+    Cut,
+    Paste(String, Option<Pos2>),
+    Duplicate,
+    Delete,
+}
 
 #[derive(Default)]
 pub struct Arranger {

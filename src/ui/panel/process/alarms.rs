@@ -12,8 +12,8 @@ use crate::compile::Program;
 use crate::model::ActionKind;
 use crate::model::panel::Property;
 use crate::simulator::{Alarm, AlarmEvent, AlarmState, Priority};
-use crate::ui::panel::arrange::text_size;
 use crate::ui::panel::brush::Lettering;
+use crate::ui::panel::metrics::text_size;
 use crate::ui::panel::{Drawn, Frame, PanelEvent};
 use crate::value::{Duration, Scalar, Value};
 

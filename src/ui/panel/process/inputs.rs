@@ -5,9 +5,9 @@ use eframe::egui::{Align2, EventFilter, Key, Rect, Sense, Stroke, Ui, Vec2, Widg
 use super::{ProcessKind, ROW_TEXT, Scale, figure, value_colour};
 use crate::model::ActionKind;
 use crate::model::panel::Property;
-use crate::ui::panel::arrange::{CONTROL_HEIGHT, TEXT_SIZE, text_size};
 use crate::ui::panel::brush::Lettering;
 use crate::ui::panel::displays::label_width;
+use crate::ui::panel::metrics::{CONTROL_HEIGHT, TEXT_SIZE, text_size};
 use crate::ui::panel::props::Props;
 use crate::ui::panel::{Drawn, Frame};
 use crate::value::{Kind, Name, Number, Value};

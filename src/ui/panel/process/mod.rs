@@ -12,8 +12,8 @@ use std::hash::Hash;
 
 use eframe::egui::{Align2, Color32, Id, Pos2, Rect, Response, Role, Sense, Stroke, Ui, Vec2, WidgetInfo, vec2};
 
-use super::arrange::{Arranged, CONTROL_HEIGHT, text_size};
 use super::brush::Lettering;
+use super::metrics::{Arranged, CONTROL_HEIGHT, text_size};
 use super::props::{Props, rounded};
 use super::{Drawn, Frame, PanelEvent};
 use crate::model::panel::{ProcessKind, Property};

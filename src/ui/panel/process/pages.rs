@@ -4,7 +4,7 @@ use eframe::egui::{Color32, CursorIcon, Rect, Role, Sense, Stroke, Ui, Vec2, Wid
 
 use super::{ProcessKind, ROW_TEXT};
 use crate::model::panel::{Property, WidgetKind};
-use crate::ui::panel::arrange::{Arranged, text_size};
+use crate::ui::panel::metrics::{Arranged, text_size};
 use crate::ui::panel::props::Props;
 use crate::ui::panel::{Drawn, Frame};
 

@@ -7,7 +7,7 @@ use eframe::egui::{Align2, Color32, Rect, Stroke, pos2, vec2};
 use super::{SMALL_TEXT, Scale, figure, small};
 use crate::model::panel::Property;
 use crate::simulator::Trend;
-use crate::ui::panel::arrange::text_size;
+use crate::ui::panel::metrics::text_size;
 use crate::ui::panel::props::Props;
 use crate::ui::panel::{Drawn, Frame};
 use crate::value::Duration;
