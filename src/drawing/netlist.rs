@@ -74,9 +74,10 @@ impl<'a> Netlist<'a> {
         let dimensions =
             node.declaration.indices.iter().zip(self.compiled(member).into_iter().flat_map(|it| &it.dimensions));
         let indices: Vec<_> = dimensions.map(|(name, bounds)| Index { name: name.clone(), bounds: *bounds }).collect();
-        let subscripts = indices.iter().map(|index| match &index.name {
+        // An array that has not been compiled yet has no bounds, but its name shows what it is.
+        let subscripts = node.declaration.indices.iter().enumerate().map(|(axis, name)| match name {
             Some(name) => format!("[{name}]"),
-            None => format!("[{}]", index.bounds.count),
+            None => format!("[{}]", indices.get(axis).map_or(String::new(), |index| index.bounds.count.to_string())),
         });
         let name = format!("{}{}", node.name.as_str(), subscripts.collect::<String>());
         Part {

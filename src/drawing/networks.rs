@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use petgraph::graph::DiGraph;
+use petgraph::visit::DfsPostOrder;
 use rustc_hash::FxHashMap;
 
 use super::{Part, PartKind, is_crowded, links};
@@ -29,7 +31,7 @@ impl Tie {
     }
 }
 
-/// The positions of the parts of each network, in the order of the source.
+/// The positions of the parts of each network. They follow the source, except that each comes after those that feed it.
 pub fn networks(parts: &[Part]) -> Vec<Vec<usize>> {
     let mut grouping = Grouping::new(parts);
     let is_small = !is_crowded(parts) && grouping.width(&Vec::from_iter(0..parts.len())) <= WIDEST_SHEET;
@@ -38,7 +40,9 @@ pub fn networks(parts: &[Part]) -> Vec<Vec<usize>> {
     }
     for (tie, source, reader) in ties(parts) {
         let [kept, other] = [source, reader].map(|statement| grouping.group_of[statement]);
-        if kept != other && (is_small || tie == Tie::Terminal || grouping.may_join(kept, other, tie)) {
+        let may_join =
+            || !grouping.are_both_commented(kept, other) && (is_small || grouping.fit_together(kept, other, tie));
+        if kept != other && (tie == Tie::Terminal || may_join()) {
             grouping.join(kept, other);
         }
     }
@@ -69,8 +73,28 @@ fn in_order(parts: &[Part], mut groups: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
         |group: &[usize]| group.iter().find(|part| !parts[**part].is_terminal()).map(|it| parts[*it].member);
     let (mut networks, bare): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| first_box(group).is_some());
     networks.sort_by_cached_key(|group| first_box(group));
+    let mut networks = sources_first(parts, networks);
     networks.extend(bare.concat().chunks(MOST_PARTS).map(<[usize]>::to_vec));
     networks
+}
+
+/// Outputs are mostly declared at the top, and would otherwise be drawn above the logic that gives them.
+fn sources_first(parts: &[Part], mut networks: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
+    let members = networks.iter().enumerate().flat_map(|(at, network)| network.iter().map(move |part| (*part, at)));
+    let network_of: FxHashMap<_, _> = members.collect();
+    let forwards = links(parts).filter(|(_, link)| !link.is_feedback);
+    let reads = forwards.filter_map(|(to, link)| Some((*network_of.get(&to.part)?, *network_of.get(&link.from.part)?)));
+    let mut graph = DiGraph::<(), ()>::new();
+    let nodes: Vec<_> = networks.iter().map(|_| graph.add_node(())).collect();
+    graph.extend_with_edges(reads.collect::<BTreeSet<_>>().into_iter().map(|(to, from)| (nodes[to], nodes[from])));
+    let (mut walk, mut ordered) = (DfsPostOrder::empty(&graph), Vec::new());
+    for start in nodes {
+        walk.move_to(start);
+        while let Some(network) = walk.next(&graph) {
+            ordered.push(std::mem::take(&mut networks[network.index()]));
+        }
+    }
+    ordered
 }
 
 /// An input stands in the first network that reads it. Those that nothing reads come last.
@@ -106,18 +130,19 @@ impl<'a> Grouping<'a> {
     }
 
     /// Two groups that each have a comment were meant as two networks.
-    fn may_join(&self, first: usize, second: usize, tie: Tie) -> bool {
+    fn are_both_commented(&self, first: usize, second: usize) -> bool {
+        [first, second].iter().all(|group| self.groups[*group].iter().any(|part| !self.parts[*part].comment.is_empty()))
+    }
+
+    fn fit_together(&self, first: usize, second: usize, tie: Tie) -> bool {
         let (widest, most_rows) = tie.limits();
         let both = [&self.groups[first][..], &self.groups[second][..]];
         if both[0].len() + both[1].len() > MOST_PARTS {
             return false;
         }
-        let has_comment = |group: &&[usize]| group.iter().any(|part| !self.parts[*part].comment.is_empty());
         let joined = both.concat();
         let boxes = joined.iter().map(|part| &self.parts[*part]).filter(|part| !part.is_terminal());
-        !both.iter().all(has_comment)
-            && boxes.map(|part| part.height() + 1).sum::<i32>() <= most_rows
-            && self.width(&joined) <= widest
+        boxes.map(|part| part.height() + 1).sum::<i32>() <= most_rows && self.width(&joined) <= widest
     }
 
     /// About how wide a network of these parts would be: as wide as its longest chain.

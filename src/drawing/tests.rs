@@ -203,6 +203,13 @@ fn a_large_sheet_is_narrow_networks_one_below_another_with_their_comments() {
 }
 
 #[test]
+fn comments_part_even_a_small_sheet_and_a_network_comes_after_those_that_feed_it() {
+    let sheet =
+        sheet("block B { in x: BOOL\n// Last\nout c = NOT(b)\n// First\na = NOT(x)\n// Second\nb = AND(a, prev c) }");
+    assert_eq!(Vec::from_iter(sheet.comments.iter().map(|comment| &*comment.text)), ["First", "Second", "Last"]);
+}
+
+#[test]
 fn a_comment_is_drawn_whole_and_clear_of_the_boxes_wherever_they_are_put() {
     let text =
         "Runs the pump while the sump is above the upper float, and for as long after that as the lower one is wet.";

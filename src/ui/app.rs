@@ -221,7 +221,7 @@ impl App {
             session: self.workbench.session(),
             waiting: &waiting,
             contacts: self.workbench.contacts(),
-            marked: square.filter(|_| self.panes == Panes::All),
+            marked: square.filter(|_| self.panes == Panes::All && symbol.is_none()),
             is_picking: self.is_picking,
             takes_clicks: editor.is_none_or(|editor| editor.pane == Pane::Operate),
             takes_keys: editor.is_none_or(|editor| editor.leaves_keys_to_panel(ui)),

@@ -43,7 +43,7 @@ impl Folder {
 
 impl Desk {
     /// Types into the used file whose name ends so.
-    fn replace(&mut self, file: &str, from: &str, to: &str) {
+    pub(super) fn replace(&mut self, file: &str, from: &str, to: &str) {
         let mut sources = self.document.draft().sources().iter().map(|(_, source)| source);
         let source = sources.find(|source| Path::new(&source.name).ends_with(file)).unwrap().clone();
         drop(sources);

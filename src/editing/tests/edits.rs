@@ -44,7 +44,8 @@ fn a_wire_of_another_type_is_refused_with_the_reason() {
 
 #[test]
 fn a_choice_with_no_wires_yet_can_feed_a_sum() {
-    let mut desk = Desk::of("diagram D {\n    choice = SEL(?, ?, ?)\n    sum = ADD(?, ?)\n}\n");
+    let mut desk = Desk::of("diagram D {\n    out y = 1\n}\n");
+    desk.replace("test.fbd", "out y = 1", "choice = SEL(?, ?, ?)\n    sum = ADD(?, ?)");
     assert!(desk.apply(connect("choice.OUT", "sum.IN1")).contains("ADD(choice, ?)"));
     assert!(desk.document.draft().is_only_incomplete());
 }

@@ -1,13 +1,13 @@
 //! What the mouse and the keys do.
 
-use eframe::egui::{Grid, Ui};
+use eframe::egui::{Align, Grid, Layout, Ui};
 
 use crate::ui::command::ENTRIES;
 
 const GESTURES: [(&str, &str); 23] = [
     ("Ctrl+click a widget", "See the logic behind it"),
     ("Double-click a box", "Go into that macro"),
-    ("Right-click a wire or a pin", "Watch, trend, force, break, or ask why"),
+    ("Right-click a wire or a pin", "Watch, trend, force, break, why, uses"),
     ("Rest on a box or a pin", "Its help and its value"),
     ("Drag, wheel", "Pan and zoom the diagram"),
     ("Drag the timeline", "Rewind"),
@@ -30,13 +30,18 @@ const GESTURES: [(&str, &str); 23] = [
     ("Arrow keys", "Move"),
 ];
 
+/// The width that the two tables need.
+const SIDE_BY_SIDE: f32 = 730.0;
+
 pub fn show(ui: &mut Ui) {
     ui.heading(concat!("fbdsim ", env!("CARGO_PKG_VERSION")));
     let keys: Vec<_> = ENTRIES
         .iter()
         .map(|entry| (ui.ctx().format_shortcut(&entry.shortcut), entry.label.trim_end_matches('.')))
         .collect();
-    ui.horizontal_top(|ui| {
+    let is_narrow = ui.ctx().content_rect().width() < SIDE_BY_SIDE;
+    let layout = if is_narrow { Layout::top_down(Align::Min) } else { Layout::left_to_right(Align::Min) };
+    ui.with_layout(layout, |ui| {
         table(ui, "keys", keys.iter().map(|(keys, effect)| (keys.as_str(), *effect)));
         ui.add_space(24.0);
         table(ui, "mouse", GESTURES.into_iter());

@@ -168,7 +168,10 @@ impl Frame<'_> {
             .text_color(self.palette.text)
             .align(Align2([across, Align::Center]));
         let area = brush.on_screen(inner);
-        let response = self.ui.new_child(UiBuilder::new().max_rect(area)).put(area, editor);
+        let mut inside = self.ui.new_child(UiBuilder::new().max_rect(area));
+        // A small panel's field is lower than egui's least height, which would push the text down.
+        inside.spacing_mut().interact_size.y = 0.0;
+        let response = inside.put(area, editor);
         self.ui.ctx().accesskit_node_builder(id, |node| node.set_label(drawn.props.label()));
         if response.gained_focus() {
             select_all(self.ui, id, &text);

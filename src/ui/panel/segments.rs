@@ -12,7 +12,7 @@ use crate::ui::theme::Palette;
 const DIGIT: Vec2 = vec2(11.0, 20.0);
 const PITCH: f32 = 17.0;
 const COLON_PITCH: f32 = 7.0;
-const CAPTION_SIZE: f32 = 11.0;
+const CAPTION_SIZE: f32 = 13.0;
 const CAPTION_HEIGHT: f32 = 15.0;
 const BEZEL_HEIGHT: f32 = 34.0;
 const BEZEL: Color32 = Color32::from_rgb(0x10, 0x14, 0x1b);

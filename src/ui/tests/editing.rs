@@ -125,7 +125,7 @@ fn rewiring_one_cell_in_mid_game_changes_them_all() {
     start_game(&mut window);
     let (mines, closed) = (squares(&window, "mine@"), squares(&window, "status@ = -1"));
     window.shortcut(Key::E);
-    window.key(Key::F9);
+    window.press(window.harness.get_by_label("Map of the sheet").rect().center(), PointerButton::Primary);
     window.choose("into shows_flag.IN2", "Invert");
     assert!(closed.len() > 60 && closed.len() < 400);
     assert_eq!((squares(&window, "mine@"), squares(&window, "status@ = 10")), (mines, closed));

@@ -99,7 +99,8 @@ fn each_built_in_panel_fills_its_pane_and_the_plants_are_not_shrunk() {
         let window = Window::built_in(name, false);
         let panel = window.app().views.panel.placed[0];
         assert!(panel.scale >= 0.98, "{name} is drawn at {}", panel.scale);
-        assert!(panel.rect.width() > 580.0 || panel.rect.height() > 630.0, "{name} takes {}", panel.rect);
+        let pane = window.harness.get_by_label("diagram").rect().left();
+        assert!(panel.rect.width() > pane - 20.0 || panel.rect.height() > 630.0, "{name} takes {}", panel.rect);
     }
 }
 

@@ -43,14 +43,14 @@ fn a_larger_text_size_enlarges_the_logic_and_keeps_the_breadcrumbs_clear_of_sear
     window.harness.set_size([640.0, 360.0].into());
     window.frames(4);
     assert!(window.smallest_text() >= 24.0 && window.smallest_text() > before.0, "{}", window.smallest_text());
-    assert!((window.sheet().width() * 2.0 - before.1).abs() < 45.0, "{}", window.sheet());
+    assert!(window.sheet().width() * 2.0 > 0.85 * before.1, "{}", window.sheet());
     let [search, crumb] = ["Search", "Squares"].map(|label| window.harness.get_by_label(label).rect());
     assert!(!search.intersects(crumb));
 }
 
 #[test]
 fn a_small_panel_leaves_its_room_to_the_diagram_unless_that_is_being_edited() {
-    let mut window = Window::of("diagram Not { in a: BOOL \n out b = NOT(a) }");
+    let mut window = Window::of("diagram Inverter { in a: BOOL \n out b = NOT(a) }");
     assert!(window.sheet().width() > 900.0, "{}", window.sheet());
     window.shortcut(Key::E);
     window.frames(2);

@@ -45,6 +45,8 @@ pub fn rows<'a>(edited: EditedBlock<'a>, statement: &'a Statement) -> Vec<Row<'a
                 choices.push(choice(Field::Repeats, shape, &format!("as {}", other.name.name)));
             }
         }
+        choices.extend(["2", "3", "4", "8"].map(|length| choice(Field::Repeats, length, "in a row")));
+        choices.extend(["3 x 3", "4 x 4", "5 x 5", "8 x 8"].map(|sides| choice(Field::Repeats, sides, "in a grid")));
         Picker::of(choices)
     };
     let mut value =
