@@ -26,6 +26,10 @@ pub const EFFORT: usize = 40_000_000;
 pub const SPECIALISATIONS: usize = 50_000;
 /// Widgets in a panel, and steps in a test, once repetitions are expanded.
 pub const REPEATED_ITEMS: usize = 200_000;
+/// Passes of one loop in Structured Text.
+pub const PASSES: usize = 10_000;
+/// Statements in one POU, with each pass of a loop counted.
+pub const STATEMENTS: usize = 200_000;
 /// The size of one picture's file, in bytes.
 pub const IMAGE_BYTES: usize = 4 << 20;
 /// The width, and the height, of a PNG or a JPEG.

@@ -24,6 +24,8 @@ pub struct Circuit {
     pub links: Vec<(NodeId, NodeId)>,
     /// The pins of its parts that are fed from outside the diagram, each with its first value.
     pub inputs: Vec<(NodeId, Bits)>,
+    /// Copies of one part that have a single state: the ids at which they start, and their size.
+    pub shared_states: Vec<(Vec<NodeId>, usize)>,
     /// Each of its own `Prev` nodes, and what it is for.
     pub registers: Vec<(NodeId, Purpose)>,
 }
@@ -330,6 +332,11 @@ impl Builder {
         self.circuit.edges += part.edges + usize::from(part.size == 0);
         self.circuit.parts.push((base, part.clone()));
         base
+    }
+
+    /// Has each copy of a part start from the state that the one before has left, and the first from that of the last.
+    pub fn share_state(&mut self, copies: Vec<NodeId>, size: usize) {
+        self.circuit.shared_states.push((copies, size));
     }
 
     /// From now on, state and [held](Self::hold) wires change only while `enable` is TRUE.

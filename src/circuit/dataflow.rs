@@ -69,6 +69,21 @@ impl Dataflow {
             self.make_input(base + pin, *initial);
         }
         circuit.links.iter().for_each(|(pin, source)| self.feed(base + pin, &[*source], base));
+        for (copies, size) in &circuit.shared_states {
+            (0..*size as NodeId).for_each(|id| self.share_register(copies.iter().map(|copy| base + copy + id)));
+        }
+    }
+
+    /// Only the first of these stays a register, if they are registers. Each other reads what the one before would store.
+    fn share_register(&mut self, mut copies: impl Iterator<Item = NodeId>) {
+        let Some(first) = copies.next() else { return };
+        let Op::Prev { source: mut stored, initial } = self.node(first).op else { return };
+        for copy in copies {
+            if let Op::Prev { source, .. } = std::mem::replace(&mut self.graph[NodeIndex::from(copy)].op, Op::Copy) {
+                self.feed(copy, &[std::mem::replace(&mut stored, source)], 0);
+            }
+        }
+        self.graph[NodeIndex::from(first)].op = Op::Prev { source: stored, initial };
     }
 
     /// Gives a node its operands, in place of any that it had.

@@ -30,9 +30,9 @@ pub enum CommandError {
     NoFiles { folder: PathBuf, extensions: &'static [&'static str] },
     #[error("there are no tests here; write one as `test \"name\" {{ ... }}` inside a block")]
     NoTests,
-    #[error("{0} is not a PLCopen project: its name does not end in .xml")]
+    #[error("{0} is not a PLCopen project or Structured Text: its name does not end in .xml or .st")]
     NotAProject(String),
-    #[error("the diagram is not XML, so it is not saved as {}; use .fbd", .0.display())]
+    #[error("the diagram is neither XML nor Structured Text, so it is not saved as {}; use .fbd", .0.display())]
     DiagramMislabelled(PathBuf),
     #[error("the picture is SVG, so it is not saved as {}; use .svg", .0.display())]
     PictureMislabelled(PathBuf),

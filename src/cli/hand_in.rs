@@ -33,7 +33,7 @@ impl HandIn {
     pub fn all_in(paths: &[PathBuf], exam: &Source) -> Result<Vec<Self>, Failure> {
         let mut all = Vec::new();
         for path in paths {
-            for file in files_of_kinds(std::slice::from_ref(path), &["fbd", "xml"])? {
+            for file in files_of_kinds(std::slice::from_ref(path), &["fbd", "xml", "st"])? {
                 // Each folder in a class's folder is one student's.
                 let student = file.ancestors().find(|folder| folder.parent() == Some(path)).filter(|it| it.is_dir());
                 let folder = student.or(file.is_dir().then_some(&*file)).and_then(|folder| entry_of(folder).ok());
@@ -103,7 +103,7 @@ impl AsRef<Path> for HandIn {
 fn is_diagram(file: &Path) -> bool {
     let has_diagram = |text: &str| parse_file(FileId::NONE, text).0.blocks.iter().any(|block| block.is_diagram);
     file.is_file()
-        && !files::has_extension(file, "xml")
+        && open::language_of(file).is_diagram()
         && files::read(&Desktop, file, limits::FILE_BYTES).is_ok_and(|read| has_diagram(&read.text))
 }
 

@@ -1,21 +1,23 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 
 use super::failure::CommandError;
 use super::{Done, show, terminal};
 use crate::compile::{self, Options, Program};
-use crate::formats::files;
+use crate::fbd::Top;
 use crate::formats::kind::Kind;
 use crate::formats::open;
 use crate::formats::outputs::Outputs;
 use crate::host::Desktop;
-use crate::source::Dialect;
+use crate::model::network::Network;
+use crate::source::{Code, Diagnostic, Dialect, Language};
 
 /// Print a PLCopen XML project in the diagram language
 #[derive(Args)]
 pub struct Import {
-    /// An .xml file, or a project folder that holds plc.xml
+    /// An .xml or .st file, or a project folder that holds plc.xml
     project: PathBuf,
     /// Where to save the diagram [default: standard output]
     #[arg(short, long, value_name = "FILE")]
@@ -30,12 +32,15 @@ pub struct Import {
 
 impl Import {
     pub fn run(self) -> Done {
-        if let Some(output) = self.output.as_ref().filter(|output| files::has_extension(output, "xml")) {
+        if let Some(output) = self.output.as_ref().filter(|output| open::language_of(output) != Language::Diagram) {
             return Err(CommandError::DiagramMislabelled(output.clone()).into());
         }
         let options = Options { top: self.top, dialect: self.dialect, ..Options::default() };
         let workspace = open::workspace(&self.project, &options)?;
         let (main, top) = (workspace.sources.main(), workspace.top(options.top.as_deref())?);
+        if let Some(obstacle) = compile::obstacle_to_import(&top) {
+            return Err(workspace.report(vec![obstacle]).into());
+        }
         let generated = || main.is_generated.then(|| main.clone());
         let text = compile::import(&workspace, &top)
             .or_else(generated)
@@ -52,6 +57,15 @@ impl Import {
             }
         }
         show(&compiled?.report());
+        if let Top::Network(top) = &top {
+            let networks = top.callees().into_iter().chain([top]).filter(|network| network.listing.is_some());
+            let remark = |network: &Arc<Network>| {
+                let message =
+                    format!("`{}` is printed as boxes and wires, without its text and comments", network.name.as_str());
+                Diagnostic::warning(Code::Unsupported, network.span, message)
+            };
+            show(&workspace.report(networks.map(remark).collect()));
+        }
         Ok(())
     }
 }

@@ -41,6 +41,7 @@ Examples:
   fbdsim                              play Minesweeper
   fbdsim traffic_light                open a built-in diagram
   fbdsim project.xml                  run a PLCopen XML project
+  fbdsim program.st                   run Structured Text or IL
   fbdsim check pump.fbd               list its errors and warnings
   fbdsim test diagrams/               run the tests in every .fbd file below a folder
   fbdsim run pump.fbd --scans 500 --inputs start.csv --watch running

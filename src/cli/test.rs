@@ -29,7 +29,7 @@ const LONGEST_PART_OF_NAME: usize = 80;
 /// Run the tests inside diagrams and libraries, or one set of tests on many files
 #[derive(Args)]
 pub struct Test {
-    /// Files, built-in diagrams, or folders to search for .fbd files (with --tests, also for .xml files)
+    /// Files, built-in diagrams, or folders to search for .fbd files (with --tests, also for .xml and .st files)
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Apply the tests in this file to each FILE, in place of their own

@@ -11,10 +11,12 @@ use crate::source::{DiagnosticResult, FileId, Language, Source};
 use crate::value::{Name, Scalar};
 
 pub fn read(source: &Source, file: FileId) -> Option<DiagnosticResult<Arc<dyn ForeignFile>>> {
-    match source.language {
-        Language::Diagram => None,
-        Language::Plcopen => Some(IecFile::of_plcopen(source, file, pins_of_variant).map(|read| Arc::new(read) as _)),
-    }
+    let read = match source.language {
+        Language::Diagram => return None,
+        Language::Plcopen => IecFile::of_plcopen,
+        Language::St => IecFile::of_text,
+    };
+    Some(read(source, file, pins_of_variant).map(|read| Arc::new(read) as _))
 }
 
 fn pins_of_variant(name: &Name) -> Option<Vec<LibraryPin>> {

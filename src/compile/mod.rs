@@ -14,7 +14,7 @@ use crate::fbd::{Definition, Expander, FindFile, Observer, Top, Workspace, descr
 use crate::model::panel::Widget;
 use crate::model::{ExpansionError, Instance, LaneGroup, Probe, StateTable, Target, Unit};
 use crate::source::{
-    Code, CompileError, CompileResult, Diagnostic, Diagnostics, Dialect, FileId, Report, SignalPath, Source,
+    Code, CompileError, CompileResult, Diagnostic, Diagnostics, Dialect, FileId, Language, Report, SignalPath, Source,
 };
 use crate::value::{Duration, Name};
 pub use test_cases::{CompiledTest, TestCase, TestCompiler};
@@ -58,9 +58,26 @@ pub fn load(main: Source, find_file: FindFile) -> Result<Arc<Workspace>, Report>
 /// The main file in the diagram language, if it is in another. What has an error is left unwired.
 pub fn import(workspace: &Workspace, top: &Top) -> Option<Source> {
     let (foreign, Top::Network(network)) = (workspace.foreign(FileId::MAIN)?, top) else { return None };
-    let remark = format!("Imported from PLCopen XML, in the {} dialect.", foreign.dialect());
-    let Source { name, path, .. } = workspace.sources.main().clone();
+    if obstacle_to_import(top).is_some() {
+        return None;
+    }
+    let Source { name, path, language, .. } = workspace.sources.main().clone();
+    let language = if language == Language::St { "Structured Text" } else { "PLCopen XML" };
+    let remark = format!("Imported from {language}, in the {} dialect.", foreign.dialect());
     Some(Source { path, is_generated: true, ..Source::new(name, &print(network, foreign.library(), &remark)) })
+}
+
+/// What runs in a project, and has no form in the diagram language.
+pub fn obstacle_to_import(top: &Top) -> Option<Diagnostic> {
+    let Top::Network(top) = top else { return None };
+    let network = top.callees().into_iter().chain([top]).find(|network| !network.repeated_calls.is_empty())?;
+    let call = &network.nodes[*network.repeated_calls[0].last()?];
+    let message = format!(
+        "in `{}`: the instance `{}` is called more than once, which the diagram language cannot say",
+        network.name.as_str(),
+        call.name.as_str()
+    );
+    Some(Diagnostic::error(Code::Unsupported, call.declaration.span, message))
 }
 
 /// Whether an import keeps all of a project that has these errors. A wrong name or type leaves a pin open, to be mended

@@ -32,6 +32,8 @@ impl Workspace {
             notes: notes.map(|note| Note { text: note.text.clone(), position: [note.x, note.y] }).collect(),
             source_map: Vec::new(),
             variable_uses: Vec::new(),
+            repeated_calls: Vec::new(),
+            listing: None,
             diagnostics: Vec::new(),
         }
     }

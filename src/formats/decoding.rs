@@ -59,6 +59,15 @@ impl Decoded {
         self.refuse_first(&Source::new(file, &self.text), |at| at >= start)
     }
 
+    /// In Structured Text it may stand in a comment.
+    pub fn check_text(&self, source: &Source) -> Result<(), Misread> {
+        if self.is_whole {
+            return Ok(());
+        }
+        let meaningful: Vec<_> = crate::iec::meaningful_parts(&self.text).collect();
+        self.refuse_first(source, |at| is_in_any(&meaningful, at))
+    }
+
     /// All of a level file's notes but its `Title:` lines are comments.
     pub fn check_levels(&self, file: &str) -> Result<(), Misread> {
         const LONGEST_TITLE: usize = 200;
@@ -92,9 +101,7 @@ impl Decoded {
                 Ok(_) => {}
             }
         }
-        self.refuse_first(source, |at| {
-            meaningful.get(meaningful.partition_point(|part| part.end <= at)).is_some_and(|part| part.contains(&at))
-        })
+        self.refuse_first(source, |at| is_in_any(&meaningful, at))
     }
 
     fn refuse_first(&self, source: &Source, matters: impl Fn(usize) -> bool) -> Result<(), Misread> {
@@ -106,4 +113,9 @@ impl Decoded {
         let excerpt = before.chain(after).collect::<String>().trim().to_owned();
         Err(Misread { file: source.title(), line: source.line_of(at as u32), excerpt, encoding: self.encoding() })
     }
+}
+
+/// `parts` are in order.
+fn is_in_any(parts: &[std::ops::Range<usize>], at: usize) -> bool {
+    parts.get(parts.partition_point(|part| part.end <= at)).is_some_and(|part| part.contains(&at))
 }

@@ -74,6 +74,11 @@ fn is_openplc_4_folder(host: &dyn Host, folder: &Path) -> bool {
     host.is_file(&folder.join("project.json")) && host.is_folder(&folder.join("pous"))
 }
 
+pub fn language_of(file: &Path) -> Language {
+    let foreign = [("xml", Language::Plcopen), ("st", Language::St), ("il", Language::St)];
+    foreign.into_iter().find(|(extension, _)| has_extension(file, extension)).map_or(Language::Diagram, |(_, it)| it)
+}
+
 #[derive(PartialEq, Eq)]
 enum Purpose {
     Run,
@@ -86,12 +91,12 @@ fn read(host: &dyn Host, path: &Path, purpose: Purpose, dialect: Option<Dialect>
     if is_openplc_4_folder(host, if path.ends_with("project.json") { path.parent().unwrap_or(path) } else { path }) {
         return Err(in_openplc_4_format(&name));
     }
-    let is_project = has_extension(path, "xml");
-    let file =
-        files::read(host, path, if is_project { limits::XML_BYTES } else { limits::FILE_BYTES }).map_err(error)?;
-    let source = if is_project {
-        let source = Source { path: found_at, language: Language::Plcopen, dialect, ..Source::new(name, &file.text) };
-        file.check_project(&source).map_err(error)?;
+    let language = language_of(path);
+    let limit = if language == Language::Plcopen { limits::XML_BYTES } else { limits::FILE_BYTES };
+    let file = files::read(host, path, limit).map_err(error)?;
+    let source = if !language.is_diagram() {
+        let source = Source { path: found_at, language, dialect, ..Source::new(name, &file.text) };
+        if language == Language::St { file.check_text(&source) } else { file.check_project(&source) }.map_err(error)?;
         return Ok(source);
     } else if is_openplc_4_pou(&file.text) {
         return Err(in_openplc_4_format(&name));

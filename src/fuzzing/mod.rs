@@ -55,8 +55,15 @@ fn compile_and_scan(source: Source) -> Result<(), Report> {
 }
 
 pub fn project(text: &str) -> Verdict {
-    let workspace =
-        compile::load(Source { language: Language::Plcopen, ..Source::new("fuzzed.xml", text) }, &|_, _| Ok(None))?;
+    foreign(Source { language: Language::Plcopen, ..Source::new("fuzzed.xml", text) })
+}
+
+pub fn structured_text(text: &str) -> Verdict {
+    foreign(Source { language: Language::St, ..Source::new("fuzzed.st", text) })
+}
+
+fn foreign(source: Source) -> Verdict {
+    let workspace = compile::load(source, &|_, _| Ok(None))?;
     let top = workspace.top(None)?;
     let imported = compile::import(&workspace, &top);
     let program = Arc::new(Program::new(&workspace, &top, None)?);

@@ -6,7 +6,6 @@
 
 mod check;
 mod dialect;
-mod expression;
 mod lower;
 mod order;
 mod overlap;
@@ -15,14 +14,17 @@ mod plcopen;
 mod problem;
 mod project;
 mod specialise;
+mod st;
 #[cfg(test)]
 mod tests;
+mod tree;
 mod types;
 
 use std::sync::Arc;
 
 pub use lower::LibraryPin;
 use lower::Lowering;
+pub use st::meaningful_parts;
 
 use crate::model::network::{ForeignFile, Network};
 use crate::source::{Diagnostic, Dialect, FileId, Source};
@@ -43,11 +45,19 @@ pub struct IecFile {
 
 impl IecFile {
     pub fn of_plcopen(source: &Source, file: FileId, find_variant: FindVariant) -> Result<Self, Box<Diagnostic>> {
-        let name = &source.name;
-        let mut project = plcopen::read(file, &source.text).map_err(|problem| problem.about(name))?;
-        if let Some(dialect) = source.dialect {
-            (project.dialect, project.is_dialect_stated) = (dialect, true);
-        }
+        Self::new(&source.name, plcopen::read(file, &source.text, source.dialect), find_variant)
+    }
+
+    pub fn of_text(source: &Source, file: FileId, find_variant: FindVariant) -> Result<Self, Box<Diagnostic>> {
+        Self::new(&source.name, st::read(file, &source.text, source.dialect), find_variant)
+    }
+
+    fn new(
+        name: &str,
+        read: problem::Checked<project::Project>,
+        find_variant: FindVariant,
+    ) -> Result<Self, Box<Diagnostic>> {
+        let mut project = read.map_err(|problem| problem.about(name))?;
         specialise::apply(&mut project);
         Ok(Self { name: name.to_owned(), overlaps: overlap::Overlaps::new(&project), project, find_variant })
     }

@@ -26,6 +26,10 @@ impl Problem {
         Self::new(Code::Unsupported, format!("fbdsim does not support {what}"))
     }
 
+    pub fn code(&self) -> Code {
+        self.0.code
+    }
+
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self(Box::new(self.0.hint(hint)))
     }

@@ -1,6 +1,7 @@
 //! A project as its file describes it, with the differences between file formats taken out.
 
 use super::problem::Problem;
+use super::tree::{Mention, TextBody};
 use crate::source::Dialect;
 use crate::source::Span;
 use crate::value::{Duration, Name, NameMap};
@@ -10,6 +11,8 @@ pub struct Project {
     pub dialect: Dialect,
     /// Whether the user chose the dialect.
     pub is_dialect_stated: bool,
+    /// Whether the file says which tool wrote it.
+    pub names_its_tool: bool,
     /// Whether `%MW1` starts at byte 1, as in TwinCAT, and not at byte 2.
     pub counts_bytes: bool,
     pub name: Name,
@@ -101,6 +104,8 @@ pub enum TypeRef {
     /// The lower limit, and the base type.
     Subrange(String, Box<TypeRef>),
     Struct(Vec<Variable>),
+    /// It is an error only where it is used.
+    Faulty(Problem),
 }
 
 #[derive(Clone, Debug)]
@@ -114,6 +119,7 @@ pub enum Initial {
 #[derive(Clone, Debug)]
 pub enum PouBody {
     Drawn(Notation, Vec<DrawnElement>),
+    Text(TextBody),
     /// It is missing, or in a language that is not lowered yet.
     Faulty(Problem),
 }
@@ -205,7 +211,36 @@ pub enum Latching {
     Reset,
 }
 
+impl Project {
+    /// An empty one. The dialect of its tool counts unless the user has `stated` one.
+    pub fn new(name: Name, of_tool: Dialect, stated: Option<Dialect>) -> Self {
+        Self {
+            dialect: stated.unwrap_or(of_tool),
+            is_dialect_stated: stated.is_some(),
+            names_its_tool: true,
+            counts_bytes: false,
+            name,
+            configuration: None,
+            types: NameMap::default(),
+            pous: Vec::new(),
+            globals: Vec::new(),
+            instance_settings: Vec::new(),
+            programs: Vec::new(),
+            problems: Vec::new(),
+        }
+    }
+}
+
 impl Pou {
+    pub fn text(&self) -> Option<&TextBody> {
+        if let PouBody::Text(body) = &self.body { Some(body) } else { None }
+    }
+
+    /// All that its body names, if that is text.
+    pub fn mentions(&self) -> Vec<Mention<'_>> {
+        self.text().map(TextBody::mentions).unwrap_or_default()
+    }
+
     pub fn elements(&self) -> &[DrawnElement] {
         if let PouBody::Drawn(_, elements) = &self.body { elements } else { &[] }
     }
@@ -216,6 +251,7 @@ impl Pou {
             self.elements().iter().flat_map(|element| &element.outputs).filter_map(|pin| pin.expression.as_deref());
         let mut targets = self.elements().iter().filter_map(DrawnElement::target).chain(at_pins);
         targets.any(|target| target.split(['.', '[']).next().is_some_and(|root| Name::new(root.trim()) == *variable))
+            || self.mentions().iter().any(|mention| matches!(mention, Mention::Write(path) if path.root == *variable))
     }
 
     pub fn notation(&self) -> Notation {

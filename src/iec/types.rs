@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::expression::{self, Expression, Path, Step, fit};
 use super::problem::{Checked, Problem};
 use super::project::{Initial, Project, TypeRef, Variable};
+use super::st::{self, fit};
+use super::tree::{Expression, Path, Step};
 use crate::limits;
 use crate::source::Code;
 use crate::value::{Bits, Bounds, Enumeration, Field, Kind, Name, NameMap, Number, Scalar, Type, Value};
@@ -68,6 +69,7 @@ impl<'a> Types<'a> {
 
     fn resolve(&mut self, ty: &TypeRef, owner: &Variable, name: Option<&Name>, locals: &Locals) -> Checked<Type> {
         let ty = match (ty, name) {
+            (TypeRef::Faulty(problem), _) => return Err(problem.clone()),
             (TypeRef::Named(name), _) => self.named(name)?,
             (TypeRef::String(length), _) => {
                 let length = length.as_ref().map(|length| self.integer(length, locals)).transpose()?;
@@ -122,7 +124,7 @@ impl<'a> Types<'a> {
             _ if name.is("") => Err(declaration("it has no type".to_owned())),
             _ if UNSUPPORTED.iter().any(|it| name.is(it)) => Err(Problem::unsupported(format_args!("the type {name}"))),
             _ if self.project.pous.iter().any(|pou| pou.name == *name) => Err(Problem::unsupported(format_args!(
-                "an instance of `{}` inside an array or a structure",
+                "an instance of `{}` inside a structure, or as a value",
                 name.as_str()
             ))),
             _ => {
@@ -153,7 +155,7 @@ impl<'a> Types<'a> {
         Ok(Kind::Struct(name.clone(), fields.collect::<Checked<_>>()?).into())
     }
 
-    fn bounds(&mut self, [first, last]: &[String; 2], locals: &Locals) -> Checked<Bounds> {
+    pub fn bounds(&mut self, [first, last]: &[String; 2], locals: &Locals) -> Checked<Bounds> {
         let (first, last) = (i64::from(self.integer(first, locals)?), i64::from(self.integer(last, locals)?));
         let count =
             usize::try_from(last - first).map_err(|_| declaration(format!("the array [{first}..{last}] is empty")))?;
@@ -169,10 +171,10 @@ impl<'a> Types<'a> {
         match initial {
             // Older tools write a list without its brackets.
             Initial::Simple(text) if ty.element().is_some() && text.contains(',') && !text.starts_with('[') => {
-                return self.leaves(&expression::initial(&format!("[{text}]")), ty, locals);
+                return self.leaves(&st::initial(&format!("[{text}]")), ty, locals);
             }
             Initial::Simple(text) => {
-                let value = self.constant(&expression::parse(text, self.project.dialect.rules())?, ty, locals);
+                let value = self.constant(&st::expression(text, self.project.dialect.rules())?, ty, locals);
                 let misfit = || Problem::new(Code::TypeMismatch, format!("`{text}` is not a constant of type {ty}"));
                 leaves = value.ok_or_else(misfit)?.leaves;
             }
@@ -207,7 +209,7 @@ impl<'a> Types<'a> {
             Expression::Number(number) => return number_as(*number, ty),
             Expression::Literal(value) => value.clone(),
             Expression::Variant(_, name) => variant(ty, name)?,
-            Expression::Path(Path { root, steps }) => {
+            Expression::Path(Path { root, steps, .. }) => {
                 let name =
                     if let [Step::Field(name)] = &steps[..] { name } else { steps.is_empty().then_some(root)? };
                 variant(ty, name).or_else(|| self.named_constant(name, locals))?
@@ -219,7 +221,7 @@ impl<'a> Types<'a> {
                 let numbers = values.map(|value| Some(wide.as_scalar()?.repr().number(value?.leaves[0])));
                 return number_as(compute(operator, &numbers.collect::<Option<Vec<_>>>()?)?, ty);
             }
-            Expression::Call(..) => return None,
+            Expression::Call(_) | Expression::Accumulator | Expression::Unsupported(_) => return None,
         };
         match (value.ty.as_scalar(), ty.kind()) {
             _ if value.ty == *ty => Some(value),

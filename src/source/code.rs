@@ -76,7 +76,7 @@ codes! {
     }
     "PLCopen projects" {
         BadXml "bad-xml" "The file is not well-formed XML, or not a PLCopen project.",
-        Unsupported "unsupported" "The project uses something that fbdsim cannot run.",
+        Unsupported "unsupported" "The project uses something that fbdsim cannot run, or that an import cannot keep.",
         LooseWire "loose-wire" "A coil, a contact or a pin has a wire that leads nowhere.",
         DoubleCoil "double-coil" "Two coils write one variable, so only the later one counts.",
         NoPreset "no-preset" "A timer has no PT.",

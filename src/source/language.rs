@@ -11,6 +11,8 @@ pub enum Language {
     #[default]
     Diagram,
     Plcopen,
+    /// Structured Text or IL, with their declarations.
+    St,
 }
 
 impl Language {

@@ -2,6 +2,8 @@
 
 use eframe::egui::{Color32, Context, CornerRadius, FontData, FontDefinitions, Stroke, Theme, Ui, Visuals, vec2};
 
+use crate::source::Highlight;
+
 #[derive(Clone, Copy)]
 pub struct Palette {
     pub background: Color32,
@@ -54,6 +56,16 @@ const DARK: Palette = Palette {
 };
 
 impl Palette {
+    pub fn colour_of(&self, highlight: Option<Highlight>) -> Color32 {
+        match highlight {
+            None => self.text,
+            Some(Highlight::Comment) => self.faint_text,
+            Some(Highlight::Keyword) => self.accent,
+            Some(Highlight::Literal) => self.caution,
+            Some(Highlight::Callee) => self.on,
+        }
+    }
+
     pub fn of(ui: &Ui) -> Self {
         if ui.visuals().dark_mode { DARK } else { LIGHT }
     }

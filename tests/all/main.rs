@@ -19,4 +19,5 @@ mod recordings;
 mod render;
 mod shipped;
 mod sokoban;
+mod st;
 mod support;

@@ -3,20 +3,11 @@
 use std::ops::Range;
 
 use super::lexer::{TokenKind, tokens};
-use crate::source::FileId;
+use crate::source::{FileId, Highlight};
 
 const KEYWORDS: &str = "always and at block command const default diagram else enum every expect for force format if image in \
     layout mod never not operator or out panel period prev release retain send set struct symbol test type use wait \
     with within wrap xor";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Highlight {
-    Comment,
-    Keyword,
-    Literal,
-    /// The name of a block or a widget.
-    Callee,
-}
 
 /// The ranges to colour, in order. What lies between them is plain.
 pub fn highlights(text: &str) -> Vec<(Range<usize>, Highlight)> {

@@ -66,6 +66,6 @@ pub fn for_call(block: &BlockRef, inputs: &[Connection]) -> BlockRef {
     }
 }
 
-fn stem_of(variant: &Name) -> &str {
+pub fn stem_of(variant: &Name) -> &str {
     variant.as_str().rsplit_once('_').map_or("", |(stem, _)| stem)
 }

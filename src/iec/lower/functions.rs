@@ -60,6 +60,22 @@ pub fn named(name: &str) -> Option<Function> {
     built_in(stem, FUNCTIONS).map(Function::BuiltIn)
 }
 
+/// What kind of function this is, if the standard or CODESYS has it and fbdsim does not.
+pub fn lacking(name: &str) -> Option<&'static str> {
+    let name = name.to_ascii_uppercase();
+    let has_word = |words: &[&str]| name.split('_').any(|word| words.contains(&word)) && name.contains("TO_");
+    match name.as_str() {
+        "ADR" | "REF" | "SIZEOF" | "__NEW" => Some("pointers and memory functions"),
+        "LEN" | "LEFT" | "RIGHT" | "MID" | "CONCAT" | "INSERT" | "DELETE" | "REPLACE" | "FIND" => {
+            Some("string functions")
+        }
+        _ if has_word(&["STRING", "WSTRING"]) => Some("string functions"),
+        _ if has_word(&["DATE", "DT", "TOD", "DAY"]) => Some("dates and times of day"),
+        _ if has_word(&["BCD"]) => Some("BCD conversions"),
+        _ => None,
+    }
+}
+
 impl Function {
     /// The type of its result, if that is the same whatever it is given.
     pub fn fixed_type(self) -> Option<Type> {

@@ -24,6 +24,7 @@ use super::problem::{Checked, Problem};
 use super::project::{
     DrawnElement, ElementKind, Notation, Pou, PouBody, PouKind, ProgramInstance, Project, Section, Trigger, Variable,
 };
+use super::tree::{Mention, Step};
 use super::types::Types;
 use super::{FindVariant, check};
 use crate::limits;
@@ -75,7 +76,8 @@ impl<'a> Lowering<'a> {
                 self.lower(pou, Usage::Main(own.chain(programs).find_map(ProgramInstance::period))).0
             }
         };
-        let problems = self.project.problems.iter().filter(|_| top.is_none()).cloned();
+        // Text that could not be read may have held what any POU needs.
+        let problems = self.project.problems.iter().filter(|it| top.is_none() || it.code() == Code::Syntax).cloned();
         network
             .diagnostics
             .extend(problems.chain(self.shared_addresses(&network)).map(Problem::into_diagnostic).collect::<Vec<_>>());
@@ -88,7 +90,11 @@ impl<'a> Lowering<'a> {
             ElementKind::Block { callee, .. } => Some((callee.clone(), ())),
             _ => None,
         });
-        let (called, mut blocks): (NameMap<()>, _) = (called.collect(), NameMap::default());
+        let in_text = self.project.pous.iter().flat_map(Pou::mentions).filter_map(|mention| match mention {
+            Mention::Call { call, .. } => Some((call.callee.root.clone(), ())),
+            _ => None,
+        });
+        let (called, mut blocks): (NameMap<()>, _) = (called.chain(in_text).collect(), NameMap::default());
         for pou in &self.project.pous {
             // A program that no other POU calls keeps its globals to itself.
             let network = match pou.kind == PouKind::Program && !called.contains_key(&pou.name) {
@@ -110,6 +116,9 @@ impl<'a> Lowering<'a> {
         let pous = &self.project.pous;
         let names = || pous.iter().map(|pou| pou.name.as_str());
         let error = |message: String| Diagnostic::error(Code::UnknownName, Span::NOWHERE, message);
+        if let (Some(problem), []) = (self.project.problems.first(), &pous[..]) {
+            return Err(problem.clone().into_diagnostic().into());
+        }
         if let Some(top) = top {
             let unknown = || error(format!("{file} has no POU called `{top}`")).suggest(top, names()).into();
             return self.pous.get(&Name::new(top)).copied().ok_or_else(unknown);
@@ -207,7 +216,12 @@ impl<'a> Lowering<'a> {
             ElementKind::Block { instance: Some(instance), .. } if instance == name => true,
             _ => element.texts().any(starts_with_it),
         };
-        match self.project.pous.iter().filter(|pou| pou.elements().iter().any(mentions)).collect::<Vec<_>>()[..] {
+        let is_named = |mention: &Mention| {
+            let path = mention.path();
+            path.root == *name || matches!(path.steps.first(), Some(Step::Field(field)) if field == name)
+        };
+        let reaches = |pou: &&Pou| pou.elements().iter().any(mentions) || pou.mentions().iter().any(is_named);
+        match self.project.pous.iter().filter(reaches).collect::<Vec<_>>()[..] {
             [only] => {
                 only.kind != PouKind::Program
                     || self.project.programs.iter().filter(|it| it.pou == only.name).count() > 1

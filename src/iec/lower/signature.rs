@@ -46,6 +46,13 @@ impl Signature {
         self.position(name).map(|at| &self.ports[at])
     }
 
+    /// The names that a port goes by.
+    pub fn spellings(&self, port: &Port) -> Vec<Name> {
+        let others =
+            OTHER_PINS.iter().filter(|(_, standard)| port.variable.name.is(standard)).map(|it| Name::new(it.0));
+        [port.variable.name.clone()].into_iter().chain(others.filter(|it| !self.positions.contains_key(it))).collect()
+    }
+
     pub fn outputs(&self) -> Vec<Name> {
         match self.network() {
             Some(network) => network.pins(crate::model::Role::Output).cloned().collect(),
@@ -66,8 +73,9 @@ impl Port {
     }
 }
 
-/// The standard's name for a pin that CODESYS names otherwise.
+/// The pins that CODESYS names otherwise, each with the standard's name.
+const OTHER_PINS: [(&str, &str); 5] = [("SET", "S"), ("SET1", "S1"), ("RESET", "R"), ("RESET1", "R1"), ("LOAD", "LD")];
+
 pub fn standard_pin(name: &Name) -> Option<Name> {
-    let pairs = [("SET", "S"), ("SET1", "S1"), ("RESET", "R"), ("RESET1", "R1"), ("LOAD", "LD")];
-    pairs.iter().find(|(theirs, _)| name.is(theirs)).map(|(_, standard)| Name::new(standard))
+    OTHER_PINS.iter().find(|(theirs, _)| name.is(theirs)).map(|(_, standard)| Name::new(standard))
 }

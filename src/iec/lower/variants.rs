@@ -77,6 +77,12 @@ impl Variant {
         }
     }
 
+    /// Whether the two dialects work the call out in different ways.
+    pub fn differs(call: &Application, form: Form, rules: [&Rules; 2]) -> bool {
+        let [one, other] = rules.map(|rules| Self::of(call, form, rules).map(|variant| variant.doc));
+        one != other
+    }
+
     /// It tells the variants of one project apart.
     pub fn name(&self, call: &Application, rules: &Rules) -> Name {
         let mut parts = vec![call.block.name.to_string()];
@@ -94,9 +100,8 @@ impl Variant {
         let mut nodes: Vec<_> =
             types.map(|(at, ty)| node(call.block.pin_name(at), Role::Input, ty, NodeKind::Input)).collect();
         nodes.push(node(Name::new("OUT"), Role::Output, call.result_type(), NodeKind::of_term(self.result)));
-        let (doc, (notes, source_map, variable_uses, diagnostics)) =
-            (format!("{}, as in its home tool. {}", call.block.name, self.doc), Default::default());
-        Network { name, doc, span: Span::NOWHERE, period: None, nodes, notes, source_map, variable_uses, diagnostics }
+        let doc = format!("{}, as in its home tool. {}", call.block.name, self.doc);
+        Network { doc, ..Network::new(name, Span::NOWHERE, nodes) }
     }
 }
 

@@ -75,6 +75,6 @@ fn initial_in(holder: Node) -> Option<Initial> {
             let member = |value: Node| Some((value.name("member")?, initial_in(value)?));
             Initial::Struct(node.all("value").filter_map(member).collect())
         }
-        _ => crate::iec::expression::initial(node.value("value")?),
+        _ => crate::iec::st::initial(node.value("value")?),
     })
 }

@@ -3,7 +3,9 @@
 use roxmltree::Node;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::text;
 use super::xml::Xml;
+use crate::iec::dialect::Rules;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{
     DrawnElement, Edge, ElementKind, Latching, Modifiers, Notation, Pixel, PouBody, Source, Terminal,
@@ -11,7 +13,7 @@ use crate::iec::project::{
 use crate::source::{Code, FileId};
 use crate::value::{Name, NameMap};
 
-pub fn body(file: FileId, pou: Node) -> PouBody {
+pub fn body(file: FileId, pou: Node, rules: &Rules) -> PouBody {
     let unsupported = |what: &str| PouBody::Faulty(Problem::unsupported(what));
     let mut bodies = pou.all("body");
     let body = bodies.next();
@@ -23,12 +25,13 @@ pub fn body(file: FileId, pou: Node) -> PouBody {
     let Some(sheet) = cfc.or_else(|| body?.elements().next()) else {
         return PouBody::Faulty(Problem::new(Code::BadXml, "it has no body"));
     };
+    if let Some(text) = text::read(file, pou, sheet, rules) {
+        return text.map_or_else(PouBody::Faulty, PouBody::Text);
+    }
     let notation = match sheet.tag() {
         "FBD" => Notation::Fbd,
         "LD" => Notation::Ladder,
         "CFC" => Notation::Cfc,
-        "ST" => return unsupported("a Structured Text body"),
-        "IL" => return unsupported("an Instruction List (IL) body"),
         "SFC" => return unsupported("a Sequential Function Chart (SFC) body"),
         _ => return unsupported("a body in a vendor's own language"),
     };

@@ -2,10 +2,12 @@
 
 mod declarations;
 mod elements;
+mod text;
 mod xml;
 
 use roxmltree::Node;
 
+use super::dialect::Rules;
 use super::problem::{Checked, Problem};
 use super::project::{Pou, PouKind, ProgramInstance, Project, Section, Trigger, Variable};
 use crate::source::Dialect;
@@ -14,7 +16,7 @@ use crate::value::{Duration, Name, NameMap};
 use declarations::{type_in, variable, variables};
 use xml::{Xml, name_of};
 
-pub fn read(file: FileId, text: &str) -> Checked<Project> {
+pub fn read(file: FileId, text: &str, stated: Option<Dialect>) -> Checked<Project> {
     let document = xml::parse(file, text)?;
     let root = document.root_element();
     if root.tag() != "project" {
@@ -22,24 +24,14 @@ pub fn read(file: FileId, text: &str) -> Checked<Project> {
         return Err(Problem::new(Code::BadXml, message).at(root.span(file)));
     }
     let product = root.child("fileHeader").and_then(|header| header.value("productName")).unwrap_or("").to_lowercase();
-    let mut project = Project {
-        dialect: dialect(root, &product),
-        is_dialect_stated: false,
-        counts_bytes: product.contains("twincat"),
-        name: root.child("contentHeader").and_then(|header| header.name("name")).unwrap_or(Name::new("Project")),
-        configuration: None,
-        types: Default::default(),
-        pous: Vec::new(),
-        globals: Vec::new(),
-        instance_settings: Vec::new(),
-        programs: Vec::new(),
-        problems: Vec::new(),
-    };
+    let name = root.child("contentHeader").and_then(|header| header.name("name")).unwrap_or(Name::new("Project"));
+    let mut project =
+        Project { counts_bytes: product.contains("twincat"), ..Project::new(name, dialect(root, &product), stated) };
     // CODESYS and TwinCAT keep all of these inside `addData`, so they are looked for at any depth.
     let mut open = vec![root];
     while let Some(node) = open.pop() {
         match node.tag() {
-            "pou" => project.pous.push(pou(file, node)?),
+            "pou" => project.pous.push(pou(file, node, project.dialect.rules())?),
             "dataType" => {
                 let declared = variable(file, node, name_of(file, node)?, Section::Local)?;
                 project.types.insert(declared.name.clone(), declared);
@@ -95,7 +87,7 @@ fn dialect(root: Node, product: &str) -> Dialect {
     }
 }
 
-fn pou(file: FileId, node: Node) -> Checked<Pou> {
+fn pou(file: FileId, node: Node, rules: &Rules) -> Checked<Pou> {
     let (name, span) = (name_of(file, node)?, node.span(file));
     let kind = match node.value("pouType") {
         Some("function") => PouKind::Function,
@@ -127,7 +119,7 @@ fn pou(file: FileId, node: Node) -> Checked<Pou> {
         kind,
         doc,
         variables: declared,
-        body: elements::body(file, node),
+        body: elements::body(file, node, rules),
         span,
     })
 }

@@ -45,6 +45,11 @@ pub fn assemble(network: &Arc<Network>, task: Task, is_diagram: bool, blocks: &m
         assembly.wire(position, node, has_own_nodes[position]).ok_or_else(|| misfit(node))?;
         assembly.check_size(0, 0, node)?;
     }
+    for calls in &network.repeated_calls {
+        let boxes = calls.iter().filter_map(|call| assembly.members.get(&network.nodes[*call].name)?.instances.first());
+        let size = boxes.clone().next().map_or(0, |first| first.unit.circuit.size);
+        assembly.builder.share_state(boxes.map(|each| each.offset).collect(), size);
+    }
     let definition = Macro { span: network.span, doc: network.doc.clone(), is_diagram, network: Some(network.clone()) };
     let (name, circuit) = (network.name.clone(), assembly.builder.finish());
     Ok(Unit::of_macro(name, definition, assembly.members, circuit, task.period, definitions(network), owners))

@@ -3,6 +3,7 @@
 //! A sheet is drawn from it whatever language the block was written in. An IEC body is lowered to one, which is then
 //! assembled into a unit.
 
+mod listing;
 mod notation;
 mod source_map;
 mod term;
@@ -10,6 +11,7 @@ mod term;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+pub use listing::{ListedName, ListedStatement, Listing, Pass};
 pub use notation::spelled;
 pub use source_map::{MappedElement, VariableUse};
 pub use term::{Application, Selector, SignalRead, Term};
@@ -27,6 +29,11 @@ pub struct Network {
     /// The time between scans, if it is the one that is run.
     pub period: Option<Duration>,
     pub nodes: Vec<NetworkNode>,
+    /// For each instance that is called several times, its boxes in order. Each starts from the state that the one
+    /// before has left, and the first from that of the last.
+    pub repeated_calls: Vec<Vec<usize>>,
+    /// What its author wrote, if that was statements and no boxes.
+    pub listing: Option<Listing>,
     pub notes: Vec<Note>,
     /// The elements of the source that the nodes stand for, if those are others than the nodes.
     pub source_map: Vec<MappedElement>,
@@ -111,6 +118,11 @@ pub trait ForeignFile: Debug + Send + Sync {
 }
 
 impl Network {
+    pub fn new(name: Name, span: Span, nodes: Vec<NetworkNode>) -> Self {
+        let (doc, period, repeated_calls, listing, notes, source_map, variable_uses, diagnostics) = Default::default();
+        Self { name, doc, span, period, nodes, repeated_calls, listing, notes, source_map, variable_uses, diagnostics }
+    }
+
     pub fn pins(&self, role: Role) -> impl Iterator<Item = &Name> {
         self.nodes.iter().filter(move |node| node.role == role).map(|node| &node.name)
     }

@@ -1,8 +1,9 @@
 //! What feeds a pin or a named wire.
 
-use crate::primitives::{self, Primitive, Typing};
+use crate::circuit::{Builder, Signal};
+use crate::primitives::{self, Inputs, Primitive, Typing};
 use crate::source::Span;
-use crate::value::{Name, Scalar, Type, Value};
+use crate::value::{Duration, Name, Scalar, Type, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Term {
@@ -54,6 +55,18 @@ impl Application {
         let block = primitives::named(&Name::new(name)).unwrap_or_else(|| unreachable!("{name} is built in"));
         let typing = Typing { t: t.clone(), integer: Scalar::Dint };
         Self { block, typing, arguments: arguments.into(), is_operator: false }
+    }
+
+    /// What it gives for these arguments, unless that is bad or depends on the run.
+    pub fn result_for(&self, arguments: &[Value]) -> Option<Value> {
+        let mut builder = Builder::default();
+        let mut pin = |(at, value): (usize, &Value)| {
+            let ty = Some(self.typing.of(self.block.pin(at)?.ty)).filter(|ty| value.ty.widens_to(ty))?;
+            Some(builder.widen(&Signal::constant(value), &ty))
+        };
+        let signals = arguments.iter().enumerate().map(&mut pin).collect::<Option<Vec<_>>>()?;
+        let inputs = Inputs { signals: &signals, typing: &self.typing, period: Duration::ZERO };
+        Signal::new(self.result_type(), (self.block.behaviour)(&mut builder, &inputs)).as_constant()
     }
 
     pub fn result_type(&self) -> Type {

@@ -163,6 +163,10 @@ impl RetainedSearch<'_> {
     }
 
     fn register(&mut self, placed: &PlacedUnit, register: NodeId, purpose: Purpose) {
+        // A later call of an instance has no state of its own.
+        if !self.flow.node(register).op.is_state() {
+            return;
+        }
         let plain = Type::of(Scalar::plain(self.flow.node(register).repr));
         let named = |register: fn(Option<SignalPath>) -> Register, node: NodeId| match placed.unit.site(node).leaf() {
             Some((path, atom, _, leaf)) => (register(Some(path)), atom.ty, leaf),

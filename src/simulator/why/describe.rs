@@ -7,7 +7,7 @@ use super::past::Past;
 use super::{Kind, Since, Step};
 use crate::circuit::{NodeId, Op, System};
 use crate::compile::{Engine, Program};
-use crate::model::{ActionKind, NodeValues, Probe, Reading};
+use crate::model::{ActionKind, NodeValues, Probe, Reading, Site};
 use crate::simulator::Action;
 use crate::value::{Scalar, Value};
 
@@ -17,9 +17,13 @@ pub fn step(past: &mut Past, lead: NodeAtScan) -> Step {
     let signal = site.signal().map(|(path, ..)| path);
     let (path, value) = name_and_value(&engine, &lead);
     let block = site.places.last().map(|place| place.unit).filter(|unit| !unit.is_macro());
+    let line = line_of_statement(engine.program(), &site);
+    // The author of a text drew no SEL and no conversion, but did declare each timer.
+    let block = block.filter(|unit| line.is_none() || unit.has_memory());
     Step {
         kind: kind(past, &engine, lead.node),
         block: block.filter(|_| !is_constant(&engine, lead.node)).map(|unit| unit.name.clone()),
+        line,
         is_bad: engine.sample(lead.node).is_bad,
         scan: lead.scan,
         until: lead.until,
@@ -32,7 +36,20 @@ pub fn step(past: &mut Past, lead: NodeAtScan) -> Step {
     }
 }
 
+fn line_of_statement(program: &Program, site: &Site) -> Option<usize> {
+    let place = site.places.iter().rfind(|place| place.unit.is_macro())?;
+    let span = place.member.declaration.as_ref()?.span;
+    place.unit.network()?.listing.as_ref()?.statements.binary_search_by_key(&span, |statement| statement.span).ok()?;
+    Some(program.workspace.sources.get(span.file)?.line_of(span.start))
+}
+
 impl Step {
+    /// What computes it, as in `TON, line 12`.
+    pub fn origin(&self) -> Option<String> {
+        let parts = self.block.iter().map(ToString::to_string).chain(self.line.map(|line| format!("line {line}")));
+        parts.reduce(|block, line| format!("{block}, {line}"))
+    }
+
     pub(super) fn of_expression(text: &str, probe: &Probe, engine: &Engine, since: Since) -> Self {
         let (Reading { value, is_bad }, nodes) = (probe.read(engine), probe.sources().collect::<Vec<_>>());
         let kind = if nodes.is_empty() { Kind::Constant } else { Kind::Wire };
@@ -48,6 +65,7 @@ impl Step {
             path: path.to_owned(),
             signal: None,
             block: None,
+            line: None,
             value: None,
             is_bad: false,
             scan,

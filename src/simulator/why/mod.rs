@@ -56,6 +56,8 @@ pub struct Step {
     signal: Option<SignalPath>,
     /// The built-in block or the closed library box that computes it.
     pub block: Option<Name>,
+    /// That of the statement that computes it, in a text body.
+    pub line: Option<usize>,
     /// An edit has none.
     pub value: Option<Value>,
     pub is_bad: bool,

@@ -83,7 +83,7 @@ impl Step {
         if let Some((cut, _)) = value.char_indices().nth(LONGEST_VALUE) {
             value.replace_range(cut.., "...");
         }
-        let block = self.block.as_ref().map(|block| format!(" ({block})")).unwrap_or_default();
+        let block = self.origin().map(|origin| format!(" ({origin})")).unwrap_or_default();
         format!("{}{block} = {value}{}", self.path, self.remark(asked))
     }
 

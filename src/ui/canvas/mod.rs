@@ -5,6 +5,7 @@ mod far;
 mod glow;
 mod help;
 mod hit;
+mod listing;
 mod map;
 mod paint;
 mod palette;
@@ -18,7 +19,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use eframe::egui::{Align2, Pos2, Rect, Response, Role, Sense, TextStyle, Ui, WidgetInfo};
+use eframe::egui::{Align2, Panel, Pos2, Rect, Response, Role, Sense, TextStyle, Ui, WidgetInfo};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::circuit::NodeId;
@@ -34,6 +35,7 @@ use crate::value::{Name, NameMap};
 use camera::Camera;
 use glow::Glow;
 pub use hit::{Hit, hit};
+use listing::TextPage;
 use palette::Palette;
 use pen::Pen;
 use picker::Picks;
@@ -42,6 +44,9 @@ use taps::Taps;
 #[derive(Default)]
 pub struct Canvas {
     page: Option<Page>,
+    /// The instance in view, if it has a text body. That is shown unless the user has asked for its boxes.
+    text: Option<TextPage>,
+    shows_boxes: bool,
     /// By the address of their unit, which `page` keeps alive through its program.
     sheets: FxHashMap<usize, Arc<Sheet>>,
     /// By macro, so that they outlast a reload and serve all its instances.
@@ -124,6 +129,30 @@ struct Page {
 impl Canvas {
     /// Fills the rest of `ui`.
     pub fn show(&mut self, ui: &mut Ui, view: &CanvasView) -> (Vec<CanvasEvent>, Option<Surface<'_>>) {
+        if !self.text.as_ref().is_some_and(|text| text.is_of(view.engine.program(), view.instance)) {
+            let former = std::mem::replace(&mut self.text, TextPage::of(view.engine.program(), view.instance));
+            if let Some((text, former)) = self.text.as_mut().zip(former) {
+                text.follow(&former);
+            }
+        }
+        let Some(text) = &mut self.text else { return self.show_sheet(ui, view) };
+        Panel::bottom("text or boxes").show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.selectable_value(&mut self.shows_boxes, false, "Text");
+                ui.selectable_value(&mut self.shows_boxes, true, "Boxes")
+                    .on_hover_text("The logic that the text becomes");
+            })
+        });
+        if self.shows_boxes {
+            return self.show_sheet(ui, view);
+        }
+        if let Some(member) = self.wanted.take() {
+            text.select(&member);
+        }
+        (text.show(ui, view.engine), None)
+    }
+
+    fn show_sheet(&mut self, ui: &mut Ui, view: &CanvasView) -> (Vec<CanvasEvent>, Option<Surface<'_>>) {
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "diagram"));
         let (painter, palette) = (ui.painter_at(rect), Palette::of(ui.visuals()));

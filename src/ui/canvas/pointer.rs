@@ -73,7 +73,7 @@ pub fn menu(ui: &mut Ui, page: &Page, hit: Hit, events: &mut Vec<CanvasEvent>) {
     }
 }
 
-fn signal_menu(ui: &mut Ui, path: &str, events: &mut Vec<CanvasEvent>) {
+pub fn signal_menu(ui: &mut Ui, path: &str, events: &mut Vec<CanvasEvent>) {
     ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Extend);
     ui.weak(path);
     let mut item = |label: &str, event: fn(String) -> CanvasEvent| {

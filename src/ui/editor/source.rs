@@ -13,7 +13,7 @@ use eframe::egui::{
 use super::indent::indent;
 use super::{EditContext, Editor, Selection};
 use crate::editing::WidgetPath;
-use crate::fbd::syntax::{Highlight, highlights};
+use crate::fbd::syntax::highlights;
 use crate::source::{Diagnostic, FileId, Source, Span};
 use crate::ui::command::Command;
 use crate::ui::navigator::first_instance_of;
@@ -171,13 +171,7 @@ fn coloured(ui: &Ui, text: &str, selected: &[Range<usize>], errors: &[(Range<usi
         let word = words
             .get(words.partition_point(|(range, _)| range.end <= *start))
             .filter(|(range, _)| range.contains(start));
-        let colour = match word.map(|(_, highlight)| highlight) {
-            None => palette.text,
-            Some(Highlight::Comment) => palette.faint_text,
-            Some(Highlight::Keyword) => palette.accent,
-            Some(Highlight::Literal) => palette.caution,
-            Some(Highlight::Callee) => palette.on,
-        };
+        let colour = palette.colour_of(word.map(|(_, highlight)| *highlight));
         let is_selected = selected.iter().any(|range| range.contains(start));
         let is_faulty = errors.iter().any(|(range, _)| range.contains(start));
         let format = TextFormat {

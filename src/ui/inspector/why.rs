@@ -136,7 +136,9 @@ fn rows(ui: &mut Ui, answer: &Answer, session: &Session, commands: &mut Vec<Comm
                 ));
                 commands.extend(showing(step).filter(|_| is_in_this_run(step)));
             }
-            step.block.iter().for_each(|block| _ = ui.weak(block.as_str()));
+            if let Some(origin) = step.origin() {
+                ui.weak(origin);
+            }
             if let Some(value) = &step.value {
                 ui.label(value_text(ui, value, step.is_bad));
             }

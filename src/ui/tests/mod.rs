@@ -6,6 +6,7 @@ mod debugging;
 mod editing;
 mod files;
 mod inspecting;
+mod listing;
 mod operating;
 mod panels;
 mod sheets;

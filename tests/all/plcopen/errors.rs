@@ -49,7 +49,7 @@ fn an_error_in_fbd_names_its_network() {
         (assign(3, "Stop", "level"), &["the variable box `Stop` needs INT, but `level` is REAL", "REAL_TO_INT"][..]),
         (assign(3, "Stop", "40000"), &["INT holds -32768 to 32767"]),
         (assign(3, "Motor", "Start AND"), &["`Start AND` is not a variable, a value or an expression"]),
-        (assign(3, "Motor", &"(".repeat(9999)), &["nested too deeply"]),
+        (assign(3, "Motor", &"(".repeat(9999)), &["nested or chained more than 100 deep"]),
         (start.clone() + &block(4, "TNO", &[("IN", "3")]), &["the block `TNO`", "did you mean `TON`?"]),
         (start.clone() + &block(4, "ADN", &[("IN", "3")]), &["the block `ADN`", "did you mean `A"]),
         (
@@ -58,7 +58,6 @@ fn an_error_in_fbd_names_its_network() {
         ),
         (start.clone() + &edge(4) + &write(5, "Motor", "4.QQ"), &["the R_TRIG `edge` has no output `QQ`"]),
         (start.clone() + &block(4, "ADD", &[("IN1", "3"), ("IN2", "3")]), &["the ADD block needs", "`Start` is BOOL"]),
-        (start.clone() + &edge(4) + &edge(5), &["a second call of the instance `edge`"]),
         (
             start.clone() + &block(4, "delay: R_TRIG", &[("CLK", "3")]),
             &["`delay` is declared as TON, but drawn as R_TRIG"],

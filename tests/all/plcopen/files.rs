@@ -81,12 +81,12 @@ fn a_project_folder_opens_and_openplc_4_gets_advice() {
 
 #[test]
 fn use_makes_macros_of_the_pous_and_only_those_that_are_called_have_to_be_supported() {
-    let controller = inverter().replace("</pous>", &(pou("program", "Text", &[], "<ST/>") + "</pous>"));
+    let controller = inverter().replace("</pous>", &(pou("program", "Text", &[], "<SFC/>") + "</pous>"));
     let plant = "use \"controller.xml\"\ndiagram Plant {\n plc = Main(Füllen: prev lamp)\n out lamp = plc.`prev`\n}";
     let other = "use \"controller.xml\"\ndiagram Other {\n plc = Text()\n}";
     let folder = Folder::with(&[("controller.xml", &controller), ("plant.fbd", plant), ("other.fbd", other)]);
     assert_eq!(folder.run_line("run plant.fbd --scans 3").ok(), "scan,lamp\n0,1\n1,0\n2,1\n");
-    folder.run_line("check other.fbd").fails_with("in `Text`: fbdsim does not support a Structured Text body");
+    folder.run_line("check other.fbd").fails_with("in `Text`: fbdsim does not support a Sequential Function Chart");
 }
 
 #[test]

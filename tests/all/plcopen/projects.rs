@@ -150,13 +150,13 @@ fn each_thing_that_is_unsupported_is_named_and_top_avoids_it() {
     ]);
     let pous = [
         pou("program", "Main", &[], &body),
-        pou("functionBlock", "Text", &[], "<ST/>"),
+        pou("functionBlock", "Text", &[], "<ST>p^ := 1;</ST>"),
         pou("functionBlock", "Steps", &[], "<SFC/>"),
-        pou("functionBlock", "Unused", &[], "<IL/>"),
+        pou("functionBlock", "Unused", &[], "<SFC/>"),
         pou("functionBlock", "Fine", &[("outputVars", &["n: INT"])], &fbd(&[assign(1, "n", "4")])),
     ];
     let causes = [
-        "in `Text`: fbdsim does not support a Structured Text body",
+        "in `Text`: fbdsim does not support pointers",
         "in `Steps`: fbdsim does not support a Sequential Function Chart",
         "in `Main`, network 3: the block `BLINK`",
         "in `Main`, network 4: fbdsim does not support a jump",

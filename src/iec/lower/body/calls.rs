@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::wiring_state::{CallResults, ResultPin};
 use super::{Label, PouLowering};
-use crate::iec::expression::Expression;
 use crate::iec::lower::blocks;
 use crate::iec::lower::functions::{self, Form, Function, FunctionCall};
 use crate::iec::lower::operand::{Operand, all, negated, select, zero};
@@ -13,8 +12,9 @@ use crate::iec::lower::signature::{Port, Signature};
 use crate::iec::lower::variants::Variant;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{ElementKind, PouKind, Section, Terminal};
+use crate::iec::tree::Expression;
 use crate::model::network::{BlockCall, BlockRef, Connection, NodeKind, Term};
-use crate::source::Code;
+use crate::source::{Code, Dialect};
 use crate::value::{Name, Scalar, Type};
 
 /// The wires into a call, by the names that the file gives the pins.
@@ -62,7 +62,10 @@ impl PouLowering<'_, '_> {
         }
         match (function, signature) {
             (_, Some(signature)) => self.call_block(instance.as_ref(), &signature, inputs),
-            (Some(function), _) => self.call_function(callee, function, at, inputs),
+            (Some(function), _) => {
+                let wanted = self.only_target(at);
+                self.call_function(callee, function, wanted, inputs)
+            }
             _ => Ok(CallResults::faulty()),
         }
     }
@@ -88,14 +91,15 @@ impl PouLowering<'_, '_> {
         self.parse(pin.expression.as_ref().ok_or_else(|| Problem::new(Code::TypeMismatch, message()))?)
     }
 
-    fn call_function(
+    /// `wanted` is the type of the one variable that the result goes to.
+    pub(super) fn call_function(
         &mut self,
         callee: &Name,
         function: Function,
-        at: usize,
+        wanted: Option<Type>,
         inputs: CallInputs,
     ) -> Checked<CallResults> {
-        let (wanted, who) = (self.only_target(at), self.current_name());
+        let who = self.current_name();
         let call = FunctionCall { rules: self.lowering.rules, form: Form::Box, who: &who, wanted: wanted.as_ref() };
         let is_move = matches!(function, Function::BuiltIn(primitive) if primitive.name.is("MOVE"));
         let mut value = self.apply(&call, function, inputs.wires)?;
@@ -139,6 +143,9 @@ impl PouLowering<'_, '_> {
     fn function_node(&mut self, term: Term, form: Form) -> (NodeKind, Option<Term>) {
         let rules = self.lowering.rules;
         let Term::Apply(call) = &term else { return (NodeKind::Wire(term), None) };
+        if Variant::differs(call, form, [rules, Dialect::Codesys.rules()]) {
+            self.warn_of_codesys(&call.block.name);
+        }
         let Some(mut variant) = Variant::of(call, form, rules) else { return (NodeKind::of_term(term), None) };
         let (name, succeeds) = (variant.name(call, rules), variant.succeeds.take());
         let network =
@@ -169,30 +176,18 @@ impl PouLowering<'_, '_> {
     ) -> Checked<Operand> {
         let function =
             if form == Form::Operator { functions::named(callee.as_str()) } else { self.lowering.function(callee) };
-        if let Some(function) = function {
-            let who = format!("{callee} in {}", self.current_name());
-            let value = self.apply(
-                &FunctionCall { rules: self.lowering.rules, form, who: &who, wanted: None },
-                function,
-                wires,
-            )?;
-            return Ok(match self.function_node(value.term.clone(), form) {
-                (NodeKind::Box(call), _) if matches!(call.block, BlockRef::Network(_)) => {
-                    let label = Label::Stem(call.block.name().as_str().to_lowercase());
-                    let node = self.add_node(label, Some(value.ty.clone()), Some(NodeKind::Box(call)));
-                    Operand { term: Term::node(node), ..value }
-                }
-                _ => value,
-            });
-        }
-        let signature = self.lowering.signature(callee)?;
-        if signature.kind != PouKind::Function || signature.ports.iter().any(|it| it.variable.section == Section::InOut)
-        {
-            return Err(Problem::unsupported(format_args!("a call of `{callee}` inside an expression")));
-        }
-        let results = self.call_block(None, &signature, CallInputs { wires, ..CallInputs::default() })?;
-        let no_result = || Problem::new(Code::TypeMismatch, format!("`{callee}` has no result"));
-        results.pins.into_iter().next().map(|result| result.value).ok_or_else(no_result)
+        let function = function.ok_or_else(|| Problem::new(Code::UnknownName, format!("`{callee}` is no function")))?;
+        let who = format!("{callee} in {}", self.current_name());
+        let value =
+            self.apply(&FunctionCall { rules: self.lowering.rules, form, who: &who, wanted: None }, function, wires)?;
+        Ok(match self.function_node(value.term.clone(), form) {
+            (NodeKind::Box(call), _) if matches!(call.block, BlockRef::Network(_)) => {
+                let label = Label::Stem(call.block.name().as_str().to_lowercase());
+                let node = self.add_node(label, Some(value.ty.clone()), Some(NodeKind::Box(call)));
+                Operand { term: Term::node(node), ..value }
+            }
+            _ => value,
+        })
     }
 
     pub(super) fn call_block(
@@ -201,6 +196,9 @@ impl PouLowering<'_, '_> {
         signature: &Rc<Signature>,
         inputs: CallInputs,
     ) -> Checked<CallResults> {
+        if let Some(instance) = instance {
+            self.instance(instance, signature)?;
+        }
         let (mut wires, mut variables) = (vec![None; signature.ports.len()], vec![None; signature.ports.len()]);
         let mut given = inputs.variables.into_iter();
         for (position, (name, wire)) in inputs.wires.into_iter().enumerate() {
@@ -217,12 +215,17 @@ impl PouLowering<'_, '_> {
         for (at, port) in signature.ports.iter().enumerate() {
             shared[at] = port.is_shared().then(|| self.shared_storage(&port.variable)).transpose()?;
             let Some(pin) = &port.input else { continue };
+            let is_given = wires[at].is_some();
             let wire = match (wires[at].take(), &shared[at]) {
                 (None, Some(storage)) => Some(self.load(storage)),
                 (None, None) => self.unwired(instance, signature, port)?,
                 (wire, _) => wire,
             };
-            let term = self.argument(signature, at, wire);
+            let mut term = self.argument(signature, at, wire);
+            let kept = instance.filter(|_| is_given).and_then(|instance| self.kept_input(instance, port));
+            if let Some((storage, given)) = kept.zip(term.clone()) {
+                term = Some(Term::node(self.store(&storage, given, false)?));
+            }
             connections.push(Connection::new(pin.clone(), term));
         }
         let block = blocks::for_call(&signature.block, &connections);
@@ -285,12 +288,16 @@ impl PouLowering<'_, '_> {
         Some(self.or_report(fitted).unwrap_or(Term::Open))
     }
 
-    fn port_for(&self, signature: &Signature, name: &Name, position: usize) -> Checked<usize> {
+    pub(super) fn port_for(&self, signature: &Signature, name: &Name, position: usize) -> Checked<usize> {
         let is_input = |port: &Port| matches!(port.variable.section, Section::Input | Section::InOut);
         let mut inputs = (0..signature.ports.len()).filter(|at| is_input(&signature.ports[*at]));
         let port = if name.is("") { inputs.nth(position) } else { signature.position(name) };
         port.filter(|at| signature.ports[*at].input.is_some() || is_input(&signature.ports[*at])).ok_or_else(|| {
             let known = signature.ports.iter().filter(|port| is_input(port)).map(|port| port.variable.name.as_str());
+            if name.is("") {
+                let message = format!("{} takes {} inputs, and is given more", self.current_name(), known.count());
+                return Problem::new(Code::ExtraArgument, message);
+            }
             Problem::new(Code::UnknownName, format!("{} has no input `{}`", self.current_name(), name.as_str()))
                 .suggest(name.as_str(), known)
         })

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::{Label, PouLowering};
-use crate::iec::expression::Expression;
 use crate::iec::lower::functions::{self, Function};
 use crate::iec::lower::operand::Operand;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{ElementKind, Source, Terminal};
+use crate::iec::tree::Expression;
 use crate::model::network::Term;
 use crate::primitives::PinType;
 use crate::source::Code;

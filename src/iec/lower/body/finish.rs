@@ -1,13 +1,16 @@
 //! Naming the nodes of a lowered body, and putting them in the order in which they are read: constants, inputs,
 //! outputs and the rest.
 
+use rustc_hash::FxHashMap;
+
+use super::listing::Lister;
 use super::slots::{Slot, Start};
 use super::{Label, PouLowering, Usage};
 use crate::iec::lower::comments;
 use crate::iec::lower::operand::{Operand, initial_of};
 use crate::iec::lower::signature::Port;
 use crate::iec::project::{PouKind, Section};
-use crate::model::network::{Network, NetworkNode, NodeKind, Term};
+use crate::model::network::{Listing, Network, NetworkNode, NodeKind, Term};
 use crate::model::{Declaration, DeclaredAddress, Role};
 use crate::value::{Name, Value};
 
@@ -37,6 +40,7 @@ impl PouLowering<'_, '_> {
     pub(super) fn finish(mut self) -> (Network, Vec<Port>) {
         self.current = None;
         self.declare_the_rest();
+        let repeated_calls = self.settle_repeated_calls();
         self.place_idle_instances();
         let aliases = self.add_aliases();
         let mut plans = self.name_nodes();
@@ -57,7 +61,7 @@ impl PouLowering<'_, '_> {
         let mut is_listed = vec![false; self.nodes.len()];
         order.retain(|node| plans[*node].name.is_some() && !std::mem::replace(&mut is_listed[*node], true));
         ports.retain(|port| port.input.is_some() || port.output.is_some() || port.variable.section == Section::InOut);
-        (self.into_network(&order, &plans), ports)
+        (self.into_network(&order, &plans, repeated_calls), ports)
     }
 
     /// A node for each further name of a variable's memory.
@@ -182,7 +186,7 @@ impl PouLowering<'_, '_> {
 
     fn declaration_of(&self, at: usize) -> Declaration {
         let node = &self.nodes[at];
-        let span = self.span_of(node.element);
+        let span = node.span.unwrap_or(self.span_of(node.element));
         let plain = Declaration {
             span,
             name_span: span,
@@ -229,11 +233,16 @@ impl PouLowering<'_, '_> {
         gates.filter_map(|(at, node)| Some((node.element?, at))).chain(results)
     }
 
-    fn into_network(mut self, order: &[usize], plans: &[NodePlan]) -> Network {
+    fn into_network(mut self, order: &[usize], plans: &[NodePlan], repeated_calls: Vec<Vec<usize>>) -> Network {
+        let last_calls: FxHashMap<_, _> =
+            repeated_calls.iter().map(|calls| (calls[0], calls[calls.len() - 1])).collect();
         let mut positions = vec![None; self.nodes.len()];
         order.iter().enumerate().for_each(|(position, node)| positions[*node] = Some(position));
         let mut renumber = |term: &mut Term| {
             let Term::Read(read) = term else { return };
+            if let Some(last) = last_calls.get(&read.node).filter(|_| read.is_prev) {
+                read.node = *last;
+            }
             match plans[read.node].stand_in.clone() {
                 Some(Term::Read(before)) => {
                     (read.node, read.is_prev, read.initial) = (before.node, true, before.initial)
@@ -268,12 +277,19 @@ impl PouLowering<'_, '_> {
             each.value.change_reads(&mut renumber);
             each.node = each.node.and_then(|node| positions[node]);
         }
+        let mut listing = self.lister.take().map(Lister::finish);
+        listing.iter_mut().flat_map(Listing::terms_mut).for_each(|term| term.change_reads(&mut renumber));
         Network {
             name: self.pou.name.clone(),
             doc: format!("{}\n{spare_comments}", self.pou.doc.trim()).trim().to_owned(),
             span: self.pou.span,
             period: if let Usage::Main(period) = self.usage { period } else { None },
             nodes,
+            repeated_calls: repeated_calls
+                .iter()
+                .map(|calls| calls.iter().filter_map(|call| positions[*call]).collect())
+                .collect(),
+            listing,
             notes: Vec::new(),
             source_map: self.source_map,
             variable_uses: self.variable_uses,

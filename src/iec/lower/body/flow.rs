@@ -122,10 +122,7 @@ impl PouLowering<'_, '_> {
         self.wiring.elements[element].node = Some(node);
         self.map(element, value, ran);
         self.source_map.iter_mut().rev().take_while(|it| it.node == NODE_TO_COME).for_each(|it| it.node = node);
-        for read in self.variable_uses[self.placed_uses..].iter_mut() {
-            read.node.get_or_insert(node);
-        }
-        self.placed_uses = self.variable_uses.len();
+        self.place_uses(node);
     }
 
     pub(super) fn map(&mut self, element: usize, value: Term, ran: Option<Term>) {

@@ -1,19 +1,25 @@
 //! Instances of function blocks, whose pins can be read and assigned apart from their call.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
+use super::slots::Storage;
 use super::{Label, PouLowering, Usage};
-use crate::iec::expression::{Expression, Path, Step};
+use crate::iec::lower::blocks;
 use crate::iec::lower::operand::{Operand, initial_of, select, zero};
 use crate::iec::lower::signature::{Port, Signature, standard_pin};
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{DrawnElement, Initial, PouKind, Section, TypeRef, Variable};
+use crate::iec::tree::{Expression, Path, Step};
 use crate::model::network::{BlockCall, Connection, NodeKind, Term};
 use crate::source::Code;
 use crate::value::{Name, Scalar, Type, Value};
 
 pub struct BlockInstance {
+    /// The node of its first call, which is there before that call is made.
     pub node: usize,
+    /// Those of the calls so far. Each starts from the state that the one before has left.
+    calls: Vec<usize>,
     pub signature: Rc<Signature>,
 }
 
@@ -28,12 +34,14 @@ impl<'t> PouLowering<'t, '_> {
             let label = Label::Stem(signature.block.name().as_str().to_lowercase());
             return Ok(self.add_node(label, None, Some(NodeKind::Box(call))));
         };
-        let node = self.instance(name, signature)?;
+        let mut node = self.instance(name, signature)?;
         if self.nodes[node].kind.is_some() {
-            let problem = Problem::unsupported(format_args!("a second call of the instance `{}`", name.as_str()));
-            return Err(problem.hint("if they are meant to be two, give each a name of its own"));
+            node = self.add_node(Label::Stem(name.as_str().to_owned()), None, None);
         }
-        (self.nodes[node].kind, self.nodes[node].element) = (Some(NodeKind::Box(call)), self.current);
+        self.instances.entry(name.clone()).and_modify(|instance| instance.calls.push(node));
+        let span = self.text.statement.as_ref().map(|(span, _)| *span);
+        let placed = &mut self.nodes[node];
+        (placed.kind, placed.element, placed.span) = (Some(NodeKind::Box(call)), self.current, span);
         self.wiring.note_write(name, self.lowering.rules.rereads_contacts);
         Ok(node)
     }
@@ -46,22 +54,27 @@ impl<'t> PouLowering<'t, '_> {
         port: &Port,
     ) -> Checked<Option<Operand>> {
         let Some(instance) = instance else { return Ok(None) };
-        if let Some(storage) = self.slots.named.get(&pin_path(instance, &port.variable.name)).cloned() {
+        if let Some(storage) = self.kept_input(instance, port) {
             return Ok(Some(self.load(&storage)));
         }
         let stated = self.stated_type(instance, port)?;
         Ok(match &port.overwritten {
             Some(pin) => {
                 let ty = stated.unwrap_or(port.ty.clone());
-                Some(Operand::pin(self.instance(instance, signature)?, pin, ty).previous())
+                Some(self.pin_now(instance, signature, pin, ty)?)
             }
             None => stated.map(|ty| Operand::literal(Value::default_of(&ty))),
         })
     }
 
+    /// The variable of an input, if it has one.
+    pub(super) fn kept_input(&self, instance: &Name, port: &Port) -> Option<Storage> {
+        self.slots.named.get(&pin_path(instance, &port.variable.name)).cloned()
+    }
+
     /// Keeps what a block has left in one of its inputs, where the caller assigns that input by name.
     pub(super) fn keep_overwritten(&mut self, instance: &Name, port: &Port, value: Term, ran: Term) -> Checked<()> {
-        if let Some(storage) = self.slots.named.get(&pin_path(instance, &port.variable.name)).cloned() {
+        if let Some(storage) = self.kept_input(instance, port) {
             let old = self.load(&storage).term;
             self.store(&storage, select(ran, &port.ty, old, value), true)?;
         }
@@ -126,8 +139,9 @@ impl<'t> PouLowering<'t, '_> {
         Ok(())
     }
 
-    /// Where a name is declared. For an external, that is its global.
+    /// Where a name is declared. For an external that is its global, and for `timers[1]` the array.
     fn declaration(&self, name: &Name) -> Option<&'t Variable> {
+        let name = &without_indices(name);
         let local = self.locals.get(name).map(|local| self.global_of(local).unwrap_or(local));
         local.or(self.lowering.types.globals.get(name).copied())
     }
@@ -138,33 +152,98 @@ impl<'t> PouLowering<'t, '_> {
         members.iter().rfind(|(name, _)| is_it(name)).map(|(_, initial)| initial.clone())
     }
 
-    /// Makes a variable of each input that a box assigns, as in `timer.PT`.
-    pub(super) fn declare_assigned_pins(&mut self) {
-        for (at, element) in self.elements.iter().enumerate() {
-            let written =
+    /// What the boxes and coils of a drawn body write, where that may be a pin such as `timer.PT`.
+    pub(super) fn drawn_targets(&self) -> Vec<Path> {
+        let targets = self.elements.iter().flat_map(|element| {
+            let at_pins =
                 element.outputs.iter().filter(|_| element.is_block()).flat_map(|pin| pin.expression.as_deref());
-            for target in element.target().into_iter().chain(written).filter(|target| target.contains('.')) {
-                let Ok(Expression::Path(Path { root, steps })) = self.parse(target) else { continue };
-                if let (Some(callee), Some(Step::Field(pin))) = (self.instance_type(&root), steps.first()) {
-                    self.current = Some(at);
-                    let declared = self.declare_pin(&root, &callee, pin);
-                    self.or_report(declared);
-                }
-            }
-        }
+            element.target().into_iter().chain(at_pins)
+        });
+        let parsed = targets.filter(|target| target.contains('.')).filter_map(|target| self.parse(target).ok());
+        parsed.filter_map(|target| if let Expression::Path(path) = target { Some(path) } else { None }).collect()
     }
 
-    fn declare_pin(&mut self, instance: &Name, callee: &Name, pin: &Name) -> Checked<()> {
-        let signature = self.lowering.signature(callee)?;
-        let input = signature.port(pin).map(|port| &port.variable).filter(|port| port.section == Section::Input);
-        if let Some(port) = input.filter(|_| !self.slots.named.contains_key(&pin_path(instance, pin))) {
-            let name = Name::new(&format!("{}_{}", instance.as_str(), pin.as_str()));
-            let initial = self.initial_of_pin(instance, &port.name).or_else(|| port.initial.clone());
-            let variable = Variable { initial, ..Variable::new(name, Section::Local, port.ty.clone(), port.span) };
-            let storage = self.declare(variable, None)?;
-            self.slots.named.extend([pin, &port.name].map(|pin| (pin_path(instance, pin), storage.clone())));
+    fn declare_kept_inputs(&mut self, instance: &Name, signature: &Signature) -> Checked<()> {
+        let is_input = |port: &&Port| matches!(port.variable.section, Section::Input | Section::InOut);
+        let is_retained = self.declaration(instance).is_some_and(|declared| declared.is_retained);
+        for (position, port) in signature.ports.iter().filter(is_input).enumerate() {
+            let (spellings, own) = (signature.spellings(port), &port.variable);
+            if own.section == Section::Input
+                && self.instance_uses.needs_variable(&without_indices(instance), &spellings, position)
+            {
+                let name = self.names.claim(&format!("{}_{}", instance.as_str(), own.name.as_str()));
+                let variable =
+                    Variable { is_retained, ..Variable::new(name.clone(), Section::Local, own.ty.clone(), own.span) };
+                let ty = self.stated_type(instance, port)?.unwrap_or(port.ty.clone());
+                let storage = self.declare_port(variable, name, &ty);
+                self.slots.named.extend(spellings.iter().map(|pin| (pin_path(instance, pin), storage.clone())));
+            }
         }
         Ok(())
+    }
+
+    /// Makes one name of `timers[2]` or `GVL.timer`, if the path starts with such an instance.
+    pub(super) fn with_instance_as_root<'p>(&mut self, path: &'p Path) -> Checked<Cow<'p, Path>> {
+        let mut path = Cow::Borrowed(path);
+        // A box names its instance in its own way, which recordings hold.
+        if self.pou.text().is_none() {
+            return self.declare_instance_at(&path.root).map(|()| path);
+        }
+        if let Some(Step::Field(field)) = path.steps.first().filter(|_| !self.locals.contains_key(&path.root))
+            && let Some(global) = self.lowering.types.globals.get(&pin_path(&path.root, field)).copied()
+            && self.block_named_by(element_type(&global.ty)).is_some()
+            && self.declaration(field).is_some_and(|plain| plain.span == global.span)
+        {
+            path = Cow::Owned(Path { root: field.clone(), steps: path.steps[1..].to_vec(), span: path.span });
+        }
+        let declared = self.declaration(&path.root).filter(|it| self.block_named_by(element_type(&it.ty)).is_some());
+        if let Some(Variable { ty: TypeRef::Array(ranges, _), initial, .. }) =
+            declared.filter(|_| !path.root.as_str().contains('['))
+        {
+            if initial.is_some() {
+                return Err(Problem::unsupported("initial values for an array of instances"));
+            }
+            let mut indices = Vec::new();
+            for (at, range) in ranges.iter().enumerate() {
+                indices.push(self.instance_index(&path.root, range, path.steps.get(at))?.to_string());
+            }
+            let root = Name::new(&format!("{}[{}]", path.root.as_str(), indices.join(",")));
+            path = Cow::Owned(Path { root, steps: path.steps[ranges.len()..].to_vec(), span: path.span });
+        }
+        self.declare_instance_at(&path.root).map(|()| path)
+    }
+
+    /// So that its inputs have their variables before any is read or assigned.
+    fn declare_instance_at(&mut self, name: &Name) -> Checked<()> {
+        if let Some(callee) = self.instance_type(name) {
+            let signature = self.lowering.signature(&callee)?;
+            self.instance(name, &signature)?;
+        }
+        Ok(())
+    }
+
+    fn instance_index(&mut self, array: &Name, range: &[String; 2], step: Option<&Step>) -> Checked<i128> {
+        let Some(Step::Index(index)) = step else {
+            return Err(Problem::new(
+                Code::TypeMismatch,
+                format!("`{array}` is an array of instances, and needs an index"),
+            ));
+        };
+        let (index, bounds) = (self.evaluate(index)?, self.lowering.types.bounds(range, &self.locals)?);
+        let varies = || {
+            Problem::unsupported(format_args!("choosing one of the instances `{array}` by a variable"))
+                .hint("a constant does, and so does the counter of a FOR between constants")
+        };
+        let index = self.known_integer(&index.term).ok_or_else(varies)?;
+        let outside = || {
+            Problem::new(Code::OutOfRange, format!("the index {index} is outside {}..{}", bounds.first, bounds.last()))
+        };
+        bounds.position(index).map(|_| index).ok_or_else(outside)
+    }
+
+    pub(super) fn is_instance(&mut self, path: &Path) -> bool {
+        self.with_instance_as_root(path)
+            .is_ok_and(|path| path.steps.is_empty() && self.instance_type(&path.root).is_some())
     }
 
     /// The function block that a variable is an instance of, if it is one.
@@ -173,7 +252,11 @@ impl<'t> PouLowering<'t, '_> {
             let is_called = self.instances.contains_key(name) && self.lowering.pous.contains_key(name);
             return is_called.then(|| name.clone());
         };
-        let TypeRef::Named(ty) = &variable.ty else { return None };
+        self.block_named_by(if name.as_str().contains('[') { element_type(&variable.ty) } else { &variable.ty })
+    }
+
+    fn block_named_by(&self, ty: &TypeRef) -> Option<Name> {
+        let TypeRef::Named(ty) = ty else { return None };
         let is_data = Scalar::named(ty.as_str()).is_some() || self.lowering.project.types.contains_key(ty);
         let is_known = || self.lowering.signatures.contains_key(ty) || self.lowering.standard_block(ty).is_some();
         (self.lowering.pous.contains_key(ty) || (!is_data && is_known())).then(|| ty.clone())
@@ -188,15 +271,30 @@ impl<'t> PouLowering<'t, '_> {
         }
     }
 
-    fn instance(&mut self, name: &Name, signature: &Rc<Signature>) -> Checked<usize> {
+    pub(super) fn instance(&mut self, name: &Name, signature: &Rc<Signature>) -> Checked<usize> {
         if let Some(known) = self.instances.get(name) {
             return Ok(known.node);
         }
         let declared = self.declaration(name);
         let is_global = declared.is_some_and(|it| it.section == Section::Global);
         let is_kept_by_caller = declared.is_some_and(|it| matches!(it.section, Section::InOut | Section::Input));
-        if self.usage == Usage::Called && (is_kept_by_caller || (is_global && self.lowering.is_shared_instance(name))) {
+        if self.usage == Usage::Called
+            && (is_kept_by_caller || (is_global && self.lowering.is_shared_instance(&without_indices(name))))
+        {
             return Err(Problem::unsupported(format_args!("sharing the instance `{}` between POUs", name.as_str())));
+        }
+        let is_fresh = |it: &Variable| it.section == Section::Temporary || self.pou.kind == PouKind::Function;
+        if self.pou.text().is_some() && declared.is_some_and(is_fresh) {
+            return Err(Problem::unsupported(format_args!(
+                "an instance such as `{name}` in a function or in VAR_TEMP"
+            )));
+        }
+        if ["CTU", "CTD", "CTUD", "F_TRIG"]
+            .iter()
+            .any(|block| blocks::stem_of(signature.block.name()) == *block || signature.block.name().is(block))
+            && signature.network().is_none()
+        {
+            self.warn_of_codesys(&self.instance_type(name).unwrap_or(name.clone()));
         }
         let index = name.as_str().split_once('[').map_or("", |(_, index)| index);
         if index.contains(char::is_alphabetic) {
@@ -211,31 +309,66 @@ impl<'t> PouLowering<'t, '_> {
         let node = self.add_node(label, None, None);
         self.nodes[node].doc = declared.map(|variable| variable.doc.clone()).unwrap_or_default();
         self.nodes[node].is_retained = declared.is_some_and(|variable| variable.is_retained);
-        self.instances.insert(name.clone(), BlockInstance { node, signature: signature.clone() });
+        self.instances.insert(name.clone(), BlockInstance { node, calls: Vec::new(), signature: signature.clone() });
+        self.declare_kept_inputs(name, signature)?;
         Ok(node)
     }
 
     /// A pin of an instance, as it is at this point of the scan.
     pub(super) fn read_pin(&mut self, instance: &Name, callee: &Name, pin: &Name) -> Checked<Operand> {
         let signature = self.lowering.signature(callee)?;
-        let node = self.instance(instance, &signature)?;
-        let value = match signature.port(pin).and_then(|port| Some((port.last_pin()?, port))) {
-            Some((pin, port)) => Operand::pin(node, pin, self.stated_type(instance, port)?.unwrap_or(port.ty.clone())),
-            None if pin.is("ENO") => Operand::pin(node, pin, Type::BOOL),
+        let (own, ty) = match signature.port(pin).and_then(|port| Some((port.last_pin()?, port))) {
+            Some((pin, port)) => (pin, self.stated_type(instance, port)?.unwrap_or(port.ty.clone())),
+            None if pin.is("ENO") => (pin, Type::BOOL),
             None => {
                 let message = format!("`{}` has no pin `{}`", instance.as_str(), pin.as_str());
                 let known = signature.ports.iter().map(|port| port.variable.name.as_str());
                 return Err(Problem::new(Code::UnknownName, message).suggest(pin.as_str(), known));
             }
         };
+        let value = self.pin_now(instance, &signature, own, ty)?;
         self.wiring.note_read(instance);
-        self.note_use(pin_path(instance, pin), false, value.term.clone());
-        Ok(if self.nodes[node].kind.is_some() { value } else { value.previous() })
+        self.note_use(
+            pin_path(instance, pin),
+            false,
+            Operand::pin(self.instances[instance].node, own, Type::BOOL).term,
+        );
+        Ok(value)
+    }
+
+    /// A call that is not made passes its state on unchanged, so the latest one counts, whichever way it is on.
+    fn pin_now(&mut self, instance: &Name, signature: &Rc<Signature>, pin: &Name, ty: Type) -> Checked<Operand> {
+        let first = self.instance(instance, signature)?;
+        Ok(match self.instances[instance].calls.last() {
+            Some(latest) => Operand::pin(*latest, pin, ty),
+            None => Operand::pin(first, pin, ty).previous(),
+        })
+    }
+
+    /// The calls of each instance that has several. The last gets its name, and is what `prev` reads.
+    pub(super) fn settle_repeated_calls(&mut self) -> Vec<Vec<usize>> {
+        let mut repeated: Vec<_> = self.instances.values().filter(|instance| instance.calls.len() > 1).collect();
+        repeated.sort_by_key(|instance| instance.node);
+        for BlockInstance { node, calls, signature } in &repeated {
+            let [first, last] =
+                self.nodes.get_disjoint_mut([*node, calls[calls.len() - 1]]).expect("they are two calls");
+            std::mem::swap(&mut first.label, &mut last.label);
+            last.doc = std::mem::take(&mut first.doc);
+            // They share their state, so they have to be one and the same block.
+            for call in calls {
+                let Some(NodeKind::Box(call)) = &mut self.nodes[*call].kind else { continue };
+                call.block = signature.block.clone();
+                if call.enable().is_none() {
+                    call.inputs.insert(0, Connection::new(Name::new("EN"), Some(Term::boolean(true))));
+                }
+            }
+        }
+        repeated.into_iter().map(|instance| instance.calls.clone()).collect()
     }
 
     /// An instance that is read but never called keeps its initial values.
     pub(super) fn place_idle_instances(&mut self) {
-        for (name, BlockInstance { node, signature }) in std::mem::take(&mut self.instances) {
+        for (name, BlockInstance { node, signature, .. }) in std::mem::take(&mut self.instances) {
             if self.nodes[node].kind.is_some() {
                 continue;
             }
@@ -250,6 +383,14 @@ impl<'t> PouLowering<'t, '_> {
             self.nodes[node].kind = Some(NodeKind::Box(call));
         }
     }
+}
+
+fn element_type(ty: &TypeRef) -> &TypeRef {
+    if let TypeRef::Array(_, element) = ty { element } else { ty }
+}
+
+fn without_indices(name: &Name) -> Name {
+    name.as_str().split_once('[').map_or_else(|| name.clone(), |(array, _)| Name::new(array))
 }
 
 fn pin_path(instance: &Name, pin: &Name) -> Name {

@@ -1,19 +1,26 @@
 //! One POU as one network. The methods of [`PouLowering`] are spread over the files here by what they deal with.
 
 mod bits;
+mod branches;
 mod calls;
 mod configuration;
 mod feedback;
 mod finish;
 mod flow;
 mod instances;
+mod kept_inputs;
+mod known;
+mod listing;
+mod loops;
 mod paths;
 mod power;
 mod slots;
+mod statements;
+mod text_calls;
 mod variables;
 mod wiring_state;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
 use super::names::Names;
@@ -24,13 +31,18 @@ use crate::iec::order::{self, OrderHazards};
 use crate::iec::places::Places;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{DrawnElement, ElementKind, Pou, PouBody};
+use crate::iec::tree::Mention;
 use crate::iec::types::Locals;
 use crate::limits;
 use crate::model::network::{MappedElement, Network, NodeKind, Term, VariableUse};
 use crate::source::{Code, Diagnostic, Dialect, Span};
-use crate::value::{Duration, Name, NameMap, Type};
+use crate::value::{Duration, Name, NameMap, Type, Value};
+use branches::Control;
 use instances::BlockInstance;
+use kept_inputs::InstanceUses;
+use listing::Lister;
 use slots::Slots;
+use statements::TextPlace;
 use wiring_state::WiringState;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,9 +62,12 @@ pub struct PouLowering<'t, 'a> {
     elements: &'t [DrawnElement],
     places: Places<'t>,
     locals: Locals<'t>,
+    /// The variables that a text body assigns.
+    written: FxHashSet<Name>,
     names: Names,
     slots: Slots,
     instances: NameMap<BlockInstance>,
+    instance_uses: InstanceUses,
     nodes: Vec<PendingNode>,
     /// The gates and edge detectors so far, so that none is made twice.
     gates: FxHashMap<(&'static str, Term), usize>,
@@ -60,6 +75,9 @@ pub struct PouLowering<'t, 'a> {
     hazards: OrderHazards,
     /// The element that is running.
     current: Option<usize>,
+    text: TextPlace,
+    control: Control,
+    lister: Option<Lister<'t>>,
     source_map: Vec<MappedElement>,
     variable_uses: Vec<VariableUse>,
     /// How many of those know the node that their value goes into.
@@ -74,6 +92,10 @@ struct PendingNode {
     /// None while it has been read but has not run.
     kind: Option<NodeKind>,
     element: Option<usize>,
+    /// That of the statement that made it.
+    span: Option<Span>,
+    /// Its value, if that is the same in every scan.
+    known: Option<Value>,
     doc: String,
     /// That of a variable which lies in the memory of another.
     address: Option<String>,
@@ -104,14 +126,24 @@ impl<'t, 'a> PouLowering<'t, 'a> {
             elements,
             places,
             locals,
+            written: pou
+                .mentions()
+                .into_iter()
+                .filter(|it| matches!(it, Mention::Write(_)))
+                .map(|it| it.path().root.clone())
+                .collect(),
             names,
             slots,
             instances,
+            instance_uses: InstanceUses::default(),
             nodes,
             gates,
             wiring,
             hazards,
             current,
+            text: TextPlace::default(),
+            control: Control::new(),
+            lister: pou.text().map(Lister::new),
             source_map,
             variable_uses: Vec::new(),
             placed_uses: 0,
@@ -121,7 +153,10 @@ impl<'t, 'a> PouLowering<'t, 'a> {
 
     pub fn run_body(mut self) -> (Network, Vec<Port>) {
         self.check();
-        self.declare_assigned_pins();
+        self.instance_uses = InstanceUses::of(self.pou, &self.drawn_targets());
+        if let Some(body) = self.pou.text() {
+            self.run_text(body);
+        }
         for turn in order::turns(self.elements, self.pou.notation(), self.lowering.rules) {
             self.hazards.turn = turn.is_placed.then_some(turn.element);
             self.run(turn.element);
@@ -141,7 +176,7 @@ impl<'t, 'a> PouLowering<'t, 'a> {
     /// Reports what shows without running anything.
     fn check(&mut self) {
         if let PouBody::Faulty(problem) = &self.pou.body {
-            let advice = "--top NAME runs one POU in FBD or ladder, and needs only what that POU calls";
+            let advice = "--top NAME runs another POU, and needs only what that POU calls";
             self.report_at(None, problem.clone().hint(advice));
         }
         let variable = |name: &Name| self.locals.get(name).map(|local| self.global_of(local).unwrap_or(local));
@@ -166,6 +201,10 @@ impl<'t, 'a> PouLowering<'t, 'a> {
         }
     }
 
+    fn error_count(&self) -> usize {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
+    }
+
     /// Reports a problem at the running element, and goes on without the result.
     fn or_report<T>(&mut self, checked: Checked<T>) -> Option<T> {
         checked.map_err(|problem| self.report_at(self.current, problem)).ok()
@@ -183,25 +222,55 @@ impl<'t, 'a> PouLowering<'t, 'a> {
         }
     }
 
-    fn span_of(&self, element: Option<usize>) -> Span {
-        element.map_or(self.pou.span, |element| self.elements[element].span)
+    /// Warns where CODESYS differs from OpenPLC, if the file does not say which of them it is for.
+    fn warn_of_codesys(&mut self, name: &Name) {
+        let project = self.lowering.project;
+        if !project.names_its_tool && !project.is_dialect_stated {
+            let message = format!("{name} runs as in OpenPLC here, and can give another result in CODESYS");
+            let hint = "for CODESYS or TwinCAT give --dialect codesys, and to confirm this, --dialect openplc";
+            self.report_at(self.current, Problem::warning(Code::DialectGuess, message).hint(hint));
+        }
     }
 
-    /// What messages call the running element.
+    /// With no element, that of the running statement or else of the POU.
+    fn span_of(&self, element: Option<usize>) -> Span {
+        let statement = self.text.statement.as_ref().map(|(span, _)| *span);
+        element.map(|element| self.elements[element].span).or(statement).unwrap_or(self.pou.span)
+    }
+
+    /// What messages call the running element or statement.
     fn current_name(&self) -> String {
-        self.current.map_or_else(|| "the task".to_owned(), |element| self.places.name(element))
+        let statement = || self.text.statement.as_ref().map_or("the task", |(_, subject)| subject).to_owned();
+        self.current.map_or_else(statement, |element| self.places.name(element))
     }
 
     /// Notes for the cross-reference that the running element reads or writes a variable.
     fn note_use(&mut self, variable: Name, is_write: bool, value: Term) {
         let title = self.current.map(|element| format!("{}: {}", self.places.of(element), self.places.name(element)));
+        let title = title.or_else(|| Some(self.text.statement.as_ref()?.1.clone()));
         let (span, node) = (self.span_of(self.current), value.as_node().filter(|_| is_write));
         self.variable_uses.push(VariableUse { variable, is_write, value, title, span, node });
     }
 
+    /// Notes what a name in a text body stands for at this point of the scan.
+    fn list(&mut self, name: Span, term: &Term, is_call: bool) {
+        if let Some(lister) = &mut self.lister {
+            lister.note(name, term.clone(), is_call);
+        }
+    }
+
+    /// Notes the node that the values which have been read since the last one go into.
+    fn place_uses(&mut self, node: usize) {
+        for read in &mut self.variable_uses[self.placed_uses..] {
+            read.node.get_or_insert(node);
+        }
+        self.placed_uses = self.variable_uses.len();
+    }
+
     fn add_node(&mut self, label: Label, ty: Option<Type>, kind: Option<NodeKind>) -> usize {
-        let (doc, address, is_retained) = Default::default();
-        self.nodes.push(PendingNode { label, ty, kind, element: self.current, doc, address, is_retained });
+        let (known, doc, address, is_retained) = Default::default();
+        let span = self.text.statement.as_ref().map(|(span, _)| *span);
+        self.nodes.push(PendingNode { label, ty, kind, element: self.current, span, known, doc, address, is_retained });
         self.nodes.len() - 1
     }
 
@@ -211,6 +280,7 @@ impl<'t, 'a> PouLowering<'t, 'a> {
             return operand;
         }
         let node = self.gate(stem, operand.term.clone(), &operand.ty, |_, term| NodeKind::Wire(term));
+        self.nodes[node].known = self.known(&operand.term);
         Operand { term: Term::node(node), ..operand }
     }
 

@@ -3,11 +3,11 @@
 use super::PouLowering;
 use super::bits::{BitField, extract, has_bits, insert};
 use super::slots::Storage;
-use crate::iec::expression::{Expression, Path, Step, parse};
-use crate::iec::lower::functions::Form;
 use crate::iec::lower::operand::{Operand, TypeOrigin, negated, select};
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::Latching;
+use crate::iec::st;
+use crate::iec::tree::{Expression, Path, Step};
 use crate::iec::types::{field, variant};
 use crate::model::network::{Selector, Term};
 use crate::source::Code;
@@ -18,7 +18,7 @@ impl PouLowering<'_, '_> {
         if text.is_empty() {
             return Err(Problem::new(Code::Syntax, format!("{} has no variable on it", self.current_name())));
         }
-        parse(text, self.lowering.rules)
+        st::expression(text, self.lowering.rules)
     }
 
     /// The value of what is written on an element. An error in it is reported.
@@ -27,7 +27,19 @@ impl PouLowering<'_, '_> {
         Operand { text: Some(text.chars().take(60).collect()), ..self.or_report(value).unwrap_or_else(Operand::faulty) }
     }
 
-    fn evaluate(&mut self, expression: &Expression) -> Checked<Operand> {
+    /// The same where a value of the type `wanted` is to come, which says what enumeration a bare name is from.
+    pub(super) fn evaluate_for(&mut self, expression: &Expression, wanted: Option<&Type>) -> Checked<Operand> {
+        if let (Expression::Path(Path { root, steps, .. }), Some(wanted)) = (expression, wanted)
+            && let Some(value) = variant(wanted, root).filter(|_| steps.is_empty())
+            && !self.locals.contains_key(root)
+            && !self.lowering.types.globals.contains_key(root)
+        {
+            return Ok(Operand::literal(value));
+        }
+        self.evaluate(expression)
+    }
+
+    pub(super) fn evaluate(&mut self, expression: &Expression) -> Checked<Operand> {
         match expression {
             Expression::Number(number) => Ok(Operand::number(*number)),
             Expression::Literal(value) => Ok(Operand::literal(value.clone())),
@@ -37,18 +49,32 @@ impl PouLowering<'_, '_> {
                 self.lowering.types.enumerated(Some(ty), name).map(Operand::literal).ok_or_else(unknown)
             }
             Expression::Path(path) => {
-                Ok(Operand { text: path.steps.is_empty().then(|| path.root.to_string()), ..self.read(path)? })
+                let mut value =
+                    self.with_instance_as_root(path).and_then(|it| self.read(&it)).map_err(|it| it.at(path.span))?;
+                if value.term.as_literal().is_none() {
+                    self.list(path.span, &value.term, false);
+                }
+                if let Some(known) = self.known_in_this_pass(&value.term) {
+                    value.term = Term::Literal(known);
+                }
+                Ok(Operand { text: path.steps.is_empty().then(|| path.root.to_string()), ..value })
             }
-            Expression::Operation(function, operands) => {
-                let inputs = operands.iter().map(|operand| Ok((Name::new(""), Some(self.evaluate(operand)?))));
-                let inputs = inputs.collect::<Checked<_>>()?;
-                self.call_in_expression(&Name::new(function), Form::Operator, inputs)
+            Expression::Operation(operator, operands) => {
+                let mut values = Vec::<Operand>::new();
+                for operand in operands {
+                    values.push(self.evaluate_for(operand, values.first().map(|first| &first.ty))?);
+                }
+                self.operate(operator, values)
             }
-            Expression::Call(callee, arguments) => {
-                let inputs = arguments.iter().map(|(name, value)| Ok((name.clone(), Some(self.evaluate(value)?))));
-                let inputs = inputs.collect::<Checked<_>>()?;
-                self.call_in_expression(callee, Form::Call, inputs)
+            Expression::Call(call) => {
+                let no_result = || Problem::new(Code::TypeMismatch, format!("`{}` has no result", call.callee.root));
+                self.call_in_text(call)?.ok_or_else(|| no_result().at(call.callee.span))
             }
+            Expression::Accumulator => self.control.accumulator.clone().ok_or_else(|| {
+                Problem::new(Code::Syntax, "the accumulator has no value here, or none of one type")
+                    .hint("start with LD")
+            }),
+            Expression::Unsupported(problem) => Err(problem.clone()),
         }
     }
 
@@ -56,20 +82,23 @@ impl PouLowering<'_, '_> {
     pub(super) fn type_written(&mut self, text: &str) -> Option<Type> {
         match self.parse(text).ok()? {
             Expression::Literal(value) => Some(value.ty),
-            Expression::Path(path) => {
-                let (storage, steps) = self.root(&path).ok()??;
-                steps.iter().try_fold(self.type_of(&storage), |ty, step| match step {
-                    Step::Field(name) => Some(ty.field(name)?.ty),
-                    Step::Index(_) => Some(ty.element()?.1.clone()),
-                    Step::Bit(_) => Some(Type::BOOL),
-                })
-            }
+            Expression::Path(path) => self.type_at(&path),
             _ => None,
         }
     }
 
+    pub(super) fn type_at(&mut self, path: &Path) -> Option<Type> {
+        let path = self.with_instance_as_root(path).ok()?;
+        let (storage, steps) = self.root(&path).ok()??;
+        steps.iter().try_fold(self.type_of(&storage), |ty, step| match step {
+            Step::Field(name) => Some(ty.field(name)?.ty),
+            Step::Index(_) => Some(ty.element()?.1.clone()),
+            Step::Bit(_) => Some(Type::BOOL),
+        })
+    }
+
     /// The variable that a path starts with, and the steps from there. `GVL.level` and `timer.PT` may be variables.
-    fn root<'p>(&mut self, Path { root, steps }: &'p Path) -> Checked<Option<(Storage, &'p [Step])>> {
+    fn root<'p>(&mut self, Path { root, steps, .. }: &'p Path) -> Checked<Option<(Storage, &'p [Step])>> {
         if let [Step::Field(field), rest @ ..] = &steps[..] {
             let joined = Name::new(&format!("{}.{}", root.as_str(), field.as_str()));
             if let Some(storage) = self.storage(&joined)? {
@@ -107,7 +136,7 @@ impl PouLowering<'_, '_> {
         })
     }
 
-    fn enumerated(&mut self, Path { root, steps }: &Path) -> Option<Value> {
+    fn enumerated(&mut self, Path { root, steps, .. }: &Path) -> Option<Value> {
         match &steps[..] {
             [Step::Field(name)] => self.lowering.types.enumerated(Some(root), name),
             [] => self.lowering.types.enumerated(None, root).or_else(|| {
@@ -129,6 +158,8 @@ impl PouLowering<'_, '_> {
                 let (bounds, element) = whole.element().ok_or_else(|| mismatch(format!("{whole} is not an array")))?;
                 let index = self.evaluate(index)?;
                 let fixed = index.term.as_literal().and_then(Value::as_f64).filter(|_| has_bits(&index.ty));
+                // In a loop, a condition on data may keep the first or the last pass from coming here.
+                let fixed = fixed.filter(|_| self.text.loops == 0);
                 if let Some(fixed) = fixed.filter(|fixed| bounds.position(*fixed as i128).is_none()) {
                     return Err(mismatch(format!("the index {fixed} is outside {}..{}", bounds.first, bounds.last())));
                 }
@@ -154,10 +185,21 @@ impl PouLowering<'_, '_> {
                 format!("{} is written to, but is no variable", self.current_name()),
             ));
         };
+        self.assign_path(path, value, latching, guard)
+    }
+
+    pub(super) fn assign_path(
+        &mut self,
+        path: &Path,
+        value: Operand,
+        latching: Option<Latching>,
+        guard: Option<Term>,
+    ) -> Checked<usize> {
+        let path = &*self.with_instance_as_root(path)?;
         if path.root.is("ENO") {
             return Err(Problem::unsupported("a POU that writes its own ENO"));
         }
-        let (storage, steps) = self.root(path)?.ok_or_else(|| self.undeclared(path))?;
+        let (storage, steps) = self.root(path)?.ok_or_else(|| self.undeclared(path).at(path.span))?;
         let (steps, bit) = if let [rest @ .., Step::Bit(bit)] = steps { (rest, Some(*bit)) } else { (steps, None) };
         let (mut selectors, mut ty) = (Vec::new(), self.type_of(&storage));
         for step in steps {
@@ -181,18 +223,23 @@ impl PouLowering<'_, '_> {
         if let Some(guard) = guard.filter(|guard| *guard != Term::boolean(true)) {
             new = select(guard, &ty, self.read(path)?.term, new);
         }
+        let is_whole = bits.is_none() && selectors.is_empty() && storage.bits.is_none();
+        self.list(path.span, &new, false);
         if let Some(bits) = &bits {
-            let word =
-                self.read(&Path { root: path.root.clone(), steps: path.steps[..path.steps.len() - 1].into() })?;
+            let word = self.read(&Path { steps: path.steps[..path.steps.len() - 1].into(), ..path.clone() })?;
             new = insert(&word, bits, new);
         }
         if !selectors.is_empty() {
             new = Term::With(Box::new(self.load(&storage).term), selectors, Box::new(new));
         }
-        self.store(&storage, new, is_exact)
+        let node = self.store(&storage, new, is_exact)?;
+        if is_whole {
+            self.list(path.span, &Term::node(node), false);
+        }
+        Ok(node)
     }
 
-    fn undeclared(&self, Path { root, steps }: &Path) -> Problem {
+    fn undeclared(&self, Path { root, steps, .. }: &Path) -> Problem {
         if let (Some(Step::Field(field)), true) = (steps.first(), self.lowering.pous.contains_key(root)) {
             return Problem::unsupported(format_args!("reaching `{root}.{field}` from outside `{root}`"));
         }

@@ -8,7 +8,7 @@ use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{PouKind, Section, Variable};
 use crate::model::network::{NodeKind, Term};
 use crate::source::Code;
-use crate::value::{Name, Type};
+use crate::value::{Name, Type, Value};
 
 impl<'t> PouLowering<'t, '_> {
     /// Where the variable is that the body means by this name, if there is one.
@@ -119,7 +119,11 @@ impl<'t> PouLowering<'t, '_> {
         self.slots.located.extend(address.map(|address| (address.clone(), slot)));
         let name = name.unwrap_or_else(|| self.names.claim(variable.name.as_str()));
         let start = self.add_node(Label::Start(slot), Some(ty.clone()), None);
-        self.nodes[start].element = None;
+        let is_local = [Section::Local, Section::Output].contains(&variable.section) && variable.address.is_none();
+        let starts_afresh = variable.section == Section::Temporary || (is_local && self.pou.kind == PouKind::Function);
+        let is_known = variable.is_constant || (starts_afresh && self.written.contains(&variable.name));
+        (self.nodes[start].element, self.nodes[start].span) = (None, None);
+        self.nodes[start].known = is_known.then(|| Value::default_of(&ty));
         self.slots.all.push(Slot { variable, name, ty, start, latest: None });
         Storage::whole(slot)
     }
@@ -170,7 +174,7 @@ impl<'t> PouLowering<'t, '_> {
         if let Some(bits) = &storage.bits {
             (value, is_exact) = (insert(&self.load(&Storage::whole(storage.slot)), bits, value), true);
         }
-        let Slot { variable, name, ty, .. } = &self.slots.all[storage.slot];
+        let Slot { variable, name, .. } = &self.slots.all[storage.slot];
         if variable.is_constant {
             return Err(Problem::new(
                 Code::TypeMismatch,
@@ -179,6 +183,14 @@ impl<'t> PouLowering<'t, '_> {
         }
         self.hazards.note(name, true);
         self.wiring.note_write(name, self.lowering.rules.rereads_contacts);
+        let node = self.write(storage.slot, value, is_exact);
+        self.note_use(self.slots.all[storage.slot].name.clone(), true, Term::node(node));
+        Ok(node)
+    }
+
+    pub(super) fn write(&mut self, slot: usize, mut value: Term, is_exact: bool) -> usize {
+        let ty = &self.slots.all[slot].ty;
+        let known = self.known_as(&value, ty);
         // A field of a box's value could be mistaken for one of its pins, and its type for the type to work in.
         let (ty, has_fields) = (ty.clone(), !ty.fields().is_empty());
         if let Term::Apply(call) = &value
@@ -191,11 +203,11 @@ impl<'t> PouLowering<'t, '_> {
         let can_take_name = |node: &usize| matches!(self.nodes[*node].label, Label::Stem(_)) && is_exact && !has_fields;
         let node = match value.as_node().filter(can_take_name) {
             Some(node) => node,
-            None => self.add_node(Label::Write(storage.slot), None, Some(NodeKind::Wire(value))),
+            None => self.add_node(Label::Write(slot), None, Some(NodeKind::Wire(value))),
         };
-        (self.nodes[node].label, self.nodes[node].ty) = (Label::Write(storage.slot), Some(ty));
-        self.slots.all[storage.slot].latest = Some(node);
-        self.note_use(self.slots.all[storage.slot].name.clone(), true, Term::node(node));
-        Ok(node)
+        let written = &mut self.nodes[node];
+        (written.label, written.ty, written.known) = (Label::Write(slot), Some(ty), known);
+        self.slots.all[slot].latest = Some(node);
+        node
     }
 }

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::iec::expression::Expression;
 use crate::iec::lower::operand::Operand;
 use crate::iec::project::{DrawnElement, Source};
+use crate::iec::tree::Expression;
 use crate::model::network::Term;
 use crate::value::{Name, NameMap};
 

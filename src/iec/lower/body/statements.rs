@@ -1,0 +1,234 @@
+//! Running the statements of a text body.
+
+use rustc_hash::FxHashSet;
+
+use super::PouLowering;
+use crate::iec::lower::functions::Form;
+use crate::iec::lower::operand::{Operand, negated};
+use crate::iec::problem::{Checked, Problem};
+use crate::iec::tree::{Branch, Call, CaseLabel, Destination, Expression, Path, Statement, StatementKind, TextBody};
+use crate::limits;
+use crate::model::network::{MappedElement, Term};
+use crate::source::{Code, Span};
+use crate::value::{Name, Type, Value};
+
+/// Where in a text body the lowering is.
+#[derive(Default)]
+pub struct TextPlace {
+    /// That of the running statement, and what messages call it.
+    pub statement: Option<(Span, String)>,
+    /// How many loops are around it. In a loop, whatever is known is worked out at once.
+    pub loops: usize,
+    /// How many nodes there were when the outermost of them began.
+    pub nodes_before_loop: usize,
+    /// The actions that are running, outermost first.
+    actions: Vec<Name>,
+    labels_behind: FxHashSet<Name>,
+    labels_ahead: FxHashSet<Name>,
+    /// How many statements have been run, with each pass of a loop counted.
+    pub steps: usize,
+}
+
+impl<'t> PouLowering<'t, '_> {
+    pub(super) fn run_text(&mut self, body: &'t TextBody) {
+        body.problems.iter().for_each(|problem| self.report_at(None, problem.clone()));
+        // What is left of a body with syntax errors would only give more errors.
+        if body.problems.is_empty() {
+            self.run_to_the_end(&body.statements);
+        }
+        self.text.statement = None;
+        if self.text.steps > limits::STATEMENTS {
+            let limit = limits::STATEMENTS;
+            let message = format!("it runs more than {limit} statements in a scan, with each pass of a loop counted");
+            self.report_at(None, Problem::too_large(message));
+        }
+    }
+
+    /// The statements of the body or of an action. A RETURN or a jump stays within them.
+    fn run_to_the_end(&mut self, statements: &'t [Statement]) {
+        let label = |it: &Statement| if let StatementKind::Label(name) = &it.kind { Some(name.clone()) } else { None };
+        let ahead = std::mem::replace(&mut self.text.labels_ahead, statements.iter().filter_map(label).collect());
+        let (entry, behind) = (self.control.entry(), std::mem::take(&mut self.text.labels_behind));
+        self.run_all(statements);
+        self.arrive_at(&Destination::End, Some(&entry));
+        (self.text.labels_behind, self.text.labels_ahead) = (behind, ahead);
+    }
+
+    pub(super) fn run_all(&mut self, statements: &'t [Statement]) {
+        for statement in statements {
+            // Outside loops, statements that are never reached are still checked.
+            if (self.text.loops > 0 && self.control.reach.is_none()) || self.text.steps > limits::STATEMENTS {
+                return;
+            }
+            self.text.steps += 1;
+            let ran = self.run_statement(statement);
+            self.or_report(ran.map_err(|problem| problem.at(statement.span)));
+        }
+    }
+
+    /// `subject` is what messages call the statement, or its part at `span`.
+    pub(super) fn come_to(&mut self, span: Span, subject: impl Into<String>) {
+        self.text.statement = Some((span, subject.into()));
+        if let Some(lister) = &mut self.lister {
+            lister.come_to(span, self.control.is_reached());
+        }
+    }
+
+    fn run_statement(&mut self, Statement { kind, span }: &'t Statement) -> Checked<()> {
+        self.come_to(*span, "the statement");
+        match kind {
+            StatementKind::Assign(target, value) => self.run_assignment(target, value, *span)?,
+            StatementKind::Call(call) => self.run_call(call, *span)?,
+            StatementKind::If(branches, otherwise) => self.run_branches(branches, otherwise, Self::condition),
+            StatementKind::Case(selector, branches, otherwise) => {
+                self.come_to(*span, "the CASE");
+                let selector = self.evaluate(selector).map(|value| self.named("case", value));
+                let selector = self.or_report(selector).unwrap_or_else(Operand::faulty);
+                self.run_branches(branches, otherwise, |this, labels| this.matches(&selector, labels));
+            }
+            StatementKind::For(count, body) => self.run_for(count, body, *span)?,
+            StatementKind::While(test, body) => self.run_while(test, body, *span)?,
+            StatementKind::Repeat(body, test) => self.run_repeat(body, test, *span)?,
+            StatementKind::Leave(Destination::AfterLoop | Destination::NextPass) if self.text.loops == 0 => {
+                return Err(Problem::new(Code::Syntax, "EXIT and CONTINUE have to be inside a loop"));
+            }
+            StatementKind::Leave(Destination::Label(label)) if !self.text.labels_ahead.contains(label) => {
+                return Err(match self.text.labels_behind.contains(label) {
+                    true => Problem::unsupported("a jump backwards"),
+                    false => Problem::new(Code::UnknownName, format!("there is no label `{label}`")),
+                });
+            }
+            StatementKind::Leave(destination) => self.leave_for(destination.clone()),
+            StatementKind::Label(label) if self.text.labels_behind.contains(label) => {
+                return Err(Problem::new(Code::DeclaredTwice, format!("there is a label `{label}` already")));
+            }
+            StatementKind::Label(label) => {
+                self.text.labels_ahead.remove(label);
+                self.text.labels_behind.insert(label.clone());
+                self.arrive_at(&Destination::Label(label.clone()), None);
+                self.come_to(*span, "the label");
+            }
+            StatementKind::Load(value) => {
+                let value = self.evaluate(value).map(Operand::narrowed);
+                let value = self.or_report(value).unwrap_or_else(Operand::faulty);
+                let is_literal = value.term.as_literal().is_some();
+                self.control.accumulator = Some(if is_literal { value } else { self.named("result", value) });
+            }
+            StatementKind::Latch(call, _) if self.is_instance(&call.callee) => self.run_call(call, *span)?,
+            StatementKind::Latch(call, truth) => {
+                let (guard, value) =
+                    (self.condition(&Expression::Accumulator)?, Operand::literal(Value::boolean(*truth)));
+                self.assign_path(&call.callee, value, None, Some(guard))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn run_assignment(&mut self, target: &Path, value: &Expression, span: Span) -> Checked<()> {
+        self.come_to(span, format!("the assignment to `{}`", target.root.as_str()));
+        let wanted = self.type_at(target);
+        let value = self.evaluate_for(value, wanted.as_ref());
+        let value = self.or_report(value).unwrap_or_else(Operand::faulty);
+        let node = self.assign_path(target, value, None, None)?;
+        self.map_statement(node, Term::node(node));
+        Ok(())
+    }
+
+    /// Enters the running statement in the source map.
+    pub(super) fn map_statement(&mut self, node: usize, value: Term) {
+        let Some((span, title)) = self.text.statement.clone() else { return };
+        let ran = Some(self.control.is_reached()).filter(|ran| *ran != Term::boolean(true));
+        self.source_map.push(MappedElement { title, span, node, value, ran });
+        self.place_uses(node);
+    }
+
+    fn run_call(&mut self, call: &Call, span: Span) -> Checked<()> {
+        let name = &call.callee.root;
+        let mut actions = self.pou.text().into_iter().flat_map(|body| &body.actions);
+        let action = actions.find(|(action, _)| action == name && call.callee.steps.is_empty());
+        let Some((_, statements)) = action else {
+            self.come_to(span, format!("the call of `{}`", name.as_str()));
+            return self.call_in_text(call).map(drop);
+        };
+        if let Some(start) = self.text.actions.iter().position(|open| open == name) {
+            let chain: Vec<_> = self.text.actions[start..].iter().chain([name]).map(Name::as_str).collect();
+            return Err(Problem::new(Code::ContainsItself, format!("the call is recursive: {}", chain.join(" > "))));
+        }
+        if !call.arguments.is_empty() {
+            return Err(Problem::new(Code::ExtraArgument, format!("`{name}` is an action, and takes no arguments")));
+        }
+        if self.text.actions.len() >= limits::DEPTH {
+            return Err(Problem::too_large(format!("calls are nested more than {} deep", limits::DEPTH)));
+        }
+        self.text.actions.push(name.clone());
+        self.run_to_the_end(statements);
+        self.text.actions.pop();
+        Ok(())
+    }
+
+    /// The first branch whose test is TRUE runs.
+    fn run_branches<Test>(
+        &mut self,
+        branches: &'t [Branch<Test>],
+        mut otherwise: &'t [Statement],
+        test: impl Fn(&mut Self, &Test) -> Checked<Term>,
+    ) {
+        let (entry, statement, mut ends) = (self.control.entry(), self.text.statement.clone(), Vec::new());
+        for branch in branches {
+            self.come_to(branch.span, "the condition");
+            let condition = test(self, &branch.test);
+            let condition = self.or_report(condition).unwrap_or(Term::Open);
+            match self.known_truth(&condition).filter(|_| self.text.loops > 0) {
+                Some(false) => continue,
+                Some(true) => {
+                    otherwise = &branch.body;
+                    break;
+                }
+                None => {}
+            }
+            let (condition, before) = (self.named_condition(condition), self.present_way());
+            self.require(condition.clone());
+            self.run_all(&branch.body);
+            ends.push((condition.clone(), self.present_way()));
+            self.go_back_to(before);
+            self.require(negated(condition));
+        }
+        self.run_all(otherwise);
+        // What chooses between the branches belongs to the statement, and not to its last line.
+        self.text.statement = statement;
+        self.join(ends, Some(&entry));
+    }
+
+    pub(super) fn condition(&mut self, test: &Expression) -> Checked<Term> {
+        self.evaluate(test)?.fitted(&Type::BOOL, || self.current_name())
+    }
+
+    /// A wire of its own, since both the branch and what follows it read the condition.
+    pub(super) fn named_condition(&mut self, condition: Term) -> Term {
+        let condition = self.named("if", Operand::boolean(condition)).term;
+        if let Some(node) = condition.as_node() {
+            self.map_statement(node, condition.clone());
+        }
+        condition
+    }
+
+    fn matches(&mut self, selector: &Operand, labels: &[CaseLabel]) -> Checked<Term> {
+        let mut compared = |operator, label| {
+            let operands = [selector.clone(), self.evaluate_for(label, Some(&selector.ty))?];
+            self.operate(operator, operands).map(|result| result.term)
+        };
+        let mut tests = Vec::new();
+        for CaseLabel { first, last } in labels {
+            tests.push(match last {
+                None => compared("EQ", first)?,
+                Some(last) => Term::operator("AND", &Type::BOOL, [compared("GE", first)?, compared("LE", last)?]),
+            });
+        }
+        Ok(if tests.len() == 1 { tests.remove(0) } else { Term::call("OR", &Type::BOOL, tests) })
+    }
+
+    pub(super) fn operate(&mut self, operator: &str, operands: impl IntoIterator<Item = Operand>) -> Checked<Operand> {
+        let wires = operands.into_iter().map(|operand| (Name::new(""), Some(operand))).collect();
+        self.call_in_expression(&Name::new(operator), Form::Operator, wires)
+    }
+}

@@ -1,0 +1,221 @@
+//! The grammar of a whole `.st` file: its types, globals, POUs and configuration, in any order.
+
+use super::lexer::TokenKind;
+use super::parser::Parser;
+use super::statements::BODY_ENDS;
+use crate::iec::problem::{Checked, Problem};
+use crate::iec::project::{Pou, PouBody, PouKind, ProgramInstance, Project, Section, Trigger, TypeRef, Variable};
+use crate::iec::tree::{Statement, TextBody};
+use crate::source::Code;
+use crate::value::{Duration, Name, NameMap};
+
+const POUS: [(&str, PouKind); 3] =
+    [("PROGRAM", PouKind::Program), ("FUNCTION_BLOCK", PouKind::FunctionBlock), ("FUNCTION", PouKind::Function)];
+const STARTS: &str = "PROGRAM FUNCTION FUNCTION_BLOCK TYPE VAR_GLOBAL CONFIGURATION";
+
+struct Task {
+    priority: u32,
+    trigger: Trigger,
+}
+
+impl Parser<'_> {
+    /// An error inside a POU or a type stays with it, and counts only if that is run or used.
+    pub(super) fn file(&mut self, project: &mut Project) {
+        while !self.is_at_end() {
+            let start = self.at;
+            if let Err(problem) = self.item(project) {
+                self.report(problem);
+                self.at = self.at.max(start + 1);
+                self.skip_to(STARTS);
+            }
+            project.problems.append(&mut self.problems);
+        }
+    }
+
+    fn item(&mut self, project: &mut Project) -> Checked<()> {
+        let start = self.at;
+        if let Some((word, kind)) = POUS.into_iter().find(|(word, _)| self.eat(word)) {
+            let pou = self.pou(word, kind)?;
+            project.pous.push(pou);
+        } else if self.eat("TYPE") {
+            for declared in self.variables(Section::Local, "END_TYPE") {
+                // An error in a field may have lost another, so none of the type can be trusted.
+                let ty = self.problems.first().map_or(declared.ty.clone(), |problem| TypeRef::Faulty(problem.clone()));
+                project.types.insert(declared.name.clone(), Variable { ty, ..declared });
+            }
+        } else if self.is("VAR_GLOBAL") {
+            project.globals.extend(self.section().unwrap_or_default());
+        } else if self.eat("CONFIGURATION") {
+            let name = self.name("the configuration")?;
+            if project.configuration.replace((name.clone(), self.span_from(start))).is_some() {
+                self.report(Problem::unsupported("a second configuration").at(self.span_from(start)));
+            }
+            project.name = name;
+            self.configuration(project);
+        } else if self.is_any("INTERFACE NAMESPACE CLASS METHOD PROPERTY USING") {
+            let word = self.next().text.to_ascii_uppercase();
+            return Err(Problem::unsupported(word).at(self.span_from(start)));
+        } else if !self.eat(";") {
+            return Err(self.expected("PROGRAM, FUNCTION_BLOCK, FUNCTION, TYPE, VAR_GLOBAL or CONFIGURATION"));
+        }
+        Ok(())
+    }
+
+    /// `word` is the keyword that has opened it.
+    fn pou(&mut self, word: &str, kind: PouKind) -> Checked<Pou> {
+        let (start, closer) = (self.at - 1, format!("END_{word}"));
+        while self.is_any("PUBLIC PRIVATE PROTECTED INTERNAL FINAL")
+            && !self.ahead(1).starts_line
+            && self.ahead(1).kind == TokenKind::Word
+        {
+            self.next();
+        }
+        let (name, span, mut variables) = (self.name("a POU")?, self.span_from(start), Vec::new());
+        if self.eat(":") {
+            let result = self.type_ref();
+            variables.extend(self.or_report(result).map(|ty| Variable::new(name.clone(), Section::Output, ty, span)));
+        }
+        if self.is_any("EXTENDS IMPLEMENTS") {
+            let (start, word) = (self.at, self.next().text.to_ascii_uppercase());
+            self.report(Problem::unsupported(word).at(self.span_from(start)));
+            while !self.peek().starts_line {
+                self.next();
+            }
+        }
+        self.eat(";");
+        while let Some(section) = self.section() {
+            variables.extend(section);
+        }
+        let mut body = self.text_body();
+        // CODESYS exports each POU as a file of its own, with no word at its end.
+        if !self.eat(&closer) && !self.is_at_end() {
+            self.report(Problem::new(Code::Syntax, format!("`{name}` has no `{closer}`")).at(span));
+            self.at += usize::from(self.is_any("END_PROGRAM END_FUNCTION END_FUNCTION_BLOCK END_ACTION"));
+        }
+        while self.is_at_member() {
+            self.member(&mut body);
+        }
+        (body.written, body.problems) = (self.written_from(start), std::mem::take(&mut self.problems));
+        let (declared_name, doc) = (name.clone(), String::new());
+        Ok(Pou { name, declared_name, kind, doc, variables, body: PouBody::Text(body), span })
+    }
+
+    fn text_body(&mut self) -> TextBody {
+        let mut body = TextBody::default();
+        if self.is_any("INITIAL_STEP STEP TRANSITION") && self.ahead(1).kind == TokenKind::Word {
+            self.report(Problem::unsupported("a Sequential Function Chart (SFC) body").at(self.span_from(self.at)));
+            self.skip_to("END_PROGRAM END_FUNCTION END_FUNCTION_BLOCK");
+        }
+        loop {
+            body.statements.extend(self.statements_or_instructions());
+            if !self.is_at_member() {
+                return body;
+            }
+            self.member(&mut body);
+        }
+    }
+
+    fn statements_or_instructions(&mut self) -> Vec<Statement> {
+        if self.is_at_instructions() { self.instructions() } else { self.statements() }
+    }
+
+    fn member(&mut self, body: &mut TextBody) {
+        let (start, word, name) = (self.at, self.next().text.to_ascii_uppercase(), Name::new(self.next().text));
+        let closer = format!("END_{word}");
+        if word == "ACTION" {
+            self.eat(":");
+            body.actions.push((name, self.statements_or_instructions()));
+        } else {
+            let what = if word == "METHOD" { "methods" } else { "properties" };
+            self.report(Problem::unsupported(what).at(self.span_from(start)));
+            self.skip_to(&format!("{closer} {BODY_ENDS}"));
+        }
+        self.eat(&closer);
+    }
+
+    fn configuration(&mut self, project: &mut Project) {
+        let (mut tasks, mut resources) = (NameMap::default(), 0);
+        while !self.eat("END_CONFIGURATION") {
+            let start = self.at;
+            resources += usize::from(self.is("RESOURCE"));
+            if let Err(problem) = self.setting(project, &mut tasks, resources) {
+                self.report(problem);
+                self.at = self.at.max(start + usize::from(!self.is_at_end()));
+                self.skip_to("; TASK PROGRAM END_RESOURCE END_CONFIGURATION");
+                if self.is_at_end() {
+                    return;
+                }
+            }
+        }
+    }
+
+    /// `resources` counts those that have begun.
+    fn setting(&mut self, project: &mut Project, tasks: &mut NameMap<Task>, resources: usize) -> Checked<()> {
+        if self.is("VAR_GLOBAL") {
+            for global in self.section().unwrap_or_default() {
+                if resources > 1 && project.globals.iter().any(|other| other.name == global.name) {
+                    let what = format!("two resources that each have a global `{}`", global.name);
+                    self.report(Problem::unsupported(what).at(global.span));
+                }
+                project.globals.push(global);
+            }
+        } else if self.eat("VAR_CONFIG") {
+            project.instance_settings.extend(self.variables(Section::Local, "END_VAR"));
+        } else if self.eat("RESOURCE") {
+            self.name("the resource").and_then(|_| self.expect("ON")).and_then(|()| self.name("a processor"))?;
+        } else if self.eat("TASK") {
+            tasks.insert(self.name("the task")?, self.task()?);
+        } else if self.is("PROGRAM") {
+            project.programs.push(self.program_instance(tasks)?);
+        } else if !self.eat("END_RESOURCE") && !self.eat(";") {
+            return Err(self.expected("RESOURCE, TASK, PROGRAM, VAR_GLOBAL or END_CONFIGURATION"));
+        }
+        Ok(())
+    }
+
+    fn task(&mut self) -> Checked<Task> {
+        let (mut priority, mut event, mut period) = (u32::MAX, None, Duration::ZERO);
+        self.expect("(")?;
+        self.list(|parser| {
+            let (start, setting) = (parser.at, parser.name("a setting")?);
+            let text = parser.expect(":=").and_then(|()| parser.constant())?;
+            let misfit = |what| {
+                Problem::new(Code::BadDeclaration, format!("{setting} has to be {what}")).at(parser.span_from(start))
+            };
+            match setting.as_str().to_ascii_uppercase().as_str() {
+                "INTERVAL" => period = text.parse().map_err(|_| misfit("a time, such as `T#100ms`"))?,
+                "PRIORITY" => priority = text.parse().map_err(|_| misfit("a number"))?,
+                "SINGLE" => event = Some(text),
+                _ => return Err(misfit("one of INTERVAL, PRIORITY and SINGLE")),
+            }
+            Ok(())
+        })?;
+        self.expect(")")?;
+        let cyclic = if period > Duration::ZERO { Trigger::Every(period) } else { Trigger::EachScan };
+        Ok(Task { priority, trigger: event.map_or(cyclic, Trigger::Event) })
+    }
+
+    fn program_instance(&mut self, tasks: &NameMap<Task>) -> Checked<ProgramInstance> {
+        let start = self.at;
+        self.next();
+        if self.is("RETAIN") {
+            return Err(Problem::unsupported("RETAIN on a whole program").at(self.span_from(start)));
+        }
+        self.eat("NON_RETAIN");
+        let (name, mut priority, mut trigger) = (self.name("the program's instance")?, u32::MAX, Trigger::EachScan);
+        if self.eat("WITH") {
+            let (at, name) = (self.at, self.name("a task")?);
+            let unknown =
+                || Problem::new(Code::UnknownName, format!("there is no task `{name}`")).at(self.span_from(at));
+            let task =
+                tasks.get(&name).ok_or_else(|| unknown().suggest(name.as_str(), tasks.keys().map(Name::as_str)))?;
+            (priority, trigger) = (task.priority, task.trigger.clone());
+        }
+        let (pou, span) = (self.expect(":").and_then(|()| self.name("a program"))?, self.span_from(start));
+        if self.is("(") {
+            trigger = Trigger::Faulty(Problem::unsupported("wiring a program's pins in the configuration").at(span));
+            self.skip_to(";");
+        }
+        Ok(ProgramInstance { name, pou, priority, trigger, span })
+    }
+}

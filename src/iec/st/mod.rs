@@ -1,0 +1,94 @@
+//! Reading Structured Text and IL: a `.st` file, a body in PLCopen XML, or the expression on a contact.
+
+mod declarations;
+mod expression;
+mod file;
+mod initial;
+mod instructions;
+mod lexer;
+mod literals;
+mod parser;
+mod statements;
+
+use std::ops::Range;
+
+pub use initial::initial;
+use lexer::TokenKind;
+pub use literals::fit;
+use parser::{Origin, Parser, is_among, is_keyword};
+
+use super::dialect::Rules;
+use super::problem::{Checked, Problem};
+use super::project::Project;
+use super::tree::{Expression, TextBody, WrittenText};
+use crate::source::{Code, Dialect, FileId, Highlight};
+use crate::value::{Duration, Name};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TextLanguage {
+    StructuredText,
+    InstructionList,
+}
+
+/// A `.st` file names no tool, so it is OpenPLC's unless the user has `stated` a dialect.
+pub fn read(file: FileId, text: &str, stated: Option<Dialect>) -> Checked<Project> {
+    let mut project = Project { names_its_tool: false, ..Project::new(Name::new("Project"), Dialect::Openplc, stated) };
+    Parser::new(text, Origin::WholeFile(file), project.dialect.rules())?.file(&mut project);
+    Ok(project)
+}
+
+pub fn body(written: WrittenText, language: TextLanguage, rules: &Rules) -> Checked<TextBody> {
+    let origin = written.file.map_or(Origin::Element, |file| Origin::Part(file, &written));
+    let mut parser = Parser::new(&written.text, origin, rules)?;
+    let statements = if language == TextLanguage::StructuredText { parser.statements() } else { parser.instructions() };
+    if !parser.is_at_end() {
+        parser.report(parser.expected("a statement"));
+    }
+    let problems = parser.problems;
+    Ok(TextBody { written, statements, actions: Vec::new(), problems })
+}
+
+/// What is written on a box, a contact or a coil, or as an initial value.
+pub fn expression(text: &str, rules: &Rules) -> Checked<Expression> {
+    let mut parser = Parser::new(text, Origin::Element, rules)?;
+    let start: String = text.chars().take(80).collect();
+    match parser.expression() {
+        Ok(expression) if parser.is_at_end() => Ok(expression),
+        _ if text.is_empty() => Err(Problem::new(Code::Syntax, "a value is missing")),
+        Err(problem) if matches!(problem.code(), Code::Unsupported | Code::TooLarge) => Err(problem),
+        _ => {
+            let problem = Problem::new(Code::Syntax, format!("`{start}` is not a variable, a value or an expression"));
+            Err(match start.trim_start_matches(['T', 't', '#']).parse::<Duration>() {
+                Ok(time) => problem.hint(format!("a time is written `{time}`")),
+                Err(_) => problem,
+            })
+        }
+    }
+}
+
+/// The ranges to colour, in order. What lies between them is plain.
+pub fn highlights(text: &str) -> Vec<(Range<usize>, Highlight)> {
+    let (mut found, mut tokens, mut end) = (Vec::new(), lexer::tokens(text).peekable(), 0);
+    while let Some(token) = tokens.next() {
+        let gap = std::mem::replace(&mut end, token.range.end)..token.range.start;
+        if text.get(gap.clone()).is_some_and(|gap| !gap.trim().is_empty()) {
+            found.push((gap, Highlight::Comment));
+        }
+        let highlight = match token.kind {
+            TokenKind::Word if is_keyword(token.text) || is_among(token.text, "NOT RETURN EXIT CONTINUE") => {
+                Highlight::Keyword
+            }
+            TokenKind::Word if is_among(token.text, "TRUE FALSE") => Highlight::Literal,
+            TokenKind::Word if tokens.peek().is_some_and(|next| next.text == "(") => Highlight::Callee,
+            TokenKind::Number | TokenKind::Time | TokenKind::Date | TokenKind::String => Highlight::Literal,
+            _ => continue,
+        };
+        found.push((token.range, highlight));
+    }
+    found
+}
+
+/// The parts of a text that are neither comments nor white space.
+pub fn meaningful_parts(text: &str) -> impl Iterator<Item = Range<usize>> {
+    lexer::tokens(text).map(|token| token.range)
+}

@@ -1,0 +1,297 @@
+//! Expressions and statements. Structured Text and IL are both read into these.
+
+use std::ops::Range;
+
+use super::problem::Problem;
+use crate::source::{FileId, Span};
+use crate::value::{Name, Number, Value};
+
+#[derive(Clone, Debug)]
+pub enum Expression {
+    Number(Number),
+    Literal(Value),
+    /// `Phase#Red`
+    Variant(Name, Name),
+    Path(Path),
+    /// The standard function that an operator stands for, and its operands.
+    Operation(&'static str, Vec<Expression>),
+    Call(Call),
+    /// The current result of IL.
+    Accumulator,
+    /// It follows the grammar, so it is an error only in a POU that is run.
+    Unsupported(Problem),
+}
+
+#[derive(Clone, Debug)]
+pub struct Path {
+    /// A name, or an address such as `%IX0.1`.
+    pub root: Name,
+    pub steps: Vec<Step>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Field(Name),
+    Index(Expression),
+    Bit(u32),
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub callee: Path,
+    pub arguments: Vec<Argument>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    /// Empty if it is given by position.
+    pub name: Name,
+    pub direction: Direction,
+    /// For an output, the variable that receives it.
+    pub value: Expression,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    In,
+    /// `Q => done`
+    Out,
+    /// `NOT Q => busy`
+    NegatedOut,
+}
+
+/// A body in Structured Text or IL.
+#[derive(Clone, Debug, Default)]
+pub struct TextBody {
+    pub written: WrittenText,
+    pub statements: Vec<Statement>,
+    pub actions: Vec<(Name, Vec<Statement>)>,
+    /// The syntax errors in it, and in the declarations of its POU.
+    pub problems: Vec<Problem>,
+}
+
+/// A piece of a file, without the escapes that XML puts in.
+#[derive(Clone, Debug, Default)]
+pub struct WrittenText {
+    pub text: String,
+    pub file: Option<FileId>,
+    /// Where in the file each of its bytes was written, and where the last one ends.
+    pub offsets: Vec<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    /// For one that holds others, its first line.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    Assign(Path, Expression),
+    Call(Call),
+    /// The branches, and what runs if none is taken.
+    If(Vec<Branch<Expression>>, Vec<Statement>),
+    Case(Expression, Vec<Branch<Vec<CaseLabel>>>, Vec<Statement>),
+    For(Box<Count>, Vec<Statement>),
+    While(Expression, Vec<Statement>),
+    Repeat(Vec<Statement>, Expression),
+    Leave(Destination),
+    /// Where IL's jumps lead.
+    Label(Name),
+    /// Gives IL's accumulator a value.
+    Load(Expression),
+    /// IL's `S` and `R`. They call an instance with that input, or else set a variable to this value.
+    Latch(Call, bool),
+}
+
+#[derive(Clone, Debug)]
+pub struct Branch<Test> {
+    pub test: Test,
+    pub span: Span,
+    pub body: Vec<Statement>,
+}
+
+/// A value, or a range that includes its last value.
+#[derive(Clone, Debug)]
+pub struct CaseLabel {
+    pub first: Expression,
+    pub last: Option<Expression>,
+}
+
+/// The head of a FOR.
+#[derive(Clone, Debug)]
+pub struct Count {
+    pub counter: Path,
+    pub first: Expression,
+    pub last: Expression,
+    pub step: Expression,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Destination {
+    /// EXIT
+    AfterLoop,
+    /// CONTINUE
+    NextPass,
+    /// RETURN
+    End,
+    Label(Name),
+}
+
+/// A place where a body names something.
+#[derive(Clone, Copy)]
+pub enum Mention<'a> {
+    Read(&'a Path),
+    Write(&'a Path),
+    /// It may run more than once in a scan if it is in a loop or an action.
+    Call {
+        call: &'a Call,
+        may_repeat: bool,
+    },
+}
+
+impl<'a> Mention<'a> {
+    pub fn path(self) -> &'a Path {
+        match self {
+            Self::Read(path) | Self::Write(path) | Self::Call { call: Call { callee: path, .. }, .. } => path,
+        }
+    }
+}
+
+impl Argument {
+    pub fn input(name: &str, value: Expression) -> Self {
+        Self { name: Name::new(name), direction: Direction::In, value }
+    }
+}
+
+impl WrittenText {
+    pub fn start(&self) -> Span {
+        self.file.map_or(Span::NOWHERE, |file| self.span_of(file, 0..0))
+    }
+
+    pub fn span_of(&self, file: FileId, range: Range<usize>) -> Span {
+        Span::new(file, self.offsets[range.start] as usize..self.offsets[range.end] as usize)
+    }
+
+    /// None if the span lies elsewhere.
+    pub fn range_of(&self, span: Span) -> Option<Range<usize>> {
+        let position = |offset: u32| {
+            let at = self.offsets.partition_point(|each| *each < offset);
+            (self.offsets.get(at) == Some(&offset)).then_some(at)
+        };
+        Some(position(span.start)?..position(span.end)?)
+    }
+}
+
+impl TextBody {
+    /// Those of all its statements, and of the heads of their branches.
+    pub fn statement_spans(&self) -> Vec<Span> {
+        let actions = self.actions.iter().map(|(_, statements)| statements);
+        let (mut spans, mut due): (Vec<_>, Vec<_>) =
+            (Vec::new(), actions.chain([&self.statements]).flatten().collect());
+        while let Some(statement) = due.pop() {
+            spans.push(statement.span);
+            match &statement.kind {
+                StatementKind::If(branches, otherwise) => {
+                    spans.extend(branches.iter().map(|branch| branch.span));
+                    due.extend(branches.iter().flat_map(|branch| &branch.body).chain(otherwise));
+                }
+                StatementKind::Case(_, branches, otherwise) => {
+                    spans.extend(branches.iter().map(|branch| branch.span));
+                    due.extend(branches.iter().flat_map(|branch| &branch.body).chain(otherwise));
+                }
+                StatementKind::For(_, body) | StatementKind::While(_, body) | StatementKind::Repeat(body, _) => {
+                    due.extend(body)
+                }
+                _ => {}
+            }
+        }
+        spans
+    }
+
+    pub fn mentions(&self) -> Vec<Mention<'_>> {
+        let mut search = Search { found: Vec::new(), may_repeat: false };
+        search.statements(&self.statements);
+        self.actions.iter().for_each(|(_, statements)| search.repeated(statements, []));
+        search.found
+    }
+}
+
+struct Search<'a> {
+    found: Vec<Mention<'a>>,
+    may_repeat: bool,
+}
+
+impl<'a> Search<'a> {
+    fn statements(&mut self, statements: &'a [Statement]) {
+        for statement in statements {
+            match &statement.kind {
+                StatementKind::Assign(target, value) => {
+                    self.path(Mention::Write(target));
+                    self.expression(value);
+                }
+                StatementKind::Call(call) => self.call(call),
+                StatementKind::If(branches, otherwise) => {
+                    for branch in branches {
+                        self.expression(&branch.test);
+                        self.statements(&branch.body);
+                    }
+                    self.statements(otherwise);
+                }
+                StatementKind::Case(selector, branches, otherwise) => {
+                    self.expression(selector);
+                    branches.iter().for_each(|branch| self.statements(&branch.body));
+                    self.statements(otherwise);
+                }
+                StatementKind::For(count, body) => {
+                    self.path(Mention::Write(&count.counter));
+                    self.repeated(body, [&count.first, &count.last, &count.step]);
+                }
+                StatementKind::While(test, body) | StatementKind::Repeat(body, test) => self.repeated(body, [test]),
+                StatementKind::Load(value) => self.expression(value),
+                StatementKind::Latch(call, _) => {
+                    self.call(call);
+                    self.found.push(Mention::Write(&call.callee));
+                }
+                StatementKind::Leave(_) | StatementKind::Label(_) => {}
+            }
+        }
+    }
+
+    fn repeated<const N: usize>(&mut self, body: &'a [Statement], head: [&'a Expression; N]) {
+        let outer = std::mem::replace(&mut self.may_repeat, true);
+        head.into_iter().for_each(|expression| self.expression(expression));
+        self.statements(body);
+        self.may_repeat = outer;
+    }
+
+    fn expression(&mut self, expression: &'a Expression) {
+        match expression {
+            Expression::Path(path) => self.path(Mention::Read(path)),
+            Expression::Operation(_, operands) => operands.iter().for_each(|operand| self.expression(operand)),
+            Expression::Call(call) => self.call(call),
+            _ => {}
+        }
+    }
+
+    fn call(&mut self, call: &'a Call) {
+        self.path(Mention::Call { call, may_repeat: self.may_repeat });
+        for argument in &call.arguments {
+            match &argument.value {
+                Expression::Path(target) if argument.direction != Direction::In => self.path(Mention::Write(target)),
+                value => self.expression(value),
+            }
+        }
+    }
+
+    fn path(&mut self, mention: Mention<'a>) {
+        self.found.push(mention);
+        for step in &mention.path().steps {
+            if let Step::Index(index) = step {
+                self.expression(index);
+            }
+        }
+    }
+}

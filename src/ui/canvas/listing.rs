@@ -1,0 +1,211 @@
+//! A text body with the values of the scan in view: each beside its name, and what did not run dimmed.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use eframe::egui::{Color32, FontId, Frame, Label, Margin, Response, RichText, ScrollArea, Sense, Ui};
+use rustc_hash::FxHashMap;
+
+use super::CanvasEvent;
+use super::pointer::signal_menu;
+use super::readout;
+use crate::compile::{Engine, Program};
+use crate::model::network::{ListedName, ListedStatement, Listing, Network, Term};
+use crate::model::{Instance, Probe, Reading};
+use crate::source::{SignalPath, Span};
+use crate::ui::theme::Palette;
+use crate::value::Type;
+
+const TEXT_SIZE: f32 = 15.0;
+const ROW_HEIGHT: f32 = 21.0;
+const VALUE_LETTERS: usize = 24;
+/// How much of its colour a statement keeps that did not run.
+const DIMMED: f32 = 0.4;
+
+/// The text of one instance.
+pub struct TextPage {
+    program: Arc<Program>,
+    path: SignalPath,
+    instance: Instance,
+    network: Arc<Network>,
+    lines: Vec<Range<usize>>,
+    first_line: usize,
+    /// They are made as their lines come into view.
+    probes: FxHashMap<Term, Option<Probe>>,
+    selected: Option<Span>,
+    /// The line to bring into view.
+    wanted: Option<usize>,
+}
+
+/// A statement in the scan in view.
+struct Shown<'a> {
+    statement: &'a ListedStatement,
+    has_run: bool,
+    /// Those of the last pass in which it ran.
+    names: &'a [ListedName],
+}
+
+impl TextPage {
+    /// None unless the instance has a text body.
+    pub fn of(program: &Arc<Program>, path: &SignalPath) -> Option<Self> {
+        let instance = program.instance(path)?;
+        let network = instance.unit.as_macro()?.network.clone()?;
+        let Listing { text, start, statements, .. } = network.listing.as_ref()?;
+        let starts =
+            text.split_inclusive('\n').scan(0, |end, line| Some((std::mem::replace(end, *end + line.len()), line)));
+        let lines: Vec<_> = starts.map(|(start, line)| start..start + line.trim_end().len()).collect();
+        let first_line = program.workspace.sources.get(start.file).map_or(1, |source| source.line_of(start.start));
+        // The declarations above it have no values to show.
+        let wanted = statements.first().map(|first| line_at(&lines, first.range.start));
+        let (program, path, (probes, selected)) = (program.clone(), path.clone(), Default::default());
+        Some(Self { program, path, instance, network, lines, first_line, probes, selected, wanted })
+    }
+
+    pub fn is_of(&self, program: &Arc<Program>, path: &SignalPath) -> bool {
+        Arc::ptr_eq(&self.program, program) && self.path == *path
+    }
+
+    /// After a reload it stays where it was.
+    pub fn follow(&mut self, former: &Self) {
+        self.wanted.take_if(|_| former.path == self.path);
+    }
+
+    /// Marks the statement that made a member, and brings it into view.
+    pub fn select(&mut self, member: &SignalPath) -> Option<()> {
+        let name = member.names().next()?;
+        let span = self.network.nodes.iter().find(|node| node.name == *name)?.declaration.span;
+        let statement = self.network.listing.as_ref()?.statements.iter().find(|statement| statement.span == span)?;
+        (self.selected, self.wanted) = (Some(span), Some(line_at(&self.lines, statement.range.start)));
+        Some(())
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, engine: &Engine) -> Vec<CanvasEvent> {
+        let (network, mut events) = (self.network.clone(), Vec::new());
+        let Some(listing) = &network.listing else { return events };
+        let mut scrolling = ScrollArea::both().id_salt(self.path.to_string()).auto_shrink(false);
+        if let Some(line) = self.wanted.take() {
+            scrolling = scrolling.vertical_scroll_offset(line.saturating_sub(2) as f32 * ROW_HEIGHT);
+        }
+        Frame::NONE.fill(Palette::of(ui).well).inner_margin(Margin::symmetric(8, 4)).show(ui, |ui| {
+            (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (Default::default(), ROW_HEIGHT);
+            scrolling.show_rows(ui, ROW_HEIGHT, self.lines.len(), |ui, rows| {
+                for row in rows {
+                    ui.horizontal(|ui| self.line(ui, listing, row, engine, &mut events));
+                }
+            });
+        });
+        events
+    }
+
+    fn line(&mut self, ui: &mut Ui, listing: &Listing, row: usize, engine: &Engine, events: &mut Vec<CanvasEvent>) {
+        let (palette, line) = (Palette::of(ui), self.lines[row].clone());
+        let digits = (self.first_line + self.lines.len()).to_string().len();
+        ui.add(Label::new(code(&format!("{:digits$}  ", self.first_line + row), palette.faint_text)).selectable(false));
+        // With the statements before and after it, since an END_IF or a comment is dimmed if both of those are.
+        let own = overlapping(&listing.statements, |statement| &statement.range, &line);
+        let statements = &listing.statements[own.start.saturating_sub(1)..listing.statements.len().min(own.end + 1)];
+        let shown: Vec<_> = statements.iter().map(|statement| self.as_run(statement, engine)).collect();
+        let names: Vec<_> = shown.iter().flat_map(|shown| shown.names).collect();
+        let highlights = &listing.highlights[overlapping(&listing.highlights, |(range, _)| range, &line)];
+
+        let ranges = statements.iter().map(|it| &it.range).chain(names.iter().map(|it| &it.range));
+        let ends = ranges.chain(highlights.iter().map(|(range, _)| range)).flat_map(|range| [range.start, range.end]);
+        let mut cuts: Vec<_> = ends.filter(|cut| line.contains(cut)).chain([line.start, line.end]).collect();
+        cuts.sort_unstable();
+        cuts.dedup();
+        for &[start, end] in cuts.array_windows() {
+            let around = shown.iter().find(|shown| shown.statement.range.contains(&start));
+            let highlight =
+                highlights.iter().find(|(range, _)| range.contains(&start)).map(|(_, highlight)| *highlight);
+            let before = shown.iter().rfind(|shown| shown.statement.range.start <= start);
+            let after = shown.iter().find(|shown| shown.statement.range.end > start);
+            let is_skipped = [before, after].iter().all(|near| near.is_some_and(|shown| !shown.has_run));
+            let strength = if is_skipped { DIMMED } else { 1.0 };
+            let mut text = code(&listing.text[start..end], palette.colour_of(highlight).gamma_multiply(strength));
+            if around.is_some_and(|shown| Some(shown.statement.span) == self.selected) {
+                text = text.background_color(palette.accent.gamma_multiply(0.25));
+            }
+            let piece = ui.add(Label::new(text).extend().selectable(false).sense(Sense::click()));
+            if let Some(name) = names.iter().filter(|it| it.range.contains(&start)).min_by_key(|it| it.range.len()) {
+                self.offer(&piece, listing, name, events);
+            }
+            for name in names.iter().filter(|name| name.range.end == end && !name.is_call) {
+                if let Some(value) = self.read(&name.term, engine).and_then(|reading| value_text(&reading, &palette)) {
+                    ui.add_space(4.0);
+                    self.offer(
+                        &ui.add(Label::new(value).extend().selectable(false).sense(Sense::click())),
+                        listing,
+                        name,
+                        events,
+                    );
+                }
+            }
+        }
+    }
+
+    fn as_run<'a>(&mut self, statement: &'a ListedStatement, engine: &Engine) -> Shown<'a> {
+        let mut has_run = false;
+        let last = statement.passes.iter().rfind(|pass| {
+            let ran = self.read(&pass.ran, engine).is_some_and(|ran| ran.value.leaves[0] != 0);
+            has_run |= ran;
+            ran && !pass.names.is_empty()
+        });
+        Shown { statement, has_run, names: last.map_or(&[], |pass| &pass.names) }
+    }
+
+    fn read(&mut self, term: &Term, engine: &Engine) -> Option<Reading> {
+        if !self.probes.contains_key(term) {
+            self.probes.insert(term.clone(), self.network.probe(term, &self.instance, self.program.dataflow.len()));
+        }
+        Some(self.probes[term].as_ref()?.read(engine))
+    }
+
+    /// What the pointer can do on a name. Why asks about the value at this place, and the rest about the variable.
+    fn offer(&self, piece: &Response, listing: &Listing, name: &ListedName, events: &mut Vec<CanvasEvent>) {
+        let inside = |own: &str| if self.path.is_top() { own.to_owned() } else { format!("{}.{own}", self.path) };
+        let read = name.term.as_read().filter(|read| !read.is_prev);
+        if name.is_call {
+            let callee = read.map(|read| self.path.child(&self.network.nodes[read.node].name));
+            let is_macro = |callee: &SignalPath| self.program.instance(callee).is_some_and(|it| it.unit.is_macro());
+            if let Some(callee) = callee.filter(is_macro) {
+                let piece = piece.clone().on_hover_text("Double-click to look inside.");
+                events.extend(piece.double_clicked().then_some(CanvasEvent::Enter(callee)));
+            }
+            return;
+        }
+        piece.context_menu(|ui| {
+            let (variable, mut chosen) = (inside(&listing.text[name.range.clone()].replace(',', "][")), Vec::new());
+            signal_menu(ui, &variable, &mut chosen);
+            events.extend(chosen.into_iter().map(|event| match (event, read) {
+                (CanvasEvent::Why(_), Some(read)) => CanvasEvent::Why(inside(&self.network.show_path(read))),
+                (event, _) => event,
+            }));
+        });
+    }
+}
+
+fn line_at(lines: &[Range<usize>], offset: usize) -> usize {
+    lines.partition_point(|line| line.start <= offset).saturating_sub(1)
+}
+
+/// The positions of the items that have a part in the line. The items are in order, and apart.
+fn overlapping<T>(items: &[T], range_of: fn(&T) -> &Range<usize>, line: &Range<usize>) -> Range<usize> {
+    let first = items.partition_point(|item| range_of(item).end <= line.start);
+    first..first + items[first..].partition_point(|item| range_of(item).start < line.end)
+}
+
+fn code(text: &str, colour: Color32) -> RichText {
+    RichText::new(text.replace('\t', "    ")).font(FontId::monospace(TEXT_SIZE)).color(colour)
+}
+
+/// None for an array or a structure.
+fn value_text(reading: &Reading, palette: &Palette) -> Option<RichText> {
+    let truth = (reading.value.ty == Type::BOOL).then(|| reading.value.leaves[0] != 0);
+    let (text, colour) = match truth {
+        _ if reading.is_bad => ("BAD".to_owned(), palette.fault),
+        Some(true) => ("TRUE".to_owned(), palette.on),
+        Some(false) => ("FALSE".to_owned(), palette.faint_text),
+        None => (readout::short(&reading.value, VALUE_LETTERS)?, palette.accent),
+    };
+    Some(code(&format!(" {text} "), colour).background_color(colour.gamma_multiply(0.16)))
+}
