@@ -28,6 +28,8 @@ pub const SPECIALISATIONS: usize = 50_000;
 pub const REPEATED_ITEMS: usize = 200_000;
 /// Passes of one loop in Structured Text.
 pub const PASSES: usize = 10_000;
+/// Statements and expressions inside one another, counted on through the POUs and actions that they call.
+pub const NESTING_THROUGH_CALLS: usize = 250;
 /// Statements in one POU, with each pass of a loop counted.
 pub const STATEMENTS: usize = 200_000;
 /// The size of one picture's file, in bytes.

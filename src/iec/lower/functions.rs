@@ -60,20 +60,19 @@ pub fn named(name: &str) -> Option<Function> {
     built_in(stem, FUNCTIONS).map(Function::BuiltIn)
 }
 
-/// What kind of function this is, if the standard or CODESYS has it and fbdsim does not.
-pub fn lacking(name: &str) -> Option<&'static str> {
-    let name = name.to_ascii_uppercase();
+/// The error for a function that the standard or CODESYS has and fbdsim does not.
+pub fn lacking(function: &Name) -> Option<Problem> {
+    let name = function.as_str().to_ascii_uppercase();
     let has_word = |words: &[&str]| name.split('_').any(|word| words.contains(&word)) && name.contains("TO_");
-    match name.as_str() {
-        "ADR" | "REF" | "SIZEOF" | "__NEW" => Some("pointers and memory functions"),
-        "LEN" | "LEFT" | "RIGHT" | "MID" | "CONCAT" | "INSERT" | "DELETE" | "REPLACE" | "FIND" => {
-            Some("string functions")
-        }
-        _ if has_word(&["STRING", "WSTRING"]) => Some("string functions"),
-        _ if has_word(&["DATE", "DT", "TOD", "DAY"]) => Some("dates and times of day"),
-        _ if has_word(&["BCD"]) => Some("BCD conversions"),
-        _ => None,
-    }
+    let kind = match name.as_str() {
+        "ADR" | "REF" | "SIZEOF" | "__NEW" => "pointers and memory functions",
+        "LEN" | "LEFT" | "RIGHT" | "MID" | "CONCAT" | "INSERT" | "DELETE" | "REPLACE" | "FIND" => "string functions",
+        _ if has_word(&["STRING", "WSTRING"]) => "string functions",
+        _ if has_word(&["DATE", "DT", "TOD", "DAY"]) => "dates and times of day",
+        _ if has_word(&["BCD"]) => "BCD conversions",
+        _ => return None,
+    };
+    Some(Problem::unsupported(format_args!("{kind}, such as `{function}`")))
 }
 
 impl Function {

@@ -45,6 +45,8 @@ pub struct Lowering<'a> {
     variants: FxHashMap<Name, Arc<Network>>,
     /// The POUs that are being lowered, outermost first.
     open: Vec<Name>,
+    /// The statements and expressions that are being lowered in all of those.
+    depth: usize,
 }
 
 impl<'a> Lowering<'a> {
@@ -52,7 +54,7 @@ impl<'a> Lowering<'a> {
         let pous = project.pous.iter().rev().map(|pou| (pou.name.clone(), pou)).collect();
         let (rules, types, (signatures, variants, open)) =
             (project.dialect.rules(), Types::new(project), Default::default());
-        Self { project, rules, find_variant, types, overlaps, pous, signatures, variants, open }
+        Self { project, rules, find_variant, types, overlaps, pous, signatures, variants, open, depth: 0 }
     }
 
     /// The named POU, or else what the project runs. `file` is what messages call it.
@@ -76,8 +78,7 @@ impl<'a> Lowering<'a> {
                 self.lower(pou, Usage::Main(own.chain(programs).find_map(ProgramInstance::period))).0
             }
         };
-        // Text that could not be read may have held what any POU needs.
-        let problems = self.project.problems.iter().filter(|it| top.is_none() || it.code() == Code::Syntax).cloned();
+        let problems = self.project.problems.iter().filter(|_| top.is_none()).cloned();
         network
             .diagnostics
             .extend(problems.chain(self.shared_addresses(&network)).map(Problem::into_diagnostic).collect::<Vec<_>>());
@@ -116,7 +117,7 @@ impl<'a> Lowering<'a> {
         let pous = &self.project.pous;
         let names = || pous.iter().map(|pou| pou.name.as_str());
         let error = |message: String| Diagnostic::error(Code::UnknownName, Span::NOWHERE, message);
-        if let (Some(problem), []) = (self.project.problems.first(), &pous[..]) {
+        if let Some(problem) = self.project.problems.iter().find(|it| pous.is_empty() || concerns_every_pou(it)) {
             return Err(problem.clone().into_diagnostic().into());
         }
         if let Some(top) = top {
@@ -187,6 +188,7 @@ impl<'a> Lowering<'a> {
                 let (network, ports) = self.lower(pou, Usage::Called);
                 Signature::of_network(Arc::new(network), pou.kind, ports)
             }
+            None if let Some(problem) = functions::lacking(name) => return Err(problem),
             None => self.standard_block(name).ok_or_else(|| {
                 let message = format!("the block `{}` is neither a standard one nor a POU of this file", name.as_str());
                 let standard = blocks::STANDARD.split(' ').chain(functions::FUNCTIONS.split(' '));
@@ -239,6 +241,11 @@ impl<'a> Lowering<'a> {
         });
         check::shared_addresses(globals.chain(locals))
     }
+}
+
+/// Text that could not be read, or a second declaration, may be what any POU needs.
+fn concerns_every_pou(problem: &Problem) -> bool {
+    matches!(problem.code(), Code::Syntax | Code::DeclaredTwice)
 }
 
 fn common_divisor(a: Duration, b: Duration) -> Duration {

@@ -25,8 +25,12 @@ pub fn body(file: FileId, pou: Node, rules: &Rules) -> PouBody {
     let Some(sheet) = cfc.or_else(|| body?.elements().next()) else {
         return PouBody::Faulty(Problem::new(Code::BadXml, "it has no body"));
     };
-    if let Some(text) = text::read(file, pou, sheet, rules) {
-        return text.map_or_else(PouBody::Faulty, PouBody::Text);
+    // It does the same with any other language of its own.
+    let has_vendor_data = body.and_then(|body| body.child("addData")?.elements().next()).is_some();
+    match text::read(file, pou, sheet, rules) {
+        Some(Ok(text)) if has_vendor_data && text.written.text.trim().is_empty() => {}
+        Some(text) => return text.map_or_else(PouBody::Faulty, PouBody::Text),
+        None => {}
     }
     let notation = match sheet.tag() {
         "FBD" => Notation::Fbd,

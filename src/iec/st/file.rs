@@ -1,12 +1,14 @@
 //! The grammar of a whole `.st` file: its types, globals, POUs and configuration, in any order.
 
+use rustc_hash::FxHashSet;
+
 use super::lexer::TokenKind;
 use super::parser::Parser;
 use super::statements::BODY_ENDS;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{Pou, PouBody, PouKind, ProgramInstance, Project, Section, Trigger, TypeRef, Variable};
 use crate::iec::tree::{Statement, TextBody};
-use crate::source::Code;
+use crate::source::{Code, Span};
 use crate::value::{Duration, Name, NameMap};
 
 const POUS: [(&str, PouKind); 3] =
@@ -19,28 +21,36 @@ struct Task {
 }
 
 impl Parser<'_> {
-    /// An error inside a POU or a type stays with it, and counts only if that is run or used.
+    /// An error inside a POU stays with it, and counts only if that is run.
     pub(super) fn file(&mut self, project: &mut Project) {
+        let mut pous = FxHashSet::default();
         while !self.is_at_end() {
             let start = self.at;
-            if let Err(problem) = self.item(project) {
+            if let Err(problem) = self.item(project, &mut pous) {
                 self.report(problem);
                 self.at = self.at.max(start + 1);
                 self.skip_to(STARTS);
             }
             project.problems.append(&mut self.problems);
         }
+        project.problems.extend(repeated(&project.globals));
     }
 
-    fn item(&mut self, project: &mut Project) -> Checked<()> {
+    /// `pous` has the names of those so far.
+    fn item(&mut self, project: &mut Project, pous: &mut FxHashSet<Name>) -> Checked<()> {
         let start = self.at;
         if let Some((word, kind)) = POUS.into_iter().find(|(word, _)| self.eat(word)) {
             let pou = self.pou(word, kind)?;
+            if !pous.insert(pou.name.clone()) {
+                self.report(declared_twice(&pou.name, pou.span));
+            }
             project.pous.push(pou);
         } else if self.eat("TYPE") {
             for declared in self.variables(Section::Local, "END_TYPE") {
                 // An error in a field may have lost another, so none of the type can be trusted.
                 let ty = self.problems.first().map_or(declared.ty.clone(), |problem| TypeRef::Faulty(problem.clone()));
+                let is_second = project.types.contains_key(&declared.name);
+                let ty = if is_second { TypeRef::Faulty(declared_twice(&declared.name, declared.span)) } else { ty };
                 project.types.insert(declared.name.clone(), Variable { ty, ..declared });
             }
         } else if self.is("VAR_GLOBAL") {
@@ -86,6 +96,7 @@ impl Parser<'_> {
         while let Some(section) = self.section() {
             variables.extend(section);
         }
+        repeated(&variables).for_each(|problem| self.report(problem));
         let mut body = self.text_body();
         // CODESYS exports each POU as a file of its own, with no word at its end.
         if !self.eat(&closer) && !self.is_at_end() {
@@ -134,11 +145,10 @@ impl Parser<'_> {
     }
 
     fn configuration(&mut self, project: &mut Project) {
-        let (mut tasks, mut resources) = (NameMap::default(), 0);
+        let mut tasks = NameMap::default();
         while !self.eat("END_CONFIGURATION") {
             let start = self.at;
-            resources += usize::from(self.is("RESOURCE"));
-            if let Err(problem) = self.setting(project, &mut tasks, resources) {
+            if let Err(problem) = self.setting(project, &mut tasks) {
                 self.report(problem);
                 self.at = self.at.max(start + usize::from(!self.is_at_end()));
                 self.skip_to("; TASK PROGRAM END_RESOURCE END_CONFIGURATION");
@@ -149,16 +159,9 @@ impl Parser<'_> {
         }
     }
 
-    /// `resources` counts those that have begun.
-    fn setting(&mut self, project: &mut Project, tasks: &mut NameMap<Task>, resources: usize) -> Checked<()> {
+    fn setting(&mut self, project: &mut Project, tasks: &mut NameMap<Task>) -> Checked<()> {
         if self.is("VAR_GLOBAL") {
-            for global in self.section().unwrap_or_default() {
-                if resources > 1 && project.globals.iter().any(|other| other.name == global.name) {
-                    let what = format!("two resources that each have a global `{}`", global.name);
-                    self.report(Problem::unsupported(what).at(global.span));
-                }
-                project.globals.push(global);
-            }
+            project.globals.extend(self.section().unwrap_or_default());
         } else if self.eat("VAR_CONFIG") {
             project.instance_settings.extend(self.variables(Section::Local, "END_VAR"));
         } else if self.eat("RESOURCE") {
@@ -218,4 +221,13 @@ impl Parser<'_> {
         }
         Ok(ProgramInstance { name, pou, priority, trigger, span })
     }
+}
+
+fn repeated(variables: &[Variable]) -> impl Iterator<Item = Problem> {
+    let mut seen = FxHashSet::default();
+    variables.iter().filter(move |it| !seen.insert(&it.name)).map(|it| declared_twice(&it.name, it.span))
+}
+
+fn declared_twice(name: &Name, span: Span) -> Problem {
+    Problem::new(Code::DeclaredTwice, format!("`{name}` is declared twice")).at(span).hint("letter case does not count")
 }

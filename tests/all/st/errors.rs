@@ -53,6 +53,34 @@ fn each_error_names_its_line_and_its_cause() {
 }
 
 #[test]
+fn a_name_is_declared_once() {
+    let main = program("a: INT;", "a := 1;");
+    let globals = "VAR_GLOBAL g: INT; END_VAR\n";
+    for text in [program("a: INT; A: BOOL;", ""), main.repeat(2), globals.repeat(2) + &main] {
+        assert!(refusal(&text).contains("is declared twice"), "{text}");
+    }
+}
+
+#[test]
+fn an_in_out_is_refused_where_a_copy_would_give_another_result() {
+    let swap = "VAR_GLOBAL g: INT; END_VAR FUNCTION Add2: BOOL VAR_IN_OUT x, y: INT; END_VAR x := x + 1; y := y + g; END_FUNCTION\n";
+    for call in ["Add2(a, a);", "Add2(g, a);", "Add2(b[1], b[1]);"] {
+        let errors = refusal(&(swap.to_owned() + &program("a: INT; b: ARRAY[1..2] OF INT;", call)));
+        assert!(errors.contains("also reaches by another name"), "{errors}");
+    }
+}
+
+#[test]
+fn deep_nesting_in_a_chain_of_calls_is_refused() {
+    let (open, close) = ("IF x > 0 THEN ".repeat(90), " END_IF;".repeat(90));
+    let function = |n| {
+        format!("FUNCTION F{n}: INT VAR_INPUT x: INT; END_VAR {open} F{n} := F{}(x); {close} END_FUNCTION\n", n + 1)
+    };
+    let errors = refusal(&((0..39).map(function).collect::<String>() + &program("n: INT;", "n := F0(n);")));
+    assert!(errors.contains("nested more than 250 deep"), "{errors}");
+}
+
+#[test]
 fn recursion_is_refused_with_its_cycle() {
     let functions = "FUNCTION A: INT A := B(); END_FUNCTION FUNCTION B: INT B := A() + 1; END_FUNCTION\n";
     let errors = refusal(&(functions.to_owned() + &program("n: INT;", "n := A();")));
@@ -66,6 +94,8 @@ fn only_what_the_chosen_pou_needs_has_to_be_supported() {
     let folder = Folder::with(&[("p.st", &(others.to_owned() + &program("n: INT;", "n := n + 1;")))]);
     assert_eq!(folder.run_line("run p.st --scans 1").ok(), "scan,n\n0,1\n");
     folder.run_line("check p.st --top Peek").fails_with("pointers");
+    let errors = refusal(&(others.to_owned() + &program("n: BYTE;", "n := Peek(0);")));
+    assert!(errors.contains("the input `p` of `Peek`: fbdsim does not support pointers"), "{errors}");
 }
 
 #[test]

@@ -29,6 +29,12 @@ fn a_project_mixes_text_with_boxes_and_an_error_points_into_the_xml() {
 }
 
 #[test]
+fn an_empty_text_beside_a_vendors_own_body_is_not_run() {
+    let main = xml::program(&[], "<ST><xhtml/></ST><addData><data><Statechart/></data></addData>");
+    Folder::with(&[("p.xml", &main)]).run_line("check p.xml").fails_with("a body in a vendor's own language");
+}
+
+#[test]
 fn a_diagram_uses_a_text_file_and_an_exam_marks_one() {
     let counter = format!(
         "FUNCTION_BLOCK Counter VAR_INPUT up: BOOL; END_VAR VAR_OUTPUT n: INT; END_VAR {COUNTER} END_FUNCTION_BLOCK"

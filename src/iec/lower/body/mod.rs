@@ -201,6 +201,20 @@ impl<'t, 'a> PouLowering<'t, 'a> {
         }
     }
 
+    /// Goes one statement or one expression deeper, unless that could overflow the stack.
+    fn nested<T>(&mut self, lower: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        if self.lowering.depth >= limits::NESTING_THROUGH_CALLS {
+            let limit = limits::NESTING_THROUGH_CALLS;
+            return Err(Problem::too_large(format!(
+                "with the calls that lead here, this is nested more than {limit} deep"
+            )));
+        }
+        self.lowering.depth += 1;
+        let lowered = lower(self);
+        self.lowering.depth -= 1;
+        lowered
+    }
+
     fn error_count(&self) -> usize {
         self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
     }

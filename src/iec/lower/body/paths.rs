@@ -40,6 +40,10 @@ impl PouLowering<'_, '_> {
     }
 
     pub(super) fn evaluate(&mut self, expression: &Expression) -> Checked<Operand> {
+        self.nested(|this| this.value_of_expression(expression))
+    }
+
+    fn value_of_expression(&mut self, expression: &Expression) -> Checked<Operand> {
         match expression {
             Expression::Number(number) => Ok(Operand::number(*number)),
             Expression::Literal(value) => Ok(Operand::literal(value.clone())),

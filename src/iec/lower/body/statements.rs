@@ -61,7 +61,7 @@ impl<'t> PouLowering<'t, '_> {
                 return;
             }
             self.text.steps += 1;
-            let ran = self.run_statement(statement);
+            let ran = self.nested(|this| this.run_statement(statement));
             self.or_report(ran.map_err(|problem| problem.at(statement.span)));
         }
     }

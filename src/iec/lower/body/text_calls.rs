@@ -5,10 +5,10 @@ use super::calls::CallInputs;
 use super::wiring_state::CallResults;
 use crate::iec::lower::functions::{self, Form};
 use crate::iec::lower::operand::{Operand, all, negated, select, zero};
-use crate::iec::lower::signature::Signature;
+use crate::iec::lower::signature::{Port, Signature};
 use crate::iec::problem::{Checked, Problem};
-use crate::iec::project::{PouKind, Section};
-use crate::iec::tree::{Argument, Call, Direction};
+use crate::iec::project::{PouKind, Section, Variable};
+use crate::iec::tree::{Argument, Call, Direction, Expression, Path, Step};
 use crate::model::network::Term;
 use crate::source::Code;
 use crate::value::{Name, Type};
@@ -55,7 +55,16 @@ impl PouLowering<'_, '_> {
         if callee.is_none() && signature.kind == PouKind::FunctionBlock {
             return Err(needs_instance(name));
         }
+        // An input of a type that we lack has no pin, so the arguments would go to the wrong ones.
+        let declared = self.lowering.pous.get(signature.block.name()).copied().map_or(&[][..], |pou| &pou.variables);
+        let is_input = |it: &&Variable| matches!(it.section, Section::Input | Section::InOut) && !it.name.is("EN");
+        for input in declared.iter().filter(is_input).filter(|input| signature.port(&input.name).is_none()) {
+            let within = format!("the input `{}` of `{}`", input.name, signature.block.name());
+            let locals = declared.iter().map(|variable| (variable.name.clone(), variable)).collect();
+            self.lowering.types.of(input, &locals).map_err(|problem| problem.within(&within))?;
+        }
         let mut inputs = self.inputs_of(call, Some(&signature))?;
+        self.check_in_outs(&inputs, &signature)?;
         let instance = (signature.kind != PouKind::Function).then_some(name);
         if instance.is_some() {
             // A function has no state, so what it gives on a way that is not taken is just passed over.
@@ -71,14 +80,31 @@ impl PouLowering<'_, '_> {
         Ok(results)
     }
 
+    /// An in-out is copied in and out, so the callee must have no second way to the same variable.
+    fn check_in_outs(&self, inputs: &CallInputs, signature: &Signature) -> Checked<()> {
+        let paths = inputs
+            .variables
+            .iter()
+            .flatten()
+            .filter_map(|it| if let Expression::Path(path) = it { Some(path) } else { None });
+        let paths: Vec<_> = paths.collect();
+        for (at, path) in paths.iter().enumerate() {
+            let is_local = self.locals.get(&path.root).is_some_and(|local| local.section != Section::Global);
+            let is_its_global = !is_local && signature.port(&path.root).is_some_and(Port::is_shared);
+            if is_its_global || paths[..at].iter().any(|other| overlap(path, other)) {
+                let what = format!("an in-out such as `{}`, which the callee also reaches by another name", path.root);
+                return Err(Problem::unsupported(what).at(path.span));
+            }
+        }
+        Ok(())
+    }
+
     fn cannot_call(&mut self, name: &Name) -> Problem {
         match self.storage(name) {
             Err(problem) => problem,
             Ok(Some(_)) => Problem::new(Code::TypeMismatch, format!("`{name}` is a variable, and cannot be called")),
             Ok(None) if self.lowering.standard_block(name).is_some() => needs_instance(name),
-            Ok(None) if let Some(what) = functions::lacking(name.as_str()) => {
-                Problem::unsupported(format_args!("{what}, such as `{name}`"))
-            }
+            Ok(None) if let Some(problem) = functions::lacking(name) => problem,
             Ok(None) => {
                 let known = self.locals.keys().chain(self.lowering.pous.keys()).map(Name::as_str);
                 Problem::new(Code::UnknownName, format!("`{name}` is neither an instance nor a function"))
@@ -134,6 +160,16 @@ impl PouLowering<'_, '_> {
 
         self.assign(&output.value, pin.value, None, pin.valid).map(drop)
     }
+}
+
+/// Whether one is sure to hold the other.
+fn overlap(one: &Path, other: &Path) -> bool {
+    let is_same = |steps: (&Step, &Step)| match steps {
+        (Step::Field(one), Step::Field(other)) => one == other,
+        (Step::Index(Expression::Number(one)), Step::Index(Expression::Number(other))) => one == other,
+        _ => false,
+    };
+    one.root == other.root && one.steps.iter().zip(&other.steps).all(is_same)
 }
 
 fn needs_instance(block: &Name) -> Problem {
