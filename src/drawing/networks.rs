@@ -61,7 +61,12 @@ fn ties(parts: &[Part]) -> Vec<(Tie, usize, usize)> {
         Some(_) => (Tie::OneOfItsReaders, from, to),
     };
     let mut ties: Vec<_> = pairs.iter().map(tie).collect();
-    ties.sort_by_key(|(tie, from, to)| (*tie, from.abs_diff(*to)));
+    // Statements under one comment join first, or they might end up under a comment that is about something else.
+    let commented: BTreeSet<_> = parts.iter().filter(|part| !part.comment.is_empty()).map(|part| part.member).collect();
+    let comment_over = |statement: usize| commented.range(..=statement).next_back();
+    ties.sort_by_cached_key(|&(tie, from, to)| {
+        (tie != Tie::Terminal && comment_over(from) != comment_over(to), tie, from.abs_diff(to))
+    });
     ties
 }
 

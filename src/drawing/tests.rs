@@ -210,6 +210,15 @@ fn comments_part_even_a_small_sheet_and_a_network_comes_after_those_that_feed_it
 }
 
 #[test]
+fn a_box_is_drawn_under_the_comment_that_it_was_written_under() {
+    let sheet = sheet(
+        "block B { in x: BOOL\n// First\na = NOT(x)\nb = NOT(x)\nc = OR(a, b)\n// Second\nd = NOT(c)\nout e = NOT(d) }",
+    );
+    let network_of = |name| sheet.dividers.partition_point(|row| *row < part(&sheet, name).at.y);
+    assert_eq!(["a", "b", "c", "d", "e"].map(network_of), [0, 0, 0, 1, 1]);
+}
+
+#[test]
 fn a_comment_is_drawn_whole_and_clear_of_the_boxes_wherever_they_are_put() {
     let text =
         "Runs the pump while the sump is above the upper float, and for as long after that as the lower one is wet.";
