@@ -39,8 +39,10 @@ pub fn deciding(node: Node, count: usize, operand: impl Fn(usize) -> Bits) -> De
 
 /// The value and quality of a node with `count` operands.
 pub fn step(node: Node, count: usize, operand: impl Fn(usize) -> Sample) -> Sample {
-    if let Op::IsBad(_) = node.op {
-        return Sample::good(operand(0).is_bad.into());
+    match node.op {
+        Op::IsBad(_) => return Sample::good(operand(0).is_bad.into()),
+        Op::MarkGood => return Sample::good(operand(0).bits),
+        _ => {}
     }
     let bits = match compute(node, count, |n| operand(n).bits) {
         Ok(bits) => bits,

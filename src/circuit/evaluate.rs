@@ -43,8 +43,10 @@ fn result(node: Node, count: usize, operand: impl Fn(usize) -> Bits) -> Computed
         Op::Compare(comparison, of) => compare(comparison, of.number(operand(0)), of.number(operand(1))).into(),
         Op::Shift(direction) => shift(direction, repr, operand(0), operand(1) as i64),
         Op::Convert(from) => return convert(from.number(operand(0)), repr),
+        Op::Text(op) => return op.compute(repr, count, operand),
         Op::Constant(bits) => bits,
-        Op::Copy | Op::MarkBad | Op::IsBad(_) | Op::Input { .. } | Op::System(_) | Op::Prev { .. } => operand(0),
+        Op::Copy | Op::MarkBad | Op::MarkGood | Op::IsBad(_) => operand(0),
+        Op::Input { .. } | Op::System(_) | Op::Prev { .. } => operand(0),
     })
 }
 

@@ -7,6 +7,7 @@ mod builder;
 mod dataflow;
 mod deciding;
 mod evaluate;
+pub mod text;
 
 pub use builder::{Builder, Circuit, Purpose, Signal, Wire};
 pub use dataflow::Dataflow;
@@ -71,6 +72,8 @@ pub enum Op {
     IsBad(Repr),
     /// `[value, condition]`
     MarkBad,
+    MarkGood,
+    Text(text::TextOp),
 }
 
 /// What the engine itself supplies.
@@ -124,6 +127,7 @@ impl Node {
         match (self.op, position) {
             (Op::Compare(_, repr) | Op::Convert(repr) | Op::IsBad(repr), _) => repr,
             (Op::Select | Op::Gate, 0) | (Op::MarkBad, 1) => Repr::Bool,
+            (Op::Text(op), _) => op.operand_repr(position),
             (Op::Pick, 0) | (Op::Shift(_), 1) => Repr::I64,
             _ => self.repr,
         }

@@ -22,9 +22,15 @@ pub fn blocks() -> Vec<Primitive> {
                 let condition = inputs.signals[1].wire();
                 inputs.signals[0].wires.iter().map(|wire| b.op(Op::MarkBad, &[*wire, condition])).collect::<Vec<_>>()
             }),
+        Primitive::new("MARK_GOOD", "Passes a value on with good quality, so that a fault does not spread beyond it.")
+            .input("IN", T, "The value.")
+            .output("OUT", T, "The same value.")
+            .computes(|b, inputs| {
+                inputs.signals[0].wires.iter().map(|wire| b.op(Op::MarkGood, &[*wire])).collect::<Vec<_>>()
+            }),
         Primitive::new("SUBSTITUTE", "Puts a safe value in the place of a bad one.")
             .input("IN", T, "The value.")
-            .input("SUB", T, "What to use while IN is bad. Also called subtract, difference, -.")
+            .input("SUB", T, "What to use while IN is bad.")
             .output("OUT", T, "IN or SUB.")
             .computes(|b, inputs| {
                 let is_bad = any_bad(b, &inputs.signals[0].wires);
