@@ -85,6 +85,10 @@ codes! {
         BoxOrder "box-order" "A result depends on the order of boxes, which the project does not state.",
         DialectGuess "dialect-guess" "The project does not say which tool it is for, and a result depends on that.",
     }
+    "While Structured Text runs" {
+        Watchdog "watchdog" "A loop did not end within a scan.",
+        BadIndex "bad-index" "An index was outside its array.",
+    }
     "Anything else" {
         Failed "failed" "A command could not be carried out. The message says why.",
     }

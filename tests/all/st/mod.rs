@@ -1,10 +1,13 @@
 //! Structured Text and IL.
 
 mod calls;
+mod dates;
 mod errors;
 mod files;
+mod macros;
 mod random;
 mod statements;
+mod strings;
 
 use crate::support::Folder;
 

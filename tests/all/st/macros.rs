@@ -1,0 +1,1 @@
+//! Macros of a diagram whose body is Structured Text.
