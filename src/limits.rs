@@ -2,6 +2,12 @@
 
 /// The size of a file that is read whole, in bytes.
 pub const FILE_BYTES: usize = 32 << 20;
+/// The `.st` files of one folder. Together they may be as large as one file.
+pub const FOLDER_FILES: usize = 2000;
+/// Files of any kind, and folders, that are looked at to find those.
+pub const FOLDER_ENTRIES: usize = 50_000;
+/// Folders inside it, one in another.
+pub const FOLDER_DEPTH: usize = 12;
 /// Words, numbers and symbols in one file.
 pub const TOKENS: usize = 4_000_000;
 /// The size of a PLCopen XML file, which takes some twenty times as many bytes for each box.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::terminal::say;
-use super::{Done, Failure, Loading, files_in, show};
+use super::{Done, Failure, Loading, programs_in, show};
 use crate::compile::{self, CompiledTest, Program};
 use crate::formats::open;
 use crate::limits;
@@ -13,7 +13,7 @@ use crate::source::{Diagnostic, FileId, Report, Span};
 /// List the errors and warnings in diagrams and libraries
 #[derive(Args)]
 pub struct Check {
-    /// Files, built-in diagrams, or folders to search for .fbd files
+    /// Files, built-in diagrams, or folders to search for .fbd files; a folder with none is a project of .st files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -23,7 +23,7 @@ pub struct Check {
 impl Check {
     pub fn run(self) -> Done {
         let mut is_sound = true;
-        for file in files_in(&self.files)? {
+        for file in programs_in(&self.files)? {
             let Checked { report, .. } = check(&file, &self.loading);
             show(&report);
             is_sound &= !report.has_errors();

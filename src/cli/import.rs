@@ -17,7 +17,7 @@ use crate::source::{Code, Diagnostic, Dialect, Language};
 /// Print a PLCopen XML project in the diagram language
 #[derive(Args)]
 pub struct Import {
-    /// An .xml or .st file, or a project folder that holds plc.xml
+    /// An .xml or .st file, or a folder that holds plc.xml or .st files
     project: PathBuf,
     /// Where to save the diagram [default: standard output]
     #[arg(short, long, value_name = "FILE")]
@@ -50,7 +50,8 @@ impl Import {
         if compiled.as_ref().err().is_none_or(|report| compile::survives_import(&report.diagnostics)) {
             match &self.output {
                 Some(path) => {
-                    let output = Outputs::on(&Desktop).reading([&self.project]).claim(path, Kind::Diagram)?;
+                    let output =
+                        Outputs::on(&Desktop).reading_sources(&workspace.sources).claim(path, Kind::Diagram)?;
                     terminal::note_backup(path, output.write(&*text)?);
                 }
                 None => terminal::print(&*text)?,

@@ -29,6 +29,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::compile::{Options, Program};
 use crate::formats::files;
+use crate::formats::folder::{self, Cohesion};
 use crate::formats::open;
 use crate::host::Desktop;
 use crate::source::{Dialect, Report};
@@ -41,7 +42,7 @@ Examples:
   fbdsim                              play Minesweeper
   fbdsim traffic_light                open a built-in diagram
   fbdsim project.xml                  run a PLCopen XML project
-  fbdsim program.st                   run Structured Text or IL
+  fbdsim program.st                   run Structured Text or IL, or a folder of it
   fbdsim check pump.fbd               list its errors and warnings
   fbdsim test diagrams/               run the tests in every .fbd file below a folder
   fbdsim run pump.fbd --scans 500 --inputs start.csv --watch running
@@ -91,7 +92,7 @@ struct Loading {
     /// The value of SEED [default: 0, or a fresh one in the window]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Whose rules a PLCopen project runs by: openplc, openplc4 or codesys [default: those of the tool that wrote it]
+    /// Whose rules a PLCopen project or a .st file runs by: openplc, openplc4 or codesys [default: those of the tool that wrote it]
     #[arg(long, value_name = "NAME")]
     dialect: Option<Dialect>,
 }
@@ -169,6 +170,15 @@ fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     files_of_kinds(paths, &["fbd"])
 }
 
+/// The same, but a folder that holds Structured Text and no diagram is one project.
+fn programs_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+    let programs = |path: &PathBuf| match files_in(std::slice::from_ref(path)) {
+        Err(_) if folder::holds_text(&Desktop, path) => Ok(vec![path.clone()]),
+        found => found,
+    };
+    Ok(paths.iter().map(programs).collect::<Result<Vec<_>, _>>()?.concat())
+}
+
 fn files_of_kinds(paths: &[PathBuf], extensions: &'static [&'static str]) -> Result<Vec<PathBuf>, Failure> {
     let mut files = Vec::new();
     for path in paths {
@@ -176,19 +186,24 @@ fn files_of_kinds(paths: &[PathBuf], extensions: &'static [&'static str]) -> Res
             files.push(path.clone());
             continue;
         }
-        let before = files.len();
+        let (before, mut text_project) = (files.len(), None);
         let mut entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
             let entry = entry.map_err(CommandError::Search)?;
-            if extensions.contains(&"xml")
-                && entry.file_type().is_dir()
-                && open::is_project_folder(&Desktop, entry.path())
-            {
+            let (found, is_folder) = (entry.path(), entry.file_type().is_dir() || entry.depth() == 0);
+            let is_part = text_project.as_ref().is_some_and(|project| found.starts_with(project));
+            // The folder that is named may be a whole class's, so it takes more to make that one project.
+            let enough = if entry.depth() == 0 { Cohesion::Whole } else { Cohesion::Partly };
+            if extensions.contains(&"xml") && is_folder && open::is_project_folder(&Desktop, found) {
                 // Its other XML files are the editor's settings.
                 entries.skip_current_dir();
-                files.push(entry.into_path());
-            } else if extensions.iter().any(|extension| files::has_extension(entry.path(), extension)) {
-                files.push(entry.into_path());
+                files.push(found.to_owned());
+            } else if is_part && (is_folder || folder::is_text(found)) {
+                continue;
+            } else if extensions.contains(&"st") && is_folder && folder::cohesion(&Desktop, found) >= enough {
+                files.push(text_project.insert(found.to_owned()).clone());
+            } else if extensions.iter().any(|extension| files::has_extension(found, extension)) {
+                files.push(found.to_owned());
             }
         }
         if files.len() == before {

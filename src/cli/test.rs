@@ -10,7 +10,7 @@ use super::exam::Exam;
 use super::failure::CommandError;
 use super::hand_in::HandIn;
 use super::terminal::say;
-use super::{Done, Failure, Loading, files_in, show};
+use super::{Done, Failure, Loading, programs_in, show};
 use crate::compile::{CompiledTest, Program};
 use crate::formats::kind::Kind;
 use crate::formats::outputs::OutputError;
@@ -75,7 +75,7 @@ impl Test {
     pub fn run(self) -> Done {
         let exam = self.tests.as_deref().map(Exam::read).transpose()?;
         let Some(exam) = exam else {
-            let files = files_in(&self.files)?;
+            let files = programs_in(&self.files)?;
             return self.report_on(&files, Outputs::on(&Desktop), |file| self.test_file(file));
         };
         let hand_ins = HandIn::all_in(&self.files, exam.sources.main())?;

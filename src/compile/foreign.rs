@@ -10,13 +10,11 @@ use crate::model::network::ForeignFile;
 use crate::source::{DiagnosticResult, FileId, Language, Source};
 use crate::value::{Name, Scalar};
 
-pub fn read(source: &Source, file: FileId) -> Option<DiagnosticResult<Arc<dyn ForeignFile>>> {
-    let read = match source.language {
-        Language::Diagram => return None,
-        Language::Plcopen => IecFile::of_plcopen,
-        Language::St => IecFile::of_text,
-    };
-    Some(read(source, file, pins_of_variant).map(|read| Arc::new(read) as _))
+pub fn read(source: &Source, files: &[(FileId, &Source)]) -> DiagnosticResult<Arc<dyn ForeignFile>> {
+    Ok(Arc::new(match (source.language, files) {
+        (Language::Plcopen, [(file, _)]) => IecFile::of_plcopen(source, *file, pins_of_variant)?,
+        _ => IecFile::of_texts(source, files, pins_of_variant)?,
+    }))
 }
 
 fn pins_of_variant(name: &Name) -> Option<Vec<LibraryPin>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Document;
 use crate::formats::{files, open};
-use crate::source::Report;
+use crate::source::{Language, Report};
 
 impl Document {
     /// Takes in what has changed on disk, as a step that can be undone. Gives the name of a file that has been changed
@@ -31,11 +31,14 @@ impl Document {
             else {
                 continue;
             };
-            if takes_text {
+            if self.sources[position].is_folder() {
+                // Which files there are is nothing that undo could take back.
+                self.sources[position].text = text.clone();
+            } else if takes_text {
                 _ = self.set_text(&self.sources[position].clone(), &text);
             }
             self.saved[position] = text;
-            if !self.sources[position].language.is_diagram() {
+            if self.sources[position].language == Language::Plcopen {
                 // An older text of a project could be neither edited nor saved.
                 self.forget_steps();
             }
@@ -46,7 +49,8 @@ impl Document {
     /// A file that has gone, or cannot be read, is no reason to drop what is open.
     pub(super) fn newer_on_disk(&self, position: usize) -> Option<Arc<str>> {
         let path = self.sources[position].path.as_ref()?;
-        let text = match self.file.as_ref().filter(|_| self.sources[position].is_foreign()) {
+        let file = if position == 0 { self.file.as_ref() } else { Some(path) };
+        let text = match file.filter(|_| self.sources[position].is_foreign()) {
             Some(file) if self.sources[position].is_generated => {
                 open::as_diagram(self.host, file, &self.options).ok()?.text
             }

@@ -13,7 +13,7 @@ use crate::fbd::syntax::line_ending;
 use crate::formats::open;
 use crate::host::Host;
 use crate::simulator::Rename;
-use crate::source::{Report, Source};
+use crate::source::{Language, Report, Source};
 use crate::value::Name;
 
 const NEW_DIAGRAM: &str = "format 1
@@ -48,6 +48,12 @@ pub struct Document {
     revision: u64,
 }
 
+/// The draft of one revision of a document.
+pub struct Compiled {
+    draft: Draft,
+    revision: u64,
+}
+
 /// What one undo or redo does.
 #[derive(Default)]
 struct Step {
@@ -56,6 +62,8 @@ struct Step {
     renames: Vec<Rename>,
     /// Whether the next letter that is typed may join it.
     is_open: bool,
+    /// Typing is not compiled at once, and neither is taking it back.
+    is_typed: bool,
 }
 
 struct Splice {
@@ -83,7 +91,7 @@ impl Document {
 
     pub fn open_to_edit(host: &'static dyn Host, file: &Path, options: Options) -> Result<Self, Report> {
         let mut document = Self::open(host, file, options)?;
-        document.import();
+        document.make_editable();
         Ok(document)
     }
 
@@ -127,8 +135,15 @@ impl Document {
         }
     }
 
-    /// Puts a project's diagram in its place, since only that can be edited. It runs just as the project does.
-    pub fn import(&mut self) {
+    /// XML cannot be edited, so it gives way to its import.
+    pub fn make_editable(&mut self) {
+        if self.main().language == Language::Plcopen {
+            self.import();
+        }
+    }
+
+    /// Puts a project's diagram in its place. It runs just as the project does.
+    pub(super) fn import(&mut self) {
         let workspace = self.draft.workspace.as_ref().filter(|_| compile::survives_import(self.draft.errors()));
         if let Some(imported) = workspace.and_then(|workspace| compile::import(workspace, &self.draft.top()?)) {
             (self.saved[0], self.sources[0]) = (imported.text.clone(), imported);
@@ -165,7 +180,7 @@ impl Document {
     }
 
     /// The text of one of the draft's files, with what has been typed since it was compiled.
-    pub fn text_of<'a>(&'a self, source: &'a Source) -> &'a str {
+    pub fn text_of<'a>(&'a self, source: &'a Source) -> &'a Arc<str> {
         &self.sources.iter().find(|it| it.is_same_file(source)).unwrap_or(source).text
     }
 
@@ -178,12 +193,32 @@ impl Document {
         (self.draft, self.is_stale) = (Draft::of(self.host, &self.sources, &self.options), false);
     }
 
+    /// The same as work that needs nothing of the document, and whose result is for [`Self::take_compiled`].
+    pub fn compilation(&self) -> impl FnOnce() -> Compiled + Send + use<> {
+        let (host, sources, options) = (self.host, self.sources.clone(), self.options.clone());
+        let revision = self.revision;
+        move || Compiled { draft: Draft::of(host, &sources, &options), revision }
+    }
+
+    /// Says whether it was still of use, as it is not if more has been typed or it has been compiled meanwhile.
+    pub fn take_compiled(&mut self, Compiled { draft, revision }: Compiled) -> bool {
+        let is_current = self.is_stale && revision == self.revision;
+        if is_current {
+            (self.draft, self.is_stale) = (draft, false);
+        }
+        is_current
+    }
+
     /// Gives the names of the statements that the edit made. It is compiled on trial before it is accepted.
     pub fn apply(&mut self, view: &View, edit: &Edit) -> Result<Vec<Name>, Refusal> {
         if self.is_stale {
             self.compile();
         }
-        self.refuse_project(self.main())?;
+        match self.main().language {
+            Language::Diagram => {}
+            Language::St => return Err(Refusal::Text),
+            Language::Plcopen => return Err(Refusal::Foreign(self.main().name.clone())),
+        }
         let edited = self.draft.edited_block(view).ok_or(Refusal::DoesNotParse)?;
         let (mut best, mut first_refusal) = (None::<(usize, Trial)>, None);
         for patch in edit.patches(edited)? {
@@ -239,10 +274,6 @@ impl Document {
         }
     }
 
-    fn refuse_project(&self, file: &Source) -> Result<(), Refusal> {
-        if file.language.is_diagram() { Ok(()) } else { Err(Refusal::Foreign(file.name.clone())) }
-    }
-
     fn try_out(&self, patch: Patch) -> Result<Trial, Refusal> {
         let (mut sources, mut saved) = (self.sources.clone(), self.saved.clone());
         let mut step = Step { renames: patch.renames.clone(), ..Step::default() };
@@ -267,7 +298,7 @@ impl Document {
         let is_letter = splice.text.chars().count() <= 1 && splice.range.len() <= 4 && !splice.text.contains('\n');
         let is_beside = |last: &Splice| last.source == source && last.range.end.abs_diff(start) <= 4;
         let joined = self.done.pop_if(|last| last.is_open && is_letter && last.splices.first().is_some_and(is_beside));
-        let step = Step { splices: vec![splice], ..Step::default() };
+        let step = Step { splices: vec![splice], is_typed: true, ..Step::default() };
         let mut undo = Step { is_open: is_letter, ..step.apply(&mut self.sources) };
         undo.splices.extend(joined.into_iter().flat_map(|earlier| earlier.splices));
         self.record(&step, undo);
@@ -277,7 +308,9 @@ impl Document {
 
     /// The same for a text whose lines end in a line feed alone. The lines that were not typed keep their own ends.
     pub fn set_typed_text(&mut self, file: &Source, text: &str) -> Result<(), Refusal> {
-        self.refuse_project(file)?;
+        if file.language == Language::Plcopen || file.is_folder() {
+            return Err(Refusal::Foreign(file.name.clone()));
+        }
         let old = self.text_of(file);
         let shown = old.replace("\r\n", "\n");
         let (start, tail) = common_ends(&shown, text);
@@ -292,7 +325,7 @@ impl Document {
     pub(super) fn extend_last_step(&mut self, texts: Vec<(usize, String)>, renames: Vec<Rename>) {
         let changed = texts.into_iter().filter(|(source, text)| *self.sources[*source].text != **text);
         let splices = changed.map(|(source, text)| Splice { source, range: 0..self.sources[source].text.len(), text });
-        let step = Step { splices: splices.collect(), renames, is_open: false };
+        let step = Step { splices: splices.collect(), renames, ..Step::default() };
         if step.splices.is_empty() {
             return;
         }
@@ -333,7 +366,10 @@ impl Document {
     fn replay(&mut self, step: &Step) -> Step {
         let inverse = step.apply(&mut self.sources);
         self.note_change(step);
-        self.compile();
+        self.is_stale = true;
+        if !step.is_typed {
+            self.compile();
+        }
         inverse
     }
 
@@ -366,7 +402,8 @@ impl Step {
         }
         splices.reverse();
         let inverse = |it: &Rename| Rename { block: it.block.clone(), from: it.to.clone(), to: it.from.clone() };
-        Self { splices, renames: self.renames.iter().rev().map(inverse).collect(), is_open: false }
+        let renames = self.renames.iter().rev().map(inverse).collect();
+        Self { splices, renames, is_open: false, is_typed: self.is_typed }
     }
 }
 
@@ -384,7 +421,7 @@ fn adopt(sources: &mut Vec<Source>, saved: &mut Vec<Arc<str>>, file: &Source) ->
     if let Some(position) = sources.iter().position(|source| source.is_same_file(file)) {
         return Ok(position);
     }
-    if file.is_foreign() {
+    if !file.is_editable() {
         return Err(Refusal::Foreign(file.name.clone()));
     }
     if library::standard().iter().any(|standard| standard.is_same_file(file)) {

@@ -27,7 +27,7 @@ mod wires;
 
 pub use boxes::{Field, Terminal};
 pub use catalogue::{Offer, offers};
-pub use document::Document;
+pub use document::{Compiled, Document};
 pub use draft::Draft;
 pub use edited_block::{EditedBlock, View};
 pub use neighbours::Edge;

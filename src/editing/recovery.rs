@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::Document;
 use crate::compile::Options;
 use crate::formats::files::{self, FileError};
+use crate::formats::folder;
 use crate::formats::stamp::{JsonError, Stamp};
 use crate::host::{Host, Lock};
-use crate::source::{Dialect, Source};
+use crate::source::{Dialect, Language, Source};
 
 const STAMP: Stamp = Stamp { format: "fbdsim unsaved work", version: 1 };
 
@@ -75,7 +76,9 @@ impl RecoveryCopy {
 
     pub fn keep(&self, document: &Document) -> Result<(), RecoveryError> {
         let changed = |(source, saved): (&Source, &std::sync::Arc<str>)| Changed {
-            name: source.path.as_ref().map_or(source.name.clone(), |path| path.display().to_string()),
+            name: source.path.as_ref().map_or(source.name.clone(), |path| {
+                format!("{}{}", path.display(), if source.is_folder() { "/" } else { "" })
+            }),
             path: source.path.clone(),
             is_generated: source.is_generated,
             saved: saved.to_string(),
@@ -105,7 +108,9 @@ impl RecoveryCopy {
 pub(super) fn read(host: &'static dyn Host, text: &str) -> Result<Document, RecoveryError> {
     let Contents { file, top, dialect, sources } = STAMP.read(text)?;
     let parts = |Changed { name, path, is_generated, saved, text }| {
-        (saved.into(), Source { path, is_generated, ..Source::new(name, &text) })
+        let is_text = !is_generated && (name.ends_with('/') || folder::is_text(Path::new(&name)));
+        let (language, dialect) = if is_text { (Language::St, dialect) } else { (Language::Diagram, None) };
+        (saved.into(), Source { path, is_generated, language, dialect, ..Source::new(name, &text) })
     };
     let (saved, sources): (Vec<_>, Vec<_>) = sources.into_iter().map(parts).unzip();
     if sources.is_empty() {

@@ -18,6 +18,8 @@ pub enum Refusal {
     InNoFile,
     #[error("{0} is not a .fbd file; change it in the tool that wrote it, or edit the copy that `fbdsim import` makes")]
     Foreign(String),
+    #[error("this is Structured Text, which is changed in the Source tab")]
+    Text,
     #[error("a standard block cannot be changed; copy its boxes into a macro of your own")]
     StandardBlock,
 

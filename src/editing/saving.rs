@@ -6,11 +6,11 @@ use super::bundle::Bundle;
 use super::{Document, Draft};
 use crate::compile::{Program, library};
 use crate::fbd::Library;
-use crate::formats::files;
-use crate::formats::files::FileError;
+use crate::formats::files::{self, FileError};
+use crate::formats::folder;
 use crate::host::Host;
 use crate::simulator::Rename;
-use crate::source::Source;
+use crate::source::{Language, Source};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SaveFault {
@@ -20,8 +20,8 @@ pub enum SaveFault {
     NotImported(String),
     #[error("{0} has changed on disk as well")]
     Conflict(String),
-    #[error("{} does not end in .fbd", .0.display())]
-    WrongExtension(PathBuf),
+    #[error("{} does not end in {}", .0.display(), .1)]
+    WrongExtension(PathBuf, &'static str),
     #[error("{used} has to go into the saved file, which takes a text that can be read; first mend {error}")]
     Unreadable { used: String, error: String },
     #[error("nothing was saved, because the diagram would not be the same with {used} in its file: {difference}")]
@@ -50,12 +50,12 @@ impl Document {
     }
 
     pub fn needs_name(&self) -> bool {
-        self.main().path.is_none() || self.main().is_foreign()
+        self.main().path.is_none() || !self.main().is_editable()
     }
 
     /// The changed files that come with fbdsim or were imported, and so can be saved only as copies.
     pub fn copies(&self) -> impl Iterator<Item = &Source> {
-        self.changed().filter(|source| self.file.is_some() && (source.path.is_none() || source.is_foreign()))
+        self.changed().filter(|source| self.file.is_some() && (source.path.is_none() || !source.is_editable()))
     }
 
     fn changed(&self) -> impl Iterator<Item = &Source> {
@@ -73,10 +73,15 @@ impl Document {
 
     /// Every changed file becomes part of the new one, and so does any that would not be found from there.
     pub fn save_as(&mut self, path: &Path) -> Result<(), SaveFault> {
+        let is_text = self.main().language == Language::St && !self.main().is_folder();
+        if is_text && folder::is_text(path) {
+            return self.save_to(Some(path));
+        }
         if !files::has_extension(path, "fbd") {
-            return Err(SaveFault::WrongExtension(path.to_owned()));
+            return Err(SaveFault::WrongExtension(path.to_owned(), if is_text { ".st or .fbd" } else { ".fbd" }));
         }
         self.find_files_again();
+        self.compile();
         if self.file.is_none() {
             self.name_after(path);
         }
@@ -89,7 +94,7 @@ impl Document {
 
     fn save_to(&mut self, named: Option<&Path>) -> Result<(), SaveFault> {
         self.compile();
-        let mut main = named.map_or_else(|| self.main().clone(), |path| source_at(self.host, path, &self.main().text));
+        let mut main = named.map_or_else(|| self.main().clone(), |path| moved(self.host, self.main(), path));
         let is_copy = !main.is_same_file(self.main());
         let Saved { text, renames, brought_in, has_left_files_behind } = self.bundled(&main, is_copy)?;
         let is_brought_in = |source: &Source| brought_in.iter().any(|used| used.is_same_file(source));
@@ -113,7 +118,7 @@ impl Document {
         }
 
         if let Some(path) = named {
-            main = source_at(self.host, path, &main.text);
+            main = moved(self.host, &main, path);
             self.file = Some(path.to_owned());
         }
         self.sources[0] = main;
@@ -128,6 +133,9 @@ impl Document {
     }
 
     fn bundled(&self, main: &Source, is_copy: bool) -> Result<Saved, SaveFault> {
+        if !main.language.is_diagram() {
+            return Ok(self.as_it_is());
+        }
         let (draft, options) = (self.draft(), &self.options);
         let mut bundle = Bundle::new(self.host, draft.sources(), options);
         let is_changed = |source: &Source| self.changed().any(|changed| changed.is_same_file(source));
@@ -171,9 +179,9 @@ impl Document {
     }
 }
 
-fn source_at(host: &dyn Host, path: &Path, text: &str) -> Source {
+fn moved(host: &dyn Host, source: &Source, path: &Path) -> Source {
     let place = host.resolve(path).unwrap_or_else(|| path.to_owned());
-    Source { path: Some(place), ..Source::new(path.display().to_string(), text) }
+    Source { name: path.display().to_string(), path: Some(place), is_generated: false, ..source.clone() }
 }
 
 fn write(host: &dyn Host, source: &Source, text: &str) -> Result<(), SaveFault> {

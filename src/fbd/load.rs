@@ -1,6 +1,5 @@
 //! Reading a file and all that it uses into a workspace.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::budget::CompileBudget;
@@ -22,8 +21,8 @@ use crate::value::NameMap;
 /// Reads the file with a given name from beside another, if there is one.
 pub type FindFile<'a> = &'a dyn Fn(&Source, &str) -> DiagnosticResult<Option<Source>>;
 
-/// Reads a file, unless that is in the diagram language.
-pub type ReadForeign = fn(&Source, FileId) -> Option<DiagnosticResult<Arc<dyn ForeignFile>>>;
+/// Reads what is in another language than the diagram language: a source, and the files that hold its text.
+pub type ReadForeign = fn(&Source, &[(FileId, &Source)]) -> DiagnosticResult<Arc<dyn ForeignFile>>;
 
 impl Workspace {
     pub fn load(
@@ -72,10 +71,10 @@ impl Loader<'_> {
 
     fn read(&mut self, file: FileId) {
         let Some(source) = self.workspace.sources.get(file).cloned() else { return };
-        match (self.read_foreign)(&source, file) {
-            Some(Ok(foreign)) => return self.add_foreign(file, &source, foreign),
-            Some(Err(error)) => return self.diagnostics.add(*error),
-            None => {}
+        if !source.language.is_diagram() {
+            let added = self.add_foreign(file, &source);
+            self.diagnostics.note(added);
+            return;
         }
         let (tree, errors) = parse_file(file, &source.text);
         // A line that does not parse is left out, and its picture would be called damaged as well.
@@ -110,24 +109,50 @@ impl Loader<'_> {
             symbols,
             images,
             foreign: None,
+            folder: None,
         };
     }
 
-    fn add_foreign(&mut self, file: FileId, source: &Source, foreign: Arc<dyn ForeignFile>) {
-        let library = self.used_file(source, &ast::Use { path: foreign.library().to_owned(), span: Span::NOWHERE });
+    fn add_foreign(&mut self, file: FileId, source: &Source) -> CompileResult<()> {
+        let files = if source.is_folder() { self.files_of(file, source)? } else { vec![file] };
+        let texts: Vec<_> = files.iter().filter_map(|file| Some((*file, self.workspace.sources.get(*file)?))).collect();
+        let foreign = (self.read_foreign)(source, &texts)?;
+        let library = self.used_file(source, &ast::Use { path: foreign.library().to_owned(), span: Span::NOWHERE })?;
+        for each in files {
+            self.workspace.modules[each.index()].uses.push(library);
+        }
         let module = &mut self.workspace.modules[file.index()];
-        module.uses.extend(self.diagnostics.note(library));
         module.definitions.types = foreign.types();
         // Nothing can use the main file, so of that only what runs is lowered.
         if file != FileId::MAIN {
             module.blocks = foreign.blocks().into_iter().map(|(name, block)| (name, Callee::Network(block))).collect();
         }
         module.foreign = Some(foreign);
+        Ok(())
+    }
+
+    /// Registers the files of a folder. Each sees the names of them all, which the folder holds.
+    fn files_of(&mut self, folder: FileId, source: &Source) -> CompileResult<Vec<FileId>> {
+        let (mut files, mut bytes) = (Vec::new(), 0);
+        for name in source.text.lines() {
+            let gone = || Diagnostic::error(Code::BadFile, Span::NOWHERE, format!("there is no {}{name}", source.name));
+            let found = (self.find_file)(source, name)?.ok_or_else(gone)?;
+            bytes += found.text.len();
+            if bytes > limits::FILE_BYTES || files.len() >= limits::FOLDER_FILES {
+                let (folder, most) = (&source.name, limits::FILE_BYTES >> 20);
+                let message = format!("the files of {folder} are larger than {most} MiB together, which is the limit");
+                return fail(Code::TooLarge, Span::NOWHERE, message);
+            }
+            let file = self.register(found);
+            self.workspace.modules[file.index()] =
+                Module { uses: vec![folder], folder: Some(folder), ..Module::default() };
+            files.push(file);
+        }
+        Ok(files)
     }
 
     fn used_file(&mut self, user: &Source, used: &ast::Use) -> CompileResult<FileId> {
-        let has_extension = Path::new(&used.path).extension().is_some();
-        let file_name = if has_extension { used.path.clone() } else { format!("{}.fbd", used.path) };
+        let file_name = used.file_name();
         // A copy of a library that lies beside the diagram stands in for it everywhere.
         let places = [user, self.workspace.sources.main()];
         let beside = places.into_iter().find_map(|place| (self.find_file)(place, &file_name).transpose());
@@ -136,7 +161,8 @@ impl Loader<'_> {
         let built_in = || Some(libraries.get(&file_name)?.source.clone());
         let source = beside.or_else(built_in).ok_or_else(|| missing(used, &file_name, libraries))?;
 
-        let known = self.workspace.sources.iter().find(|(_, known)| known.is_same_file(&source)).map(|(file, _)| file);
+        let same = self.workspace.sources.iter().filter(|(_, known)| known.is_same_file(&source));
+        let known = same.map(|(file, _)| file).find(|file| self.workspace.folder_of(*file).is_none());
         match known {
             Some(file) if self.open.contains(&file) => fail_with_hint(
                 Code::ContainsItself,

@@ -27,6 +27,8 @@ pub(super) struct Module {
     pub blocks: NameMap<Callee>,
     /// What stands for the tree, if the file is in another language.
     pub foreign: Option<Arc<dyn ForeignFile>>,
+    /// The folder that it was read as a part of.
+    pub folder: Option<FileId>,
     pub symbols: NameMap<Arc<ast::Symbol>>,
     pub images: NameMap<Arc<Image>>,
 }
@@ -61,6 +63,10 @@ impl Workspace {
 
     pub fn foreign(&self, file: FileId) -> Option<&dyn ForeignFile> {
         self.modules[file.index()].foreign.as_deref()
+    }
+
+    pub fn folder_of(&self, file: FileId) -> Option<FileId> {
+        self.modules[file.index()].folder
     }
 
     /// Whether it is a macro that needs no `use`, such as TOGGLE.

@@ -5,6 +5,7 @@ pub mod as_test;
 pub mod contacts;
 pub mod decoding;
 pub mod files;
+pub mod folder;
 pub mod junit;
 pub mod kind;
 pub mod levels;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::files::{self, has_extension};
-use super::levels;
+use super::{folder, levels};
 use crate::compile::library;
 use crate::compile::{self, Options, Program};
 use crate::fbd::Workspace;
@@ -12,7 +12,7 @@ use crate::host::{Desktop, Host};
 use crate::limits;
 use crate::source::{Code, Diagnostic, DiagnosticResult, Dialect, Language, Report, Source, Span};
 
-/// `file` is a diagram, a PLCopen project or its folder, or the name of a built-in diagram. It is read from the disk.
+/// `file` is a diagram, a project or its folder, or the name of a built-in diagram. It is read from the disk.
 pub fn program(file: &Path, options: &Options) -> Result<Program, Report> {
     compile::compile(
         source(&Desktop, file, options)?,
@@ -27,7 +27,8 @@ pub fn workspace(file: &Path, options: &Options) -> Result<Arc<Workspace>, Repor
 
 pub fn source(host: &dyn Host, file: &Path, options: &Options) -> Result<Source, Report> {
     let name = file.to_string_lossy();
-    let found = match library::diagram(&name).filter(|_| !host.is_file(file) && !is_project_folder(host, file)) {
+    let is_the_users = || host.is_file(file) || is_project_folder(host, file) || folder::holds_text(host, file);
+    let found = match library::diagram(&name).filter(|_| !is_the_users()) {
         Some(built_in) => Ok(built_in),
         None if host.exists(file) || file.extension().is_some() => read(host, file, Purpose::Run, options.dialect),
         None => Err(error(format!("there is no file or built-in diagram called `{name}`"))
@@ -39,12 +40,12 @@ pub fn source(host: &dyn Host, file: &Path, options: &Options) -> Result<Source,
 
 /// The same in the diagram language, into which a project is imported.
 pub fn as_diagram(host: &dyn Host, file: &Path, options: &Options) -> Result<Source, Report> {
-    let workspace = compile::load(source(host, file, options)?, &|_, _| Ok(None))?;
+    let workspace = compile::load(source(host, file, options)?, &|user, name| used(host, user, name, options.dialect))?;
     let main = workspace.sources.main().clone();
     Ok(compile::import(&workspace, &workspace.top(options.top.as_deref())?).unwrap_or(main))
 }
 
-/// Finds the file that a `use` names beside the file that holds it.
+/// Finds what a `use` names beside the file that holds it, or one of a folder's files.
 pub fn used(
     host: &dyn Host,
     user: &Source,
@@ -56,8 +57,11 @@ pub fn used(
 
 /// The file that [`used`] would read.
 pub fn place_of_used(host: &dyn Host, user: &Source, file_name: &str) -> Option<PathBuf> {
-    let path = Path::new(&user.name).parent().unwrap_or(Path::new("")).join(file_name);
-    (user.path.is_some() && !user.is_foreign() && host.exists(&path)).then_some(path)
+    if user.path.is_none() || (user.is_foreign() && !(user.is_folder() && folder::is_text(Path::new(file_name)))) {
+        return None;
+    }
+    let as_folder = || Some(user.place_of(file_name.strip_suffix(".fbd")?)).filter(|it| folder::holds_text(host, it));
+    Some(user.place_of(file_name)).filter(|path| host.exists(path)).or_else(as_folder)
 }
 
 /// A project's folder stands for the project file in it.
@@ -75,8 +79,13 @@ fn is_openplc_4_folder(host: &dyn Host, folder: &Path) -> bool {
 }
 
 pub fn language_of(file: &Path) -> Language {
-    let foreign = [("xml", Language::Plcopen), ("st", Language::St), ("il", Language::St)];
-    foreign.into_iter().find(|(extension, _)| has_extension(file, extension)).map_or(Language::Diagram, |(_, it)| it)
+    if has_extension(file, "xml") {
+        Language::Plcopen
+    } else if folder::is_text(file) {
+        Language::St
+    } else {
+        Language::Diagram
+    }
 }
 
 #[derive(PartialEq, Eq)]
@@ -90,6 +99,9 @@ fn read(host: &dyn Host, path: &Path, purpose: Purpose, dialect: Option<Dialect>
     let (name, found_at) = (path.display().to_string(), Some(host.resolve(path).unwrap_or_else(|| path.clone())));
     if is_openplc_4_folder(host, if path.ends_with("project.json") { path.parent().unwrap_or(path) } else { path }) {
         return Err(in_openplc_4_format(&name));
+    }
+    if host.is_folder(path) {
+        return Ok(Source { dialect, ..folder::read(host, path).map_err(error)? });
     }
     let language = language_of(path);
     let limit = if language == Language::Plcopen { limits::XML_BYTES } else { limits::FILE_BYTES };

@@ -76,6 +76,8 @@ pub trait Destination: Send + Sync {
 pub trait FileWatch {
     /// Adds to the files that are followed. With `includes_neighbours`, any file in their folders counts too.
     fn follow(&mut self, files: Vec<PathBuf>, includes_neighbours: bool) -> io::Result<()>;
+    /// Adds to the folders in which whatever appears, changes or goes counts, if `matters` says so of its path.
+    fn follow_folders(&mut self, folders: Vec<PathBuf>, matters: fn(&Path) -> bool) -> io::Result<()>;
     /// Whether any has changed since this was last asked.
     fn take_change(&mut self) -> bool;
 }

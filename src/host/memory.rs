@@ -62,7 +62,9 @@ impl Host for MemoryHost {
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
-        Ok(self.files.lock().unwrap().keys().filter(|file| file.parent() == Some(folder)).cloned().collect())
+        let files = self.files.lock().unwrap();
+        let entries = files.keys().filter_map(|file| file.ancestors().find(|entry| entry.parent() == Some(folder)));
+        Ok(entries.collect::<BTreeSet<_>>().into_iter().map(Path::to_owned).collect())
     }
 
     fn make_folder(&self, _: &Path) -> io::Result<()> {
@@ -148,8 +150,13 @@ impl FileWatch for MemoryWatch {
         Ok(())
     }
 
+    fn follow_folders(&mut self, folders: Vec<PathBuf>, _: fn(&Path) -> bool) -> io::Result<()> {
+        self.follow(folders, false)
+    }
+
     fn take_change(&mut self) -> bool {
         let before = std::mem::replace(&mut self.seen, self.files.lock().unwrap().clone());
-        self.followed.iter().any(|file| before.get(file) != self.seen.get(file))
+        let mut changed = before.keys().chain(self.seen.keys()).filter(|it| before.get(*it) != self.seen.get(*it));
+        changed.any(|file| self.followed.iter().any(|followed| file.starts_with(followed)))
     }
 }

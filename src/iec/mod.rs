@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 pub use lower::LibraryPin;
 use lower::Lowering;
-pub use st::meaningful_parts;
+pub use st::{NameKind, Outline, closing_brace, meaningful_parts};
 
 use crate::model::network::{ForeignFile, Network};
 use crate::source::{Diagnostic, Dialect, FileId, Source};
@@ -48,8 +48,13 @@ impl IecFile {
         Self::new(&source.name, plcopen::read(file, &source.text, source.dialect), find_variant)
     }
 
-    pub fn of_text(source: &Source, file: FileId, find_variant: FindVariant) -> Result<Self, Box<Diagnostic>> {
-        Self::new(&source.name, st::read(file, &source.text, source.dialect), find_variant)
+    /// `source` is the one of `files`, or else their folder.
+    pub fn of_texts(
+        source: &Source,
+        files: &[(FileId, &Source)],
+        find_variant: FindVariant,
+    ) -> Result<Self, Box<Diagnostic>> {
+        Self::new(&source.name, st::read(source, files), find_variant)
     }
 
     fn new(

@@ -3,7 +3,7 @@
 
 use super::site::{Place, Site};
 use super::{Role, Unit};
-use crate::source::SignalPath;
+use crate::source::{FileId, SignalPath};
 
 /// The library boxes that are looked into. To open one opens those around it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,6 +76,9 @@ impl Place<'_> {
 impl Unit {
     /// Whether it is a macro from another file than `outer`, which places it.
     pub fn is_library_block_in(&self, outer: &Self) -> bool {
-        self.as_macro().zip(outer.as_macro()).is_some_and(|(own, outer)| own.span.file != outer.span.file)
+        // The POUs of one project may each have a file of their own.
+        let is_pou = |unit: &Self| unit.network().is_some_and(|network| network.span.file != FileId::NONE);
+        let is_apart = self.as_macro().zip(outer.as_macro()).is_some_and(|(own, it)| own.span.file != it.span.file);
+        is_apart && !(is_pou(self) && is_pou(outer))
     }
 }

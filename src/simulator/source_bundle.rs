@@ -31,7 +31,10 @@ impl SourceBundle {
         let used = sources.iter().filter(|(file, source)| *file != FileId::MAIN && !built_in.contains(source));
         let folder = Path::new(&sources.main().name).parent().unwrap_or(Path::new(""));
         let renamed = |source: &Source| match source.path {
-            Some(_) => Source { name: relative(Path::new(&source.name), folder), path: None, ..source.clone() },
+            Some(_) => {
+                let name = relative(Path::new(&source.name), folder) + if source.is_folder() { "/" } else { "" };
+                Source { name, path: None, ..source.clone() }
+            }
             None => source.clone(),
         };
         let used = used.map(|(_, source)| renamed(source)).collect();
@@ -69,7 +72,8 @@ impl SourceBundle {
             fitting.max_by_key(|source| ending(source).components().count())
         };
         let find = |user: &Source, file_name: &str| {
-            let beside = named(&Path::new(&user.name).with_file_name(file_name));
+            let folder = || named(&user.place_of(file_name.strip_suffix(".fbd")?)).filter(|it| it.is_folder());
+            let beside = named(&user.place_of(file_name)).or_else(folder);
             let changed_library = || named(Path::new(&library::library(file_name)?.name));
             Ok(beside.or_else(|| by_full_path(Path::new(file_name))).or_else(changed_library).cloned())
         };
@@ -82,7 +86,8 @@ fn relative(file: &Path, folder: &Path) -> String {
     let [file, folder] = [file, &folder.join(".")].map(|path| clean(std::path::absolute(path).unwrap_or_default()));
     let shared = file.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     let up = folder.components().skip(shared).map(|_| "..".into());
-    up.chain(file.iter().skip(shared).map(|part| part.to_string_lossy())).collect::<Vec<_>>().join("/")
+    let parts: Vec<_> = up.chain(file.iter().skip(shared).map(|part| part.to_string_lossy())).collect();
+    if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
 }
 
 fn below_any_parent(path: &Path) -> PathBuf {

@@ -1,6 +1,6 @@
 //! Source files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Dialect, FileId, Language, Span};
@@ -35,9 +35,25 @@ impl Source {
         self.path == other.path && (self.path.is_some() || self.name == other.name)
     }
 
+    /// Whether it stands for a folder of Structured Text. Its text then lists the files, one on each line.
+    pub fn is_folder(&self) -> bool {
+        self.language == Language::St && self.name.ends_with('/')
+    }
+
+    /// What a file that it names is called: one in it, if it is a folder, and otherwise one beside it.
+    pub fn place_of(&self, file_name: &str) -> PathBuf {
+        let own = Path::new(&self.name);
+        if self.is_folder() { own } else { own.parent().unwrap_or(Path::new("")) }.join(file_name)
+    }
+
     /// Whether it is from a file in another format, so that no diagram may be saved over that.
     pub fn is_foreign(&self) -> bool {
         self.is_generated || self.language != Language::Diagram
+    }
+
+    /// Whether the editor can change it and save it as what it is.
+    pub fn is_editable(&self) -> bool {
+        !self.is_generated && self.language != Language::Plcopen
     }
 
     /// Its name before a line number, which in a generated text is no line of the file.

@@ -16,15 +16,17 @@ impl Workbench {
 
     pub fn undo(&mut self) {
         self.change(Document::undo);
+        self.compile_soon();
     }
 
     pub fn redo(&mut self) {
         self.change(Document::redo);
+        self.compile_soon();
     }
 
-    /// Returns to the present, since the past cannot be edited. A project gives way to an imported copy.
+    /// Returns to the present, since the past cannot be edited. XML gives way to an imported copy.
     pub fn start_editing(&mut self) {
-        self.change(Document::import);
+        self.change(Document::make_editable);
     }
 
     /// Takes a file's whole text as it has been typed by `now`. It is compiled once the typing pauses.
@@ -37,13 +39,30 @@ impl Workbench {
 
     /// When [`Self::advance`] has typed text to compile.
     pub fn compile_at(&self) -> Option<f64> {
-        self.compile_at
+        self.compile_at.filter(|_| !self.compilation.is_busy())
     }
 
+    fn compile_soon(&mut self) {
+        if self.document.is_stale() {
+            self.compile_at = Some(f64::NEG_INFINITY);
+        }
+    }
+
+    /// One job compiles at a time, so that slow ones do not pile up behind the typing.
     pub(super) fn compile_if_due(&mut self, now: f64) {
-        if self.compile_at.take_if(|at| *at <= now).is_some() && self.document.is_stale() {
-            self.document.compile();
-            self.follow_document();
+        self.collect_compiled();
+        let is_due = !self.compilation.is_busy() && self.compile_at.take_if(|at| *at <= now).is_some();
+        if is_due && self.document.is_stale() {
+            self.compilation = self.start_job(self.document.compilation());
+            self.collect_compiled();
+        }
+    }
+
+    fn collect_compiled(&mut self) {
+        match self.compilation.finished().map(|ended| ended.map(|compiled| self.document.take_compiled(compiled))) {
+            Some(Ok(true)) => _ = self.follow_document(),
+            Some(Err(failure)) => self.fail(Report::message(failure)),
+            Some(Ok(false)) | None => {}
         }
     }
 

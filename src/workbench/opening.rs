@@ -83,7 +83,7 @@ impl Workbench {
         // The old runner saves its retained values as it is dropped, before the new one reads any.
         (self.runner, self.document) = (runner, document);
         (self.replay, self.watch, self.notice) = (Job::default(), None, None);
-        (self.tests, self.test_replay) = Default::default();
+        (self.tests, self.test_replay, self.compilation) = Default::default();
         self.unsaved.start_over();
         self.updates.push(Update::Opened { is_for_editing });
         self.follow_document();

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::question::Question;
 use super::state::{Update, Workbench};
+use crate::formats::folder;
 
 impl Workbench {
     pub(super) fn reload_if_changed(&mut self) {
@@ -41,7 +42,12 @@ impl Workbench {
 
     fn follow_files(&mut self, files: Vec<PathBuf>) -> io::Result<()> {
         let watch = self.watch.take().map_or_else(|| self.setup.host.watch(self.waker.clone()), Ok)?;
+        let (watch, host, draft) = (self.watch.insert(watch), self.setup.host, self.document.draft());
+        for (_, source) in draft.sources().iter().filter(|(_, source)| source.is_folder()) {
+            let contents = source.path.as_ref().and_then(|path| folder::Contents::of(host, path).ok());
+            watch.follow_folders(contents.unwrap_or_default().folders, folder::could_matter)?;
+        }
         // After an error, any file beside the others may be the one that was missing.
-        self.watch.insert(watch).follow(files, self.document.draft().outcome.is_err())
+        watch.follow(files, draft.outcome.is_err())
     }
 }

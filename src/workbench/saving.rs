@@ -6,7 +6,7 @@ use super::command::FileCommand;
 use super::question::Question;
 use super::state::{Update, Workbench};
 use crate::editing::SaveFault;
-use crate::source::Report;
+use crate::source::{Language, Report};
 
 impl Workbench {
     /// Whether closing now would lose no work. If it would, the user is asked first.
@@ -62,7 +62,10 @@ impl Workbench {
         let main = self.document.main();
         let folder = main.path.as_deref().and_then(Path::parent).map(Path::to_owned);
         let folder = folder.or_else(|| self.setup.host.working_folder()).unwrap_or_default();
-        let suggested = folder.join(Path::new(&main.name).file_name().unwrap_or_default()).with_extension("fbd");
+        let mut suggested = folder.join(Path::new(&main.name).file_name().unwrap_or_default());
+        if main.language != Language::St || main.is_folder() {
+            suggested.set_extension("fbd");
+        }
         let copies = self.document.copies().map(|source| source.title()).collect();
         self.question = Some(Question::FileName { suggested, copies });
     }

@@ -13,7 +13,7 @@ use super::test_list::TestList;
 use super::unsaved::UnsavedWork;
 use crate::compile::Engine;
 use crate::compile::Program;
-use crate::editing::Document;
+use crate::editing::{Compiled, Document};
 use crate::fbd::Top;
 use crate::host::{FileWatch, Host, Job};
 use crate::link::Server;
@@ -39,6 +39,7 @@ pub struct Workbench {
     pub(super) export: Job<Result<String, Report>>,
     /// When the text that has been typed is to be compiled.
     pub(super) compile_at: Option<f64>,
+    pub(super) compilation: Job<Compiled>,
 
     pub(super) question: Option<Question>,
     /// The command that waits for the answer to "Save first?".
@@ -110,6 +111,7 @@ impl Workbench {
             test_replay: Job::default(),
             export: Job::default(),
             compile_at: None,
+            compilation: Job::default(),
             interrupted: None,
             problem: None,
             refused: None,

@@ -32,7 +32,7 @@ impl<'a> Bundle<'a> {
     /// Of the main file alone.
     pub fn new(host: &'a dyn Host, sources: &'a Sources, options: &Options) -> Self {
         let uses_of = |(file, user): (FileId, &Source)| {
-            let paths = parse_file(file, &user.text).0.uses.into_iter().map(|used| used.path);
+            let paths = parse_file(file, &user.text).0.uses.into_iter().map(|used| used.file_name());
             paths.map(|path| Use { file: find(host, sources, [user, sources.main()], &path, options), path }).collect()
         };
         Self { host, sources, uses: sources.iter().map(uses_of).collect(), files: BTreeSet::from([FileId::MAIN]) }
@@ -110,10 +110,8 @@ impl<'a> Bundle<'a> {
 }
 
 /// Which of `sources` a `use` finds, when it looks beside each of `places` and then among the built-in libraries.
-fn find(host: &dyn Host, sources: &Sources, places: [&Source; 2], path: &str, options: &Options) -> Option<FileId> {
-    let has_extension = std::path::Path::new(path).extension().is_some();
-    let name = if has_extension { path.to_owned() } else { format!("{path}.fbd") };
-    let beside = places.into_iter().find_map(|place| open::used(host, place, &name, options.dialect).transpose());
-    let found = beside.transpose().ok()?.or_else(|| library::library(&name))?;
+fn find(host: &dyn Host, sources: &Sources, places: [&Source; 2], name: &str, options: &Options) -> Option<FileId> {
+    let beside = places.into_iter().find_map(|place| open::used(host, place, name, options.dialect).transpose());
+    let found = beside.transpose().ok()?.or_else(|| library::library(name))?;
     sources.iter().find(|(_, source)| source.is_same_file(&found)).map(|(file, _)| file)
 }

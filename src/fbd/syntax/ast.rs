@@ -323,6 +323,14 @@ pub enum Length {
     Scans(Expr),
 }
 
+impl Use {
+    /// What is looked for. A folder of that name without its `.fbd` serves too.
+    pub fn file_name(&self) -> String {
+        let is_whole = self.path.ends_with('/') || std::path::Path::new(&self.path).extension().is_some();
+        if is_whole { self.path.clone() } else { format!("{}.fbd", self.path) }
+    }
+}
+
 impl Parameter {
     pub fn name(&self) -> &Ident {
         match self {

@@ -108,6 +108,8 @@ impl Host for Desktop {
     }
 
     fn spawn(&self, work: Box<dyn FnOnce() + Send>) {
-        std::thread::spawn(work);
+        // As much as the main thread has, since a job may compile what is nested up to the limits.
+        const STACK_BYTES: usize = 8 << 20;
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).expect("the system has room for a thread");
     }
 }

@@ -1,6 +1,6 @@
 //! Noticing that files have changed on disk.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -24,6 +24,8 @@ pub struct FolderWatch {
 #[derive(Default)]
 struct Followed {
     files: BTreeSet<PathBuf>,
+    /// Each with what says whether a path in it is of interest.
+    folders: BTreeMap<PathBuf, fn(&Path) -> bool>,
     includes_neighbours: bool,
     has_changed: bool,
 }
@@ -51,8 +53,10 @@ impl FolderWatch {
     /// Every folder on the way to each file, outermost first, since a file or any folder may be replaced by another.
     fn watch_folders(&mut self) -> io::Result<()> {
         let files = lock(&self.followed).files.clone();
+        let whole: Vec<_> = lock(&self.followed).folders.keys().cloned().collect();
         let (watcher, mut outcome) = (self.debouncer.watcher(), Ok(()));
-        for folder in files.iter().flat_map(|file| file.ancestors().skip(1)).collect::<BTreeSet<_>>() {
+        let on_the_way = files.iter().flat_map(|file| file.ancestors().skip(1));
+        for folder in on_the_way.chain(whole.iter().map(PathBuf::as_path)).collect::<BTreeSet<_>>() {
             _ = watcher.unwatch(folder);
             let watched = watcher.watch(folder, RecursiveMode::NonRecursive);
             // The user need not have the right to read the folders further up.
@@ -75,6 +79,11 @@ impl FileWatch for FolderWatch {
         if has_new_files { self.watch_folders() } else { Ok(()) }
     }
 
+    fn follow_folders(&mut self, folders: Vec<PathBuf>, matters: fn(&Path) -> bool) -> io::Result<()> {
+        let add = |folder| lock(&self.followed).folders.insert(folder, matters).is_none();
+        if folders.into_iter().map(add).filter(|is_new| *is_new).count() > 0 { self.watch_folders() } else { Ok(()) }
+    }
+
     fn take_change(&mut self) -> bool {
         let has_changed = std::mem::take(&mut lock(&self.followed).has_changed);
         if has_changed {
@@ -90,6 +99,7 @@ impl Followed {
     fn is_affected_by(&self, path: &Path) -> bool {
         let is_neighbour = |file: &Path| self.includes_neighbours && file.parent() == path.parent();
         self.files.iter().any(|file| file.starts_with(path) || is_neighbour(file))
+            || path.parent().and_then(|folder| self.folders.get(folder)).is_some_and(|matters| matters(path))
     }
 }
 

@@ -73,12 +73,14 @@ impl<'a> Lowering<'a> {
                 self.configuration(self.project.name.clone(), Usage::Main(period))
             }
             _ => {
-                let pou = self.chosen(file, top)?;
+                let cause = self.project.problems.iter().find(|it| self.pous.is_empty() || concerns_every_pou(it));
+                let explain = |error| cause.map_or(error, |cause| cause.clone().into_diagnostic().into());
+                let pou = self.chosen(file, top).map_err(explain)?;
                 let own = programs.iter().filter(|program| program.pou == pou.name);
                 self.lower(pou, Usage::Main(own.chain(programs).find_map(ProgramInstance::period))).0
             }
         };
-        let problems = self.project.problems.iter().filter(|_| top.is_none()).cloned();
+        let problems = self.project.problems.iter().filter(|it| top.is_none() || concerns_every_pou(it)).cloned();
         network
             .diagnostics
             .extend(problems.chain(self.shared_addresses(&network)).map(Problem::into_diagnostic).collect::<Vec<_>>());
@@ -117,9 +119,7 @@ impl<'a> Lowering<'a> {
         let pous = &self.project.pous;
         let names = || pous.iter().map(|pou| pou.name.as_str());
         let error = |message: String| Diagnostic::error(Code::UnknownName, Span::NOWHERE, message);
-        if let Some(problem) = self.project.problems.iter().find(|it| pous.is_empty() || concerns_every_pou(it)) {
-            return Err(problem.clone().into_diagnostic().into());
-        }
+
         if let Some(top) = top {
             let unknown = || error(format!("{file} has no POU called `{top}`")).suggest(top, names()).into();
             return self.pous.get(&Name::new(top)).copied().ok_or_else(unknown);

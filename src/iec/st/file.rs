@@ -21,30 +21,23 @@ struct Task {
 }
 
 impl Parser<'_> {
-    /// An error inside a POU stays with it, and counts only if that is run.
-    pub(super) fn file(&mut self, project: &mut Project) {
-        let mut pous = FxHashSet::default();
+    /// An error inside a POU stays with it, and counts only if that is run. `list` is a name for the file's globals.
+    pub(super) fn file(&mut self, project: &mut Project, list: Option<&Name>) {
         while !self.is_at_end() {
             let start = self.at;
-            if let Err(problem) = self.item(project, &mut pous) {
+            if let Err(problem) = self.item(project, list) {
                 self.report(problem);
                 self.at = self.at.max(start + 1);
                 self.skip_to(STARTS);
             }
             project.problems.append(&mut self.problems);
         }
-        project.problems.extend(repeated(&project.globals));
     }
 
-    /// `pous` has the names of those so far.
-    fn item(&mut self, project: &mut Project, pous: &mut FxHashSet<Name>) -> Checked<()> {
+    fn item(&mut self, project: &mut Project, list: Option<&Name>) -> Checked<()> {
         let start = self.at;
         if let Some((word, kind)) = POUS.into_iter().find(|(word, _)| self.eat(word)) {
-            let pou = self.pou(word, kind)?;
-            if !pous.insert(pou.name.clone()) {
-                self.report(declared_twice(&pou.name, pou.span));
-            }
-            project.pous.push(pou);
+            project.pous.push(self.pou(word, kind)?);
         } else if self.eat("TYPE") {
             for declared in self.variables(Section::Local, "END_TYPE") {
                 // An error in a field may have lost another, so none of the type can be trusted.
@@ -54,7 +47,8 @@ impl Parser<'_> {
                 project.types.insert(declared.name.clone(), Variable { ty, ..declared });
             }
         } else if self.is("VAR_GLOBAL") {
-            project.globals.extend(self.section().unwrap_or_default());
+            let globals = self.section().unwrap_or_default().into_iter();
+            project.globals.extend(globals.map(|global| Variable { list: list.cloned(), ..global }));
         } else if self.eat("CONFIGURATION") {
             let name = self.name("the configuration")?;
             if project.configuration.replace((name.clone(), self.span_from(start))).is_some() {
@@ -220,6 +214,21 @@ impl Parser<'_> {
             self.skip_to(";");
         }
         Ok(ProgramInstance { name, pou, priority, trigger, span })
+    }
+}
+
+/// Does what has to wait until all of a project's files have been read.
+pub fn finish(project: &mut Project) {
+    let mut seen = FxHashSet::default();
+    let twice = project.pous.iter().filter(|pou| !seen.insert(&pou.name));
+    project.problems.extend(twice.map(|pou| declared_twice(&pou.name, pou.span)));
+    project.problems.extend(repeated(&project.globals));
+
+    // `motor.speed` has to mean a field of the variable `motor`, whatever a file is called.
+    let variables = project.pous.iter().flat_map(|pou| &pou.variables).chain(&project.globals);
+    let taken: FxHashSet<_> = variables.map(|it| &it.name).chain(project.types.keys()).cloned().collect();
+    for global in &mut project.globals {
+        global.list.take_if(|list| taken.contains(list));
     }
 }
 

@@ -7,21 +7,24 @@ mod initial;
 mod instructions;
 mod lexer;
 mod literals;
+mod outline;
 mod parser;
 mod statements;
 
 use std::ops::Range;
+use std::path::Path;
 
 pub use initial::initial;
 use lexer::TokenKind;
 pub use literals::fit;
+pub use outline::{NameKind, Outline};
 use parser::{Origin, Parser, is_among, is_keyword};
 
 use super::dialect::Rules;
 use super::problem::{Checked, Problem};
 use super::project::Project;
 use super::tree::{Expression, TextBody, WrittenText};
-use crate::source::{Code, Dialect, FileId, Highlight};
+use crate::source::{Code, Dialect, FileId, Highlight, Source};
 use crate::value::{Duration, Name};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,10 +33,18 @@ pub enum TextLanguage {
     InstructionList,
 }
 
-/// A `.st` file names no tool, so it is OpenPLC's unless the user has `stated` a dialect.
-pub fn read(file: FileId, text: &str, stated: Option<Dialect>) -> Checked<Project> {
-    let mut project = Project { names_its_tool: false, ..Project::new(Name::new("Project"), Dialect::Openplc, stated) };
-    Parser::new(text, Origin::WholeFile(file), project.dialect.rules())?.file(&mut project);
+/// A `.st` file names no tool, so it is OpenPLC's unless the user has stated a dialect. `source` is the one of `files`,
+/// or else their folder.
+pub fn read(source: &Source, files: &[(FileId, &Source)]) -> Checked<Project> {
+    let mut project = Project::new(Name::new("Project"), Dialect::Openplc, source.dialect);
+    project.names_its_tool = false;
+    for (file, part) in files {
+        // CODESYS exports a list of globals as a file of that name.
+        let list = Path::new(&part.name).file_stem().filter(|_| source.is_folder());
+        let list = list.map(|stem| Name::new(&stem.to_string_lossy()));
+        Parser::new(&part.text, Origin::WholeFile(*file), project.dialect.rules())?.file(&mut project, list.as_ref());
+    }
+    file::finish(&mut project);
     Ok(project)
 }
 
@@ -86,6 +97,11 @@ pub fn highlights(text: &str) -> Vec<(Range<usize>, Highlight)> {
         found.push((token.range, highlight));
     }
     found
+}
+
+/// Where the first `}` stands that is in no comment, string or pragma. It ends a text that lies in another language's.
+pub fn closing_brace(text: &str) -> Option<usize> {
+    lexer::tokens(text).find(|token| token.text == "}").map(|token| token.range.start)
 }
 
 /// The parts of a text that are neither comments nor white space.

@@ -72,7 +72,7 @@ impl Editor {
     pub fn source(&mut self, ui: &mut Ui, editing: &EditContext, commands: &mut Vec<Command>) {
         self.arranger.cover(ui.available_rect_before_wrap());
         let (source, palette) = (editing.source(), Palette::of(ui));
-        let stored = editing.document.text_of(source);
+        let stored = &**editing.document.text_of(source);
         let mut text = stored.replace("\r\n", "\n");
         // Spans are of the text as it was last compiled.
         let range = |span: Span| {

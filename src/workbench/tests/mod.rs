@@ -7,6 +7,7 @@ mod retaining;
 mod running;
 mod saving;
 mod testing;
+mod texts;
 
 use std::path::Path;
 

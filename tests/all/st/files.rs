@@ -68,3 +68,79 @@ fn an_unreadable_byte_is_harmless_in_a_comment_and_refused_in_a_string() {
     assert_eq!(rows(&folder.run_line("run comment.st --scans 1").ok()), "1");
     folder.run_line("check string.st").fails_with("UTF-8");
 }
+
+const PLANT: [(&str, &str); 4] = [
+    ("plant/main.st", "PROGRAM Main\nVAR c: Counter; n: INT; END_VAR\nc(up := TRUE);\nn := c.n;\nEND_PROGRAM"),
+    (
+        "plant/blocks/counter.st",
+        "FUNCTION_BLOCK Counter\nVAR_INPUT up: BOOL; END_VAR VAR_OUTPUT n: INT; END_VAR\n\
+         IF up AND n < GVL.most THEN\nn := n + 1;\nEND_IF;",
+    ),
+    ("plant/GVL.st", "VAR_GLOBAL CONSTANT most: INT := 2; END_VAR"),
+    ("plant/.history/main.st", "PROGRAM Main END_PROGRAM"),
+];
+
+fn with_plant(others: &[(&str, &str)]) -> Folder {
+    Folder::with(&[&PLANT, others].concat())
+}
+
+#[test]
+fn a_folder_is_one_project_to_run_check_explain_and_use() {
+    let folder = with_plant(&[("line.fbd", "use \"plant\"\ndiagram Line { out n = Counter(TRUE) }")]);
+    for file in ["plant", "plant/", "./plant/.", "line.fbd"] {
+        assert_eq!(rows(&folder.run_line(&format!("run {file} --scans 3 --watch n")).ok()), "1 2 2", "{file}");
+    }
+    assert_eq!(folder.run_line("check plant").ok(), "plant: ok\n");
+    let why = folder.run_line("why plant n --at 1").ok();
+    assert!(why.contains("line 4"), "a POU of another file is no closed box: {why}");
+    folder.run_line("run plant --scans 1 --vcd plant/GVL.st").fails_with("this command reads");
+}
+
+#[test]
+fn an_error_in_a_folder_names_its_own_file_and_line() {
+    let wrong = PLANT[1].1.replace("n + 1", "nn + 1");
+    with_plant(&[(PLANT[1].0, &wrong)]).run_line("check plant").fails_with("plant/blocks/counter.st:4:6");
+    let twice =
+        with_plant(&[("plant/old.st", "\nPROGRAM Main END_PROGRAM")]).run_line("run plant --top Counter --scans 1");
+    twice.fails_with("`Main` is declared twice");
+    twice.fails_with("plant/old.st:2");
+}
+
+#[test]
+fn the_name_of_a_file_does_not_hide_a_variable() {
+    let main = program("motor: Drive; speed_now: INT;", "motor.speed := 1; speed_now := speed;");
+    let globals = "TYPE Drive: STRUCT speed: INT; END_STRUCT END_TYPE VAR_GLOBAL speed: INT := 7; END_VAR";
+    let folder = Folder::with(&[("p/main.st", &main), ("p/motor.st", globals)]);
+    assert_eq!(rows(&folder.run_line("run p --scans 1 --watch speed_now").ok()), "7");
+}
+
+#[test]
+fn a_folder_that_is_empty_too_deep_or_too_full_is_refused() {
+    let deep = format!("deep/{}main.st", "in/".repeat(13));
+    let folder = Folder::with(&[("none/notes.txt", ""), (&deep, ""), ("full/main.st", "")]);
+    (0..2000).for_each(|n| std::fs::write(folder.path(&format!("full/{n}.st")), "").unwrap());
+    folder.run_line("run none --scans 1").fails_with("there is no .st file in none");
+    folder.run_line("run deep --scans 1").fails_with("more than 12 folders deep");
+    folder.run_line("check full").fails_with("more than 2000 .st files");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_back_into_the_folder_is_read_once() {
+    let folder = with_plant(&[]);
+    std::os::unix::fs::symlink("..", folder.path("plant/blocks/up")).unwrap();
+    assert_eq!(folder.run_line("check plant").ok(), "plant: ok\n");
+}
+
+#[test]
+fn an_exam_tells_a_project_from_a_class() {
+    let exam = "test \"it stops at 2\" { wait 5 scans \n expect n = 2 }";
+    let class = PLANT.map(|(name, _)| name.replace("plant", "class/cy"));
+    let mut files: Vec<_> = class.iter().zip(PLANT).map(|(name, (_, text))| (name.as_str(), text)).collect();
+    files.extend([("exam.fbd", exam), ("class/ann.st", "PROGRAM Ann VAR n: INT; END_VAR n := 2; END_PROGRAM")]);
+    files.retain(|(name, _)| !name.contains("/."));
+    let folder = with_plant(&files);
+    let marked = |path| folder.run_line(&format!("test --tests exam.fbd {path}")).ok().replace(": it stops at 2", "");
+    assert_eq!(marked("plant"), "ok   plant\n1 passed, 0 failed\n");
+    assert_eq!(marked("class"), "ok   class/ann.st\nok   class/cy\n2 passed, 0 failed\n");
+}
