@@ -26,6 +26,8 @@ pub const EDGES: usize = 16_000_000;
 pub const ELEMENTS: usize = 1_000_000;
 /// Fields in a structure, and values in an enumeration.
 pub const NAMES: usize = 4096;
+/// The longest string that the string functions take or give. Their cost grows with the square of the length.
+pub const STRING_FUNCTION_BYTES: u32 = 2048;
 /// Single values that the compiler works out, copies or compares for one diagram or one test.
 pub const EFFORT: usize = 40_000_000;
 /// Versions of macros that differ in their parameters.

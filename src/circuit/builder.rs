@@ -390,15 +390,18 @@ impl Builder {
         self.settings.insert(wire, kept);
     }
 
-    /// `signal` in a type that it widens to.
+    /// `signal` in a type that it widens to. A string is cut to the room that there is.
     pub fn widen(&mut self, signal: &Signal, to: &Type) -> Signal {
         let mut wide = Signal::new(to.clone(), []);
         match (signal.ty.kind(), to.kind()) {
             _ if signal.ty == *to => wide.wires.clone_from(&signal.wires),
             (_, Kind::Scalar(scalar)) => wide.wires.push(self.convert(signal.wire(), scalar.repr())),
-            (Kind::String(_), _) => {
+            (Kind::String(from), Kind::String(capacity)) => {
                 wide.wires.clone_from(&signal.wires);
                 wide.wires.resize(to.leaf_count(), Wire::Constant(Repr::U64, 0));
+                if let Some(last) = wide.wires.last_mut().filter(|_| from > capacity && capacity % 8 != 0) {
+                    *last = self.and(&[*last, Wire::Constant(Repr::U64, (1 << (capacity % 8 * 8)) - 1)]);
+                }
             }
             (Kind::Array(_, from), Kind::Array(_, to)) => {
                 for wires in signal.wires.chunks(from.leaf_count()) {

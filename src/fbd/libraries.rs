@@ -59,7 +59,8 @@ impl Library {
     }
 
     pub fn is_standard(&self) -> bool {
-        self.name().starts_with("standard/")
+        // A project of any dialect may call the common blocks, and so may its imported copy.
+        self.name().starts_with("standard/") || self.name() == "dialects/common"
     }
 
     /// The spans in them point into `source` as if it were the main file.
