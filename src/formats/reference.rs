@@ -46,6 +46,7 @@ fn entries_in(library: &Library) -> Vec<Entry> {
     let path = library.name();
     let section = match path.strip_prefix("standard/") {
         Some(family) => family[..1].to_uppercase() + &family[1..],
+        None if library.is_standard() => "Blocks of other tools, in dialects/common".to_owned(),
         None => format!("use \"{path}\""),
     };
     let mut sources = Sources::default();
@@ -58,16 +59,21 @@ fn entries_in(library: &Library) -> Vec<Entry> {
         .collect()
 }
 
-/// The entries, with one standing for all the `*_TO_*` conversions.
+/// The entries, with one standing for each family of conversions.
 pub fn listed() -> Vec<Entry> {
-    let is_conversion = |entry: &Entry| entry.section == "Conversion" && entry.name.contains("_TO_");
-    let mut entries = entries();
-    entries.retain(|entry| !is_conversion(entry) || entry.name == "REAL_TO_INT");
-    entries
-        .iter_mut()
-        .filter(|entry| is_conversion(entry))
-        .for_each(|entry| entry.name = "REAL_TO_INT and all *_TO_*".into());
-    entries
+    const FAMILIES: [(&str, &str); 5] = [
+        ("REAL_TO_INT", "*_TO_*"),
+        ("INT_TO_STRING", "*_TO_STRING"),
+        ("STRING_TO_INT", "STRING_TO_*"),
+        ("BCD_TO_UINT", "BCD_TO_*"),
+        ("TO_BCD_WORD", "TO_BCD_*"),
+    ];
+    let listed = |entry: Entry| match FAMILIES.iter().find(|(example, _)| entry.name == *example) {
+        Some((example, family)) => Some(Entry { name: format!("{example} and all {family}"), ..entry }),
+        None if ["Conversion", "BCD"].contains(&&*entry.section) && entry.name.contains("TO_") => None,
+        None => Some(entry),
+    };
+    entries().into_iter().filter_map(listed).collect()
 }
 
 impl Entry {

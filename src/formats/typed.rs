@@ -4,7 +4,7 @@ use crate::compile::Program;
 use crate::fbd::syntax::ast::{Expr, ExprKind};
 use crate::fbd::syntax::parse_expression;
 use crate::source::Diagnostic;
-use crate::value::{Duration, Kind, Number, Scalar, TimeError, Type, Value};
+use crate::value::{Duration, Kind, Moment, Number, Scalar, TimeError, Type, Value};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ValueError {
@@ -18,13 +18,17 @@ pub enum ValueError {
     Literal(#[from] Box<Diagnostic>),
 }
 
-/// Text needs no quotes, and a bare time is in milliseconds.
+/// Text needs no quotes and a date no prefix, and a bare time is in milliseconds.
 pub fn typed_value(text: &str, ty: &Type, program: &Program) -> Result<Value, ValueError> {
     if let Kind::String(capacity) = ty.kind() {
         return match text.len() <= *capacity as usize {
             true => Ok(Value::string_cut_to(text, *capacity)),
             false => Err(ValueError::TooLong { text: text.to_owned(), capacity: *capacity }),
         };
+    }
+    // A byte is shown as the letter of Latin-1.
+    if let (Some(Scalar::Char), Ok(Ok(byte))) = (ty.as_scalar(), text.parse::<char>().map(u8::try_from)) {
+        return Ok(Value::scalar(Scalar::Char, byte.into()));
     }
     let text = &*text.trim().trim_start_matches('+').replace('−', "-");
     // A trace writes these, so a stimulus may hold them.
@@ -34,6 +38,11 @@ pub fn typed_value(text: &str, ty: &Type, program: &Program) -> Result<Value, Va
     if *ty == Type::TIME {
         let time = if text.parse::<f64>().is_ok() { format!("{text}ms") } else { text.to_owned() };
         return Ok(Value::scalar(Scalar::Time, time.parse::<Duration>()?.bits()));
+    }
+    if let Some(scalar) = ty.as_scalar().filter(|scalar| scalar.temporal().is_some()) {
+        let is_bare = scalar == Scalar::Ltime && text.parse::<f64>().is_ok();
+        let text = if is_bare { format!("{text}ms") } else { text.to_owned() };
+        return Ok(Value::scalar(scalar, Moment::parse(&text, scalar)?.bits()));
     }
     let misfit = || ValueError::OtherType { text: text.to_owned(), ty: ty.clone() };
     let expr = parse_expression(text).ok().filter(|expr| is_literal(expr, ty));

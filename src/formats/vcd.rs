@@ -7,7 +7,7 @@ use vcd::{IdCode, TimescaleUnit, Value as Level, VarType, Writer};
 use super::trace::{Column, Columns, Row};
 use crate::compile::{Engine, Program};
 use crate::simulator::History;
-use crate::value::{Kind, Scalar, Type, Value};
+use crate::value::{Kind, Scalar, Temporal, Type, Value};
 
 /// It has to be given every scan.
 pub struct VcdTrace<W: Write> {
@@ -81,8 +81,8 @@ impl Shape {
     fn of(ty: &Type) -> Self {
         match ty.kind() {
             Kind::Scalar(Scalar::Bool) => Self::Bits(1),
-            Kind::Scalar(scalar) if scalar.is_real() || *scalar == Scalar::Time => Self::Real,
-            Kind::Scalar(scalar) => Self::Bits(scalar.repr().width()),
+            Kind::Scalar(scalar) if scalar.is_real() || scalar.temporal() == Some(Temporal::Duration) => Self::Real,
+            Kind::Scalar(scalar) if scalar.temporal().is_none() => Self::Bits(scalar.repr().width()),
             _ => Self::Text,
         }
     }

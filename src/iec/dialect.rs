@@ -1,12 +1,18 @@
 //! The rules in which the tools differ. Each is read in one place.
 
+use super::project::Project;
 use crate::source::Dialect;
-use crate::value::Scalar;
+use crate::value::{Scalar, Style};
+
+/// The operator in `-x ** 2` where the sign binds first. It has a name of its own so that a warning can point at it.
+pub const SIGNED_POWER: &str = "**";
 
 pub struct Rules {
     /// The built-in library with its versions of the standard blocks, and how their names end.
     pub library: &'static str,
     pub suffix: &'static str,
+    /// Neither the file nor the user has named a tool.
+    pub is_guess: bool,
 
     /// Each coil reads its contacts afresh, so that it sees what the coil before it wrote.
     pub rereads_contacts: bool,
@@ -31,12 +37,18 @@ pub struct Rules {
     pub rounds_half_away_from_zero: bool,
     /// SHR of a signed integer keeps its sign.
     pub shifts_in_the_sign: bool,
-    /// A TIME as a number is in seconds, and not in milliseconds.
+    /// A TIME or a TOD as a number is in seconds, and not in milliseconds.
     pub counts_seconds: bool,
     /// MUX gives its last input for a K out of range, and not 0.
     pub mux_takes_the_last: bool,
     /// LIMIT with MN above MX gives MN for an IN that is not above it.
     pub limit_tests_the_least_first: bool,
+    /// How values are converted to and from STRING.
+    pub text_style: Style,
+    /// REPLACE puts in no more characters than it takes out.
+    pub replace_is_limited: bool,
+    /// INT_TO_BCD gives a BYTE, which is 255 above 99, and BCD_TO_INT gives -1 for a digit above 9.
+    pub has_bcd_of_util: bool,
 
     /// What CTU, CTD and CTUD count in.
     pub counter_type: Scalar,
@@ -49,6 +61,7 @@ pub struct Rules {
 const OPENPLC: Rules = Rules {
     library: "dialects/openplc",
     suffix: "OpenPLC",
+    is_guess: false,
     rereads_contacts: true,
     stores_after_each_block: false,
     runs_in_file_order: false,
@@ -64,17 +77,29 @@ const OPENPLC: Rules = Rules {
     counts_seconds: true,
     mux_takes_the_last: false,
     limit_tests_the_least_first: true,
+    text_style: Style::Openplc,
+    replace_is_limited: true,
+    has_bcd_of_util: false,
     counter_type: Scalar::Int,
     addresses_overlap: false,
     enumerations_start_at_zero: false,
 };
 
-const OPENPLC_4: Rules =
-    Rules { rereads_contacts: false, stores_after_each_block: true, counts_seconds: false, ..OPENPLC };
+const OPENPLC_4: Rules = Rules {
+    rereads_contacts: false,
+    stores_after_each_block: true,
+    counts_seconds: false,
+    replace_is_limited: false,
+    ..OPENPLC
+};
+
+/// OpenPLC's REPLACE is against the standard, so only a text that is known to be for OpenPLC gets it.
+const GUESS: Rules = Rules { is_guess: true, replace_is_limited: false, ..OPENPLC };
 
 const CODESYS: Rules = Rules {
     library: "dialects/codesys",
     suffix: "CODESYS",
+    is_guess: false,
     rereads_contacts: false,
     stores_after_each_block: false,
     runs_in_file_order: true,
@@ -90,10 +115,19 @@ const CODESYS: Rules = Rules {
     counts_seconds: false,
     mux_takes_the_last: true,
     limit_tests_the_least_first: false,
+    text_style: Style::Codesys,
+    replace_is_limited: false,
+    has_bcd_of_util: true,
     counter_type: Scalar::Uint,
     addresses_overlap: true,
     enumerations_start_at_zero: true,
 };
+
+impl Project {
+    pub fn rules(&self) -> &'static Rules {
+        if self.names_its_tool || self.is_dialect_stated { self.dialect.rules() } else { &GUESS }
+    }
+}
 
 impl Dialect {
     pub(super) fn rules(self) -> &'static Rules {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::project::{Project, Variable};
-use crate::value::{Kind, Scalar, Type};
+use crate::value::{Kind, Type};
 
 #[derive(Debug)]
 pub struct Overlaps {
@@ -99,10 +99,10 @@ impl Overlaps {
 }
 
 /// The size of a type in CODESYS, without the padding, which depends on the device.
-fn least_bytes(ty: &Type) -> u64 {
+pub fn least_bytes(ty: &Type) -> u64 {
     match ty.kind() {
         _ if let Some((bounds, element)) = ty.element() => bounds.count as u64 * least_bytes(element),
-        Kind::Scalar(Scalar::Time) => 4,
+        Kind::Scalar(scalar) if scalar.temporal().is_some() && !scalar.counts_nanos() => 4,
         Kind::Scalar(scalar) => scalar.repr().width().div_ceil(8).into(),
         Kind::String(capacity) => u64::from(*capacity) + 1,
         Kind::Enum(_) => 2,

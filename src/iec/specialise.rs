@@ -2,11 +2,15 @@
 
 use super::problem::{Checked, Problem};
 use super::project::{Initial, Pou, Project, Section, TypeRef, Variable};
+use super::tree::{Mention, Step};
 use crate::limits;
 use crate::source::Code;
 use crate::value::Name;
 
 pub fn apply(project: &mut Project) {
+    if project.rules().is_guess && position_of(&Name::new("HYSTERESIS"), &project.pous).is_none() {
+        project.pous.iter_mut().for_each(tell_hysteresis_apart);
+    }
     for setting in std::mem::take(&mut project.instance_settings) {
         if let Err(problem) = configure(project, &setting) {
             project
@@ -19,6 +23,23 @@ pub fn apply(project: &mut Project) {
     }
     for pou in 0..project.pous.len() {
         specialise_instances_in(pou, &mut project.pous, 0);
+    }
+}
+
+/// OpenPLC and CODESYS each have a block of that name, and only its pins say which is meant.
+fn tell_hysteresis_apart(pou: &mut Pou) {
+    let is_hysteresis = |it: &Variable| matches!(&it.ty, TypeRef::Named(ty) if ty.is("HYSTERESIS"));
+    if !pou.variables.iter().any(is_hysteresis) {
+        return;
+    }
+    let is_of_codesys = |pin: &Name| ["IN", "HIGH", "LOW", "OUT"].iter().any(|it| pin.is(it));
+    let names_one = |mention: &Mention| match mention {
+        Mention::Call { call, .. } => call.arguments.iter().any(|argument| is_of_codesys(&argument.name)),
+        _ => matches!(mention.path().steps.first(), Some(Step::Field(pin)) if is_of_codesys(pin)),
+    };
+    let instances: Vec<_> = pou.mentions().into_iter().filter(names_one).map(|it| it.path().root.clone()).collect();
+    for instance in pou.variables.iter_mut().filter(|it| is_hysteresis(it) && instances.contains(&it.name)) {
+        instance.ty = TypeRef::Named(Name::new("Util.HYSTERESIS"));
     }
 }
 

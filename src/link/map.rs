@@ -7,7 +7,7 @@ use crate::compile::Program;
 use crate::formats::table::{self, as_text};
 use crate::model::{Access, DeclaredAddress, NodeValues, Target};
 use crate::source::{Code, Diagnostic, DiagnosticResult, SignalPath, Span};
-use crate::value::{Duration, Kind, Repr, Scalar, Type, Value};
+use crate::value::{Duration, Kind, Repr, Type, Value};
 
 #[derive(Default)]
 pub struct Map {
@@ -194,7 +194,7 @@ pub fn size_of(ty: &Type) -> Option<Size> {
             let fit = |repr: Repr| enumeration.numbers.iter().all(|number| repr.range().contains(&(*number).into()));
             (fit(Repr::I16) || fit(Repr::U16)).then_some(Size::Word)
         }
-        Kind::Scalar(scalar) if *scalar != Scalar::Time => Some(match scalar.repr().width() {
+        Kind::Scalar(scalar) if scalar.temporal().is_none() => Some(match scalar.repr().width() {
             1 => Size::Bit,
             8 | 16 => Size::Word,
             32 => Size::Double,

@@ -1,3 +1,5 @@
+use std::f64::consts::PI;
+
 use super::PinType::T;
 use super::quality::kept_quality;
 use super::{Class, Inputs, Primitive};
@@ -52,6 +54,12 @@ pub fn blocks() -> Vec<Primitive> {
         function("ASIN", Math::Asin, "The arc sine, in radians."),
         function("ACOS", Math::Acos, "The arc cosine, in radians."),
         function("ATAN", Math::Atan, "The arc tangent, in radians."),
+        Primitive::new("ATAN2", "The angle of the point (X, Y) in radians, from -π to π. It is 0 for (0, 0).")
+            .on(Class::Real)
+            .input("Y", T, "How far up the point is.")
+            .input("X", T, "How far to the right it is.")
+            .output("OUT", T, "The angle.")
+            .computes(|b, inputs| [angle(b, inputs.first())]),
         function("FLOOR", Math::Floor, "The whole number at or below IN, still as a real."),
         scaled_time("MUL_TIME", Op::Mul, "A time multiplied by a number.").input("IN2", Lreal, "The factor."),
         scaled_time("DIV_TIME", Op::Div, "A time divided by a number.").divisor(Lreal),
@@ -81,6 +89,22 @@ fn function(name: &str, math: Math, help: &str) -> Primitive {
     on_inputs(name, Op::Math(math), Class::Real, &format!("{help} With no finite result it is 0, and bad."))
         .input("IN", T, "The argument.")
         .succeeds_if(kept_quality)
+}
+
+/// It divides the shorter side by the longer, which cannot overflow.
+fn angle(b: &mut Builder, point: [Wire; 2]) -> Wire {
+    let [y, x] = point.map(|wire| b.convert(wire, Repr::F64));
+    let [height, width] = [y, x].map(|wire| b.op(Op::Abs, &[wire]));
+    let shorter = b.op(Op::Min, &[height, width]);
+    let longer = b.op(Op::Max, &[height, width, Wire::real(f64::from_bits(1))]);
+    let slope = b.op(Op::Div, &[shorter, longer]);
+    let mut angle = b.op(Op::Math(Math::Atan), &[slope]);
+    for (lesser, greater, mirror) in [(width, height, PI / 2.0), (x, x.zero(), PI), (y, y.zero(), 0.0)] {
+        let is_mirrored = b.compare(lesser, Comparison::Less, greater);
+        let mirrored = b.op(Op::Sub, &[Wire::real(mirror), angle]);
+        angle = b.select(is_mirrored, angle, mirrored);
+    }
+    b.convert(angle, point[0].repr())
 }
 
 fn scaled_time(name: &str, op: Op, help: &str) -> Primitive {

@@ -1,6 +1,7 @@
 use super::PinType::{Integer, T};
+use super::strings::in_order;
 use super::{Class, Primitive};
-use crate::circuit::Op;
+use crate::circuit::{Builder, Comparison, Op, Signal};
 use crate::value::Scalar::Bool;
 
 pub fn blocks() -> Vec<Primitive> {
@@ -28,9 +29,9 @@ pub fn blocks() -> Vec<Primitive> {
             .input("MX", T, "The upper limit. It wins if it is below MN.")
             .output("OUT", T, "The limited value.")
             .computes(|b, inputs| {
-                let [lower, value, upper] = inputs.first();
-                let raised = b.op(Op::Max, &[value, lower]);
-                [b.op(Op::Min, &[raised, upper])]
+                let [lower, value, upper] = [0, 1, 2].map(|at| inputs.signals[at].clone());
+                let raised = extreme_of(b, Op::Max, &[value, lower]);
+                extreme_of(b, Op::Min, &[raised, upper]).wires
             }),
     ]
 }
@@ -40,5 +41,16 @@ fn extreme(name: &str, op: Op, help: &str) -> Primitive {
         .on(Class::Ordered)
         .numbered_inputs(1, T, "A value, or an array of them.")
         .output("OUT", T, "The result.")
-        .computes(move |b, inputs| [b.op(op, &inputs.all())])
+        .computes(move |b, inputs| extreme_of(b, op, inputs.signals).wires)
+}
+
+fn extreme_of(b: &mut Builder, op: Op, values: &[Signal]) -> Signal {
+    if values[0].ty.capacity().is_none() {
+        return Signal::new(values[0].ty.clone(), [b.op(op, &values.iter().map(Signal::wire).collect::<Vec<_>>())]);
+    }
+    values[1..].iter().fold(values[0].clone(), |best, next| {
+        let [lesser, greater] = if op == Op::Min { [next, &best] } else { [&best, next] };
+        let is_better = in_order(b, lesser, Comparison::Less, greater);
+        b.select_signal(is_better, &best, next)
+    })
 }

@@ -1,4 +1,5 @@
 use super::PinType::T;
+use super::strings::in_order;
 use super::{Class, Primitive};
 use crate::circuit::{Builder, Comparison, Signal, Wire};
 use crate::value::Scalar::Bool;
@@ -43,8 +44,8 @@ fn pair(name: &str, help: &str) -> Primitive {
 
 fn order(name: &str, help: &str, comparison: Comparison, sides: [usize; 2]) -> Primitive {
     pair(name, help).on(Class::Ordered).computes(move |b, inputs| {
-        let [lesser, greater] = sides.map(|side| inputs.signals[side].wire());
-        [b.compare(lesser, comparison, greater)]
+        let [lesser, greater] = sides.map(|side| &inputs.signals[side]);
+        [in_order(b, lesser, comparison, greater)]
     })
 }
 

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use crate::circuit::{Builder, Signal, Wire};
-use crate::value::{Bounds, Duration, Kind, Name, Number, Scalar, Type, Value};
+use crate::limits::STRING_FUNCTION_BYTES;
+use crate::value::{Bounds, Duration, Kind, Name, Number, Scalar, Temporal, Type, Value};
 
 type Behaviour = Box<dyn Fn(&mut Builder, &Inputs) -> Vec<Wire> + Send + Sync>;
 type Success = fn(&mut Builder, &Inputs, Wire) -> Wire;
@@ -18,6 +19,8 @@ pub struct Primitive {
     pub more: Option<(Pin, usize)>,
     pub outputs: Vec<Pin>,
     pub has_state: bool,
+    /// Whether its result can be as long as all of its strings together.
+    lengthens: bool,
     /// Gives the leaves of all outputs, in order.
     pub behaviour: Behaviour,
     /// Gives ENO from the inputs and the first output, for a block that can fail.
@@ -43,6 +46,8 @@ pub enum PinType {
     Integer,
     /// An array with a BOOL for each bit of `T`.
     BitsOfT,
+    /// A string of this capacity.
+    Text(u32),
 }
 
 impl From<Scalar> for PinType {
@@ -61,8 +66,12 @@ pub enum Class {
     Integer,
     Real,
     Number,
-    /// Numbers and TIME.
+    /// Numbers, TIME and LTIME.
     Magnitude,
+    /// Any one number, time, date, CHAR or BOOL.
+    Elementary,
+    /// Strings, up to a limit.
+    Text,
     /// Anything that has an order.
     Ordered,
 }
@@ -104,6 +113,7 @@ impl Primitive {
             more: None,
             outputs: Vec::new(),
             has_state: false,
+            lengthens: false,
             behaviour: Box::new(|_, _| Vec::new()),
             success: None,
         }
@@ -111,6 +121,16 @@ impl Primitive {
 
     pub(super) fn on(self, class: Class) -> Self {
         Self { class, ..self }
+    }
+
+    pub(super) fn lengthening(self) -> Self {
+        Self { lengthens: true, ..self }
+    }
+
+    /// The type `T` of a string function, given the capacities of its strings. Nothing is cut short in it.
+    pub fn string_type(&self, capacities: impl Iterator<Item = u32>) -> Type {
+        let room = capacities.reduce(if self.lengthens { u32::saturating_add } else { u32::max });
+        Kind::String(room.unwrap_or(1).min(STRING_FUNCTION_BYTES)).into()
     }
 
     pub(super) fn input(mut self, name: &str, ty: impl Into<PinType>, help: &'static str) -> Self {
@@ -199,9 +219,11 @@ impl Primitive {
     pub fn spread(&self, mut pins: Vec<Signal>) -> Vec<Signal> {
         if self.spreads_arrays() {
             let numbered = pins.split_off(self.inputs.len());
-            pins.extend(
-                numbered.iter().flat_map(|pin| pin.wires.iter().map(|w| Signal::new(pin.ty.innermost().clone(), [*w]))),
-            );
+            for pin in &numbered {
+                let element = pin.ty.innermost();
+                let elements = pin.wires.chunks(element.leaf_count());
+                pins.extend(elements.map(|wires| Signal::new(element.clone(), wires.iter().copied())));
+            }
         }
         pins
     }
@@ -229,6 +251,7 @@ impl Typing {
         match pin {
             PinType::Is(scalar) => scalar.into(),
             PinType::T => self.t.clone(),
+            PinType::Text(capacity) => Kind::String(capacity).into(),
             PinType::Integer => self.integer.into(),
             PinType::BitsOfT => {
                 Type::BOOL.array(Bounds::from_zero(self.t.as_scalar().map_or(1, |t| t.repr().width() as usize)))
@@ -240,16 +263,21 @@ impl Typing {
 impl Class {
     pub fn admits(self, ty: &Type) -> bool {
         let Some(scalar) = ty.as_scalar() else {
-            return self == Self::Any || (self == Self::Ordered && matches!(ty.kind(), Kind::Enum(_)));
+            return match (self, ty.kind()) {
+                (Self::Text, Kind::String(capacity)) => *capacity <= STRING_FUNCTION_BYTES,
+                (Self::Ordered, Kind::Enum(_) | Kind::String(_)) | (Self::Any, _) => true,
+                _ => false,
+            };
         };
         match self {
-            Self::Any | Self::Ordered => true,
+            Self::Any | Self::Ordered | Self::Elementary => true,
+            Self::Text => false,
             Self::Logical => scalar == Scalar::Bool || scalar.is_bit_string(),
             Self::Bits => scalar.is_bit_string() || scalar.is_integer(),
             Self::Integer => scalar.is_integer(),
             Self::Real => scalar.is_real(),
             Self::Number => scalar.is_integer() || scalar.is_real(),
-            Self::Magnitude => scalar.is_integer() || scalar.is_real() || scalar == Scalar::Time,
+            Self::Magnitude => scalar.is_integer() || scalar.is_real() || scalar.temporal() == Some(Temporal::Duration),
         }
     }
 
@@ -260,6 +288,7 @@ impl Class {
             (Self::Logical, Some(ty)) if ty != Scalar::Dint.into() => Scalar::Lword.into(),
             (Self::Logical, Some(_)) | (Self::Bits, _) => Scalar::Dword.into(),
             (Self::Real, _) => Scalar::Lreal.into(),
+            (Self::Text, _) => Kind::String(1).into(),
             (Self::Any | Self::Logical, None) => Type::BOOL,
             _ => Scalar::Dint.into(),
         }
@@ -276,7 +305,9 @@ impl fmt::Display for Class {
             Self::Real => "REAL or LREAL",
             Self::Number => "a number",
             Self::Magnitude => "a number or a TIME",
-            Self::Ordered => "an elementary type or an enumeration",
+            Self::Elementary => "an elementary type",
+            Self::Text => return write!(out, "a string of up to {STRING_FUNCTION_BYTES} bytes"),
+            Self::Ordered => "an elementary type, a string or an enumeration",
         })
     }
 }
@@ -286,6 +317,7 @@ impl fmt::Display for PinType {
         out.write_str(match self {
             Self::Is(scalar) => scalar.name(),
             Self::T => "T",
+            Self::Text(capacity) => return write!(out, "STRING[{capacity}]"),
             Self::Integer => "any integer",
             Self::BitsOfT => "BOOL[bits of T]",
         })

@@ -2,16 +2,19 @@
 //! reference and the canvas all read that declaration.
 
 mod arithmetic;
+mod bcd;
 mod bits;
 mod choice;
 mod compare;
 mod control;
 mod convert;
 mod count;
+mod dates;
 mod declaration;
 mod logic;
 mod memory;
 mod quality;
+mod strings;
 mod time;
 
 use std::sync::LazyLock;
@@ -35,8 +38,11 @@ pub fn families() -> &'static [Family] {
             ("Compare", compare::blocks()),
             ("Arithmetic", arithmetic::blocks()),
             ("Conversion", convert::blocks()),
+            ("BCD", bcd::blocks()),
             ("Bits", bits::blocks()),
+            ("Strings", strings::blocks()),
             ("Time", time::blocks()),
+            ("Dates", dates::blocks()),
             ("Count", count::blocks()),
             ("Control", control::blocks()),
             ("Quality", quality::blocks()),

@@ -8,8 +8,16 @@ use super::Bits;
 
 const MILLISECOND: i64 = 1000;
 const SECOND: i64 = 1000 * MILLISECOND;
-const UNITS: [(&str, i64); 6] =
-    [("d", 86_400 * SECOND), ("h", 3600 * SECOND), ("m", 60 * SECOND), ("s", SECOND), ("ms", MILLISECOND), ("us", 1)];
+/// Each with its length in nanoseconds.
+const UNITS: [(&str, i128); 7] = [
+    ("d", 86_400_000_000_000),
+    ("h", 3_600_000_000_000),
+    ("m", 60_000_000_000),
+    ("s", 1_000_000_000),
+    ("ms", 1_000_000),
+    ("us", 1000),
+    ("ns", 1),
+];
 
 /// A signed length of simulated time, in microseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -80,6 +88,8 @@ pub enum TimeError {
     Malformed(String),
     #[error("`{0}` is too long a time")]
     TooLong(String),
+    #[error("`{0}` is not a value of type {1}; write it like {2}")]
+    NotOfType(String, &'static str, &'static str),
 }
 
 /// Reads `T#1m30s`, `TIME#1.5s` or just `100ms`.
@@ -87,43 +97,64 @@ impl FromStr for Duration {
     type Err = TimeError;
 
     fn from_str(text: &str) -> Result<Self, TimeError> {
-        let malformed = || TimeError::Malformed(text.to_owned());
-        let plain = text.to_ascii_lowercase().replace(['_', ' '], "");
+        let plain = text.to_ascii_lowercase().replace(' ', "");
         let plain = plain.strip_prefix("time#").or(plain.strip_prefix("t#")).unwrap_or(&plain);
-        let (sign, mut rest) = plain.strip_prefix('-').map_or((1, plain), |rest| (-1, rest));
-        let mut units = UNITS.iter();
-        let mut total = 0_i128;
-        loop {
-            let (amount, after) = rest.split_at(rest.find(char::is_alphabetic).ok_or_else(malformed)?);
-            let (unit, after) = after.split_at(after.find(|c: char| !c.is_alphabetic()).unwrap_or(after.len()));
-            let (_, size) = units.find(|(name, _)| *name == unit).ok_or_else(malformed)?;
-            let (whole, fraction) = amount.split_once('.').unwrap_or((amount, "0"));
-            let whole: u64 = whole.parse().map_err(|_| malformed())?;
-            let fraction: f64 = format!("0.{fraction}").parse().map_err(|_| malformed())?;
-            total += i128::from(whole) * i128::from(*size) + (fraction * *size as f64).round() as i128;
-            rest = after;
-            if rest.is_empty() {
-                return i64::try_from(sign * total).map(Self).map_err(|_| TimeError::TooLong(text.to_owned()));
-            }
+        let nanos = read_nanos(plain).ok_or_else(|| TimeError::Malformed(text.to_owned()))?;
+        let micros = (nanos + nanos.signum() * 500) / 1000;
+        i64::try_from(micros).map(Self).map_err(|_| TimeError::TooLong(text.to_owned()))
+    }
+}
+
+/// Reads `1m30s`, with no prefix. Like [`write_nanos`] it allocates nothing, since a scan may call it.
+pub(super) fn read_nanos(text: &str) -> Option<i128> {
+    let (sign, mut rest) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
+    let (mut units, mut total) = (UNITS.iter(), 0);
+    loop {
+        let (amount, after) = rest.split_at(rest.find(char::is_alphabetic)?);
+        let (unit, after) = after.split_at(after.find(|c: char| !c.is_alphabetic()).unwrap_or(after.len()));
+        let (_, size) = units.find(|(name, _)| name.eq_ignore_ascii_case(unit))?;
+        total += read_amount(amount, *size)?;
+        rest = after.trim_start_matches('_');
+        if rest.is_empty() {
+            return Some(sign * total);
         }
     }
 }
 
+/// A decimal number such as `1_000.5`, times `size`.
+pub(super) fn read_amount(amount: &str, size: i128) -> Option<i128> {
+    let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
+    let [whole, fraction] = [whole, fraction].map(|it| it.chars().filter(|c| *c != '_').map(|c| c.to_digit(10)));
+    whole.clone().next()??;
+    let whole = { whole }.try_fold(0_u64, |number, digit| number.checked_mul(10)?.checked_add(digit?.into()))?;
+    let (part, scale) = { fraction }.try_fold((0, 1), |(part, scale): (i128, i128), digit| {
+        let digit = i128::from(digit?);
+        Some(if scale < 1 << 60 { (part * 10 + digit, scale * 10) } else { (part, scale) })
+    })?;
+    Some(i128::from(whole) * size + (part * size + scale / 2) / scale)
+}
+
+/// Writes `1m30s`, with no prefix.
+pub(super) fn write_nanos(out: &mut impl fmt::Write, nanos: i128) -> fmt::Result {
+    out.write_str(match nanos {
+        0 => "0s",
+        ..0 => "-",
+        _ => "",
+    })?;
+    let mut rest = nanos.abs();
+    for (unit, size) in UNITS {
+        if rest >= size {
+            write!(out, "{}{unit}", rest / size)?;
+            rest %= size;
+        }
+    }
+    Ok(())
+}
+
 impl fmt::Display for Duration {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self.0 {
-            0 => "T#0s",
-            ..0 => "T#-",
-            _ => "T#",
-        })?;
-        let mut rest = self.0.unsigned_abs();
-        for (unit, size) in UNITS.map(|(unit, size)| (unit, size as u64)) {
-            if rest >= size {
-                write!(out, "{}{unit}", rest / size)?;
-                rest %= size;
-            }
-        }
-        Ok(())
+        out.write_str("T#")?;
+        write_nanos(out, i128::from(self.0) * 1000)
     }
 }
 

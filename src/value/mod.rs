@@ -2,18 +2,24 @@
 //!
 //! Every value is a flat list of scalar *leaves*, so the layers above never meet an array, a structure or a string.
 
+mod calendar;
 mod duration;
+mod from_string;
 mod name;
 mod path_step;
 mod scalar;
 mod text;
+mod to_string;
 mod types;
 
+pub use calendar::{DAY, Moment};
 pub use duration::{Duration, TimeError};
+pub use from_string::from_string;
 pub use name::{Name, NameMap, nearest};
 pub use path_step::PathStep;
-pub use scalar::{Bits, Number, Repr, Scalar};
+pub use scalar::{Bits, Number, Repr, Scalar, Temporal};
 pub use text::quote;
+pub use to_string::{ShortText, Style, to_string};
 pub use types::{Bounds, Enumeration, Field, Kind, Part, Type};
 
 /// A typed constant, or what a signal holds at one moment.
@@ -34,13 +40,23 @@ impl Value {
 
     /// A string whose capacity is just enough.
     pub fn string(text: &str) -> Self {
-        Self::string_cut_to(text, text.len().max(1) as u32)
+        Self::of_bytes(text.as_bytes())
+    }
+
+    /// The same for bytes that need not be letters.
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        Self::bytes_cut_to(bytes, bytes.len().max(1) as u32)
     }
 
     /// As much of `text` as fits in `capacity` bytes.
     pub fn string_cut_to(text: &str, capacity: u32) -> Self {
+        Self::bytes_cut_to(&text.as_bytes()[..text.floor_char_boundary(capacity as usize)], capacity)
+    }
+
+    /// A byte 0 ends the string.
+    pub fn bytes_cut_to(bytes: &[u8], capacity: u32) -> Self {
         let ty = Type::from(Kind::String(capacity));
-        let mut bytes = text.as_bytes()[..text.floor_char_boundary(capacity as usize)].to_vec();
+        let mut bytes: Vec<u8> = bytes.iter().copied().take(capacity as usize).take_while(|byte| *byte != 0).collect();
         bytes.resize(ty.leaf_count() * size_of::<Bits>(), 0);
         Self { ty, leaves: bytes.as_chunks().0.iter().map(|word| Bits::from_le_bytes(*word)).collect() }
     }
@@ -54,21 +70,28 @@ impl Value {
         self.leaves[0] != 0
     }
 
-    /// The value as a plot or a gauge shows it: TIME in milliseconds, an enumeration by position.
+    /// The value as a plot or a gauge shows it: a time or a date in milliseconds, an enumeration by position.
     pub fn as_f64(&self) -> Option<f64> {
         let bits = self.leaves[0];
         match self.ty.kind() {
             Kind::Scalar(Scalar::Time) => Some(Duration::from_bits(bits).as_millis()),
+            Kind::Scalar(scalar) if scalar.temporal().is_some() => {
+                Some(bits as i64 as f64 / (1_000_000 / scalar.tick()) as f64)
+            }
             Kind::Scalar(scalar) => Some(scalar.repr().number(bits).as_f64()),
             Kind::Enum(_) | Kind::Command(_) => Some(bits as f64),
             Kind::String(_) | Kind::Array(..) | Kind::Struct(..) => None,
         }
     }
 
+    /// Those of a string.
+    pub fn as_bytes(&self) -> Option<Vec<u8>> {
+        self.ty.capacity()?;
+        Some(self.leaves.iter().flat_map(|word| word.to_le_bytes()).take_while(|byte| *byte != 0).collect())
+    }
+
     pub fn as_text(&self) -> Option<String> {
-        let Kind::String(_) = self.ty.kind() else { return None };
-        let bytes: Vec<u8> = self.leaves.iter().flat_map(|word| word.to_le_bytes()).take_while(|b| *b != 0).collect();
-        Some(String::from_utf8_lossy(&bytes).into_owned())
+        Some(text::decoded(&self.as_bytes()?))
     }
 
     pub fn part(&self, part: &Part) -> Self {

@@ -23,6 +23,23 @@ pub enum Scalar {
     Real,
     Lreal,
     Time,
+    Ltime,
+    Date,
+    Ldate,
+    Tod,
+    Ltod,
+    Dt,
+    Ldt,
+    Char,
+}
+
+/// A date counts from the start of 1970, and a time of day from midnight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Temporal {
+    Duration,
+    Date,
+    TimeOfDay,
+    DateAndTime,
 }
 
 /// How a leaf is stored and computed with. WORD and UINT differ only to the type checker, so they share one.
@@ -50,7 +67,7 @@ pub enum Number {
 
 impl Scalar {
     /// In the order of the variants, which is narrowest first within a family.
-    const TABLE: [(Self, &str, Repr); 16] = [
+    const TABLE: [(Self, &str, Repr); 24] = [
         (Self::Bool, "BOOL", Repr::Bool),
         (Self::Sint, "SINT", Repr::I8),
         (Self::Int, "INT", Repr::I16),
@@ -67,6 +84,20 @@ impl Scalar {
         (Self::Real, "REAL", Repr::F32),
         (Self::Lreal, "LREAL", Repr::F64),
         (Self::Time, "TIME", Repr::I64),
+        (Self::Ltime, "LTIME", Repr::I64),
+        (Self::Date, "DATE", Repr::I64),
+        (Self::Ldate, "LDATE", Repr::I64),
+        (Self::Tod, "TOD", Repr::I64),
+        (Self::Ltod, "LTOD", Repr::I64),
+        (Self::Dt, "DT", Repr::I64),
+        (Self::Ldt, "LDT", Repr::I64),
+        (Self::Char, "CHAR", Repr::U8),
+    ];
+    const LONG_NAMES: [(Self, &str); 4] = [
+        (Self::Tod, "TIME_OF_DAY"),
+        (Self::Ltod, "LTIME_OF_DAY"),
+        (Self::Dt, "DATE_AND_TIME"),
+        (Self::Ldt, "LDATE_AND_TIME"),
     ];
 
     pub fn all() -> impl Iterator<Item = Self> {
@@ -79,7 +110,8 @@ impl Scalar {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::all().find(|scalar| scalar.name().eq_ignore_ascii_case(name))
+        let mut names = Self::all().map(|scalar| (scalar, scalar.name())).chain(Self::LONG_NAMES);
+        names.find(|(_, each)| each.eq_ignore_ascii_case(name)).map(|(scalar, _)| scalar)
     }
 
     pub fn name(self) -> &'static str {
@@ -102,6 +134,32 @@ impl Scalar {
         self.repr().is_real()
     }
 
+    /// An integer, a bit string or a real.
+    pub fn is_number(self) -> bool {
+        self.is_integer() || self.is_bit_string() || self.is_real()
+    }
+
+    /// What it measures, if it is a time or a date.
+    pub fn temporal(self) -> Option<Temporal> {
+        match self {
+            Self::Time | Self::Ltime => Some(Temporal::Duration),
+            Self::Date | Self::Ldate => Some(Temporal::Date),
+            Self::Tod | Self::Ltod => Some(Temporal::TimeOfDay),
+            Self::Dt | Self::Ldt => Some(Temporal::DateAndTime),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a time or a date that counts nanoseconds. The others count microseconds.
+    pub fn counts_nanos(self) -> bool {
+        matches!(self, Self::Ltime | Self::Ldate | Self::Ltod | Self::Ldt)
+    }
+
+    /// How many nanoseconds one step of a time or a date is.
+    pub fn tick(self) -> i128 {
+        if self.counts_nanos() { 1 } else { 1000 }
+    }
+
     /// Whether every value of this type is also a value of `wider`, so that no conversion block is needed.
     pub fn widens_to(self, wider: Self) -> bool {
         let (from, to) = (self.repr(), wider.repr());
@@ -115,7 +173,7 @@ impl Scalar {
     pub fn accept(self, number: Number) -> Option<Bits> {
         let repr = self.repr();
         match number {
-            _ if self == Self::Time => None,
+            _ if self.temporal().is_some() => None,
             _ if self.is_real() => {
                 Some(repr.real_bits(number.as_f64())).filter(|bits| repr.number(*bits).as_f64().is_finite())
             }

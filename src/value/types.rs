@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Bits, Name, PathStep, Repr, Scalar};
+use super::{Bits, Name, PathStep, Repr, Scalar, Temporal};
 
 /// A type and its default value. The default plays no part in whether two types are equal.
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ pub struct Type {
 pub enum Kind {
     Scalar(Scalar),
     Enum(Arc<Enumeration>),
-    /// UTF-8 of up to this many bytes, eight to a leaf and padded with zeros.
+    /// Up to this many bytes, eight to a leaf and padded with zeros. Letters are in UTF-8.
     String(u32),
     Array(Bounds, Arc<Type>),
     Struct(Name, Arc<[Field]>),
@@ -103,6 +103,15 @@ impl Type {
 
     pub fn is_real(&self) -> bool {
         self.as_scalar().is_some_and(Scalar::is_real)
+    }
+
+    /// How many bytes a string has room for.
+    pub fn capacity(&self) -> Option<u32> {
+        if let Kind::String(capacity) = self.kind { Some(capacity) } else { None }
+    }
+
+    pub fn temporal(&self) -> Option<Temporal> {
+        self.as_scalar()?.temporal()
     }
 
     pub fn element(&self) -> Option<(Bounds, &Self)> {
@@ -226,11 +235,11 @@ impl Type {
         Part { steps: Vec::new(), ty: self.clone(), first_leaf: 0 }
     }
 
-    /// Whether a value of this type may go where `wider` is wanted with no conversion block.
+    /// Whether a value of this type may go where `wider` is wanted with no conversion block. A string is cut to fit.
     pub fn widens_to(&self, wider: &Self) -> bool {
         match (&self.kind, &wider.kind) {
             (Kind::Scalar(from), Kind::Scalar(to)) => from.widens_to(*to),
-            (Kind::String(from), Kind::String(to)) => from <= to,
+            (Kind::String(_), Kind::String(_)) => true,
             (Kind::Array(these, from), Kind::Array(those, to)) => these.count == those.count && from.widens_to(to),
             (Kind::Command(_), Kind::Scalar(Scalar::Bool)) => true,
             (Kind::Command(from), Kind::Command(to)) => from.widens_to(to),
@@ -238,10 +247,19 @@ impl Type {
         }
     }
 
-    /// The narrowest type that both widen to.
+    /// The narrowest type that both widen to with nothing cut off.
     pub fn join(&self, other: &Self) -> Option<Self> {
-        let fits = |wider: &Self| self.widens_to(wider) && other.widens_to(wider);
+        let holds = |wider: &Self, ty: &Self| ty.widens_to(wider) && ty.carried_bytes() <= wider.carried_bytes();
+        let fits = |wider: &Self| holds(wider, self) && holds(wider, other);
         [self, other].into_iter().find(|own| fits(own)).cloned().or_else(|| Scalar::all().map(Self::of).find(fits))
+    }
+
+    /// The capacity of the strings that it is an array or a command of.
+    fn carried_bytes(&self) -> Option<u32> {
+        match &self.kind {
+            Kind::Array(_, inner) | Kind::Command(inner) => inner.carried_bytes(),
+            _ => self.capacity(),
+        }
     }
 }
 

@@ -63,7 +63,11 @@ impl Scope<'_> {
             None if primitive.is_generic() => InferredType::Untyped(class.default_type(None)),
             None => InferredType::Known(Type::BOOL),
         };
-        let evidence = expected.settle(wires, |ty| primitive.is_generic() && class.admits(ty));
+        let evidence = match class {
+            // The wires alone decide, since a string that was first cut to the length of the result would give another.
+            Class::Text => wires.map(|_| primitive.string_type(inferred.iter().filter_map(room_for_strings))),
+            _ => expected.settle(wires, |ty| primitive.is_generic() && class.admits(ty)),
+        };
         let t = match evidence.clone() {
             InferredType::Known(ty) => ty,
             literals => class.default_type(literals.into_type()),
@@ -85,6 +89,12 @@ impl Scope<'_> {
     }
 }
 
+/// The capacity of a string, or of all those in an array.
+fn room_for_strings(wire: &InferredType) -> Option<u32> {
+    let ty = wire.clone().into_type()?;
+    Some(ty.innermost().capacity()?.saturating_mul((ty.leaf_count() / ty.innermost().leaf_count()) as u32))
+}
+
 /// To a block that computes, a command is whether it is present. To one that takes only reals, an integer widens.
 fn as_operand(ty: Type, class: Class) -> Type {
     match ty.kind() {
@@ -102,6 +112,10 @@ fn admit(primitive: &Primitive, ty: &Type, span: Span) -> CompileResult<()> {
     let error = Diagnostic::error(Code::TypeMismatch, span, format!("{name} works on {class}, and this is {ty}"));
     Err(match (ty.as_scalar(), class) {
         (Some(Scalar::Time), _) if name.is("MUL") || name.is("DIV") => error.hint(format!("use {name}_TIME")),
+        (Some(scalar), Class::Magnitude) if scalar.temporal().is_some() => {
+            error.hint("dates have blocks of their own, such as ADD_DT_TIME and SUB_DT_DT")
+        }
+        (Some(_), Class::Text) => error.hint(format!("convert it with a {ty}_TO_STRING block")),
         (Some(Scalar::Bool), Class::Magnitude) => {
             error.hint("count BOOLs with COUNT_TRUE, or convert with BOOL_TO_INT")
         }

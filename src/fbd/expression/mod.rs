@@ -16,7 +16,7 @@ use super::syntax::ast::{Argument, Expr, ExprKind, Ident};
 use crate::circuit::{Builder, Signal, Wire};
 use crate::model::{Constant, Probe, check_size, variant_of, within_limits};
 use crate::source::{Code, CompileError, CompileResult, Diagnostic, Span, fail, fail_with_hint};
-use crate::value::{Bounds, Kind, Name, Number, Scalar, Type, Value};
+use crate::value::{Bounds, Kind, Moment, Name, Number, Scalar, Type, Value};
 
 pub struct Lowering<'a, 'b> {
     pub scope: Scope<'a>,
@@ -82,7 +82,7 @@ pub fn not_constant(span: Span) -> Diagnostic {
 impl Lowering<'_, '_> {
     pub fn lower_as(&mut self, expr: &Expr, ty: &Type) -> CompileResult<Signal> {
         let mut signal = self.lower(expr, Some(ty))?;
-        if !signal.ty.widens_to(ty) {
+        if !fits(&signal, ty) {
             match expr.as_name().and_then(|name| self.scope.hidden_constant(name)) {
                 Some(Constant::Typed(constant)) => signal = constant.clone(),
                 Some(Constant::Untyped(number)) => signal = literal(*number, Some(ty), expr.span)?,
@@ -182,12 +182,22 @@ impl Lowering<'_, '_> {
         if signal.ty == *to {
             return Ok(Signal { ty: to.clone(), ..signal });
         }
-        if !signal.ty.widens_to(to) {
+        if !fits(&signal, to) {
             return Err(mismatch(&signal.ty, to, span).into());
         }
         self.scope.spend(to.leaf_count(), span)?;
         Ok(self.builder.widen(&signal, to))
     }
+}
+
+/// A string on a wire is cut to the room that there is, but a constant that would be is a mistake.
+fn fits(signal: &Signal, to: &Type) -> bool {
+    let loses_nothing = |constant: Value| {
+        let atoms = constant.ty.atoms().into_iter().zip(to.atoms());
+        { atoms }.all(|(atom, place)| constant.part(&atom).as_bytes().map(|it| it.len() as u32) <= place.ty.capacity())
+    };
+    let may_be_cut = || to.as_scalar().is_none() && signal.ty.join(to).as_ref() != Some(to);
+    signal.ty.widens_to(to) && (!may_be_cut() || signal.as_constant().is_none_or(loses_nothing))
 }
 
 fn literal(number: Number, wanted: Option<&Type>, span: Span) -> CompileResult<Signal> {
@@ -201,6 +211,7 @@ fn literal(number: Number, wanted: Option<&Type>, span: Span) -> CompileResult<S
     let range = scalar.repr().range();
     let hint = match (scalar, number) {
         (Scalar::Time, _) => format!("a time has a unit: T#{number}s or T#{number}ms"),
+        _ if scalar.temporal().is_some() => format!("write it like {}", Moment::example(scalar)),
         (Scalar::Bool, _) => "a BOOL is TRUE or FALSE".to_owned(),
         _ if scalar.is_real() => "a REAL reaches about 3.4e38, and an LREAL 1.8e308".to_owned(),
         (_, Number::Real(_)) => format!("to compute with fractions, convert the wires first with {ty}_TO_REAL"),
@@ -213,6 +224,7 @@ fn mismatch(found: &Type, wanted: &Type, span: Span) -> Diagnostic {
     let error = Diagnostic::error(Code::TypeMismatch, span, format!("expected {wanted}, found {found}"));
     match (found.kind(), wanted.kind()) {
         (Kind::Scalar(_), Kind::Scalar(_)) => error.hint(format!("convert it with a {found}_TO_{wanted} block")),
+        (Kind::Scalar(_), Kind::String(_)) => error.hint(format!("convert it with a {found}_TO_STRING block")),
         (Kind::Array(bounds, _), Kind::Scalar(_)) => {
             error.hint(format!("choose one element, as in `[{}]`", bounds.first))
         }

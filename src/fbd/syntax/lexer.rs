@@ -19,6 +19,8 @@ pub enum TokenKind {
     #[regex(r"[0-9][0-9_]*[eE][+-]?[0-9]+")]
     Real,
     #[regex(r"[tT]([iI][mM][eE])?#-?[0-9a-zA-Z_]*(\.[0-9][0-9a-zA-Z_]*)?", priority = 10)]
+    #[regex(r"(?i:lt|ltime)#-?[0-9][0-9a-zA-Z_]*(\.[0-9][0-9a-zA-Z_]*)?")]
+    #[regex(r"(?i:l?(d|date|dt|date_and_time|tod|time_of_day))#-?[0-9]+([-:.][0-9]+)*")]
     Time,
     /// `INT#` in `INT#5`, or `Phase#` in `Phase#Red`.
     #[regex(r"([\p{XID_Start}_]\p{XID_Continue}*|`[^`\n]+`)#")]

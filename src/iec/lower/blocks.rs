@@ -13,6 +13,8 @@ use crate::value::{Name, Scalar, Type};
 /// The standard's function blocks, each a built-in block of the same name. Our other built-in blocks must never stand in for a library's.
 pub const STANDARD: &str = "RS SR R_TRIG F_TRIG TON TOF TP CTU CTD CTUD";
 
+const TIMERS: [&str; 3] = ["TON", "TOF", "TP"];
+
 /// A pin of a macro in a dialect's library.
 pub struct LibraryPin {
     pub name: Name,
@@ -21,16 +23,27 @@ pub struct LibraryPin {
     pub is_input: bool,
 }
 
-/// The dialect's variant of a function block, or else the built-in one.
+/// The dialect's variant of a function block, or else one that all dialects share, or else the built-in one.
 pub fn standard(name: &str, rules: &Rules, find_variant: FindVariant) -> Option<Signature> {
     let name = name.to_ascii_uppercase();
-    let (stem, stated) =
-        untyped(name.strip_prefix("STANDARD.").or(name.strip_prefix("TC2_STANDARD.")).unwrap_or(&name));
+    let unqualified = ["STANDARD.", "TC2_STANDARD.", "STANDARD64."].iter().find_map(|it| name.strip_prefix(it));
+    let (stem, stated) = match untyped(unqualified.unwrap_or(&name)) {
+        (timer, Some(Scalar::Time)) if TIMERS.contains(&timer) => (timer, None),
+        (timer, Some(Scalar::Ltime)) if TIMERS.contains(&timer) => (&*format!("L{timer}"), None),
+        other => other,
+    };
     let t = stated.unwrap_or(rules.counter_type);
     let primitive = built_in(stem, STANDARD).filter(|primitive| stated.is_none() || primitive.is_generic());
-    let variant = Name::new(&format!("{stem}_{}", rules.suffix));
-    let (block, pins) = match find_variant(&variant).filter(|_| stated.is_none() || primitive.is_some()) {
-        Some(pins) => (BlockRef::Named(variant, pins.iter().any(|pin| pin.ty.is_none()).then(|| t.into())), pins),
+    let (stem, suffixes) = match stem.strip_prefix("UTIL.") {
+        Some(stem) => (stem, &["Util"][..]),
+        None => (stem, &[rules.suffix, "IEC", "Util"][..]),
+    };
+    let mut variants = suffixes.iter().map(|suffix| Name::new(&format!("{stem}_{suffix}")));
+    let found = variants.find_map(|variant| Some((find_variant(&variant)?, variant)));
+    let (block, pins) = match found.filter(|_| stated.is_none() || primitive.is_some()) {
+        Some((pins, variant)) => {
+            (BlockRef::Named(variant, pins.iter().any(|pin| pin.ty.is_none()).then(|| t.into())), pins)
+        }
         None => {
             let primitive = primitive?;
             let pin = |pin: &Pin, is_input| {
@@ -64,6 +77,12 @@ pub fn for_call(block: &BlockRef, inputs: &[Connection]) -> BlockRef {
         }
         other => other.clone(),
     }
+}
+
+/// The name of the timer, if this is a dialect's own. That differs from the built-in one for a PT of 0.
+pub fn timer_of_dialect(block: &BlockRef) -> Option<&str> {
+    let BlockRef::Named(name, _) = block else { return None };
+    Some(stem_of(name)).filter(|stem| TIMERS.contains(stem))
 }
 
 pub fn stem_of(variant: &Name) -> &str {

@@ -52,8 +52,7 @@ pub struct Lowering<'a> {
 impl<'a> Lowering<'a> {
     pub fn new(project: &'a Project, overlaps: &'a Overlaps, find_variant: FindVariant) -> Self {
         let pous = project.pous.iter().rev().map(|pou| (pou.name.clone(), pou)).collect();
-        let (rules, types, (signatures, variants, open)) =
-            (project.dialect.rules(), Types::new(project), Default::default());
+        let (rules, types, (signatures, variants, open)) = (project.rules(), Types::new(project), Default::default());
         Self { project, rules, find_variant, types, overlaps, pous, signatures, variants, open, depth: 0 }
     }
 

@@ -4,7 +4,7 @@ use crate::iec::problem::{Checked, Problem};
 use crate::iec::types::number_as;
 use crate::model::network::{Application, Selector, Term};
 use crate::source::Code;
-use crate::value::{Bits, Enumeration, Kind, Name, Number, Scalar, Type, Value};
+use crate::value::{Bits, Enumeration, Kind, Moment, Name, Number, Scalar, Type, Value};
 
 #[derive(Clone, Debug)]
 pub struct Operand {
@@ -74,14 +74,18 @@ impl Operand {
 
     /// A term that widens to `to`. `who` says what needs it, as in "the contact `Stop`".
     pub fn fitted(self, to: &Type, who: impl FnOnce() -> String) -> Checked<Term> {
-        let is_number = |scalar: Scalar| !matches!(scalar, Scalar::Bool | Scalar::Time);
+        let (is_number, text) = (Scalar::is_number, self.term.as_literal().and_then(Value::as_bytes));
         let term = match (self.type_origin, self.ty.kind(), to.kind()) {
             (TypeOrigin::Faulty, ..) => Some(Term::Open),
             (TypeOrigin::Number(number), ..) => number_as(number, to).map(Term::Literal),
-            (_, Kind::String(_), Kind::String(capacity))
-                if let Some(text) = self.term.as_literal().and_then(Value::as_text) =>
-            {
-                Some(Term::Literal(Value::string_cut_to(&text, *capacity)))
+            (.., Kind::String(capacity)) if let Some(text) = &text => {
+                Some(Term::Literal(Value::bytes_cut_to(text, *capacity)))
+            }
+            (.., Kind::Scalar(Scalar::Char)) if let Some(&[byte]) = text.as_deref() => {
+                Some(constant(Scalar::Char, byte.into()))
+            }
+            (_, Kind::Scalar(Scalar::Char), Kind::String(_)) => {
+                Some(Term::call("CHAR_TO_STRING", &Type::BOOL, [self.term.clone()]))
             }
             _ if self.ty.widens_to(to) => Some(self.term.clone()),
             (TypeOrigin::OfNumbers, Kind::Scalar(from), Kind::Scalar(Scalar::Bool)) if !from.is_real() => {
@@ -89,6 +93,11 @@ impl Operand {
             }
             (_, Kind::Scalar(from), Kind::Scalar(to)) if is_number(*from) && is_number(*to) => {
                 (to.is_real() || !from.is_real()).then(|| self.converted(*to))
+            }
+            (_, Kind::Scalar(from), Kind::Scalar(to))
+                if from.temporal().is_some() && from.temporal() == to.temporal() =>
+            {
+                Some(self.converted(*to))
             }
             (_, Kind::Enum(_), Kind::Scalar(to)) if is_number(*to) => Some(self.converted(*to)),
             (_, Kind::Scalar(from), Kind::Enum(enumeration)) if is_number(*from) && !from.is_real() => {
@@ -133,15 +142,17 @@ impl Operand {
             (TypeOrigin::Number(number), _, Kind::Scalar(Scalar::Time)) => {
                 format!("a time has a unit: `T#{number}s` or `T#{number}ms`")
             }
+            (TypeOrigin::Number(_), _, Kind::Scalar(scalar)) if scalar.temporal().is_some() => {
+                format!("write it like `{}`", Moment::example(*scalar))
+            }
             (TypeOrigin::Number(Number::Integer(_)), _, Kind::Scalar(scalar)) if *scalar != Scalar::Bool => {
                 format!("{to} holds {} to {}", scalar.repr().range().start(), scalar.repr().range().end())
             }
             (TypeOrigin::Number(_), ..) => return problem,
             (_, Kind::Scalar(_), Kind::Scalar(Scalar::Bool)) => "compare it with a block such as GT or NE".to_owned(),
             (_, Kind::Scalar(from), Kind::Scalar(_)) => format!("convert it with {}_TO_{to}", from.name()),
-            (_, Kind::String(_), Kind::String(_)) => {
-                "fbdsim does not cut a string short; give both one length".to_owned()
-            }
+            (_, Kind::Scalar(from), Kind::String(_)) => format!("convert it with {}_TO_STRING", from.name()),
+            (_, Kind::String(_), Kind::Scalar(_)) => format!("convert it with STRING_TO_{to}"),
             _ => return problem,
         };
         problem.hint(advice)

@@ -7,7 +7,7 @@ use crate::iec::dialect::Rules;
 use crate::model::Role;
 use crate::model::network::{Application, Network, NetworkNode, NodeKind, Term};
 use crate::source::Span;
-use crate::value::{Name, Scalar, Type, Value};
+use crate::value::{Name, Scalar, Style, Type, Value};
 
 pub struct Variant {
     /// What it does otherwise, as its help.
@@ -68,6 +68,27 @@ impl Variant {
                     select(is_above, t, least, Term::call("MIN", t, [value, most])),
                 )
             }
+            "REPLACE" if rules.replace_is_limited => {
+                let (long, mut arguments) = (Type::of(Scalar::Lint), pins.clone());
+                arguments[1] = Term::call("LEFT", t, &pins[1..3]);
+                let least = Term::call("MIN", &long, &call.arguments[2..]);
+                let succeeds = Some(Term::operator("GE", &long, [least, zero(&long)]));
+                Some(Self {
+                    succeeds,
+                    ..variant("It puts in no more than L characters.", Term::call(name, t, arguments))?
+                })
+            }
+            "BCD_TO_INT" if rules.has_bcd_of_util => {
+                let (bits, int) = (Type::of(Scalar::Lword), Type::of(Scalar::Int));
+                let again = Term::call("TO_BCD_LWORD", t, [Term::call("BCD_TO_ULINT", t, &pins[..])]);
+                let is_valid = Term::operator("EQ", &bits, [again, pins[0].clone()]);
+                let number = select(is_valid, &int, constant(Scalar::Int, -1), Term::call(name, t, pins));
+                variant("A digit above 9 gives -1.", number)
+            }
+            _ if name.contains("STRING") && rules.text_style == Style::Openplc => {
+                let (doc, result) = as_text_in_openplc(call, pins)?;
+                variant(doc, result)
+            }
             _ if name.contains("REAL_TO_") && result.is_some_and(|to| to.is_integer() || to.is_bit_string()) => {
                 let from = if name.starts_with('L') { Scalar::Lreal } else { Scalar::Real };
                 let (doc, result) = rounded(pins[0].clone(), from, result?, rules)?;
@@ -90,7 +111,7 @@ impl Variant {
         parts.extend(call.block.is_generic().then(|| call.typing.t.to_string()));
         parts.extend((call.typing.integer != Scalar::Dint).then(|| format!("by_{}", call.typing.integer.name())));
         parts.extend(call.block.more.is_some().then(|| (call.arguments.len() - 1).to_string()));
-        Name::new(&format!("{}_{}", parts.join("_").replace('`', ""), rules.suffix))
+        Name::new(&format!("{}_{}", parts.join("_").replace(['`', '[', ']'], ""), rules.suffix))
     }
 
     /// It has the pins of the built-in block.
@@ -127,6 +148,22 @@ fn unbounded(name: &str, t: &Type, pins: &[Term]) -> Option<Term> {
     let came_bad: Vec<_> = pins.iter().map(|pin| Term::call("IS_BAD", t, [pin.clone()])).collect();
     let value = Term::call("SUBSTITUTE", t, [Term::call(name, t, pins), instead]);
     Some(Term::call("MARK_BAD", t, [value, Term::call("OR", &Type::BOOL, came_bad)]))
+}
+
+/// A conversion to or from STRING.
+fn as_text_in_openplc(call: &Application, pins: Vec<Term>) -> Option<(&'static str, Term)> {
+    let from = call.typing.of(call.block.inputs[0].ty);
+    let differs =
+        |ty: Scalar| ty.is_bit_string() || ty.is_real() || [Scalar::Time, Scalar::Tod, Scalar::Dt].contains(&ty);
+    Some(match call.result_type().as_scalar() {
+        None if differs(from.as_scalar()?) => ("The text has OpenPLC's form.", Term::call("TEXT_OpenPLC", &from, pins)),
+        Some(Scalar::Bool) => ("`1` is TRUE too.", Term::call("TRUTH_OpenPLC", &from, pins)),
+        Some(to) if to.is_integer() || to.is_bit_string() => {
+            let integer = conversion(Term::call("INTEGER_OpenPLC", &from, pins), Scalar::Lint, to);
+            ("Spaces, commas and signs between the digits are passed over.", integer)
+        }
+        _ => return None,
+    })
 }
 
 fn multiplexer(call: &Application, pins: &[Term], rules: &Rules) -> Variant {

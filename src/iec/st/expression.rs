@@ -1,12 +1,13 @@
 //! The grammar of expressions.
 
 use super::lexer::TokenKind;
-use super::literals::{fit, negative, number, unescape};
+use super::literals::{fit, negative, number, time, unescape};
 use super::parser::Parser;
+use crate::iec::dialect::SIGNED_POWER;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::tree::{Argument, Call, Direction, Expression, Path, Step};
 use crate::source::Code;
-use crate::value::{Duration, Name, Scalar, Value};
+use crate::value::{Duration, Moment, Name, Scalar, Value};
 
 /// Each operator, the function that it stands for, and how tightly it binds.
 const OPERATORS: [(&str, &str, u8); 18] = [
@@ -44,10 +45,12 @@ impl Parser<'_> {
 
     fn binary(&mut self, above: u8) -> Checked<Expression> {
         self.nested(|parser| {
-            let mut left = parser.unary()?;
+            let (mut has_sign, mut left) = (parser.is("-"), parser.unary()?);
             while let Some((_, function, strength)) = OPERATORS.iter().find(|it| it.2 > above && parser.is(it.0)) {
                 parser.next();
                 parser.descend()?;
+                let function =
+                    if std::mem::take(&mut has_sign) && *function == "EXPT" { SIGNED_POWER } else { function };
                 left = Expression::Operation(function, vec![left, parser.binary(*strength)?]);
             }
             Ok(left)
@@ -83,12 +86,8 @@ impl Parser<'_> {
         let unsupported = |what| Some(Expression::Unsupported(Problem::unsupported(what)));
         let literal = match self.peek().kind {
             TokenKind::Number => number(text).map(Expression::Number),
-            TokenKind::Time => {
-                let time = text.split_once('#').and_then(|(_, time)| time.parse::<Duration>().ok());
-                time.map(|time| Expression::Literal(Value::scalar(Scalar::Time, time.bits())))
-            }
-            TokenKind::String => unescape(&text[1..text.len() - 1]).map(|it| Expression::Literal(Value::string(&it))),
-            TokenKind::Date => unsupported("dates and times of day"),
+            TokenKind::Time | TokenKind::Date => time(text).map(Expression::Literal),
+            TokenKind::String => unescape(&text[1..text.len() - 1]).map(|it| Expression::Literal(Value::of_bytes(&it))),
             TokenKind::WideString => unsupported("WSTRING, which double quotes make; a STRING has single ones"),
             _ => return Err(self.expected("a value")),
         };
@@ -105,7 +104,15 @@ impl Parser<'_> {
 
     fn malformed(&self, start: usize) -> Problem {
         let text: String = self.text_from(start).chars().take(80).collect();
-        Problem::new(Code::BadLiteral, format!("`{text}` is not a valid value")).at(self.span_from(start))
+        let problem =
+            Problem::new(Code::BadLiteral, format!("`{text}` is not a valid value")).at(self.span_from(start));
+        match Moment::type_of(&text) {
+            Some(ty) => problem.hint(format!("a {} is written like `{}`", ty.name(), Moment::example(ty))),
+            None if text.starts_with('\'') => {
+                problem.hint("a `$` is followed by `$`, `'`, L, N, P, R, T or two hexadecimal digits")
+            }
+            None => problem,
+        }
     }
 
     fn named(&mut self) -> Checked<Expression> {
@@ -148,12 +155,20 @@ impl Parser<'_> {
     fn typed_literal(&mut self) -> Checked<Expression> {
         let (start, ty) = (self.at, self.next().text);
         self.next();
-        let Some(scalar) = Scalar::named(ty) else {
+        if ty.eq_ignore_ascii_case("STRING") || ty.eq_ignore_ascii_case("WSTRING") {
+            return self.literal();
+        }
+        // A project may have an enumeration of its own that is called Date or Char.
+        let is_variant = self.peek().kind == TokenKind::Word;
+        let Some(scalar) = Scalar::named(ty).filter(|it| !is_variant || it.is_number() || *it == Scalar::Bool) else {
             return Ok(Expression::Variant(Name::new(ty), self.name("a value of an enumeration")?));
         };
         let value = match self.operand()? {
             Expression::Number(number) => fit(number, scalar),
             Expression::Literal(value) if value.ty == scalar.into() => Some(value),
+            Expression::Literal(value) if scalar == Scalar::Char && value.ty.capacity() == Some(1) => {
+                Some(Value::scalar(scalar, value.leaves[0]))
+            }
             _ => None,
         };
         value.map(Expression::Literal).ok_or_else(|| self.malformed(start))

@@ -1,6 +1,6 @@
-//! The values of numbers and strings.
+//! The values of numbers, strings and times.
 
-use crate::value::{Number, Scalar, Value};
+use crate::value::{DAY, Moment, Number, Scalar, Temporal, Value};
 
 /// The number as a value of this type. In IEC 61131-3, 0 and 1 are also BOOLs.
 pub fn fit(number: Number, scalar: Scalar) -> Option<Value> {
@@ -29,20 +29,33 @@ pub fn number(text: &str) -> Option<Number> {
     integer.ok().map(|integer| Number::Integer(integer.into()))
 }
 
-pub fn unescape(quoted: &str) -> Option<String> {
-    let (mut text, mut letters) = (String::new(), quoted.chars());
-    while let Some(letter) = letters.next() {
-        text.push(match letter {
-            '$' => match letters.next()?.to_ascii_uppercase() {
-                'L' | 'N' => '\n',
-                'R' => '\r',
-                'T' => '\t',
-                'P' => '\u{c}',
-                same @ ('$' | '\'') => same,
-                high => char::from_u32(high.to_digit(16)? * 16 + letters.next()?.to_digit(16)?)?,
+/// `$E4` is one byte, and a letter beyond ASCII is as many as UTF-8 gives it.
+pub fn unescape(quoted: &str) -> Option<Vec<u8>> {
+    let (mut text, mut bytes) = (Vec::new(), quoted.bytes());
+    let digit = |byte: u8| char::from(byte).to_digit(16);
+    while let Some(byte) = bytes.next() {
+        text.push(match byte {
+            b'$' => match bytes.next()?.to_ascii_uppercase() {
+                b'L' | b'N' => b'\n',
+                b'R' => b'\r',
+                b'T' => b'\t',
+                b'P' => b'\x0c',
+                same @ (b'$' | b'\'' | b'"') => same,
+                high => (digit(high)? * 16 + digit(bytes.next()?)?) as u8,
             },
-            _ => letter,
+            _ => byte,
         });
     }
     Some(text)
+}
+
+/// A literal of a time or a date, with its prefix.
+pub fn time(text: &str) -> Option<Value> {
+    let moment = Moment::read(text, Moment::type_of(text)?)?;
+    let is_sound = match moment.ty.temporal()? {
+        Temporal::TimeOfDay => moment.nanos <= DAY,
+        Temporal::Date => !text.contains(':'),
+        Temporal::Duration | Temporal::DateAndTime => true,
+    };
+    is_sound.then(|| Value::scalar(moment.ty, moment.bits()))
 }

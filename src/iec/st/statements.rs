@@ -171,7 +171,7 @@ impl Parser<'_> {
         let is_part = |text: &str| [".", "..", ",", "#", "-", "+"].contains(&text);
         let mut follows_operand = false;
         let past = ahead.find(|token| {
-            let is_operand = matches!(token.kind, TokenKind::Word | TokenKind::Number);
+            let is_operand = matches!(token.kind, TokenKind::Word | TokenKind::Number | TokenKind::String);
             let is_second_operand = std::mem::replace(&mut follows_operand, is_operand) && is_operand;
             is_second_operand || !(is_operand || is_part(token.text))
         });

@@ -2,7 +2,7 @@
 
 use super::{Application, Network, Selector, SignalRead, Term};
 use crate::primitives::{PinType, Primitive};
-use crate::value::{Name, Scalar, Value};
+use crate::value::{Name, Value};
 
 /// Each block that has an operator, its sign, and how tightly that binds.
 const OPERATORS: [(&str, &str, u8); 16] = [
@@ -125,7 +125,7 @@ impl Network {
 
 /// `INT#5`. A real that is not finite states its type anyway.
 fn typed(value: &Value) -> String {
-    let scalar = value.ty.as_scalar().filter(|scalar| !matches!(scalar, Scalar::Bool | Scalar::Time));
+    let scalar = value.ty.as_scalar().filter(|scalar| scalar.is_number());
     match scalar.filter(|_| value.as_f64().is_some_and(f64::is_finite)) {
         Some(scalar) => format!("{}#{value}", scalar.name()),
         None => value.to_string(),

@@ -1,7 +1,7 @@
 //! A live value in the few letters that a pin has room for.
 
 use crate::drawing::elide;
-use crate::value::{Kind, Scalar, Value};
+use crate::value::{Kind, Scalar, Temporal, Value};
 
 /// Nothing for a BOOL, whose wire shows it, or for what is too large to show.
 pub fn short(value: &Value, letters: usize) -> Option<String> {
@@ -10,6 +10,8 @@ pub fn short(value: &Value, letters: usize) -> Option<String> {
         Kind::Command(_) => return short(&value.part(value.ty.parts().last()?), letters),
         Kind::Enum(_) => value.plain(),
         Kind::Scalar(scalar) if scalar.is_real() || scalar.is_integer() => number(value, letters)?,
+        // The prefix of a date would leave no room for it.
+        Kind::Scalar(scalar) if scalar.temporal().is_some_and(|it| it != Temporal::Duration) => value.plain(),
         Kind::Scalar(_) | Kind::String(_) => value.to_string(),
     };
     Some(elide(&text, letters))

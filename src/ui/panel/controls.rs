@@ -131,7 +131,7 @@ impl Frame<'_> {
             _ => self.latest_value(input),
         };
         let shown = match props.number(Property::Decimals).zip(value.as_f64()) {
-            _ if ty == Type::TIME => value.to_string().replace("T#", ""),
+            _ if ty.temporal().is_some() => value.to_string().split('#').skip(1).collect(),
             Some((decimals, number)) if ty.is_real() => rounded(number, decimals.clamp(0.0, 15.0) as usize),
             _ => value.plain(),
         };

@@ -8,7 +8,7 @@ use super::metrics::{ADDRESS_GAP, ADDRESS_SIZE, CONTROL_HEIGHT, TEXT_SIZE, text_
 use super::props::Props;
 use crate::model::panel::{Property, WidgetKind};
 use crate::ui::theme::Palette;
-use crate::value::Kind;
+use crate::value::{Kind, Scalar};
 
 const LAMP_RADIUS: f32 = 8.0;
 const FIELD_WIDTH: f32 = 84.0;
@@ -37,7 +37,10 @@ pub fn label_width(ui: &Ui, props: Props) -> f32 {
 }
 
 pub fn field_width(kind: &Kind) -> f32 {
-    if let Kind::String(_) = kind { 1.6 * FIELD_WIDTH } else { FIELD_WIDTH }
+    match kind {
+        Kind::String(_) | Kind::Scalar(Scalar::Dt | Scalar::Ldt) => 1.6 * FIELD_WIDTH,
+        _ => FIELD_WIDTH,
+    }
 }
 
 /// Draws the label on the left and a field of `width` on the right, and gives the field.

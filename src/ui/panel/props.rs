@@ -102,6 +102,7 @@ fn operator_text(value: &Value, decimals: Option<f32>) -> String {
         (Kind::Scalar(Scalar::Time), _) => {
             format!("{:.*} s", decimals.unwrap_or(2), Duration::from_bits(value.leaves[0]).as_seconds())
         }
+        (Kind::Scalar(Scalar::Ltime), Some(millis)) => format!("{:.*} s", decimals.unwrap_or(2), millis / 1000.0),
         (Kind::Scalar(scalar), Some(real)) if scalar.is_real() && real.abs() >= 1e9 => format!("{real:.3e}"),
         (Kind::Scalar(scalar), Some(real)) if scalar.is_real() => rounded(real, decimals.unwrap_or(2)),
         (Kind::Scalar(scalar), _) if *scalar == Scalar::Bool || scalar.is_bit_string() => value.to_string(),

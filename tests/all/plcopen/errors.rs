@@ -85,7 +85,7 @@ fn an_error_in_a_declaration_names_the_variable() {
         ("n: ITN", "the variable `n`: the type `ITN` is neither built in nor a data type of this file"),
         ("n: INT = TRUE AND", "the variable `n`: `TRUE AND` is not"),
         ("n: INT = 70000", "the variable `n`: `70000` is not a constant of type INT"),
-        ("n: DATE", "the variable `n`: fbdsim does not support the type DATE"),
+        ("n: WSTRING", "the variable `n`: fbdsim does not support the type WSTRING"),
     ] {
         let told = refusal(&program(&[declaration], &fbd(&[assign(1, "n", "n")])));
         assert!(told.contains("in `Main`") && told.contains(message), "{told}");

@@ -145,7 +145,7 @@ fn each_thing_that_is_unsupported_is_named_and_top_avoids_it() {
     let body = fbd(&[
         block(1, "a: Text", &[]),
         block(2, "b: Steps", &[]),
-        block(3, "c: BLINK", &[]),
+        block(3, "c: MC_Power", &[]),
         element("jump", 4, "", ""),
     ]);
     let pous = [
@@ -158,7 +158,7 @@ fn each_thing_that_is_unsupported_is_named_and_top_avoids_it() {
     let causes = [
         "in `Text`: fbdsim does not support pointers",
         "in `Steps`: fbdsim does not support a Sequential Function Chart",
-        "in `Main`, network 3: the block `BLINK`",
+        "in `Main`, network 3: the block `MC_Power`",
         "in `Main`, network 4: fbdsim does not support a jump",
     ];
     let project = project(&pous.concat(), "");

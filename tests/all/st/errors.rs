@@ -32,7 +32,7 @@ fn each_error_names_its_line_and_its_cause() {
         ("a := 1.5;", "the assignment to `a` needs INT"),
         ("p^ := 1;", "does not support pointers"),
         ("a := ADR(a);", "pointers and memory functions, such as `ADR`"),
-        ("a := LEN('x');", "string functions"),
+        ("a := TO_WSTRING(1);", "wide strings"),
         ("TON(IN := TRUE);", "only an instance of it can be called"),
         ("t(INN := TRUE);", "has no input `INN`"),
         ("t(IN := TRUE, IN := FALSE);", "`IN` is given twice"),

@@ -4,7 +4,7 @@ use super::{Parsed, Parser};
 use crate::fbd::syntax::ast::{ExprKind, Ident};
 use crate::fbd::syntax::lexer::TokenKind;
 use crate::source::{Code, Diagnostic, Span};
-use crate::value::{Duration, Name, Number, Scalar, TimeError, Value};
+use crate::value::{Duration, Moment, Name, Number, Scalar, TimeError, Value};
 
 #[derive(Debug, thiserror::Error)]
 enum LiteralError {
@@ -12,7 +12,7 @@ enum LiteralError {
     Time(#[from] TimeError),
     #[error("a string cannot hold the character 0")]
     Nul,
-    #[error(r#"a backslash starts one of \n, \r, \t, \", \' and \\"#)]
+    #[error(r#"a backslash starts one of \n, \r, \t, \", \', \\ and a byte such as \xE4"#)]
     Escape,
     #[error("`{0}` is not a colour such as #ff8800; a comment starts with //")]
     Colour(String),
@@ -31,10 +31,8 @@ impl Parser<'_> {
         let literal = match token.kind {
             TokenKind::TypePrefix => return self.typed_literal().map(Some),
             TokenKind::Integer | TokenKind::Real => return Ok(Some(ExprKind::Number(self.number()?))),
-            TokenKind::Time => {
-                text.parse().map(|time: Duration| Value::scalar(Scalar::Time, time.bits())).map_err(LiteralError::Time)
-            }
-            TokenKind::String => unescape(text).map(|text| Value::string(&text)),
+            TokenKind::Time => time(text).map_err(LiteralError::Time),
+            TokenKind::String => unescape(text).map(|bytes| Value::of_bytes(&bytes)),
             TokenKind::Colour => colour(text),
             TokenKind::Word if self.is("true") || self.is("false") => Ok(Value::boolean(self.is("true"))),
             _ => return Ok(None),
@@ -48,7 +46,8 @@ impl Parser<'_> {
             return Err(self.unexpected(wanted));
         }
         let token = self.advance();
-        Ok(unescape(self.text_of(token)).map_err(|error| error.at(token.span))?)
+        let bytes = unescape(self.text_of(token)).map_err(|error| error.at(token.span))?;
+        Ok(Value::of_bytes(&bytes).plain())
     }
 
     pub(super) fn small_integer(&mut self) -> Parsed<i32> {
@@ -99,10 +98,19 @@ impl Parser<'_> {
     fn typed_literal(&mut self) -> Parsed<ExprKind> {
         let prefix = self.advance();
         let type_name = self.text_of(prefix).trim_end_matches('#');
-        let Some(scalar) = Scalar::named(type_name) else {
+        // A file may have an enumeration of its own that is called Date or Char.
+        let is_variant = matches!(self.peek().kind, TokenKind::Word | TokenKind::QuotedName);
+        let Some(scalar) = Scalar::named(type_name).filter(|it| !is_variant || it.is_number() || *it == Scalar::Bool)
+        else {
             let ty = Ident { name: Name::new(type_name.trim_matches('`')), span: prefix.span };
             return Ok(ExprKind::Variant { ty, variant: self.name("a value of the enumeration")? });
         };
+        if let (Scalar::Char, TokenKind::String) = (scalar, self.peek().kind)
+            && let Ok(&[byte]) = unescape(self.text_of(self.peek())).as_deref()
+        {
+            self.advance();
+            return Ok(ExprKind::Literal(Value::scalar(scalar, byte.into())));
+        }
         let is_negative = self.is("-");
         let word = self.text_of(self.ahead(is_negative.into())).to_ascii_lowercase();
         let special = match word.as_str() {
@@ -129,23 +137,37 @@ impl Parser<'_> {
     }
 }
 
-fn unescape(quoted: &str) -> Result<String, LiteralError> {
-    let mut text = String::new();
+fn time(text: &str) -> Result<Value, TimeError> {
+    match Moment::type_of(text) {
+        None | Some(Scalar::Time) => text.parse().map(|time: Duration| Value::scalar(Scalar::Time, time.bits())),
+        Some(ty) => Moment::parse(text, ty).map(|moment| Value::scalar(ty, moment.bits())),
+    }
+}
+
+fn unescape(quoted: &str) -> Result<Vec<u8>, LiteralError> {
+    let mut bytes = Vec::new();
     let mut letters = quoted[1..quoted.len() - 1].chars();
     while let Some(letter) = letters.next() {
-        text.push(match letter {
+        let letter = match letter {
             '\0' => return Err(LiteralError::Nul),
             '\\' => match letters.next() {
                 Some('n') => '\n',
                 Some('r') => '\r',
                 Some('t') => '\t',
                 Some(same @ ('\\' | '"' | '\'')) => same,
+                Some('x') => {
+                    let mut digit = || letters.next().and_then(|it| it.to_digit(16)).ok_or(LiteralError::Escape);
+                    let byte = (digit()? * 16 + digit()?) as u8;
+                    bytes.push(Some(byte).filter(|byte| *byte != 0).ok_or(LiteralError::Nul)?);
+                    continue;
+                }
                 _ => return Err(LiteralError::Escape),
             },
             _ => letter,
-        });
+        };
+        bytes.extend(letter.encode_utf8(&mut [0; 4]).bytes());
     }
-    Ok(text)
+    Ok(bytes)
 }
 
 /// `#RGB`, `#RRGGBB` or `#RRGGBBAA`, as the DWORD 16#RRGGBBAA.

@@ -15,7 +15,7 @@ use crate::iec::project::{ElementKind, PouKind, Section, Terminal};
 use crate::iec::tree::Expression;
 use crate::model::network::{BlockCall, BlockRef, Connection, NodeKind, Term};
 use crate::source::{Code, Dialect};
-use crate::value::{Name, Scalar, Type};
+use crate::value::{Name, Type};
 
 /// The wires into a call, by the names that the file gives the pins.
 #[derive(Default)]
@@ -129,12 +129,11 @@ impl PouLowering<'_, '_> {
         function: Function,
         wires: Vec<(Name, Option<Operand>)>,
     ) -> Checked<Operand> {
-        if let Function::Conversion(from, to) = function {
-            let from = from.or_else(|| wires.iter().find_map(|(_, wire)| wire.as_ref()?.ty.as_scalar()));
-            if (from == Some(Scalar::Time)) != (to == Scalar::Time) && from != Some(Scalar::Bool) && to != Scalar::Bool
-            {
-                self.warn_of_dialect(|| format!("{} counts a TIME in seconds", call.who));
-            }
+        if let Some(guess) = call.guess_of_version(function, &wires) {
+            self.warn_of_dialect(|| guess);
+        }
+        if let Some(guess) = call.guess_of_tool(function, &wires) {
+            self.warn_of_tool(guess);
         }
         call.apply(function, wires)
     }
@@ -229,6 +228,9 @@ impl PouLowering<'_, '_> {
             connections.push(Connection::new(pin.clone(), term));
         }
         let block = blocks::for_call(&signature.block, &connections);
+        if let Some(timer) = blocks::timer_of_dialect(&block) {
+            self.warn_of_codesys(format_args!("{timer} with a PT that is 0 or changes"));
+        }
         let call = BlockCall { block, inputs: connections, outputs: signature.outputs(), every: inputs.every };
         let is_function = signature.kind == PouKind::Function;
         let has_one_output = is_function && call.outputs.len() == 1;

@@ -237,10 +237,12 @@ impl<'t, 'a> PouLowering<'t, 'a> {
     }
 
     /// Warns where CODESYS differs from OpenPLC, if the file does not say which of them it is for.
-    fn warn_of_codesys(&mut self, name: &Name) {
-        let project = self.lowering.project;
-        if !project.names_its_tool && !project.is_dialect_stated {
-            let message = format!("{name} runs as in OpenPLC here, and can give another result in CODESYS");
+    fn warn_of_codesys(&mut self, what: impl std::fmt::Display) {
+        self.warn_of_tool(format!("{what} runs as in OpenPLC here, and can give another result in CODESYS"));
+    }
+
+    fn warn_of_tool(&mut self, message: String) {
+        if self.lowering.project.rules().is_guess {
             let hint = "for CODESYS or TwinCAT give --dialect codesys, and to confirm this, --dialect openplc";
             self.report_at(self.current, Problem::warning(Code::DialectGuess, message).hint(hint));
         }

@@ -131,7 +131,7 @@ fn name_stretches(painter: &Painter, trend: &Trend, axis: &Axis, scale: &Scale, 
 
 /// With about four digits, which is as closely as a plot can be read.
 fn scale_label(lane: &Lane, value: f64) -> String {
-    if lane.trends.iter().all(|trend| trend.ty().as_scalar() == Some(Scalar::Time)) {
+    if lane.trends.iter().all(|trend| trend.ty().temporal().is_some() && trend.ty() == lane.trends[0].ty()) {
         return as_value(lane.trends[0], value).to_string();
     }
     match value.abs() {

@@ -1,24 +1,22 @@
 //! The functions of the standard: which type each call works in, and what it gives.
 
-use super::operand::{Operand, TypeOrigin, all, constant, conversion, zero};
+mod conversions;
+mod guesses;
+mod naming;
+mod times;
+
+pub use naming::{FUNCTIONS, Function, built_in, is_logical, lacking, named, untyped};
+use times::{is_date, is_duration};
+
+use super::operand::{Operand, TypeOrigin, all, zero};
 use crate::iec::dialect::Rules;
 use crate::iec::problem::{Checked, Problem};
 use crate::model::network::{Application, Term};
-use crate::primitives::{self, Class, PinType, Primitive};
+use crate::primitives::{Class, PinType, Primitive};
 use crate::source::Code;
-use crate::value::{Kind, Name, Number, Scalar, Type, Value};
+use crate::value::{Kind, Name, Number, Scalar, Type};
 
-/// The standard's functions, each a built-in block of the same name. Our other built-in blocks must never stand in for a library's.
-pub const FUNCTIONS: &str = "AND OR XOR NOT MOVE SEL MUX MIN MAX LIMIT EQ NE LT LE GT GE ADD SUB MUL DIV MOD NEG ABS EXPT \
-                         SQRT LN LOG EXP SIN COS TAN ASIN ACOS ATAN TRUNC SHL SHR ROL ROR";
 const ARITHMETIC: [&str; 6] = ["ADD", "SUB", "MUL", "DIV", "MOD", "NEG"];
-
-#[derive(Clone, Copy)]
-pub enum Function {
-    BuiltIn(&'static Primitive),
-    /// From the first type, or else from that of the wire.
-    Conversion(Option<Scalar>, Scalar),
-}
 
 /// How a function is called.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,54 +36,6 @@ pub struct FunctionCall<'a> {
     pub wanted: Option<&'a Type>,
 }
 
-/// Splits the type off a name such as `ADD_INT` or `CTU_DINT`.
-pub fn untyped(name: &str) -> (&str, Option<Scalar>) {
-    name.rsplit_once('_').and_then(|(stem, ty)| Some((stem, Some(Scalar::named(ty)?)))).unwrap_or((name, None))
-}
-
-pub fn built_in(name: &str, among: &str) -> Option<&'static Primitive> {
-    among.split(' ').any(|known| known == name).then(|| primitives::named(&Name::new(name)))?
-}
-
-pub fn named(name: &str) -> Option<Function> {
-    let name = name.to_ascii_uppercase();
-    let (stem, ty) = untyped(&name);
-    if let Some((from, to)) = stem.strip_suffix("TO").zip(ty) {
-        let from = if ["", "ANY_"].contains(&from) { None } else { Some(Scalar::named(from.strip_suffix('_')?)?) };
-        return Some(Function::Conversion(from, to));
-    }
-    // Some tools add the number of inputs too, as in AND2_BOOL.
-    let stem = if ty.is_some() { stem.trim_end_matches(|c: char| c.is_ascii_digit()) } else { stem };
-    let stem = if ["MULTIME", "DIVTIME"].contains(&stem) { &stem[..3] } else { stem };
-    built_in(stem, FUNCTIONS).map(Function::BuiltIn)
-}
-
-/// The error for a function that the standard or CODESYS has and fbdsim does not.
-pub fn lacking(function: &Name) -> Option<Problem> {
-    let name = function.as_str().to_ascii_uppercase();
-    let has_word = |words: &[&str]| name.split('_').any(|word| words.contains(&word)) && name.contains("TO_");
-    let kind = match name.as_str() {
-        "ADR" | "REF" | "SIZEOF" | "__NEW" => "pointers and memory functions",
-        "LEN" | "LEFT" | "RIGHT" | "MID" | "CONCAT" | "INSERT" | "DELETE" | "REPLACE" | "FIND" => "string functions",
-        _ if has_word(&["STRING", "WSTRING"]) => "string functions",
-        _ if has_word(&["DATE", "DT", "TOD", "DAY"]) => "dates and times of day",
-        _ if has_word(&["BCD"]) => "BCD conversions",
-        _ => return None,
-    };
-    Some(Problem::unsupported(format_args!("{kind}, such as `{function}`")))
-}
-
-impl Function {
-    /// The type of its result, if that is the same whatever it is given.
-    pub fn fixed_type(self) -> Option<Type> {
-        match self {
-            Self::BuiltIn(primitive) if let PinType::Is(scalar) = primitive.outputs[0].ty => Some(scalar.into()),
-            Self::BuiltIn(_) => None,
-            Self::Conversion(_, to) => Some(to.into()),
-        }
-    }
-}
-
 impl FunctionCall<'_> {
     /// `inputs` are named as the file names them, and `None` where they have no wire. The term of the result is a call
     /// of a built-in block, or else what a MOVE or a conversion to the same type was given.
@@ -93,14 +43,24 @@ impl FunctionCall<'_> {
         if inputs.iter().flat_map(|(_, wire)| wire).any(Operand::is_faulty) {
             return Ok(Operand::faulty());
         }
+        let only = |inputs: Vec<(Name, Option<Operand>)>| {
+            let mut wires = inputs.into_iter().filter_map(|(_, wire)| wire);
+            let first = wires.next().unwrap_or(Operand::number(Number::Integer(0)));
+            let too_many = || Problem::new(Code::ExtraArgument, format!("{} takes one input", self.who));
+            wires.next().map_or(Ok(first), |_| Err(too_many()))
+        };
         match function {
             Function::BuiltIn(primitive) => self.built_in(primitive, self.in_pin_order(primitive, inputs)?),
-            Function::Conversion(from, to) => {
-                let value =
-                    inputs.into_iter().find_map(|(_, wire)| wire).unwrap_or(Operand::number(Number::Integer(0)));
-                let from = from.or(value.ty.as_scalar()).unwrap_or(Scalar::Dint);
-                let term = value.fitted(&from.into(), || self.who.to_owned())?;
-                Ok(Operand::new(self.conversion(term, from, to), to.into()))
+            Function::SignedPower => named("EXPT").map_or(Ok(Operand::faulty()), |power| self.apply(power, inputs)),
+            Function::Conversion(from, to) => self.converted(only(inputs)?, from, to),
+            Function::ToString(from) => self.as_string(only(inputs)?, from),
+            Function::Truncation(to) => self.truncated(only(inputs)?, to),
+            Function::FromBcd(from, to) => self.decoded(only(inputs)?, from, to),
+            Function::ToBcd(from, to) => self.encoded(only(inputs)?, from, to),
+            Function::Measure(measure) => {
+                let mut inputs = inputs;
+                let dimension = inputs.pop_if(|_| measure != naming::Measure::Size).and_then(|(_, wire)| wire);
+                self.measured(measure, &only(inputs)?, dimension.as_ref())
             }
         }
     }
@@ -112,6 +72,13 @@ impl FunctionCall<'_> {
         mut inputs: Vec<(Name, Option<Operand>)>,
     ) -> Checked<Vec<Option<Operand>>> {
         let fixed = primitive.inputs.len();
+        if primitive.class == Class::Text {
+            inputs = inputs.into_iter().map(|(name, wire)| (naming::string_pin(name), wire)).collect();
+            if self.form == Form::Call && inputs.len() < fixed && inputs.iter().any(|(name, _)| name.is("")) {
+                let message = format!("{} takes {fixed} inputs, not {}", self.who, inputs.len());
+                return Err(Problem::new(Code::UnwiredPin, message));
+            }
+        }
         let positions: Option<Vec<_>> = inputs.iter().map(|(name, _)| primitive.pin_position(name)).collect();
         let mut wires: Vec<Option<Operand>> = Vec::new();
         match positions.filter(|positions| primitive.more.is_none() || (0..fixed).all(|pin| positions.contains(&pin))) {
@@ -147,8 +114,15 @@ impl FunctionCall<'_> {
 
     fn built_in(&self, primitive: &'static Primitive, mut wires: Vec<Option<Operand>>) -> Checked<Operand> {
         let name = primitive.name.as_str();
-        if matches!(name, "MUL" | "DIV") && wires.iter().flatten().any(|wire| wire.ty == Type::TIME) {
-            return self.scaled_time(name, wires);
+        let has = |test: fn(&Operand) -> bool| wires.iter().flatten().any(test);
+        let or_zero = |wire: Option<Operand>| wire.unwrap_or(Operand::number(Number::Integer(0)));
+        if matches!(name, "MUL" | "DIV") && has(is_duration) {
+            return self.scaled_time(name, wires.into_iter().map(or_zero).collect());
+        }
+        if matches!(name, "ADD" | "SUB") && has(is_date) {
+            let mut terms = wires.into_iter().map(or_zero);
+            let first = terms.next().unwrap_or_else(Operand::faulty);
+            return terms.try_fold(first, |sum, next| self.date_sum(name, sum, next));
         }
         let stays_wide = self.form == Form::Operator || self.rules.widens_between_boxes;
         if !stays_wide || matches!(primitive.class, Class::Bits | Class::Logical) {
@@ -228,6 +202,9 @@ impl FunctionCall<'_> {
         if let Some(misfit) = typed().find(|wire| !class.admits(&type_of(wire))) {
             return Err(misfit.mismatch(&class.to_string(), self.who));
         }
+        if class == Class::Text {
+            return Ok(primitive.string_type(typed().filter_map(|wire| type_of(wire).capacity())));
+        }
         let untyped = wires.iter().filter(|wire| !wire.is_typed());
         let Some(joined) = typed().map(type_of).reduce(join) else {
             let are_bits =
@@ -268,43 +245,6 @@ impl FunctionCall<'_> {
             _ => nominal.clone(),
         }
     }
-
-    fn scaled_time(&self, name: &str, wires: Vec<Option<Operand>>) -> Checked<Operand> {
-        let mut wires: Vec<_> =
-            wires.into_iter().map(|wire| wire.unwrap_or(Operand::number(Number::Integer(0)))).collect();
-        let time = wires.iter().position(|wire| wire.ty == Type::TIME).filter(|_| name == "MUL").unwrap_or(0);
-        let (who, real) = (|| self.who.to_owned(), Type::from(Scalar::Lreal));
-        let time = wires.remove(time).fitted(&Type::TIME, who)?;
-        let number = |factor: Operand| match factor.ty.as_scalar().filter(|ty| ty.is_integer()) {
-            Some(_) if factor.is_typed() => Ok(factor.converted(Scalar::Lreal)),
-            _ => factor.exactly(&real, who),
-        };
-        let mut factors = wires.into_iter().map(number).collect::<Checked<Vec<_>>>()?;
-        let factor = match factors.len() {
-            0 | 1 => factors.pop().unwrap_or(constant(Scalar::Lreal, 1)),
-            _ => Term::call("MUL", &real, factors),
-        };
-        Ok(Operand::new(Term::call(&format!("{name}_TIME"), &Type::BOOL, [time, factor]), Type::TIME))
-    }
-
-    fn conversion(&self, value: Term, from: Scalar, to: Scalar) -> Term {
-        let counts_seconds = self.rules.counts_seconds && from != to && ![from, to].contains(&Scalar::Bool);
-        if counts_seconds && from == Scalar::Time {
-            let wide = if to.is_real() { Scalar::Lreal } else { Scalar::Lint };
-            conversion(
-                Term::operator("DIV", &wide.into(), [conversion(value, from, wide), constant(wide, 1000)]),
-                wide,
-                to,
-            )
-        } else if counts_seconds && to == Scalar::Time {
-            let second = Term::Literal(Value::scalar(Scalar::Time, 1_000_000));
-            Term::call("MUL_TIME", &Type::BOOL, [second, conversion(value, from, Scalar::Lreal)])
-        } else if from == to {
-            Term::call("MOVE", &to.into(), [value])
-        } else {
-            conversion(value, from, to)
-        }
-    }
 }
 
 /// Whether it takes any number of inputs in IEC 61131-3, each compared with the next.
@@ -314,6 +254,10 @@ fn is_chain(primitive: &Primitive) -> bool {
 
 /// Two types that are not both numbers are left to be refused when the second is fitted to the first.
 fn join(a: Type, b: Type) -> Type {
+    let is_char = a.as_scalar() == Some(Scalar::Char) && b.capacity().is_some();
+    if is_char || (a.temporal() == b.temporal() && b.as_scalar().is_some_and(Scalar::counts_nanos)) {
+        return b;
+    }
     let [as_a, as_b] = [&a, &b].map(|ty| suited(ty, Class::Number));
     let is_real = [&a, &b].iter().any(|ty| ty.as_scalar().is_some_and(Scalar::is_real));
     let widest = Type::of(if is_real { Scalar::Lreal } else { Scalar::Lint });
@@ -323,6 +267,9 @@ fn join(a: Type, b: Type) -> Type {
 
 /// The type in which a block of this class works on such a wire: CODESYS adds WORDs and masks INTs.
 fn suited(ty: &Type, class: Class) -> Type {
+    if class == Class::Text && ty.as_scalar() == Some(Scalar::Char) {
+        return Kind::String(1).into();
+    }
     let Some(scalar) = ty.as_scalar().filter(|it| !class.admits(ty) && (it.is_integer() || it.is_bit_string())) else {
         return ty.clone();
     };
@@ -332,8 +279,4 @@ fn suited(ty: &Type, class: Class) -> Type {
         _ => class.admits(&Type::from(*other)) && other.repr().width() == width && !other.repr().is_signed(),
     };
     Scalar::all().find(serves).unwrap_or(scalar).into()
-}
-
-pub fn is_logical(name: &Name) -> bool {
-    matches!(named(name.as_str()), Some(Function::BuiltIn(primitive)) if primitive.class == Class::Logical)
 }

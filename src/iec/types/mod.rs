@@ -1,11 +1,12 @@
 //! Data types and initial values. A variable's initial value is carried as the default of its [`Type`].
 
+mod constants;
+
 use std::sync::Arc;
 
 use super::problem::{Checked, Problem};
 use super::project::{Initial, Project, TypeRef, Variable};
 use super::st::{self, fit};
-use super::tree::{Expression, Path, Step};
 use crate::limits;
 use crate::source::Code;
 use crate::value::{Bits, Bounds, Enumeration, Field, Kind, Name, NameMap, Number, Scalar, Type, Value};
@@ -13,7 +14,7 @@ use crate::value::{Bits, Bounds, Enumeration, Field, Kind, Name, NameMap, Number
 const DEFAULT_STRING_LENGTH: u32 = 80;
 /// Types of the standard that have no counterpart here.
 const UNSUPPORTED: [&str; 10] =
-    ["DATE", "DT", "DATE_AND_TIME", "TOD", "TIME_OF_DAY", "WSTRING", "POINTER", "CHAR", "WCHAR", "ANY"];
+    ["WSTRING", "WCHAR", "POINTER", "ANY", "ANY_NUM", "ANY_INT", "ANY_REAL", "ANY_BIT", "ANY_STRING", "ANY_DATE"];
 
 /// The variables of the POU in which a constant is named.
 pub type Locals<'a> = NameMap<&'a Variable>;
@@ -110,7 +111,7 @@ impl<'a> Types<'a> {
     }
 
     pub fn named(&mut self, name: &Name) -> Checked<Type> {
-        if let Some(scalar) = Scalar::named(if name.is("LTIME") { "TIME" } else { name.as_str() }) {
+        if let Some(scalar) = Scalar::named(name.as_str()).filter(|_| !self.project.types.contains_key(name)) {
             return Ok(scalar.into());
         }
         match (self.resolved.get(name), self.project.types.get(name)) {
@@ -204,39 +205,6 @@ impl<'a> Types<'a> {
         Ok(leaves)
     }
 
-    fn constant(&mut self, expression: &Expression, ty: &Type, locals: &Locals) -> Option<Value> {
-        let value = match expression {
-            Expression::Number(number) => return number_as(*number, ty),
-            Expression::Literal(value) => value.clone(),
-            Expression::Variant(_, name) => variant(ty, name)?,
-            Expression::Path(Path { root, steps, .. }) => {
-                let name =
-                    if let [Step::Field(name)] = &steps[..] { name } else { steps.is_empty().then_some(root)? };
-                variant(ty, name).or_else(|| self.named_constant(name, locals))?
-            }
-            Expression::Operation(operator, operands) => {
-                let is_real = ty.as_scalar()?.is_real();
-                let wide = Type::of(if is_real { Scalar::Lreal } else { Scalar::Lint });
-                let values = operands.iter().map(|operand| self.constant(operand, &wide, locals));
-                let numbers = values.map(|value| Some(wide.as_scalar()?.repr().number(value?.leaves[0])));
-                return number_as(compute(operator, &numbers.collect::<Option<Vec<_>>>()?)?, ty);
-            }
-            Expression::Call(_) | Expression::Accumulator | Expression::Unsupported(_) => return None,
-        };
-        match (value.ty.as_scalar(), ty.kind()) {
-            _ if value.ty == *ty => Some(value),
-            (Some(from), _) if from != Scalar::Time => number_as(from.repr().number(value.leaves[0]), ty),
-            (_, Kind::String(capacity)) => Some(Value::string_cut_to(&value.as_text()?, *capacity)),
-            _ => None,
-        }
-    }
-
-    fn named_constant(&mut self, name: &Name, locals: &Locals) -> Option<Value> {
-        let local = locals.get(name).filter(|local| local.initial.is_some());
-        let constant = *local.or(self.globals.get(name)).filter(|variable| variable.is_constant)?;
-        Some(Value::default_of(&self.of(constant, locals).ok()?))
-    }
-
     /// A value of one of the project's enumerations, of the named one if there is a name.
     pub fn enumerated(&mut self, ty: Option<&Name>, name: &Name) -> Option<Value> {
         if let Some(ty) = ty {
@@ -250,23 +218,6 @@ impl<'a> Types<'a> {
             _ => None,
         }
     }
-}
-
-fn compute(operator: &str, operands: &[Number]) -> Option<Number> {
-    use Number::{Integer, Real};
-    Some(match (operator, operands) {
-        ("NEG", [Integer(a)]) => Integer(-a),
-        ("NEG", [Real(a)]) => Real(-a),
-        ("ADD", [Integer(a), Integer(b)]) => Integer(a + b),
-        ("SUB", [Integer(a), Integer(b)]) => Integer(a - b),
-        ("MUL", [Integer(a), Integer(b)]) => Integer(a * b),
-        ("DIV", [Integer(a), Integer(b)]) => Integer(a.checked_div(*b)?),
-        ("ADD", [Real(a), Real(b)]) => Real(a + b),
-        ("SUB", [Real(a), Real(b)]) => Real(a - b),
-        ("MUL", [Real(a), Real(b)]) => Real(a * b),
-        ("DIV", [Real(a), Real(b)]) => Real(a / b),
-        _ => return None,
-    })
 }
 
 /// A number as a value of a scalar type, or as the value of an enumeration that has it.
