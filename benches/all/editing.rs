@@ -17,3 +17,69 @@ fn edit_to_running_change(bencher: Bencher) {
         session.edit_with(program, renames, Vec::new());
     });
 }
+
+/// 500 state machines of 20 lines each.
+fn ten_thousand_lines() -> String {
+    let machine = |n| {
+        let step = |step| {
+            format!(
+                "{step}:\n    IF go AND count{n} > {step} THEN\n        state{n} := {};\n    END_IF;\n",
+                (step + 1) % 4
+            )
+        };
+        let steps: String = (0..4).map(step).collect();
+        format!("(* Machine {n} *)\ncount{n} := count{n} + 1;\nCASE state{n} OF\n{steps}END_CASE;\n")
+    };
+    let variables: String = (0..500).map(|n| format!("state{n}, count{n} : INT;\n")).collect();
+    let body: String = (0..500).map(machine).collect();
+    format!(
+        "PROGRAM Plant\nVAR_OUTPUT busy : BOOL; END_VAR\nVAR go : BOOL;\n{variables}END_VAR\n{body}END_PROGRAM\n// "
+    )
+}
+
+/// A frame of the whole window in which a letter is typed at the end of the file. Now and then the typing pauses for
+/// long enough that the compiler starts.
+#[cfg(feature = "gui")]
+#[divan::bench(sample_count = 300, sample_size = 1)]
+fn frame_with_a_key_in_10_000_lines(bencher: Bencher) {
+    use eframe::egui::{Context, Event, Id, Key, Modifiers, RawInput, Rect, pos2};
+    use fbdsim::internals::{App, Launch, Setup, Workbench};
+
+    let folder = tempfile::tempdir().expect("there is a folder for scratch files");
+    let file = folder.path().join("plant.st");
+    std::fs::write(&file, ten_thousand_lines()).expect("it can be written");
+    let document = Document::open(&Desktop, &file, Options::default()).expect("it can be read");
+    assert!(document.draft().outcome.is_ok());
+    let workbench = Workbench::new(Setup { host: &Desktop, data_folder: None, seed: Some(1) }, document, true);
+    let context = Context::default();
+    let mut app = App::new(&context, None, Launch { workbench, inputs: None, is_panel_only: false });
+    let (mut time, mut count) = (0.0, 0);
+    let mut frame = |events| {
+        count += 1;
+        time += if count % 50 == 0 { 1.0 } else { 1.0 / 30.0 };
+        let screen_rect = Some(Rect::from_min_max(pos2(0.0, 0.0), pos2(1280.0, 720.0)));
+        let input = RawInput { screen_rect, time: Some(time), events, ..RawInput::default() };
+        let mut output = context.run_ui(input, |ui| {
+            app.advance(ui.ctx());
+            app.show(ui);
+        });
+        output.textures_delta.clear();
+        context.tessellate(output.shapes, output.pixels_per_point)
+    };
+    frame(Vec::new());
+    context.memory_mut(|memory| memory.request_focus(Id::unique("source")));
+    let modifiers = Modifiers::COMMAND;
+    frame(vec![Event::Key { key: Key::End, physical_key: None, pressed: true, repeat: false, modifiers }]);
+    (0..30).for_each(|_| _ = frame(Vec::new()));
+    bencher.bench_local(|| frame(vec![Event::Text("x".into())]));
+}
+
+/// What that typing would wait for, if it were not done as a job.
+#[divan::bench(sample_count = 5)]
+fn compile_10_000_lines(bencher: Bencher) {
+    let folder = tempfile::tempdir().expect("there is a folder for scratch files");
+    let file = folder.path().join("plant.st");
+    std::fs::write(&file, ten_thousand_lines()).expect("it can be written");
+    let document = Document::open(&Desktop, &file, Options::default()).expect("it can be read");
+    bencher.bench_local(|| document.compilation()());
+}

@@ -1,20 +1,17 @@
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::Args;
 
 use super::failure::CommandError;
 use super::{Done, show, terminal};
 use crate::compile::{self, Options, Program};
-use crate::fbd::Top;
 use crate::formats::kind::Kind;
 use crate::formats::open;
 use crate::formats::outputs::Outputs;
 use crate::host::Desktop;
-use crate::model::network::Network;
-use crate::source::{Code, Diagnostic, Dialect, Language};
+use crate::source::{Dialect, Language};
 
-/// Print a PLCopen XML project in the diagram language
+/// Print a PLCopen XML project or Structured Text as a .fbd file, in which text stays text
 #[derive(Args)]
 pub struct Import {
     /// An .xml or .st file, or a folder that holds plc.xml or .st files
@@ -38,15 +35,10 @@ impl Import {
         let options = Options { top: self.top, dialect: self.dialect, ..Options::default() };
         let workspace = open::workspace(&self.project, &options)?;
         let (main, top) = (workspace.sources.main(), workspace.top(options.top.as_deref())?);
-        if let Some(obstacle) = compile::obstacle_to_import(&top) {
-            return Err(workspace.report(vec![obstacle]).into());
-        }
-        let generated = || main.is_generated.then(|| main.clone());
-        let text = compile::import(&workspace, &top)
-            .or_else(generated)
-            .ok_or_else(|| CommandError::NotAProject(main.name.clone()))?
-            .text;
         let compiled = Program::new(&workspace, &top, None);
+        let imported = compile::import(&workspace, &top).map_err(|error| workspace.report(vec![*error]))?;
+        let generated = || main.is_generated.then(|| main.clone());
+        let text = imported.or_else(generated).ok_or_else(|| CommandError::NotAProject(main.name.clone()))?.text;
         if compiled.as_ref().err().is_none_or(|report| compile::survives_import(&report.diagnostics)) {
             match &self.output {
                 Some(path) => {
@@ -58,15 +50,6 @@ impl Import {
             }
         }
         show(&compiled?.report());
-        if let Top::Network(top) = &top {
-            let networks = top.callees().into_iter().chain([top]).filter(|network| network.listing.is_some());
-            let remark = |network: &Arc<Network>| {
-                let message =
-                    format!("`{}` is printed as boxes and wires, without its text and comments", network.name.as_str());
-                Diagnostic::warning(Code::Unsupported, network.span, message)
-            };
-            show(&workspace.report(networks.map(remark).collect()));
-        }
         Ok(())
     }
 }

@@ -11,13 +11,17 @@ use crate::source::{DiagnosticResult, FileId, Language, Source};
 use crate::value::{Name, Scalar};
 
 pub fn read(source: &Source, files: &[(FileId, &Source)]) -> DiagnosticResult<Arc<dyn ForeignFile>> {
-    Ok(Arc::new(match (source.language, files) {
-        (Language::Plcopen, [(file, _)]) => IecFile::of_plcopen(source, *file, pins_of_variant)?,
-        _ => IecFile::of_texts(source, files, pins_of_variant)?,
-    }))
+    Ok(Arc::new(read_project(source, files)?))
 }
 
-fn pins_of_variant(name: &Name) -> Option<Vec<LibraryPin>> {
+pub fn read_project(source: &Source, files: &[(FileId, &Source)]) -> DiagnosticResult<IecFile> {
+    match (source.language, files) {
+        (Language::Plcopen, [(file, _)]) => IecFile::of_plcopen(source, *file, pins_of_variant),
+        _ => IecFile::of_texts(source, files, pins_of_variant),
+    }
+}
+
+pub fn pins_of_variant(name: &Name) -> Option<Vec<LibraryPin>> {
     let dialects = library::index().iter().filter(|library| library.name().starts_with("dialects/"));
     let block = dialects.flat_map(|library| library.blocks()).find(|block| block.name.name == *name)?;
     let pin = |pin: &Statement| LibraryPin {

@@ -2,6 +2,7 @@
 
 pub mod cross_reference;
 mod foreign;
+mod import;
 pub mod library;
 mod reading;
 mod test_cases;
@@ -10,13 +11,12 @@ use std::sync::{Arc, OnceLock};
 
 use crate::circuit::Dataflow;
 use crate::engine::{self, Runnable};
-use crate::fbd::{Definition, Expander, FindFile, Observer, Top, Workspace, describe_loop, panel, print};
+use crate::fbd::{Definition, Expander, FindFile, Observer, Top, Workspace, describe_loop, panel};
 use crate::model::panel::Widget;
 use crate::model::{ExpansionError, Instance, LaneGroup, Probe, StateTable, Target, Unit};
-use crate::source::{
-    Code, CompileError, CompileResult, Diagnostic, Diagnostics, Dialect, FileId, Language, Report, SignalPath, Source,
-};
+use crate::source::{Code, CompileError, CompileResult, Diagnostic, Diagnostics, Dialect, Report, SignalPath, Source};
 use crate::value::{Duration, Name};
+pub use import::{import, survives_import};
 pub use test_cases::{CompiledTest, TestCase, TestCompiler};
 
 /// A diagram that is ready to run.
@@ -52,41 +52,7 @@ pub fn compile(main: Source, find_file: FindFile, options: &Options) -> Result<P
 
 /// Reads `main` and all that it uses, with the built-in libraries in sight.
 pub fn load(main: Source, find_file: FindFile) -> Result<Arc<Workspace>, Report> {
-    Workspace::load(main, library::index(), find_file, foreign::read)
-}
-
-/// The main file in the diagram language, if it is in another. What has an error is left unwired.
-pub fn import(workspace: &Workspace, top: &Top) -> Option<Source> {
-    let (foreign, Top::Network(network)) = (workspace.foreign(FileId::MAIN)?, top) else { return None };
-    if obstacle_to_import(top).is_some() {
-        return None;
-    }
-    let Source { name, path, language, .. } = workspace.sources.main().clone();
-    let language = if language == Language::St { "Structured Text" } else { "PLCopen XML" };
-    let remark = format!("Imported from {language}, in the {} dialect.", foreign.dialect());
-    Some(Source { path, is_generated: true, ..Source::new(name, &print(network, foreign.library(), &remark)) })
-}
-
-/// What runs in a project, and has no form in the diagram language.
-pub fn obstacle_to_import(top: &Top) -> Option<Diagnostic> {
-    let Top::Network(top) = top else { return None };
-    let network = top.callees().into_iter().chain([top]).find(|network| !network.repeated_calls.is_empty())?;
-    let call = &network.nodes[*network.repeated_calls[0].last()?];
-    let message = format!(
-        "in `{}`: the instance `{}` is called more than once, which the diagram language cannot say",
-        network.name.as_str(),
-        call.name.as_str()
-    );
-    Some(Diagnostic::error(Code::Unsupported, call.declaration.span, message))
-}
-
-/// Whether an import keeps all of a project that has these errors. A wrong name or type leaves a pin open, to be mended
-/// in the text, but what fbdsim lacks would just be missing.
-pub fn survives_import(diagnostics: &[Diagnostic]) -> bool {
-    diagnostics
-        .iter()
-        .filter(|it| it.is_error())
-        .all(|error| matches!(error.code, Code::UnknownName | Code::TypeMismatch))
+    Workspace::load(main, library::index(), find_file, foreign::read, foreign::pins_of_variant)
 }
 
 /// The errors that a macro which cannot run on its own has, whatever its parameters are.
@@ -163,6 +129,13 @@ impl Program {
 
     pub fn name(&self) -> &Name {
         &self.top.name
+    }
+
+    pub fn has_same_logic(&self, other: &Self) -> bool {
+        let (own, theirs) = (&self.dataflow, &other.dataflow);
+        self.period == other.period
+            && own.nodes().eq(theirs.nodes())
+            && own.nodes().all(|(id, _)| own.operands(id).eq(theirs.operands(id)))
     }
 
     /// The box at a path, with its offset in the whole graph.

@@ -73,7 +73,11 @@ impl TestCompiler {
             None => (self.workspace.top(None)?, &self.workspace.tree(FileId::MAIN).tests),
         };
         let span = top.clone().definition().map(|definition| definition.block.span);
-        let program = match self.last_program.take().filter(|last| last.top.as_macro().map(|it| it.span) == span) {
+        let program = match self
+            .last_program
+            .take()
+            .filter(|last| self.workspace.block_of(&last.top).map(|it| it.span) == span)
+        {
             Some(last) => last,
             None => Arc::new(Program::new(&self.workspace, &top, self.period)?),
         };

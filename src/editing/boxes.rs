@@ -8,6 +8,7 @@ use crate::drawing::Point;
 use crate::fbd::Callee;
 use crate::fbd::syntax::Holder;
 use crate::fbd::syntax::ast::{Repeat, Statement};
+use crate::iec::NameKind;
 use crate::model::Role;
 use crate::simulator::Rename;
 use crate::source::Span;
@@ -76,11 +77,15 @@ impl Patch<'_> {
             }
             (None, None) => return Err(Refusal::NoSuchBlock(block.clone())),
         };
+        self.place_box(block, &required, at);
+        Ok(())
+    }
+
+    pub(super) fn place_box(&mut self, block: &Name, required: &[String], at: Point) {
         let stem = block.as_str().to_lowercase();
         let name = self.edited.numbered_name(&if stem.ends_with(char::is_numeric) { stem + "_" } else { stem }, &[]);
         self.add_statements(Role::Local, &format!("{name} = {block}({})", required.join(", ")));
         self.place_new(vec![(name, at)]);
-        Ok(())
     }
 
     pub(super) fn add_use(&mut self, library: &str) {
@@ -218,11 +223,18 @@ impl Patch<'_> {
         }
         let idents = edited.calls().map(|(_, _, call)| &call.callee).chain([from]);
         idents.for_each(|ident| self.replace(ident.span, to.to_string()));
+        self.rename_in_texts(&to)?;
         self.renamed(None, &from.name, &to);
         Ok(())
     }
 
     pub(super) fn check_block_name(&self, name: &Name) -> Result<(), Refusal> {
+        let tree = self.edited.workspace.tree(self.edited.block.span.file);
+        let in_text = tree.all_sections().flat_map(|section| &section.declared).filter(|it| it.0 == NameKind::Pou);
+        let mut own = in_text.map(|(_, pou)| pou).chain(tree.blocks.iter().map(|block| &block.name));
+        if let Some(taken) = own.find(|own| own.name == *name) {
+            return Err(Refusal::BlockNameTaken(taken.name.to_string()));
+        }
         let known = self.edited.workspace.callee_named(self.edited.block.span.file, name);
         known.map_or(Ok(()), |known| Err(Refusal::BlockNameTaken(known.name().to_string())))
     }

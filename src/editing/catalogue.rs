@@ -3,7 +3,10 @@
 use super::search::rank;
 use super::{Edit, EditedBlock, Terminal};
 use crate::drawing::{Point, gate_sign};
-use crate::formats::reference::{self, Entry};
+use crate::fbd::{Callee, Definition};
+use crate::formats::reference::{self, Entry, PinEntry};
+use crate::model::Role;
+use crate::model::network::NetworkNode;
 use crate::value::Name;
 
 pub struct Offer {
@@ -41,9 +44,25 @@ pub fn offers(edited: EditedBlock) -> Vec<Offer> {
         let is_library = sources.get(it.file).is_some_and(|it| it.path.is_none() && it.name.starts_with("blocks/"));
         !is_library && !it.block.is_diagram
     });
-    let blocks = own.map(|it| Entry::of_macro(&it.block, sources, OWN_SECTION)).chain(shipped);
+    let entry = |Definition { file, block }| {
+        let mut entry = Entry::of_macro(&block, sources, OWN_SECTION);
+        if let Some(Callee::Network(text)) = edited.workspace.callee_named(file, &block.name.name) {
+            entry.pins = text.nodes.iter().filter_map(pin_entry).collect();
+        }
+        entry
+    };
+    let blocks = own.map(entry).chain(shipped);
     let blocks = blocks.filter(|entry| !edited.block.name.name.is(&entry.name) && !entry.section.contains("dialects/"));
     declarations.into_iter().chain(blocks.map(|entry| Offer { entry, kind: Kind::Block })).collect()
+}
+
+fn pin_entry(node: &NetworkNode) -> Option<PinEntry> {
+    let kind = match node.role {
+        Role::Input => "in",
+        Role::Output => "out",
+        Role::Local => return None,
+    };
+    Some(PinEntry { kind, name: node.name.to_string(), ty: node.ty.as_ref()?.to_string(), help: String::new() })
 }
 
 impl Offer {

@@ -145,7 +145,7 @@ impl Document {
     /// Puts a project's diagram in its place. It runs just as the project does.
     pub(super) fn import(&mut self) {
         let workspace = self.draft.workspace.as_ref().filter(|_| compile::survives_import(self.draft.errors()));
-        if let Some(imported) = workspace.and_then(|workspace| compile::import(workspace, &self.draft.top()?)) {
+        if let Some(imported) = workspace.and_then(|workspace| compile::import(workspace, &self.draft.top()?).ok()?) {
             (self.saved[0], self.sources[0]) = (imported.text.clone(), imported);
             self.revision += 1;
             self.forget_steps();
@@ -219,7 +219,12 @@ impl Document {
             Language::St => return Err(Refusal::Text),
             Language::Plcopen => return Err(Refusal::Foreign(self.main().name.clone())),
         }
-        let edited = self.draft.edited_block(view).ok_or(Refusal::DoesNotParse)?;
+        let is_text = self.draft.workspace.is_some() && view.unit.network().is_some_and(|it| it.listing.is_some());
+        let edited =
+            self.draft.edited_block(view).ok_or(if is_text { Refusal::Text } else { Refusal::DoesNotParse })?;
+        if edited.block.text.is_some() && edit.is_on_sheet() {
+            return Err(Refusal::Text);
+        }
         let (mut best, mut first_refusal) = (None::<(usize, Trial)>, None);
         for patch in edit.patches(edited)? {
             if patch.replacements().is_empty() {

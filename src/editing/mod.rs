@@ -5,6 +5,7 @@ mod boxes;
 mod bundle;
 mod catalogue;
 mod clipboard;
+mod colouring;
 mod disk;
 mod document;
 mod draft;
@@ -22,11 +23,13 @@ mod search;
 mod steady;
 #[cfg(test)]
 mod tests;
+mod text_macro;
 mod types;
 mod wires;
 
 pub use boxes::{Field, Terminal};
 pub use catalogue::{Offer, offers};
+pub use colouring::Colouring;
 pub use document::{Compiled, Document};
 pub use draft::Draft;
 pub use edited_block::{EditedBlock, View};
@@ -76,6 +79,12 @@ pub enum Edit {
     MakeMacro {
         statements: Vec<Name>,
         name: String,
+    },
+
+    /// Declares a macro with a body in Structured Text, and adds a box of it.
+    AddTextMacro {
+        name: String,
+        at: Point,
     },
 
     Connect {
@@ -170,6 +179,7 @@ impl Edit {
             Self::RenameBlock(to) => patch.rename_block(to)?,
             Self::Set { statement, field, text } => patch.set(statement, *field, text.trim())?,
             Self::MakeMacro { statements, name } => patch.make_macro(statements, name)?,
+            Self::AddTextMacro { name, at } => patch.add_text_macro(name, *at)?,
             Self::Feed { to, text } => return wires::constants(edited, to, text.trim()),
             Self::Neighbour { to, offset, edge } => return neighbours::from_neighbour(edited, to, *offset, *edge),
             Self::ToggleFeedback(pin) => patch.toggle_feedback(pin)?,
@@ -191,6 +201,21 @@ impl Edit {
             Self::DeleteWidget(widget) => patch.delete_widget(widget)?,
         }
         Ok(vec![patch])
+    }
+
+    /// Whether it adds to a body of boxes. Any other edit of those names a statement, which a text body does not have.
+    fn is_on_sheet(&self) -> bool {
+        use Edit::{AddBox, AddTerminal, AddTextMacro, MakeMacro, Note, Paste, Tidy};
+        matches!(
+            self,
+            AddBox { .. }
+                | AddTerminal { .. }
+                | AddTextMacro { .. }
+                | MakeMacro { .. }
+                | Note { .. }
+                | Paste { .. }
+                | Tidy
+        )
     }
 
     /// A diagram passes through states that are incomplete, so only some new errors are a reason to refuse.

@@ -61,8 +61,10 @@ impl<'a> EditedBlock<'a> {
 }
 
 fn macro_of<'a>(workspace: &'a Workspace, statement: &Statement) -> Option<&'a Block> {
-    let Callee::Macro(found) = workspace.callee_named(statement.span.file, &statement.call()?.callee.name)? else {
-        return None;
+    let span = match workspace.callee_named(statement.span.file, &statement.call()?.callee.name)? {
+        Callee::Macro(found) => found.block.span,
+        Callee::Network(network) => network.span,
+        Callee::Primitive(_) => return None,
     };
-    workspace.tree(found.file).blocks.iter().find(|block| Arc::ptr_eq(block, &found.block)).map(Arc::as_ref)
+    workspace.block_at(span).map(Arc::as_ref)
 }

@@ -27,6 +27,8 @@ pub enum Refusal {
     EmptyName,
     #[error("a name cannot hold a backtick or a line break")]
     UnquotableName,
+    #[error("Structured Text names this block, and cannot quote a name; use only letters, digits and _")]
+    NoNameForText,
     #[error("there is a `{0}` here already")]
     NameTaken(Name),
     #[error("there is a block called `{0}` already")]

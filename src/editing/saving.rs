@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::bundle::Bundle;
 use super::{Document, Draft};
-use crate::compile::{Program, library};
+use crate::compile::library;
 use crate::fbd::Library;
 use crate::formats::files::{self, FileError};
 use crate::formats::folder;
@@ -165,7 +165,7 @@ impl Document {
         sources[0] = Source { text: text.as_str().into(), ..main.clone() };
         let after = Draft::of(self.host, &sources, options);
         let difference = match (&draft.outcome, &after.outcome) {
-            (Ok(before), Ok(after)) if !has_same_logic(before, after) => "its logic would differ".to_owned(),
+            (Ok(before), Ok(after)) if !before.has_same_logic(after) => "its logic would differ".to_owned(),
             (Ok(_), Err(_)) => first_error(&after),
             _ if after.workspace.is_none() => first_error(&after),
             _ => return Ok(Saved { text, renames, brought_in, has_left_files_behind }),
@@ -193,13 +193,6 @@ fn write(host: &dyn Host, source: &Source, text: &str) -> Result<(), SaveFault> 
 fn stands_in_for_library(source: &Source) -> bool {
     let is_at = |library: &Source| Path::new(&source.name).with_extension("").ends_with(Library::name_of(library));
     library::libraries().iter().any(is_at)
-}
-
-fn has_same_logic(before: &Program, after: &Program) -> bool {
-    let (old, new) = (&before.dataflow, &after.dataflow);
-    before.period == after.period
-        && old.nodes().eq(new.nodes())
-        && old.nodes().all(|(id, _)| old.operands(id).eq(new.operands(id)))
 }
 
 fn first_error(draft: &Draft) -> String {

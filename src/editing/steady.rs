@@ -17,6 +17,7 @@ impl Edit {
     pub(super) fn keeps_places(&self, edited: EditedBlock) -> bool {
         match self {
             Self::AddBox { .. } | Self::AddTerminal { .. } | Self::Paste { .. } | Self::Move { .. } => true,
+            Self::AddTextMacro { .. } => true,
             Self::Feed { text, .. } if !text.trim().is_empty() => true,
             Self::Feed { .. }
             | Self::Connect { .. }

@@ -8,7 +8,8 @@ use super::scope::Scope;
 use super::syntax::ast::{self, Ident};
 use super::syntax::parse_file;
 use super::workspace::Module;
-use super::{Callee, Definition, Libraries, Library, Workspace};
+use super::{Callee, Definition, Libraries, Library, Workspace, text};
+use crate::iec::FindVariant;
 use crate::limits;
 use crate::model::Definitions;
 use crate::model::network::ForeignFile;
@@ -30,11 +31,13 @@ impl Workspace {
         libraries: &'static Libraries,
         find_file: FindFile,
         read_foreign: ReadForeign,
+        find_variant: FindVariant,
     ) -> Result<Arc<Self>, Report> {
         let mut loader = Loader {
             workspace: Self::new(libraries),
             find_file,
             read_foreign,
+            find_variant,
             diagnostics: Diagnostics::default(),
             budget: CompileBudget::default(),
             images: ImageReader::default(),
@@ -56,6 +59,7 @@ struct Loader<'a> {
     workspace: Workspace,
     find_file: FindFile<'a>,
     read_foreign: ReadForeign,
+    find_variant: FindVariant,
     diagnostics: Diagnostics,
     budget: CompileBudget,
     images: ImageReader,
@@ -91,14 +95,21 @@ impl Loader<'_> {
         }
         self.open.pop();
 
+        let text = text::read(&source, &tree, self.find_variant, &mut self.diagnostics);
+        if let Some(text) = &text {
+            let library = self.used_file(&source, &ast::Use { path: text.library().to_owned(), span: Span::NOWHERE });
+            let module = &mut self.workspace.modules[file.index()];
+            module.uses.extend(self.diagnostics.note(library));
+            module.definitions.types = text.types();
+        }
         let mut definitions = Definitions::default();
         if !self.diagnostics.has_errors() {
             let scope = Scope { budget: Some(&self.budget), ..Scope::of_file(&self.workspace, file) };
             definitions.declare(scope, &tree.declarations, &mut self.diagnostics);
         }
         let blocks = by_name(&tree.blocks, |block| &block.name, &mut self.diagnostics);
-        let blocks =
-            blocks.into_iter().map(|(name, block)| (name, Callee::Macro(Definition { file, block }))).collect();
+        let drawn = blocks.into_iter().filter(|(_, block)| block.text.is_none());
+        let blocks = drawn.map(|(name, block)| (name, Callee::Macro(Definition { file, block }))).collect();
         let symbols = by_name(&tree.symbols, |symbol| &symbol.name, &mut self.diagnostics);
         let module = &mut self.workspace.modules[file.index()];
         *module = Module {
@@ -110,7 +121,11 @@ impl Loader<'_> {
             images,
             foreign: None,
             folder: None,
+            text: None,
         };
+        if let Some(text) = text.filter(|_| !self.diagnostics.has_errors()) {
+            self.workspace.link_text(file, text, &mut self.diagnostics);
+        }
     }
 
     fn add_foreign(&mut self, file: FileId, source: &Source) -> CompileResult<()> {

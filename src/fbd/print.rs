@@ -1,25 +1,68 @@
 //! A network as a file of the diagram language, which runs just as the network does.
 
-use super::syntax::{FORMAT_VERSION, format};
+use super::syntax::{FORMAT_VERSION, INDENT, format};
 use crate::model::Role;
 use crate::model::network::{BlockCall, BlockRef, Network, NetworkNode, NodeKind, spelled};
-use crate::value::{Kind, Name, NameMap, Type, Value};
+use crate::value::{Duration, Kind, Name, NameMap, Type, Value};
+
+/// The part of a project that is printed as Structured Text.
+#[derive(Default)]
+pub struct KeptText {
+    pub dialect: &'static str,
+    /// What stands outside the macros, as it is to be printed. There is none unless some text is kept.
+    pub sections: Vec<String>,
+    /// Whether the sections are the whole project.
+    pub is_everything: bool,
+    /// The types that the sections declare.
+    pub types: NameMap<Type>,
+    /// The text of each POU that has one, and the networks that are printed as boxes.
+    pub pous: NameMap<String>,
+    pub drawn: NameMap<()>,
+}
 
 /// `top` becomes the diagram. `library` holds the blocks that it calls by name, and `remark` heads the file.
-pub fn print(top: &Network, library: &str, remark: &str) -> String {
-    let macros: Vec<&Network> = top.callees().into_iter().map(|callee| &**callee).collect();
-    let all = || macros.iter().copied().chain([top]);
+pub fn print(top: &Network, library: &str, remark: &str, kept: &KeptText) -> String {
+    let macros = top.callees().into_iter().map(|callee| ("block", &**callee));
+    let all: Vec<_> = macros.chain([("diagram", top)]).filter(|_| !kept.is_everything).collect();
+    let drawn = || all.iter().map(|(_, network)| *network).filter(|network| kept.drawn.contains_key(&network.name));
     let mut parts = vec![format!("format {FORMAT_VERSION}\n{}", comment("//", remark))];
-    if all().flat_map(Network::calls).any(|call| matches!(call.block, BlockRef::Named(..))) {
+    if drawn().flat_map(Network::calls).any(|call| matches!(call.block, BlockRef::Named(..))) {
         parts.push(format!("use \"{library}\"\n"));
     }
-    let mut types = NameMap::default();
-    let new_types = all().flat_map(Network::named_types).filter(|(name, _)| types.insert(name.clone(), ()).is_none());
+    parts.extend((!kept.sections.is_empty()).then(|| format!("dialect {}\n", kept.dialect)));
+    parts.extend(kept.sections.iter().cloned());
+    let mut types: NameMap<()> = kept.types.keys().map(|name| (name.clone(), ())).collect();
+    let new_types = drawn().flat_map(Network::named_types).filter(|(name, _)| types.insert(name.clone(), ()).is_none());
     parts.push(new_types.map(|(name, ty)| type_declaration(&name, &ty)).collect());
-    parts.extend(macros.iter().map(|network| block("block", network, &types)));
-    parts.push(block("diagram", top, &types));
+    for (keyword, network) in &all {
+        match kept.pous.get(&network.name) {
+            Some(text) => parts.push(print_text_block(keyword, network, network.period, text)),
+            None if kept.drawn.contains_key(&network.name) => parts.push(block(keyword, network, &types, kept)),
+            None => {}
+        }
+    }
     parts.retain(|part| !part.is_empty());
     format(&parts.join("\n"))
+}
+
+/// It is empty if the text is. `list` is a name for its globals.
+pub fn print_section(list: Option<&Name>, text: &str) -> String {
+    let list = list.map(|list| format!("{list} ")).filter(|list| !list.contains('`')).unwrap_or_default();
+    let lines = indented(text, INDENT);
+    if lines.is_empty() { lines } else { format!("st {list}{{\n{lines}}}\n") }
+}
+
+pub fn print_text_block(keyword: &str, network: &Network, period: Option<Duration>, text: &str) -> String {
+    let (doc, name, lines) = (comment("///", &network.doc), spelled(&network.name), indented(text, &INDENT.repeat(2)));
+    let period = period.map(|period| format!("period {period}\n\n")).unwrap_or_default();
+    format!("{doc}{keyword} {name} {{\n{period}st {{\n{lines}{INDENT}}}\n}}\n")
+}
+
+/// Without the blank lines at either end.
+fn indented(text: &str, indent: &str) -> String {
+    let lines =
+        text.trim_start_matches('\u{feff}').trim_end().lines().map(str::trim_end).skip_while(|it| it.is_empty());
+    lines.map(|line| format!("{}{line}\n", if line.is_empty() { "" } else { indent })).collect()
 }
 
 fn comment(mark: &str, text: &str) -> String {
@@ -43,14 +86,15 @@ fn type_declaration(name: &Name, ty: &Type) -> String {
     format!("type {name} = {keyword} {{ {} }}\n", items.join(", "))
 }
 
-fn block(keyword: &str, network: &Network, types: &NameMap<()>) -> String {
+fn block(keyword: &str, network: &Network, types: &NameMap<()>, kept: &KeptText) -> String {
     let period = network.period.map(|period| format!("period {period}\n"));
     let mut paragraphs = [period.unwrap_or_default(), String::new(), String::new(), String::new(), String::new()];
     for node in &network.nodes {
         let mut ty = node.ty.as_ref().map(ToString::to_string);
         // While a block is disabled, a wire holds the default of its type.
         let is_held = keyword == "block" && matches!(node.kind, NodeKind::Wire(_) | NodeKind::Box(_));
-        if let Some(initial) = node.ty.as_ref().and_then(initial_value).filter(|_| is_held) {
+        let replaced = node.ty.as_ref().filter(|ty| kept.gives_default_to(ty)).map(Value::default_of);
+        if let Some(initial) = replaced.or(node.ty.as_ref().and_then(initial_value).filter(|_| is_held)) {
             let mut names = (1..).map(|count| Name::new(&format!("{}{}", node.name.as_str(), "_start".repeat(count))));
             let alias = names.find(|name| !types.contains_key(name)).unwrap_or_else(|| node.name.clone());
             paragraphs[1] += &format!("type {alias} = {} default {initial}\n", initial.ty);
@@ -66,6 +110,15 @@ fn block(keyword: &str, network: &Network, types: &NameMap<()>) -> String {
     }
     let body: Vec<_> = paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect();
     format!("{}{keyword} {} {{\n{}}}\n", comment("///", &network.doc), spelled(&network.name), body.join("\n"))
+}
+
+impl KeptText {
+    /// Whether the type, or one inside it, is declared as text with other initial values than zeros.
+    fn gives_default_to(&self, ty: &Type) -> bool {
+        let declared = self.types.get(&Name::new(&ty.innermost().to_string()));
+        declared.and_then(initial_value).is_some()
+            || ty.innermost().fields().iter().any(|it| self.gives_default_to(&it.ty))
+    }
 }
 
 fn initial_value(ty: &Type) -> Option<Value> {

@@ -19,11 +19,10 @@ const QUALITY_BLOCKS: [&str; 3] = ["IS_BAD", "MARK_BAD", "SUBSTITUTE"];
 impl<'a> Observer<'a> {
     /// The tests in the top block and, if it is the main file's diagram, those outside any block.
     pub fn tests(&self) -> Vec<&'a Test> {
-        let is_main = self
-            .top
-            .as_macro()
-            .zip(self.workspace.top_block(None).ok())
-            .is_some_and(|(top, main)| top.span == main.block.span);
+        let is_main = match (self.workspace.block_of(self.top), self.workspace.top_block(None)) {
+            (Some(top), Ok(main)) => top.span == main.block.span,
+            _ => self.workspace.is_only_text(),
+        };
         let outside = self.workspace.tree(FileId::MAIN).tests.iter().filter(|_| is_main);
         self.workspace.block_of(self.top).into_iter().flat_map(|block| &block.tests).chain(outside).collect()
     }

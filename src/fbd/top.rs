@@ -24,12 +24,27 @@ impl Top {
 impl Workspace {
     /// The block called `name` or else the main file's last diagram, or its only block.
     pub fn top(&self, name: Option<&str>) -> Result<Top, Report> {
+        let (main, wanted) = (&self.modules[FileId::MAIN.index()], name.map(Name::new));
+        if let Some(block) = main.tree.blocks.iter().find(|block| Some(&block.name.name) == wanted.as_ref()) {
+            return Ok(Top::Block(Definition { file: FileId::MAIN, block: block.clone() }));
+        }
+        if let Some(text) =
+            main.text.as_ref().filter(|it| wanted.as_ref().map_or(self.is_only_text(), |name| it.has(name)))
+        {
+            return text.diagram(wanted.as_ref()).map(Top::Network).map_err(|error| self.report(vec![*error]));
+        }
         let used = name.and_then(|name| self.callee_named(FileId::MAIN, &Name::new(name)));
         match (self.foreign(FileId::MAIN), used) {
             (Some(foreign), _) => foreign.diagram(name).map(Top::Network).map_err(|error| self.report(vec![*error])),
             (None, Some(Callee::Network(network))) => Ok(Top::Network(network)),
             _ => self.top_block(name).map(Top::Block),
         }
+    }
+
+    /// Whether the main file has no blocks, and runs what its Structured Text or its project says.
+    pub fn is_only_text(&self) -> bool {
+        let main = &self.modules[FileId::MAIN.index()];
+        main.foreign.is_some() || (main.text.is_some() && main.tree.blocks.is_empty())
     }
 
     pub(super) fn top_block(&self, name: Option<&str>) -> Result<Definition, Report> {

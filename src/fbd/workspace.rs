@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::Libraries;
 use super::syntax::ast::{self, Ident};
+use crate::iec::EmbeddedText;
 use crate::model::network::{ForeignFile, Network};
 use crate::model::panel::image::Image;
 use crate::model::{Constant, Definitions, Member, Unit};
 use crate::primitives::{self, Primitive};
-use crate::source::{Code, CompileResult, Diagnostic, FileId, Report, Sources, fail};
+use crate::source::{Code, CompileResult, Diagnostic, FileId, Report, Sources, Span, fail};
 use crate::value::{Name, NameMap, Type};
 
 #[derive(Debug)]
@@ -27,6 +28,8 @@ pub(super) struct Module {
     pub blocks: NameMap<Callee>,
     /// What stands for the tree, if the file is in another language.
     pub foreign: Option<Arc<dyn ForeignFile>>,
+    /// The Structured Text in its tree.
+    pub text: Option<EmbeddedText>,
     /// The folder that it was read as a part of.
     pub folder: Option<FileId>,
     pub symbols: NameMap<Arc<ast::Symbol>>,
@@ -74,11 +77,15 @@ impl Workspace {
         unit.as_macro().is_some_and(|it| self.standard.contains(&it.span.file))
     }
 
-    /// The tree that a unit of this workspace was compiled from, if it is a macro in the diagram language.
+    /// The tree that a unit of this workspace was compiled from, if it is a macro of a diagram's file.
     pub fn block_of(&self, unit: &Unit) -> Option<&Arc<ast::Block>> {
-        let span = unit.as_macro()?.span;
+        self.block_at(unit.as_macro()?.span)
+    }
+
+    /// The block that a unit or a network with this span is. That of a text body lies inside its block's.
+    pub fn block_at(&self, span: Span) -> Option<&Arc<ast::Block>> {
         let blocks = &self.modules.get(span.file.index())?.tree.blocks;
-        blocks.binary_search_by_key(&span, |block| block.span).ok().map(|position| &blocks[position])
+        blocks.get(blocks.partition_point(|block| block.span.end <= span.start)).filter(|it| it.span.contains(span))
     }
 
     pub fn definition_of(&self, unit: &Unit) -> Option<Definition> {
@@ -135,6 +142,11 @@ impl Workspace {
         self.visible(from).flat_map(|(file, module)| {
             module.tree.blocks.iter().map(move |block| Definition { file, block: block.clone() })
         })
+    }
+
+    /// Whether `from` sees a block of this name that is not built in.
+    pub(super) fn has_block(&self, from: FileId, name: &Name) -> bool {
+        self.visible(from).any(|(_, module)| module.blocks.contains_key(name))
     }
 
     pub fn callee_named(&self, from: FileId, name: &Name) -> Option<Callee> {

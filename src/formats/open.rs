@@ -42,7 +42,8 @@ pub fn source(host: &dyn Host, file: &Path, options: &Options) -> Result<Source,
 pub fn as_diagram(host: &dyn Host, file: &Path, options: &Options) -> Result<Source, Report> {
     let workspace = compile::load(source(host, file, options)?, &|user, name| used(host, user, name, options.dialect))?;
     let main = workspace.sources.main().clone();
-    Ok(compile::import(&workspace, &workspace.top(options.top.as_deref())?).unwrap_or(main))
+    let imported = compile::import(&workspace, &workspace.top(options.top.as_deref())?);
+    Ok(imported.map_err(|error| workspace.report(vec![*error]))?.unwrap_or(main))
 }
 
 /// Finds what a `use` names beside the file that holds it, or one of a folder's files.

@@ -35,7 +35,7 @@ static TARGET: LazyLock<Arc<Program>> = LazyLock::new(|| {
 });
 
 pub fn diagram(text: &str) -> Verdict {
-    syntax::highlights(text);
+    syntax::highlights(text, syntax::Grammar::Diagram);
     let parses = |text: &str| syntax::parse_file(FileId::MAIN, text).1.is_empty();
     assert!(!parses(text) || parses(&syntax::format(text)), "formatting broke it");
     compile_and_scan(Source::new("fuzzed.fbd", text)).map_err(Into::into)
@@ -69,7 +69,7 @@ fn foreign(source: Source) -> Verdict {
     let program = Arc::new(Program::new(&workspace, &top, None)?);
     Sheet::of(&program.top, &workspace);
     Engine::new(program, 0).scan();
-    imported.map_or(Ok(()), |imported| diagram(&imported.text))
+    imported.map_err(|error| workspace.report(vec![*error]))?.map_or(Ok(()), |imported| diagram(&imported.text))
 }
 
 pub fn levels(text: &str) -> Verdict {

@@ -64,6 +64,7 @@ fn other_damaged_files_are_reported_or_run() {
         &[include_str!("../../tests/st/sorter.st"), include_str!("../../tests/st/instructions.st")],
         structured_text,
     );
+    damage(&[include_str!("../../tests/st/mixed.fbd")], diagram);
     damage(&[include_str!("../../diagrams/sokoban.xsb")], levels);
     damage(&["scan,add,load,level,mode,delay,name\n0,1,,1.5,Auto,T#1s,x\n7,,3,-2,Off,,\n"], stimulus);
     damage(&[include_str!("../../tests/formats/recording-with-edit-1.jsonl")], recording);

@@ -6,11 +6,14 @@
 
 mod check;
 mod dialect;
+mod embedded;
 mod lower;
 mod order;
+mod outer;
 mod overlap;
 mod places;
 mod plcopen;
+mod print;
 mod problem;
 mod project;
 mod specialise;
@@ -22,9 +25,10 @@ mod types;
 
 use std::sync::Arc;
 
+pub use embedded::{EmbeddedText, Linking};
 pub use lower::LibraryPin;
 use lower::Lowering;
-pub use st::{NameKind, Outline, closing_brace, meaningful_parts};
+pub use st::{NameKind, OuterName, Outline, SectionOwner, TextSection, closing_brace, highlights, meaningful_parts};
 
 use crate::model::network::{ForeignFile, Network};
 use crate::source::{Diagnostic, Dialect, FileId, Source};
@@ -72,6 +76,14 @@ impl IecFile {
     }
 }
 
+impl project::Project {
+    fn new_types(&self) -> types::Types<'_> {
+        let mut types = types::Types::new(self);
+        types.resolved.extend(self.outer.types.clone());
+        types
+    }
+}
+
 impl ForeignFile for IecFile {
     fn diagram(&self, top: Option<&str>) -> Result<Arc<Network>, Box<Diagnostic>> {
         self.lowering().diagram(&self.name, top)
@@ -82,7 +94,7 @@ impl ForeignFile for IecFile {
     }
 
     fn types(&self) -> NameMap<Type> {
-        let mut types = types::Types::new(&self.project);
+        let mut types = self.project.new_types();
         self.project.types.keys().filter_map(|name| Some((name.clone(), types.named(name).ok()?))).collect()
     }
 

@@ -8,6 +8,12 @@ pub type Checked<T> = Result<T, Problem>;
 #[derive(Clone, Debug)]
 pub struct Problem(Box<Diagnostic>);
 
+impl From<Diagnostic> for Problem {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(Box::new(diagnostic))
+    }
+}
+
 impl Problem {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self(Box::new(Diagnostic::error(code, Span::NOWHERE, message)))

@@ -1,10 +1,13 @@
 //! A project as its file describes it, with the differences between file formats taken out.
 
-use super::problem::Problem;
+use std::sync::{Arc, OnceLock};
+
+use super::problem::{Checked, Problem};
 use super::tree::{Mention, TextBody};
+use crate::model::network::Network;
 use crate::source::Dialect;
 use crate::source::Span;
-use crate::value::{Duration, Name, NameMap};
+use crate::value::{Duration, Name, NameMap, Type};
 
 #[derive(Debug)]
 pub struct Project {
@@ -26,6 +29,25 @@ pub struct Project {
     pub programs: Vec<ProgramInstance>,
     /// What is wrong with the configuration.
     pub problems: Vec<Problem>,
+    pub outer: Outer,
+}
+
+/// What Structured Text in a diagram's file takes from the diagram language around it.
+#[derive(Debug, Default)]
+pub struct Outer {
+    /// The project declares each of these too, but only by its name and its values.
+    pub types: NameMap<Type>,
+    pub blocks: NameMap<OuterBlock>,
+}
+
+#[derive(Debug)]
+pub struct OuterBlock {
+    /// It stands for the block wherever a POU is looked for by its name.
+    pub pou: Pou,
+    /// Whether it gives way to a standard function or block of the same name.
+    pub is_built_in: bool,
+    /// It is known once the block has been compiled. For a macro of the diagram language it has only the pins.
+    pub network: OnceLock<Checked<Arc<Network>>>,
 }
 
 /// A program that the configuration runs.
@@ -101,8 +123,8 @@ pub enum TypeRef {
     Array(Vec<[String; 2]>, Box<TypeRef>),
     /// Each value, and its number if that is stated.
     Enum(Vec<(Name, Option<String>)>),
-    /// The lower limit, and the base type.
-    Subrange(String, Box<TypeRef>),
+    /// The limits, and the base type.
+    Subrange([String; 2], Box<TypeRef>),
     Struct(Vec<Variable>),
     /// It is an error only where it is used.
     Faulty(Problem),
@@ -227,7 +249,14 @@ impl Project {
             instance_settings: Vec::new(),
             programs: Vec::new(),
             problems: Vec::new(),
+            outer: Outer::default(),
         }
+    }
+
+    /// A POU of the same name comes first.
+    pub fn is_configuration(&self, name: &Name) -> bool {
+        let is_named = self.configuration.as_ref().is_some_and(|(own, _)| own == name);
+        is_named && !self.programs.is_empty() && !self.pous.iter().any(|pou| pou.name == *name)
     }
 }
 

@@ -7,7 +7,7 @@ use eframe::egui::Context;
 use super::app::App;
 use super::command::Command;
 use super::dialogs::Dialog;
-use super::editor::EditContext;
+use super::editor::{EditContext, Pane};
 use super::navigator::place_behind;
 use super::panel::Pointing;
 use super::panes::Panes;
@@ -54,6 +54,9 @@ impl App {
             Command::ToggleEditing => {
                 workbench.start_editing();
                 self.settings.tab = Tab::Properties;
+                if EditContext::new(workbench, views.navigator.instance()).is_text() {
+                    views.editor.pane = Pane::Source;
+                }
             }
             Command::Edit(edit) => _ = self.edit(&edit, self.views.navigator.instance().to_owned()),
             Command::EditPanel(edit) => _ = self.edit(&edit, SignalPath::TOP),

@@ -3,7 +3,7 @@
 use eframe::egui::{Context, ViewportCommand};
 
 use super::app::{App, Views};
-use super::editor::Pane;
+use super::editor::{EditContext, Pane};
 use super::navigator::place_behind;
 use super::panel::first_grid_cell;
 use super::panes::Panes;
@@ -51,10 +51,10 @@ impl App {
         if is_for_editing {
             self.panes = Panes::All;
         }
-        // A project is mended in the tool that wrote it, so its errors are shown and the editor stays shut.
+        // A project is likely to be mended in the tool that wrote it, so its errors are shown and the editor stays shut.
         let is_project = self.workbench.document().is_drawn_project();
         self.views.editor.is_on = is_for_editing || (draft.outcome.is_err() && !is_project);
-        if draft.workspace.is_none() {
+        if draft.workspace.is_none() || EditContext::new(&self.workbench, &SignalPath::TOP).is_text() {
             self.views.editor.pane = Pane::Source;
         }
         if self.views.editor.is_on {

@@ -64,6 +64,7 @@ impl<'a> Bundle<'a> {
             // No file can use the main one, so a file that uses something in it has to be in it too.
             let is_user = |file: &FileId| self.used_by(*file).any(|used| self.files.contains(&used));
             let mut more: Vec<_> = self.sources.iter().map(|(file, _)| file).filter(is_user).collect();
+            more.extend(self.files.iter().filter_map(|file| workspace.folder_of(*file)));
             more.extend(self.out_of_reach(main, options));
             more.extend(self.hiding_names(workspace));
             more.extend(self.with_hidden_constants(workspace));

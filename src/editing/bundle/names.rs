@@ -7,6 +7,7 @@ use crate::fbd::syntax::ast::{
     TestStepKind, TypeBody, TypeExpr, TypedName,
 };
 use crate::fbd::{Callee, Workspace};
+use crate::iec::NameKind;
 use crate::model::When;
 use crate::source::{FileId, Span};
 use crate::value::{Name, quote};
@@ -22,6 +23,14 @@ pub enum Namespace {
 }
 
 impl Namespace {
+    fn of(kind: NameKind) -> Self {
+        match kind {
+            NameKind::Pou => Self::Block,
+            NameKind::Type => Self::Type,
+            NameKind::Value => Self::Value,
+        }
+    }
+
     /// A name as it is written in the source.
     pub fn spell(self, name: &Name) -> String {
         if self == Self::Image { quote(name.as_str()) } else { name.to_string() }
@@ -86,6 +95,11 @@ impl<'a> Scopes<'a> {
             let outside_tests = if Some(block.span) == top { &tree.tests[..] } else { &[] };
             search.inside(|search| search.block(block, outside_tests));
         }
+        for (kind, ident) in tree.all_sections().flat_map(|section| &section.used) {
+            let is_type = self.declaring(search.place, Namespace::Type, &ident.name).is_some();
+            let space = if *kind == NameKind::Type && !is_type { Namespace::Block } else { Namespace::of(*kind) };
+            search.note(space, ident, Form::Plain);
+        }
         for symbol in &tree.symbols {
             search.inside(|search| {
                 symbol.parameters.iter().for_each(|parameter| search.typed_name(parameter));
@@ -102,7 +116,9 @@ impl<'a> Scopes<'a> {
         let blocks = tree.blocks.iter().map(|block| (Namespace::Block, &block.name));
         let symbols = tree.symbols.iter().map(|symbol| (Namespace::Symbol, &symbol.name));
         let images = tree.images.iter().map(|image| (Namespace::Image, &image.name));
-        tree.declarations.iter().take(count).map(name_of).chain(blocks).chain(symbols).chain(images)
+        let in_text = tree.all_sections().flat_map(|it| &it.declared).filter(|(kind, _)| *kind != NameKind::Value);
+        let in_text = in_text.map(|(kind, ident)| (Namespace::of(*kind), ident));
+        tree.declarations.iter().take(count).map(name_of).chain(blocks).chain(symbols).chain(images).chain(in_text)
     }
 
     /// Nearest first.

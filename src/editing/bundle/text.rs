@@ -9,9 +9,9 @@ use super::Bundle;
 use super::names::{Form, Namespace, Reference, Scopes};
 use crate::editing::document::with_line_ends_of;
 use crate::editing::patch::rewritten;
-use crate::fbd::Library;
+use crate::fbd::{Library, Workspace, print_section};
 use crate::simulator::Rename;
-use crate::source::{FileId, Source, Span};
+use crate::source::{FileId, Language, Source, Span};
 use crate::value::Name;
 
 type Replacements = Vec<(Span, String)>;
@@ -38,6 +38,10 @@ pub fn merged(bundle: &Bundle, scopes: &Scopes) -> (String, Vec<Rename>) {
             added += "\n// ---- The diagram's own part ----\n";
             break;
         }
+        if source.language == Language::St {
+            added += &as_sections(workspace, file, source);
+            continue;
+        }
         // Tests outside any block run only when their own file is the one that is opened.
         replacements.extend(workspace.tree(file).tests.iter().map(|test| (test.span, String::new())));
         let start = header_length(&source.text);
@@ -59,6 +63,18 @@ pub fn merged(bundle: &Bundle, scopes: &Scopes) -> (String, Vec<Rename>) {
     let start = if is_first { first_use as usize } else { header_length(main) };
     let rest = rewritten(main, Span::new(FileId::MAIN, start..main.len()), replacements);
     (format!("{}{}{rest}", &main[..start], with_line_ends_of(main, &added)), renames)
+}
+
+/// A `.st` file, or those of a folder.
+fn as_sections(workspace: &Workspace, file: FileId, source: &Source) -> String {
+    let is_part = |each| if source.is_folder() { workspace.folder_of(each) == Some(file) } else { each == file };
+    let section = |(_, part): (_, &Source)| {
+        let stem = Path::new(&part.name).file_stem().map(|stem| Name::new(&stem.to_string_lossy()));
+        let list = stem.filter(|_| source.is_folder() && part.text.to_uppercase().contains("VAR_GLOBAL"));
+        format!("\n// ---- From {} ----\n\n{}", title(part), print_section(list.as_ref(), &part.text))
+    };
+    let dialect = source.dialect.map(|dialect| format!("\ndialect {}\n", format!("{dialect:?}").to_lowercase()));
+    dialect.into_iter().chain(workspace.sources.iter().filter(|(each, _)| is_part(*each)).map(section)).collect()
 }
 
 /// Each file of the bundle after those that it uses.

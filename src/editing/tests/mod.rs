@@ -4,6 +4,7 @@ mod panel;
 mod pins;
 mod random;
 mod saving;
+mod texts;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -69,6 +69,14 @@ impl<'a> Expander<'a> {
 
     pub fn top(&mut self, top: &Top, period: Option<Duration>) -> CompileResult<Arc<Unit>> {
         match top {
+            Top::Block(Definition { file, block })
+                if let Some(text) =
+                    self.workspace.modules[file.index()].text.as_ref().filter(|_| block.text.is_some()) =>
+            {
+                let scope = Scope::of_file(self.workspace, *file);
+                let stated = block.period.as_ref().map(|period| positive_time(scope, period)).transpose()?;
+                self.top(&Top::Network(text.diagram(Some(&block.name.name))?), period.or(stated))
+            }
             Top::Block(definition) => {
                 self.top_with(definition, Arguments::defaults(self.workspace, definition)?, period)
             }

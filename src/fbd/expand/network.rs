@@ -47,6 +47,9 @@ impl Blocks for Expander<'_> {
 
     fn unit(&mut self, block: &BlockRef, inputs: usize, task: Task, call: Span) -> CompileResult<Arc<Unit>> {
         match block {
+            BlockRef::Network(pins) if let Some(definition) = self.workspace.declared_by(pins) => {
+                self.macro_unit(&definition, Arguments::defaults(self.workspace, &definition)?, task, call)
+            }
             BlockRef::Network(network) => self.network_unit(network, task, false),
             BlockRef::Primitive(primitive, typing) => {
                 let pins = (0..inputs).filter_map(|position| Some(typing.of(primitive.pin(position)?.ty))).collect();

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::iec::NameKind;
 use crate::model::{ActionKind, Role, When};
 use crate::source::Span;
 use crate::value::{Name, Number, Value};
@@ -15,6 +16,10 @@ pub struct File {
     pub images: Vec<Image>,
     /// Tests outside any block; they apply to the diagram that is run.
     pub tests: Vec<Test>,
+    /// The Structured Text outside any block.
+    pub sections: Vec<Section>,
+    /// Each `dialect` line.
+    pub dialects: Vec<Ident>,
     pub comments: Vec<Span>,
     /// Each `?`.
     pub open_pins: Vec<Span>,
@@ -29,6 +34,18 @@ pub struct Ident {
 #[derive(Debug)]
 pub struct Use {
     pub path: String,
+    pub span: Span,
+}
+
+/// `st { ... }`
+#[derive(Debug)]
+pub struct Section {
+    /// In `st GVL { ... }`, a name for its globals.
+    pub list: Option<Ident>,
+    pub declared: Vec<(NameKind, Ident)>,
+    /// The names that it takes from outside the POU in which they stand.
+    pub used: Vec<(NameKind, Ident)>,
+    pub inside: Span,
     pub span: Span,
 }
 
@@ -88,6 +105,8 @@ pub struct Block {
     pub period: Option<Expr>,
     pub declarations: Vec<ConstantOrType>,
     pub statements: Vec<Statement>,
+    /// A body in Structured Text, in place of statements.
+    pub text: Option<Section>,
     pub panel: Option<Element>,
     pub layout: Option<Layout>,
     pub tests: Vec<Test>,
@@ -323,6 +342,20 @@ pub enum Length {
     Scans(Expr),
 }
 
+impl File {
+    pub fn all_sections(&self) -> impl Iterator<Item = &Section> {
+        self.sections.iter().chain(self.blocks.iter().flat_map(|block| &block.text))
+    }
+}
+
+impl ConstantOrType {
+    pub fn name(&self) -> &Ident {
+        match self {
+            Self::Constant { name, .. } | Self::Type { name, .. } => name,
+        }
+    }
+}
+
 impl Use {
     /// What is looked for. A folder of that name without its `.fbd` serves too.
     pub fn file_name(&self) -> String {
@@ -426,6 +459,12 @@ impl Expr {
                 [&**whole].into_iter().chain(indices(steps)).chain([&**part]).collect()
             }
         }
+    }
+
+    /// Every block that the expression calls by its name.
+    pub fn callees(&self) -> Vec<&Ident> {
+        let own = self.as_call().filter(|call| !call.is_operator).map(|call| &call.callee);
+        own.into_iter().chain(self.children().into_iter().flat_map(Self::callees)).collect()
     }
 
     /// Every path that the expression reads, in the order written.

@@ -38,6 +38,8 @@ pub enum TokenKind {
     Comment,
     #[regex(r"[\r\n]")]
     Newline,
+    /// The braces after `st`, and the Structured Text in them. If they are never closed it runs to the end.
+    Section,
     Invalid,
     End,
 }
@@ -53,16 +55,34 @@ pub struct Token {
 pub fn tokens(file: FileId, text: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut starts_line = true;
-    for (kind, range) in TokenKind::lexer(text).spanned() {
+    let mut lexer = TokenKind::lexer(text);
+    while let Some(kind) = lexer.next() {
         if tokens.len() > limits::TOKENS {
             break;
         }
-        let kind = kind.unwrap_or(TokenKind::Invalid);
+        let mut kind = kind.unwrap_or(TokenKind::Invalid);
+        if lexer.slice() == "{" && opens_section(text, &tokens) {
+            let rest = lexer.remainder();
+            lexer.bump(crate::iec::closing_brace(rest).map_or(rest.len(), |brace| brace + 1));
+            kind = TokenKind::Section;
+        }
         if kind != TokenKind::Newline {
-            tokens.push(Token { kind, span: Span::new(file, range), starts_line });
+            tokens.push(Token { kind, span: Span::new(file, lexer.span()), starts_line });
         }
         starts_line = kind == TokenKind::Newline;
     }
     tokens.push(Token { kind: TokenKind::End, span: Span::new(file, text.len()..text.len()), starts_line: true });
     tokens
+}
+
+/// Whether the last tokens are a statement that starts with `st` or `st NAME`. Anywhere else `st` is a name.
+fn opens_section(text: &str, tokens: &[Token]) -> bool {
+    let is = |token: &Token, word: &str| text[token.span.range()].eq_ignore_ascii_case(word);
+    let ends_with_st = |tokens: &[Token]| match tokens {
+        [.., before, last] if !last.starts_line => is(last, "st") && is(before, "{"),
+        [.., last] => is(last, "st"),
+        [] => false,
+    };
+    let is_name = |token: &Token| token.kind == TokenKind::Word && !token.starts_line;
+    ends_with_st(tokens) || tokens.split_last().is_some_and(|(last, rest)| is_name(last) && ends_with_st(rest))
 }

@@ -8,6 +8,6 @@ mod mentions;
 mod parser;
 
 pub use format::{INDENT, format, line_ending};
-pub use highlight::highlights;
+pub use highlight::{Grammar, highlights};
 pub use mentions::{Holder, Mention};
 pub use parser::{FORMAT_VERSION, parse_element, parse_expression, parse_expression_list, parse_file};

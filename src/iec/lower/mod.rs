@@ -4,6 +4,7 @@ mod blocks;
 mod body;
 mod comments;
 mod functions;
+mod linking;
 mod names;
 mod operand;
 mod signature;
@@ -52,8 +53,11 @@ pub struct Lowering<'a> {
 impl<'a> Lowering<'a> {
     pub fn new(project: &'a Project, overlaps: &'a Overlaps, find_variant: FindVariant) -> Self {
         let pous = project.pous.iter().rev().map(|pou| (pou.name.clone(), pou)).collect();
-        let (rules, types, (signatures, variants, open)) = (project.rules(), Types::new(project), Default::default());
-        Self { project, rules, find_variant, types, overlaps, pous, signatures, variants, open, depth: 0 }
+        let (rules, types, (signatures, variants, open)) = (project.rules(), project.new_types(), Default::default());
+        let mut lowering =
+            Self { project, rules, find_variant, types, overlaps, pous, signatures, variants, open, depth: 0 };
+        lowering.add_outer_blocks();
+        lowering
     }
 
     /// The named POU, or else what the project runs. `file` is what messages call it.
@@ -67,10 +71,7 @@ impl<'a> Lowering<'a> {
             {
                 self.lower(pou, Usage::Main(only.period())).0
             }
-            (None, [_, ..]) => {
-                let period = programs.iter().filter_map(ProgramInstance::period).reduce(common_divisor);
-                self.configuration(self.project.name.clone(), Usage::Main(period))
-            }
+            (None, [_, ..]) => self.configuration(self.project.name.clone(), Usage::Main(self.common_period())),
             _ => {
                 let cause = self.project.problems.iter().find(|it| self.pous.is_empty() || concerns_every_pou(it));
                 let explain = |error| cause.map_or(error, |cause| cause.clone().into_diagnostic().into());
@@ -106,12 +107,22 @@ impl<'a> Lowering<'a> {
             blocks.extend(network.map(|network| (pou.name.clone(), network)));
         }
         if !self.project.programs.is_empty() {
-            let name = self.project.configuration.as_ref().map_or(&self.project.name, |(name, _)| name);
-            let mut whole = self.configuration(name.clone(), Usage::Alone);
-            whole.diagnostics.extend(self.project.problems.iter().cloned().map(Problem::into_diagnostic));
-            blocks.insert(whole.name.clone(), Arc::new(whole));
+            let whole = self.whole_configuration(Usage::Alone);
+            blocks.insert(whole.name.clone(), whole);
         }
         blocks
+    }
+
+    fn whole_configuration(&mut self, usage: Usage) -> Arc<Network> {
+        let name = self.project.configuration.as_ref().map_or(&self.project.name, |(name, _)| name);
+        let mut whole = self.configuration(name.clone(), usage);
+        whole.diagnostics.extend(self.project.problems.iter().cloned().map(Problem::into_diagnostic));
+        Arc::new(whole)
+    }
+
+    /// The longest that the period of each task is a multiple of.
+    fn common_period(&self) -> Option<Duration> {
+        self.project.programs.iter().filter_map(ProgramInstance::period).reduce(common_divisor)
     }
 
     fn chosen(&self, file: &str, top: Option<&str>) -> Result<&'a Pou, Box<Diagnostic>> {
@@ -183,6 +194,7 @@ impl<'a> Lowering<'a> {
             return Err(Problem::too_large(format!("calls are nested more than {} deep", limits::DEPTH)));
         }
         let signature = match self.pous.get(name).copied() {
+            Some(_) if let Some(outer) = self.project.outer.blocks.get(name) => outer.signature()?,
             Some(pou) => {
                 let (network, ports) = self.lower(pou, Usage::Called);
                 Signature::of_network(Arc::new(network), pou.kind, ports)
@@ -243,7 +255,7 @@ impl<'a> Lowering<'a> {
 }
 
 /// Text that could not be read, or a second declaration, may be what any POU needs.
-fn concerns_every_pou(problem: &Problem) -> bool {
+pub fn concerns_every_pou(problem: &Problem) -> bool {
     matches!(problem.code(), Code::Syntax | Code::DeclaredTwice)
 }
 

@@ -57,8 +57,7 @@ pub fn type_in(file: FileId, holder: Option<Node>) -> Checked<TypeRef> {
         }
         "struct" => TypeRef::Struct(variables(file, node, Section::Local)?),
         "subrangeSigned" | "subrangeUnsigned" => {
-            let [lower, _] = node.child("range").map(ends).unwrap_or_default();
-            TypeRef::Subrange(lower, base()?)
+            TypeRef::Subrange(node.child("range").map(ends).unwrap_or_default(), base()?)
         }
         other => TypeRef::Named(Name::new(&other.to_uppercase())),
     })

@@ -154,8 +154,8 @@ impl Parser<'_> {
             _ if !self.is("(") => Ok(TypeRef::Named(named)),
             ":=" | "," | ")" => self.enumeration(),
             _ => {
-                let [lower, _] = self.expect("(").and_then(|()| self.range())?;
-                self.expect(")").map(|()| TypeRef::Subrange(lower, TypeRef::Named(named).into()))
+                let limits = self.expect("(").and_then(|()| self.range())?;
+                self.expect(")").map(|()| TypeRef::Subrange(limits, TypeRef::Named(named).into()))
             }
         }
     }

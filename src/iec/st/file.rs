@@ -87,11 +87,7 @@ impl Parser<'_> {
             }
         }
         self.eat(";");
-        while let Some(section) = self.section() {
-            variables.extend(section);
-        }
-        repeated(&variables).for_each(|problem| self.report(problem));
-        let mut body = self.text_body();
+        let mut body = self.variables_and_body(&mut variables);
         // CODESYS exports each POU as a file of its own, with no word at its end.
         if !self.eat(&closer) && !self.is_at_end() {
             self.report(Problem::new(Code::Syntax, format!("`{name}` has no `{closer}`")).at(span));
@@ -105,7 +101,24 @@ impl Parser<'_> {
         Ok(Pou { name, declared_name, kind, doc, variables, body: PouBody::Text(body), span })
     }
 
-    fn text_body(&mut self) -> TextBody {
+    /// A POU with nothing around its declarations and statements, which are all of the text.
+    pub(super) fn bare_pou(&mut self, name: Name, kind: PouKind, span: Span) -> Pou {
+        let mut variables = Vec::new();
+        let mut body = self.variables_and_body(&mut variables);
+        if !self.is_at_end() {
+            let hint = "declarations come first, and the text ends with its `}`";
+            self.report(self.expected("a statement").hint(hint));
+        }
+        (body.written, body.problems) = (self.written_from(0), std::mem::take(&mut self.problems));
+        let (declared_name, doc) = (name.clone(), String::new());
+        Pou { name, declared_name, kind, doc, variables, body: PouBody::Text(body), span }
+    }
+
+    fn variables_and_body(&mut self, variables: &mut Vec<Variable>) -> TextBody {
+        while let Some(section) = self.section() {
+            variables.extend(section);
+        }
+        repeated(variables).for_each(|problem| self.report(problem));
         let mut body = TextBody::default();
         if self.is_any("INITIAL_STEP STEP TRANSITION") && self.ahead(1).kind == TokenKind::Word {
             self.report(Problem::unsupported("a Sequential Function Chart (SFC) body").at(self.span_from(self.at)));

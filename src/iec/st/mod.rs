@@ -9,16 +9,19 @@ mod lexer;
 mod literals;
 mod outline;
 mod parser;
+mod section;
 mod statements;
 
 use std::ops::Range;
 use std::path::Path;
 
+pub use file::finish;
 pub use initial::initial;
 use lexer::TokenKind;
 pub use literals::fit;
-pub use outline::{NameKind, Outline};
+pub use outline::{NameKind, OuterName, Outline};
 use parser::{Origin, Parser, is_among, is_keyword};
+pub use section::{SectionOwner, TextSection};
 
 use super::dialect::Rules;
 use super::problem::{Checked, Problem};
@@ -44,7 +47,7 @@ pub fn read(source: &Source, files: &[(FileId, &Source)]) -> Checked<Project> {
         let list = list.map(|stem| Name::new(&stem.to_string_lossy()));
         Parser::new(&part.text, Origin::WholeFile(*file), project.dialect.rules())?.file(&mut project, list.as_ref());
     }
-    file::finish(&mut project);
+    finish(&mut project);
     Ok(project)
 }
 
@@ -89,6 +92,7 @@ pub fn highlights(text: &str) -> Vec<(Range<usize>, Highlight)> {
             TokenKind::Word if is_keyword(token.text) || is_among(token.text, "NOT RETURN EXIT CONTINUE") => {
                 Highlight::Keyword
             }
+            TokenKind::OpenComment => Highlight::Comment,
             TokenKind::Word if is_among(token.text, "TRUE FALSE") => Highlight::Literal,
             TokenKind::Word if tokens.peek().is_some_and(|next| next.text == "(") => Highlight::Callee,
             TokenKind::Number | TokenKind::Time | TokenKind::Date | TokenKind::String => Highlight::Literal,

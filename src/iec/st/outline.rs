@@ -22,7 +22,7 @@ pub struct OuterName {
     pub kind: NameKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum NameKind {
     /// A POU or a configuration where it is declared, and a function where it is called.
     Pou,

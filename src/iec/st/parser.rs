@@ -117,14 +117,15 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// All that stands from the token at `first` to the last that has been taken, in a whole file.
+    /// All that stands from the token at `first` to the last that has been taken.
     pub fn written_from(&self, first: usize) -> WrittenText {
-        let span = self.span_from(first);
-        WrittenText {
-            text: self.text[span.range()].to_owned(),
-            file: Some(span.file),
-            offsets: (span.start..=span.end).collect(),
-        }
+        let (span, last) = (self.span_from(first), self.at.saturating_sub(1).max(first));
+        let range = self.tokens[first].range.start..self.tokens[last].range.end;
+        let offsets = match self.origin {
+            Origin::Part(_, written) => written.offsets[range.start..=range.end].to_vec(),
+            _ => (span.start..=span.end).collect(),
+        };
+        WrittenText { text: self.text[range].to_owned(), file: Some(span.file), offsets }
     }
 
     /// The tokens since the one at `first`, without comments.

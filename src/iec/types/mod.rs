@@ -84,7 +84,7 @@ impl<'a> Types<'a> {
                 }
                 element.nested(&bounds)
             }
-            (TypeRef::Subrange(lower, base), _) => {
+            (TypeRef::Subrange([lower, _], base), _) => {
                 let base = self.resolve(base, owner, None, locals)?;
                 self.initialised(base, &Initial::Simple(lower.clone()), locals)?
             }

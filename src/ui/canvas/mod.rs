@@ -2,6 +2,7 @@
 
 mod camera;
 mod far;
+mod faulty_text;
 mod glow;
 mod help;
 mod hit;
@@ -33,6 +34,7 @@ use crate::source::{Diagnostic, SignalPath, Span};
 use crate::ui::command::Command;
 use crate::value::{Name, NameMap};
 use camera::Camera;
+use faulty_text::FaultyText;
 use glow::Glow;
 pub use hit::{Hit, hit};
 use listing::TextPage;
@@ -47,6 +49,7 @@ pub struct Canvas {
     /// The instance in view, if it has a text body. That is shown unless the user has asked for its boxes.
     text: Option<TextPage>,
     shows_boxes: bool,
+    faulty: Option<FaultyText>,
     /// By the address of their unit, which `page` keeps alive through its program.
     sheets: FxHashMap<usize, Arc<Sheet>>,
     /// By macro, so that they outlast a reload and serve all its instances.
@@ -135,7 +138,15 @@ impl Canvas {
                 text.follow(&former);
             }
         }
-        let Some(text) = &mut self.text else { return self.show_sheet(ui, view) };
+        let Some(text) = &mut self.text else {
+            let broken = view.draft.filter(|draft| draft.outcome.is_err() && view.instance.is_top());
+            self.faulty =
+                broken.and_then(|it| self.faulty.take().filter(|old| old.is_of(it)).or_else(|| FaultyText::of(it)));
+            if self.faulty.as_mut().is_some_and(|faulty| faulty.show(ui)) {
+                return (Vec::new(), None);
+            }
+            return self.show_sheet(ui, view);
+        };
         Panel::bottom("text or boxes").show(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.selectable_value(&mut self.shows_boxes, false, "Text");
@@ -144,7 +155,8 @@ impl Canvas {
             })
         });
         if self.shows_boxes {
-            return self.show_sheet(ui, view);
+            // These boxes are made from the text, so they are looked at and not edited.
+            return (self.show_sheet(ui, &CanvasView { draft: None, is_editing: false, ..*view }).0, None);
         }
         if let Some(member) = self.wanted.take() {
             text.select(&member);

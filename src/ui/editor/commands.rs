@@ -25,6 +25,7 @@ pub enum EditorCommand {
     Feed(Pin),
     Rename,
     MakeMacro,
+    AddTextMacro,
     Nudge(Point),
     SelectAll,
     Delete,
@@ -157,6 +158,7 @@ impl Editor {
                 ask(Question::Rename(names[0].clone()), names[0].as_str(), beside.unwrap_or(place));
             }
             (EditorCommand::MakeMacro, _) => ask(Question::MacroName(names), "", beside.unwrap_or(place)),
+            (EditorCommand::AddTextMacro, _) => ask(Question::TextMacroName, "", place),
             (EditorCommand::Nudge(by), _) => {
                 if let Some(moved) = self.moved(surface, by) {
                     edit(moved);
@@ -193,6 +195,7 @@ fn offered(
         Target::Paper => {
             vec![
                 ("Add a block...", "", EditorCommand::Add(String::new())),
+                ("Add an ST macro...", "", EditorCommand::AddTextMacro),
                 ("Add a comment...", "", EditorCommand::Comment(None)),
             ]
         }

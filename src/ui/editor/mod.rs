@@ -11,6 +11,7 @@ mod prompt;
 mod properties;
 mod search;
 mod source;
+mod text_field;
 
 use std::path::PathBuf;
 
@@ -22,7 +23,7 @@ use super::theme::Palette;
 use crate::compile::Program;
 use crate::drawing::Point;
 use crate::editing::{Document, Edit, EditedBlock, Pin, Refusal, View, WidgetPath};
-use crate::source::SignalPath;
+use crate::source::{Language, SignalPath};
 use crate::value::Name;
 use crate::workbench::FileCommand;
 use crate::workbench::Workbench;
@@ -114,6 +115,13 @@ impl<'a> EditContext<'a> {
         Some(EditedBlock { workspace, block: workspace.block_of(top)?, unit: top })
     }
 
+    /// Whether the body in view is Structured Text, which has no sheet to draw on.
+    pub fn is_text(&self) -> bool {
+        self.document.main().language == Language::St
+            || self.view.unit.network().is_some_and(|network| network.listing.is_some())
+            || self.edited_block().is_some_and(|edited| edited.block.text.is_some())
+    }
+
     /// Whether the text as it is now is what runs.
     fn is_live(&self) -> bool {
         self.document.draft().outcome.is_ok()
@@ -145,6 +153,9 @@ impl Editor {
         match (edit, &made[..]) {
             (Edit::AddTerminal { .. }, [name]) => {
                 self.prompt = place.map(|place| Prompt::new(Question::Rename(name.clone()), name.as_str(), place));
+            }
+            (Edit::AddTextMacro { name, .. }, _) => {
+                (self.pane, self.source.new_macro) = (Pane::Source, Some(Name::new(name.trim())));
             }
             (Edit::Delete(_) | Edit::DeleteWidget(_), _) => self.selection = Selection::Nothing,
             (Edit::Note { text, .. }, _) if text.trim().is_empty() => self.selection = Selection::Nothing,
@@ -196,10 +207,11 @@ impl Editor {
                     "Put the selected boxes into a macro of their own",
                     EditorCommand::MakeMacro,
                 ),
+                ("ST macro...", true, "Add a macro whose body is Structured Text", EditorCommand::AddTextMacro),
                 ("Tidy", true, "Lay the sheet out afresh", EditorCommand::Edit(Edit::Tidy)),
             ];
             for (label, is_enabled, hint, request) in requests {
-                if ui.add_enabled(is_enabled, Button::new(label)).on_hover_text(hint).clicked() {
+                if ui.add_enabled(is_enabled && !editing.is_text(), Button::new(label)).on_hover_text(hint).clicked() {
                     self.wanted = Some(request);
                 }
             }
@@ -238,7 +250,8 @@ impl Editor {
             let is_declared =
                 editing.program.workspace.block_of(&editing.program.top).is_some_and(|block| block.panel.is_some());
             let hint = match self.pane {
-                Pane::Source => &editing.source().name,
+                Pane::Source => return self.source.title(ui, editing),
+                _ if editing.document.main().language == Language::St => "The panel is made from the variables.",
                 _ if !editing.is_live() => "The panel follows when the diagram is complete.",
                 Pane::Operate => "Drag a box or a pin here to give it a widget.",
                 Pane::Arrange if is_declared => return self.panel_tools(ui, editing),

@@ -18,6 +18,7 @@ pub enum Question {
     Feed(Pin),
     Comment(Option<usize>),
     MacroName(Vec<Name>),
+    TextMacroName,
     /// The first of the two questions for a new enumeration, which is to be this statement's type.
     EnumerationName(Name),
     EnumerationValues {
@@ -93,7 +94,7 @@ impl Prompt {
             Question::Rename(_) => "New name",
             Question::Feed(_) => "A constant, a signal or an expression",
             Question::Comment(_) => "Comment",
-            Question::MacroName(_) => "The macro's name",
+            Question::MacroName(_) | Question::TextMacroName => "The macro's name",
             Question::EnumerationName(_) => "The enumeration's name",
             Question::EnumerationValues { .. } => "Its values, such as Hand, Off, Auto",
         };
@@ -116,6 +117,7 @@ impl Prompt {
             Question::Feed(pin) => Edit::Feed { to: pin.clone(), text },
             Question::Comment(position) => Edit::Note { position: *position, text, at: self.place.at },
             Question::MacroName(statements) => Edit::MakeMacro { statements: statements.clone(), name: text },
+            Question::TextMacroName => Edit::AddTextMacro { name: text, at: self.place.at },
             Question::EnumerationName(statement) => {
                 *self =
                     Self::new(Question::EnumerationValues { name: text, statement: statement.clone() }, "", self.place);

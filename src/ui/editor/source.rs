@@ -1,132 +1,118 @@
 //! The text of the file in view, with its errors in place and its selection in step with the sheet's.
 
-use std::collections::BTreeSet;
-use std::ops::Range;
+use std::sync::Arc;
 
-use eframe::egui::text::{CCursor, CCursorRange, LayoutJob};
-use eframe::egui::text_edit::{TextEditOutput, TextEditState};
-use eframe::egui::{
-    Align, Align2, Color32, Frame, Id, Margin, Rect, ScrollArea, Stroke, TextBuffer, TextEdit, TextFormat, TextStyle,
-    Ui, pos2,
-};
+use eframe::egui::{ComboBox, Label, RichText, Ui};
 
-use super::indent::indent;
+use super::text_field::{FieldEvent, Marks, TextField};
 use super::{EditContext, Editor, Selection};
 use crate::editing::WidgetPath;
-use crate::fbd::syntax::highlights;
-use crate::source::{Diagnostic, FileId, Source, Span};
+use crate::model::Unit;
+use crate::source::{FileId, Language, SignalPath, Source, Span};
 use crate::ui::command::Command;
 use crate::ui::navigator::first_instance_of;
-use crate::ui::theme::Palette;
-
-/// The room for line numbers, in points.
-const GUTTER: i8 = 40;
+use crate::value::Name;
 
 #[derive(Default)]
 pub struct SourceView {
-    /// The selection that has been scrolled to, or that the cursor made.
-    followed: Selection,
-    cursor: Option<CCursor>,
-    /// The text as it was last shown.
-    text: String,
-}
-
-impl SourceView {
-    fn keep_indent(&self, ui: &Ui, text: &str) {
-        if let Some(cursor) = self.cursor {
-            let before: String = text.chars().take(cursor.index.0).collect();
-            ui.input_mut(|input| indent(&mut input.events, before.rsplit('\n').next().unwrap_or_default()));
-        }
-    }
-
-    /// After an undo the cursor belongs at the end of what has changed.
-    fn follow_change(&self, ui: &Ui, id: Id, text: &str) {
-        if let Some(mut state) =
-            TextEditState::load(ui.ctx(), id).filter(|_| self.cursor.is_some() && self.text != text)
-        {
-            let head = text.chars().zip(self.text.chars()).take_while(|(new, old)| new == old).count();
-            let tail = text.chars().rev().zip(self.text.chars().rev()).take_while(|(new, old)| new == old).count();
-            state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(head.max(text.chars().count() - tail)))));
-            state.store(ui.ctx(), id);
-        }
-    }
+    field: TextField,
+    /// The selection and the instance that have been scrolled to, or that the cursor chose.
+    followed: (Selection, Option<SignalPath>),
+    /// The name of the file that the user has chosen or typed in, until another instance comes into view.
+    chosen: Option<String>,
+    /// A new macro, which is to be brought into view.
+    pub new_macro: Option<Name>,
 }
 
 impl EditContext<'_> {
-    /// The file of the macro in view or, if the text does not parse, the file of the first error.
-    fn file(&self) -> FileId {
-        let draft = self.document.draft();
-        let file = self
-            .edited_block()
-            .map(|edited| edited.block.span.file)
-            .or(draft.errors().first().map(|error| error.span.file));
-        file.filter(|file| draft.sources().get(*file).is_some()).unwrap_or(FileId::MAIN)
+    /// Where the body in view starts in the draft, if that is text.
+    fn text_in_view(&self) -> Option<Span> {
+        let start = self.view.unit.network()?.listing.as_ref()?.start;
+        let running = self.program.workspace.sources.get(start.file)?;
+        let (file, _) = self.document.draft().sources().iter().find(|(_, source)| source.is_same_file(running))?;
+        Some(Span { file, ..start })
     }
 
-    pub(super) fn source(&self) -> &Source {
-        self.document.draft().sources().get(self.file()).unwrap_or(self.document.main())
+    /// The files that have text to show.
+    fn files(&self) -> impl Iterator<Item = (FileId, &Source)> {
+        self.document.draft().sources().iter().filter(|(_, source)| !source.is_folder())
+    }
+}
+
+impl SourceView {
+    /// The file of the macro in view or, if that is not known, the file of the first error.
+    fn file<'a>(&self, editing: &'a EditContext) -> (FileId, &'a Source) {
+        let chosen = editing.files().find(|(_, source)| Some(&source.name) == self.chosen.as_ref());
+        let in_view = editing.edited_block().map(|edited| edited.block.span).or_else(|| editing.text_in_view());
+        let spans = in_view.into_iter().chain(editing.document.draft().errors().iter().map(|error| error.span));
+        let mut found = spans.filter_map(|span| editing.files().find(|(file, _)| *file == span.file));
+        let first = || editing.files().find(|(file, source)| *file == FileId::MAIN || source.path.is_some());
+        chosen.or_else(|| found.next()).or_else(first).unwrap_or((FileId::MAIN, editing.document.main()))
+    }
+
+    /// The name of the file in view. Where there are files of Structured Text, any of them can be chosen.
+    pub fn title(&mut self, ui: &mut Ui, editing: &EditContext) {
+        let shown = self.file(editing).1;
+        let offered: Vec<_> =
+            editing.files().filter(|(file, it)| *file == FileId::MAIN || it.language == Language::St).collect();
+        if offered.len() < 2 {
+            ui.add(Label::new(RichText::new(&shown.name).weak()).truncate());
+            return;
+        }
+        let folder = editing.document.main().place_of("");
+        let short =
+            |source: &Source| source.name.strip_prefix(&*folder.to_string_lossy()).unwrap_or(&source.name).to_owned();
+        ComboBox::from_id_salt("source file").selected_text(short(shown)).truncate().show_ui(ui, |ui| {
+            for (file, source) in offered {
+                let has_errors = editing.document.draft().faults().any(|error| error.span.file == file);
+                let label = format!("{}{}", short(source), if has_errors { " (errors)" } else { "" });
+                if ui.selectable_label(source.name == shown.name, label).clicked() {
+                    self.chosen = Some(source.name.clone());
+                }
+            }
+        });
     }
 }
 
 impl Editor {
     pub fn source(&mut self, ui: &mut Ui, editing: &EditContext, commands: &mut Vec<Command>) {
         self.arranger.cover(ui.available_rect_before_wrap());
-        let (source, palette) = (editing.source(), Palette::of(ui));
-        let stored = &**editing.document.text_of(source);
-        let mut text = stored.replace("\r\n", "\n");
-        // Spans are of the text as it was last compiled.
-        let range = |span: Span| {
-            let shown = |offset: u32| offset as usize - stored[..offset as usize].matches("\r\n").count();
-            (span.file == editing.file() && !editing.document.is_stale()).then(|| shown(span.start)..shown(span.end))
-        };
-        let errors = editing.document.draft().faults();
-        let errors: Vec<_> = errors.filter_map(|error| Some((range(error.span)?, error))).collect();
-        let selected: Vec<_> = self.selected_spans(editing).into_iter().filter_map(range).collect();
+        let has_moved = self.source.followed.1.replace(editing.instance.clone()).as_ref() != Some(editing.instance);
+        self.source.chosen.take_if(|_| has_moved);
+        let (file, source) = self.source.file(editing);
+        self.source.field.follow(&source.name, editing.document.text_of(source));
 
-        let (id, compiled) = (Id::unique("source"), text.clone());
-        self.source.follow_change(ui, id, &text);
-        self.source.keep_indent(ui, &text);
-        let mut layouter = |ui: &Ui, text: &dyn TextBuffer, _| {
-            let is_compiled = text.as_str() == compiled;
-            let job = if is_compiled {
-                coloured(ui, text.as_str(), &selected, &errors)
-            } else {
-                coloured(ui, text.as_str(), &[], &[])
-            };
-            ui.painter().layout_job(job)
-        };
-        ui.painter().rect_filled(ui.available_rect_before_wrap(), 0, palette.well);
-        let scrolling = ScrollArea::both().id_salt(&source.name).auto_shrink(false);
-        let output = scrolling.show(ui, |ui| {
-            let frame = Frame::NONE.inner_margin(Margin { left: GUTTER, ..Margin::same(6) });
-            let field = TextEdit::multiline(&mut text).id(id).code_editor().frame(frame);
-            let output =
-                field.min_size(ui.available_size()).desired_width(f32::INFINITY).layouter(&mut layouter).show(ui);
-            ui.ctx().accesskit_node_builder(output.response.id, |node| node.set_label("Source text"));
-            annotate(ui, &output, &compiled, &errors);
-            if let Some(first) = selected.first().filter(|_| self.source.followed != self.selection) {
-                ui.scroll_to_rect(
-                    place_of(&output, &compiled, first.start).with_min_x(ui.min_rect().left()),
-                    Some(Align::Center),
-                );
-            }
-            output
-        });
-        let (output, old_cursor) = (output.inner, self.source.cursor);
-        self.source.cursor = output.cursor_range.map(|range| range.primary).filter(|_| output.response.has_focus());
-        self.source.text.clone_from(&text);
-        if output.response.changed() {
-            commands.push(Command::SetText(source.clone(), text));
-        } else if let Some(cursor) =
-            self.source.cursor.filter(|it| Some(*it) != old_cursor && !editing.document.is_stale())
-        {
-            let letters = stored
-                .char_indices()
-                .filter(|(offset, _)| !stored[..*offset].ends_with('\r') || !stored[*offset..].starts_with('\n'));
-            let offset = letters.map(|(offset, _)| offset).nth(cursor.index.0).unwrap_or(stored.len());
-            commands.extend(self.follow_cursor(editing, Span::new(editing.file(), offset..offset)));
+        // Spans are of the text as it was last compiled.
+        let range = |span: Span| (span.file == file && !editing.document.is_stale()).then(|| span.range());
+        let errors =
+            editing.document.draft().faults().filter_map(|error| Some((range(error.span)?, error.to_string())));
+        let selected = self.selected_spans(editing).into_iter().filter_map(range).collect();
+        let marks = Marks { selected, errors: errors.collect() };
+
+        let declared =
+            |name: Name| editing.edited_block()?.workspace.tree(file).blocks.iter().find(|it| it.name.name == name);
+        let new_macro = self.source.new_macro.take().and_then(declared).and_then(|block| range(block.span));
+        let new_selection = marks.selected.first().filter(|_| self.source.followed.0 != self.selection);
+        let new_place = marks.errors.first().map(|(at, _)| at.clone()).or_else(|| range(editing.text_in_view()?));
+        if let Some(wanted) = new_macro.as_ref().or(new_selection).or(new_place.as_ref().filter(|_| has_moved)) {
+            self.source.field.scroll_to(wanted.start);
         }
-        self.source.followed = self.selection.clone();
+        match self.source.field.show(ui, source.language, &marks) {
+            Some(FieldEvent::Typed(text)) => {
+                self.source.chosen = Some(source.name.clone());
+                commands.push(Command::SetText(source.clone(), text));
+            }
+            Some(FieldEvent::CursorMoved(offset)) if !editing.document.is_stale() => {
+                let cursor = Span::new(file, offset..offset);
+                let command = self.follow_cursor(editing, cursor).or_else(|| enter_text(editing, cursor));
+                if let Some(Command::Enter(instance)) = &command {
+                    self.source.followed.1 = Some(instance.clone());
+                }
+                commands.extend(command);
+            }
+            _ => {}
+        }
+        self.source.followed.0 = self.selection.clone();
     }
 
     fn selected_spans(&self, editing: &EditContext) -> Vec<Span> {
@@ -162,55 +148,14 @@ impl Editor {
     }
 }
 
-fn coloured(ui: &Ui, text: &str, selected: &[Range<usize>], errors: &[(Range<usize>, &Diagnostic)]) -> LayoutJob {
-    let (palette, words) = (Palette::of(ui), highlights(text));
-    let ranges = words.iter().map(|(range, _)| range).chain(selected).chain(errors.iter().map(|(range, _)| range));
-    let borders: BTreeSet<_> = ranges.flat_map(|range| [range.start, range.end]).chain([0, text.len()]).collect();
-    let mut job = LayoutJob::default();
-    for [start, end] in Vec::from_iter(borders).array_windows() {
-        let word = words
-            .get(words.partition_point(|(range, _)| range.end <= *start))
-            .filter(|(range, _)| range.contains(start));
-        let colour = palette.colour_of(word.map(|(_, highlight)| *highlight));
-        let is_selected = selected.iter().any(|range| range.contains(start));
-        let is_faulty = errors.iter().any(|(range, _)| range.contains(start));
-        let format = TextFormat {
-            background: if is_selected { palette.accent.gamma_multiply(0.18) } else { Color32::TRANSPARENT },
-            underline: if is_faulty { Stroke::new(2.0, palette.fault) } else { Stroke::NONE },
-            ..TextFormat::simple(TextStyle::Monospace.resolve(ui.style()), colour)
-        };
-        job.append(&text[*start..*end], 0.0, format);
-    }
-    job
-}
-
-fn place_of(output: &TextEditOutput, text: &str, offset: usize) -> Rect {
-    output.galley.pos_from_cursor(CCursor::new(text[..offset].chars().count())).translate(output.galley_pos.to_vec2())
-}
-
-/// Numbers the lines in sight, and writes the first error of each line behind it or, with no room there, below.
-fn annotate(ui: &Ui, output: &TextEditOutput, text: &str, errors: &[(Range<usize>, &Diagnostic)]) {
-    let (palette, font) = (Palette::of(ui), TextStyle::Monospace.resolve(ui.style()));
-    let places: Vec<_> =
-        errors.iter().map(|(range, error)| (place_of(output, text, range.start).center().y, error)).collect();
-    let rows = output.galley.rows.iter().map(|row| row.rect().translate(output.galley_pos.to_vec2()));
-    for (line, row) in (1..).zip(rows).filter(|(_, row)| row.y_range().intersects(ui.clip_rect().y_range())) {
-        let error = places.iter().find(|(y, _)| row.y_range().contains(*y)).map(|(_, error)| error.to_string());
-        let colour = if error.is_some() { palette.fault } else { palette.outline };
-        ui.painter().text(pos2(output.galley_pos.x - 10.0, row.top()), Align2::RIGHT_TOP, line, font.clone(), colour);
-        if let Some(error) = error {
-            let (font, clip) = (TextStyle::Body.resolve(ui.style()), ui.clip_rect());
-            let words = ui.painter().layout(error, font, palette.fault, clip.width() - 2.0 * f32::from(GUTTER));
-            let corner = match row.right() + 16.0 + words.size().x < clip.right() {
-                true => pos2(row.right() + 16.0, row.top()),
-                false => pos2(clip.right() - words.size().x - 16.0, row.bottom() + 4.0),
-            };
-            ui.painter().rect_filled(
-                Rect::from_min_size(corner, words.size()).expand2([4.0, 1.0].into()),
-                3,
-                palette.control,
-            );
-            ui.painter().galley(corner, words, palette.fault);
-        }
-    }
+/// Brings into view an instance of the POU that the cursor is in.
+fn enter_text(editing: &EditContext, cursor: Span) -> Option<Command> {
+    let top = &editing.program.top;
+    let holds_cursor = |unit: &Arc<Unit>| {
+        let Some(listing) = unit.network().and_then(|network| network.listing.as_ref()) else { return false };
+        listing.statements.last().is_some_and(|last| listing.start.to(last.span).contains(cursor))
+    };
+    let is_elsewhere = editing.is_live() && !holds_cursor(&editing.view.unit);
+    let unit = top.macros().into_iter().chain([top.clone()]).find(holds_cursor).filter(|_| is_elsewhere)?;
+    first_instance_of(editing.program, &unit.name).map(Command::Enter)
 }

@@ -10,6 +10,7 @@ mod listing;
 mod operating;
 mod panels;
 mod sheets;
+mod source;
 mod tutorial;
 mod typing;
 

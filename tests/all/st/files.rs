@@ -51,15 +51,6 @@ fn a_diagram_uses_a_text_file_and_an_exam_marks_one() {
 }
 
 #[test]
-fn an_import_runs_the_same_or_says_what_it_cannot_keep() {
-    let twice = program("t: TON;", "t(IN := FALSE); t(IN := TRUE, PT := T#1s);");
-    let folder = Folder::with(&[("p.st", &program("up: BOOL := TRUE; n: INT;", COUNTER)), ("twice.st", &twice)]);
-    assert!(folder.run_line("import p.st -o p.fbd").err.contains("without its text and comments"));
-    assert_eq!(rows(&folder.run_line("run p.fbd --scans 3").ok()), "1 2 2");
-    folder.run_line("import twice.st").fails_with("the instance `t` is called more than once");
-}
-
-#[test]
 fn an_unreadable_byte_is_harmless_in_a_comment_and_refused_in_a_string() {
     let folder = Folder::with(&[]);
     std::fs::write(folder.path("comment.st"), b"PROGRAM P VAR n: INT; END_VAR (* T\xfcr *) n := 1; END_PROGRAM")

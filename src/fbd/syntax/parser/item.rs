@@ -50,6 +50,10 @@ impl Parser<'_> {
             file.symbols.push(Arc::new(self.symbol()?));
         } else if self.is("image") {
             file.images.push(self.image()?);
+        } else if self.is_at_section() {
+            file.sections.push(self.section(None)?);
+        } else if self.eat("dialect") {
+            file.dialects.push(self.dialect()?);
         } else if self.eat("use") {
             file.uses.push(Use { path: self.string("a file name in quotes")?, span: self.since(first.span) });
         } else if self.eat("test") {
@@ -76,6 +80,7 @@ impl Parser<'_> {
             period: None,
             declarations: Vec::new(),
             statements: Vec::new(),
+            text: None,
             panel: None,
             layout: None,
             tests: Vec::new(),
@@ -84,6 +89,7 @@ impl Parser<'_> {
         };
         self.body(|parser| parser.block_entry(&mut block))?;
         (block.span, block.braces) = (self.since(keyword.span), self.since(block.braces));
+        self.check_text_block(&block);
         Ok(block)
     }
 
@@ -93,6 +99,8 @@ impl Parser<'_> {
             block.period.replace(self.expression()?).is_some()
         } else if self.is("panel") && ["{", "("].iter().any(|open| self.matches(self.ahead(1), open)) {
             block.panel.replace(self.element()?).is_some()
+        } else if self.is_at_section() {
+            block.text.replace(self.section(Some(&block.name))?).is_some()
         } else if self.eat_keyword("layout") {
             let mut layout = Layout { positions: Vec::new(), notes: Vec::new(), span: first.span };
             self.body(|parser| parser.layout_entry(&mut layout))?;

@@ -5,6 +5,7 @@ mod foreign_syntax_hints;
 mod item;
 mod literal;
 mod panel;
+mod section;
 mod test;
 
 use super::ast::{Element, Expr, File, Ident};

@@ -1,0 +1,166 @@
+//! A project as a file of the diagram language. Drawn bodies become boxes, and text stays text.
+
+use std::sync::Arc;
+
+use super::{Options, Program, foreign};
+use crate::fbd::{KeptText, Top, Workspace, print, print_section, print_text_block};
+use crate::iec::IecFile;
+use crate::model::Role;
+use crate::model::network::{BlockRef, ForeignFile, Network, NetworkNode};
+use crate::source::{Code, Diagnostic, DiagnosticResult, Dialect, FileId, Language, Report, Source, Span};
+use crate::value::{Name, NameMap};
+
+/// The main file in the diagram language, or None if it is in that already. What has an error is left unwired.
+pub fn import(workspace: &Arc<Workspace>, top: &Top) -> DiagnosticResult<Option<Source>> {
+    let (main, Top::Network(network)) = (workspace.sources.main(), top) else { return Ok(None) };
+    if main.language.is_diagram() {
+        return Ok(None);
+    }
+    let is_part = |file| workspace.folder_of(file) == Some(FileId::MAIN) || (file == FileId::MAIN && !main.is_folder());
+    let files: Vec<_> = workspace.sources.iter().filter(|(file, _)| is_part(*file)).collect();
+    let project = foreign::read_project(main, &files)?;
+    let language = if main.language == Language::St { "Structured Text" } else { "PLCopen XML" };
+    let remark = format!("Imported from {language}, in the {} dialect.", project.dialect());
+    let kept = match main.language {
+        Language::St => whole_texts(&project, network, &files, main.is_folder()),
+        _ => text_bodies(&project, network, &main.text)?,
+    };
+    let text = print(network, project.library(), &remark, &kept);
+    let imported =
+        Source { path: main.path.clone(), is_generated: true, ..Source::new(main.name.trim_end_matches('/'), &text) };
+    if let Some(original) = (!kept.sections.is_empty()).then(|| Program::new(workspace, top, None).ok()).flatten() {
+        compare(&original, &imported, &kept)?;
+    }
+    Ok(Some(imported))
+}
+
+/// Whether an import keeps all of a project that has these errors. A wrong name or type leaves a pin open, to be mended
+/// in the text, but what fbdsim lacks would just be missing.
+pub fn survives_import(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics
+        .iter()
+        .filter(|it| it.is_error())
+        .all(|error| matches!(error.code, Code::UnknownName | Code::TypeMismatch))
+}
+
+fn dialect_name(project: &IecFile) -> &'static str {
+    match project.dialect() {
+        Dialect::Openplc => "openplc",
+        Dialect::Openplc4 => "openplc4",
+        Dialect::Codesys if project.counts_bytes() => "twincat",
+        Dialect::Codesys => "codesys",
+    }
+}
+
+/// Each file as it is, with the POU that runs marked as the diagram. A configuration needs no mark.
+fn whole_texts(project: &IecFile, top: &Network, files: &[(FileId, &Source)], is_folder: bool) -> KeptText {
+    let mut kept = KeptText { dialect: dialect_name(project), is_everything: true, ..KeptText::default() };
+    for (file, source) in files {
+        let (text, list) = (&*source.text, project.list_in(*file));
+        if is_folder {
+            let name = std::path::Path::new(&source.name).file_name().unwrap_or_default();
+            kept.sections.push(format!("// {}\n", name.to_string_lossy().replace(char::is_control, " ")));
+        }
+        match project.extent_of(&top.name).filter(|extent| extent.file == *file).map(Span::range) {
+            Some(pou) => kept.sections.extend([
+                print_section(list, &text[..pou.start]),
+                print_text_block("diagram", top, None, &text[pou.clone()]),
+                print_section(list, &text[pou.end..]),
+            ]),
+            None => kept.sections.push(print_section(list, text)),
+        }
+    }
+    kept
+}
+
+/// The POUs that run and are text, and what they need of the project's types and globals.
+fn text_bodies(project: &IecFile, top: &Arc<Network>, xml: &str) -> DiagnosticResult<KeptText> {
+    let mut kept = KeptText { dialect: dialect_name(project), ..KeptText::default() };
+    let (mut due, mut seen) = (vec![top], NameMap::default());
+    while let Some(network) = due.pop() {
+        let text = project.print_pou(&network.name, xml)?;
+        let callees =
+            network.calls().filter_map(|it| if let BlockRef::Network(it) = &it.block { Some(it) } else { None });
+        // What a dialect makes of a standard function in text is made again from that text.
+        for callee in callees.filter(|callee| text.is_none() || project.has_pou(&callee.name)) {
+            if text.is_some() && callee.listing.is_none() {
+                check_call(project, network, callee)?;
+            }
+            due.extend(seen.insert(callee.name.clone(), ()).is_none().then_some(callee));
+        }
+        match text {
+            Some(text) => _ = kept.pous.insert(network.name.clone(), text),
+            None => {
+                check_drawn(network)?;
+                kept.drawn.insert(network.name.clone(), ());
+            }
+        }
+    }
+    if !kept.pous.is_empty() {
+        let declarations = project.print_declarations(kept.pous.values());
+        let declared = declarations.iter().flat_map(|(_, text)| crate::iec::Outline::of(text).declared);
+        let (types, declared): (_, Vec<_>) = (project.types(), declared.collect());
+        kept.types =
+            declared.into_iter().filter_map(|it| Some((it.name.clone(), types.get(&it.name)?.clone()))).collect();
+        kept.sections = declarations.iter().map(|(list, text)| print_section(list.as_ref(), text)).collect();
+        kept.sections.push(String::new());
+    }
+    Ok(kept)
+}
+
+fn cannot_keep(network: &Network, span: Span, what: String) -> Box<Diagnostic> {
+    let message = format!("in `{}`: {what}, which the diagram language cannot say", network.name.as_str());
+    Diagnostic::error(Code::Unsupported, span, message).into()
+}
+
+fn check_drawn(network: &Network) -> DiagnosticResult<()> {
+    if let Some(call) = network.repeated_calls.first().and_then(|calls| calls.last()).map(|call| &network.nodes[*call])
+    {
+        let what = format!("the instance `{}` is called more than once", call.name.as_str());
+        return Err(cannot_keep(network, call.declaration.span, what));
+    }
+    Ok(())
+}
+
+fn check_call(project: &IecFile, caller: &Network, callee: &Network) -> DiagnosticResult<()> {
+    let pins = callee.pins(Role::Input).chain(callee.pins(Role::Output)).map(|pin| (pin.clone(), ())).collect();
+    let Some(obstacle) = project.obstacle_to_call(&callee.name, &pins) else { return Ok(()) };
+    let is_it = |node: &&NetworkNode| matches!(&node.kind, crate::model::network::NodeKind::Box(call) if *call.block.name() == callee.name);
+    let span = caller.nodes.iter().find(is_it).map_or(caller.span, |node| node.declaration.span);
+    Err(cannot_keep(caller, span, format!("text calls `{}`, a drawn POU that {obstacle}", callee.name.as_str())))
+}
+
+/// Text is read again in new surroundings, so it is checked that it has come out as the same logic.
+fn compare(original: &Program, imported: &Source, kept: &KeptText) -> DiagnosticResult<()> {
+    let refuse = |span, what: String| Diagnostic::error(Code::Unsupported, span, what);
+    let unreadable = |Report { sources, diagnostics }: Report| {
+        let first = diagnostics.iter().find(|it| it.is_error());
+        let cause = first.map(|it| format!("{it} (at `{}`)", sources.text(it.span).lines().next().unwrap_or_default()));
+        refuse(Span::NOWHERE, format!("its text cannot be kept in a diagram: {}", cause.unwrap_or_default()))
+    };
+    let copy = super::compile(imported.clone(), &|_, _| Ok(None), &Options::default()).map_err(unreadable)?;
+    if kept.is_everything && !original.has_same_logic(&copy) {
+        return Err(refuse(Span::NOWHERE, "its text would not run the same in a diagram".to_owned()).into());
+    }
+    let networks = |program: &Program| -> NameMap<Arc<Network>> {
+        let units = program.top.macros().into_iter().chain([program.top.clone()]);
+        units.filter_map(|unit| Some((unit.name.clone(), unit.network()?.clone()))).collect()
+    };
+    let copies = networks(&copy);
+    for (name, network) in networks(original).iter().filter(|(name, _)| kept.pous.contains_key(*name)) {
+        let nodes = copies.get(name).map_or(&[][..], |copy| &copy.nodes);
+        let differs = |(at, node): &(usize, &NetworkNode)| nodes.get(*at).is_none_or(|copy| facts(node) != facts(copy));
+        if let Some((_, node)) = network.nodes.iter().enumerate().find(differs) {
+            let what = format!("in `{}`: `{}` would not be the same in a diagram", name.as_str(), node.name.as_str());
+            return Err(refuse(node.declaration.span, what).into());
+        }
+    }
+    Ok(())
+}
+
+/// What the declarations decide about a node. The statements are copied as they are.
+fn facts(node: &NetworkNode) -> impl PartialEq {
+    let initial = node.ty.as_ref().map(|ty| ty.default_leaves());
+    let name: &Name = &node.name;
+    (name, node.role, &node.ty, initial, &node.address, node.declaration.is_retained)
+}
