@@ -267,6 +267,8 @@ pub(super) fn value_letters(ty: &Type) -> usize {
         Kind::Scalar(Scalar::Bool) | Kind::Array(..) | Kind::Struct(..) => 0,
         Kind::Scalar(scalar) if scalar.is_bit_string() => 3 + scalar.repr().bytes() * 2,
         Kind::Scalar(Scalar::Time) => 9,
+        Kind::Scalar(Scalar::Dt | Scalar::Ldt) => 19,
+        Kind::Scalar(Scalar::Char) => 8,
         Kind::Scalar(scalar) if scalar.is_real() => 7,
         Kind::Scalar(scalar) => [4, 4, 9, 12][scalar.repr().bytes().ilog2() as usize],
         Kind::Enum(names) => names.variants.iter().map(|name| name.as_str().len()).max().unwrap_or(0).min(17),

@@ -11,7 +11,7 @@ use crate::fbd::syntax::parse_expression_list;
 use crate::model::{Probe, Role};
 use crate::simulator::{History, Watch};
 use crate::source::DiagnosticResult;
-use crate::value::{Kind, Part, PathStep, Type, Value};
+use crate::value::{Part, PathStep, Scalar, Type, Value};
 
 /// A value of bad quality. Spreadsheets and pandas read it as a missing value.
 const BAD: &str = "#N/A";
@@ -144,7 +144,7 @@ impl<W: Write> CsvTrace<W> {
             None => String::new(),
             Some(_) if row.is_bad(column) => BAD.to_owned(),
             Some(value) => match value.plain() {
-                number if matches!(value.ty.kind(), Kind::Scalar(_)) => number,
+                number if value.ty.as_scalar().is_some_and(|ty| ty != Scalar::Char) => number,
                 text if text == BAD => format!("'{text}"),
                 text => as_text(&text).into_owned(),
             },

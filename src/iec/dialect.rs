@@ -7,6 +7,9 @@ use crate::value::{Scalar, Style};
 /// The operator in `-x ** 2` where the sign binds first. It has a name of its own so that a warning can point at it.
 pub const SIGNED_POWER: &str = "**";
 
+/// The operator around a number such as `16#FFFF`, which as a pattern of bits also fits a signed type of its width.
+pub const BIT_PATTERN: &str = "#";
+
 pub struct Rules {
     /// The built-in library with its versions of the standard blocks, and how their names end.
     pub library: &'static str,

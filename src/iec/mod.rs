@@ -7,6 +7,7 @@
 mod check;
 mod dialect;
 mod embedded;
+mod guesses;
 mod lower;
 mod order;
 mod outer;
@@ -67,6 +68,7 @@ impl IecFile {
         find_variant: FindVariant,
     ) -> Result<Self, Box<Diagnostic>> {
         let mut project = read.map_err(|problem| problem.about(name))?;
+        project.problems.extend(guesses::warnings(&project));
         specialise::apply(&mut project);
         Ok(Self { name: name.to_owned(), overlaps: overlap::Overlaps::new(&project), project, find_variant })
     }

@@ -29,8 +29,12 @@ pub struct Overlap<'a> {
 
 impl Overlaps {
     pub fn new(project: &Project) -> Self {
-        let (widest, first_at, initialised) = Default::default();
-        let (is_memory, counts_bytes) = (project.dialect.rules().addresses_overlap, project.counts_bytes);
+        Self::laid_out(project, project.rules().addresses_overlap)
+    }
+
+    /// Unless `is_memory`, only variables at the very same address are one.
+    pub fn laid_out(project: &Project, is_memory: bool) -> Self {
+        let ((widest, first_at, initialised), counts_bytes) = (Default::default(), project.counts_bytes);
         let mut overlaps = Self { widest, first_at, initialised, is_memory, counts_bytes };
         let declared = project.globals.iter().chain(project.pous.iter().flat_map(|pou| &pou.variables));
         declared.filter(|variable| variable.location().is_some()).for_each(|variable| overlaps.add(variable.clone()));

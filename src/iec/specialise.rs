@@ -11,6 +11,7 @@ pub fn apply(project: &mut Project) {
     if project.rules().is_guess && position_of(&Name::new("HYSTERESIS"), &project.pous).is_none() {
         project.pous.iter_mut().for_each(tell_hysteresis_apart);
     }
+    project.pous.iter_mut().for_each(keep_statics_apart);
     for setting in std::mem::take(&mut project.instance_settings) {
         if let Err(problem) = configure(project, &setting) {
             project
@@ -23,6 +24,13 @@ pub fn apply(project: &mut Project) {
     }
     for pou in 0..project.pous.len() {
         specialise_instances_in(pou, &mut project.pous, 0);
+    }
+}
+
+/// Each POU's VAR_STAT is a list of globals of its own, which the copies of the POU share.
+fn keep_statics_apart(pou: &mut Pou) {
+    for list in pou.variables.iter_mut().filter_map(|it| it.list.as_mut()).filter(|list| list.is("VAR_STAT")) {
+        *list = pou.name.clone();
     }
 }
 

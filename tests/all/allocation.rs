@@ -34,7 +34,11 @@ unsafe impl GlobalAlloc for Counting {
 fn a_scan_allocates_nothing_whether_values_are_good_or_bad() {
     let failing = "diagram D { out n[i < 40]: INT = prev n[i] + 100 / (prev n[wrap i + 1] - i) }";
     let failing = compile(Source::new("d.fbd", failing), &|_, _| Ok(None), &Options::default());
-    for program in [open::program(Path::new("minesweeper"), &Options::default()), failing] {
+    let text = "diagram D {\ns = CONCAT(TEXT_OpenPLC(TIME_TO_REAL(CLOCK())), DT_TO_STRING(TIME_TO_DT(CLOCK())))\n\
+        out r: REAL = prev r + STRING_TO_REAL(MID(s, 3, FIND(s, \"0\")))\n\
+        out t: TIME = prev t + STRING_TO_TIME(TIME_TO_STRING(CLOCK()))\n}";
+    let text = compile(Source::new("d.fbd", text), &|_, _| Ok(None), &Options::default());
+    for program in [open::program(Path::new("minesweeper"), &Options::default()), failing, text] {
         let mut engine = Engine::new(Arc::new(program.unwrap()), 0);
         let before = ALLOCATIONS.get();
         (0..50).for_each(|_| engine.scan());

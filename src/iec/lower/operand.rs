@@ -1,6 +1,7 @@
 //! A term with its type, and the conversions that the tools make unasked.
 
 use crate::iec::problem::{Checked, Problem};
+use crate::iec::st::fit_bits;
 use crate::iec::types::number_as;
 use crate::model::network::{Application, Selector, Term};
 use crate::source::Code;
@@ -44,6 +45,11 @@ impl Operand {
         Self { type_origin: TypeOrigin::Number(number), ..Self::literal(value) }
     }
 
+    /// A number as it is written in base 16.
+    pub fn with_base(self) -> Self {
+        Self { text: self.term.as_literal().map(|bits| format!("16#{:X}", bits.leaves[0])), ..self }
+    }
+
     pub fn boolean(term: Term) -> Self {
         Self::new(term, Type::BOOL)
     }
@@ -77,6 +83,11 @@ impl Operand {
         let (is_number, text) = (Scalar::is_number, self.term.as_literal().and_then(Value::as_bytes));
         let term = match (self.type_origin, self.ty.kind(), to.kind()) {
             (TypeOrigin::Faulty, ..) => Some(Term::Open),
+            (TypeOrigin::Number(number), _, Kind::Scalar(to))
+                if self.text.as_ref().is_some_and(|it| it.contains('#')) =>
+            {
+                fit_bits(number, *to).map(Term::Literal)
+            }
             (TypeOrigin::Number(number), ..) => number_as(number, to).map(Term::Literal),
             (.., Kind::String(capacity)) if let Some(text) = &text => {
                 Some(Term::Literal(Value::bytes_cut_to(text, *capacity)))

@@ -9,7 +9,7 @@ use crate::iec::project::{Initial, Section, TypeRef, Variable};
 use crate::source::{Code, Span};
 use crate::value::Name;
 
-const SECTIONS: [(&str, Section); 7] = [
+const SECTIONS: [(&str, Section); 8] = [
     ("VAR", Section::Local),
     ("VAR_INPUT", Section::Input),
     ("VAR_OUTPUT", Section::Output),
@@ -17,20 +17,23 @@ const SECTIONS: [(&str, Section); 7] = [
     ("VAR_TEMP", Section::Temporary),
     ("VAR_EXTERNAL", Section::Global),
     ("VAR_GLOBAL", Section::Global),
+    // All instances and calls of the POU share it, as they do a global.
+    ("VAR_STAT", Section::Global),
 ];
-const SECTION_STARTS: &str = "VAR VAR_INPUT VAR_OUTPUT VAR_IN_OUT VAR_TEMP VAR_EXTERNAL VAR_GLOBAL";
+const SECTION_STARTS: &str = "VAR VAR_INPUT VAR_OUTPUT VAR_IN_OUT VAR_TEMP VAR_EXTERNAL VAR_GLOBAL VAR_STAT";
 
 impl Parser<'_> {
     /// The variables of a list, if one starts here.
     pub(super) fn section(&mut self) -> Option<Vec<Variable>> {
-        if self.is_any("VAR_STAT VAR_INST VAR_ACCESS") {
+        if self.is_any("VAR_INST VAR_ACCESS") {
             let (start, word) = (self.at, self.next().text);
             self.report(Problem::unsupported(word.to_ascii_uppercase()).at(self.span_from(start)));
             self.skip_to("END_VAR");
             self.next();
             return Some(Vec::new());
         }
-        let (_, section) = SECTIONS.into_iter().find(|(word, _)| self.eat(word))?;
+        let (word, section) = SECTIONS.into_iter().find(|(word, _)| self.eat(word))?;
+        let list = (word == "VAR_STAT").then(|| Name::new(word));
         let (mut is_constant, mut is_retained) = (false, false);
         while self.is_any("CONSTANT RETAIN NON_RETAIN PERSISTENT") && ![":", ","].contains(&self.ahead(1).text) {
             is_constant |= self.is("CONSTANT") && ![Section::Input, Section::InOut].contains(&section);
@@ -38,7 +41,7 @@ impl Parser<'_> {
             self.next();
         }
         let variables = self.variables(section, "END_VAR").into_iter();
-        Some(variables.map(|variable| Variable { is_constant, is_retained, ..variable }).collect())
+        Some(variables.map(|variable| Variable { is_constant, is_retained, list: list.clone(), ..variable }).collect())
     }
 
     /// Up to `closer`, and that too.
@@ -103,7 +106,7 @@ impl Parser<'_> {
             return Err(Problem::unsupported("EXTENDS").at(self.span_from(self.at)));
         }
         self.expect(":")?;
-        let (is_structure, ty) = (self.is("STRUCT"), self.nested(Self::type_ref)?);
+        let (is_structure, ty) = (self.is_any("STRUCT UNION"), self.nested(Self::type_ref)?);
         let initial = self.eat(":=").then(|| self.initial_value()).transpose()?;
         if !self.eat(";") && !self.is(closer) && !is_structure {
             return Err(self.expected("`;`"));
@@ -122,6 +125,11 @@ impl Parser<'_> {
         }
         if self.eat("STRUCT") {
             return Ok(TypeRef::Struct(self.variables(Section::Local, "END_STRUCT")));
+        }
+        if self.ahead(1).kind == TokenKind::Word && self.eat("UNION") {
+            let union = unsupported(self, "UNION");
+            self.variables(Section::Local, "END_UNION");
+            return Ok(union);
         }
         if self.eat("ARRAY") {
             self.expect("[")?;

@@ -1,13 +1,13 @@
 //! The grammar of expressions.
 
 use super::lexer::TokenKind;
-use super::literals::{fit, negative, number, time, unescape};
+use super::literals::{fit, fit_bits, negative, number, time, unescape};
 use super::parser::Parser;
-use crate::iec::dialect::SIGNED_POWER;
+use crate::iec::dialect::{BIT_PATTERN, SIGNED_POWER};
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::tree::{Argument, Call, Direction, Expression, Path, Step};
 use crate::source::Code;
-use crate::value::{Duration, Moment, Name, Scalar, Value};
+use crate::value::{Duration, Moment, Name, Number, Scalar, Value};
 
 /// Each operator, the function that it stands for, and how tightly it binds.
 const OPERATORS: [(&str, &str, u8); 18] = [
@@ -66,6 +66,9 @@ impl Parser<'_> {
         if self.eat("-") {
             return Ok(match self.binary(strength)? {
                 Expression::Number(number) => Expression::Number(negative(number)),
+                Expression::Operation(BIT_PATTERN, bits) if let [Expression::Number(number)] = bits[..] => {
+                    Expression::Number(negative(number))
+                }
                 operand => Expression::Operation("NEG", vec![operand]),
             });
         }
@@ -85,7 +88,12 @@ impl Parser<'_> {
         let (start, text) = (self.at, self.peek().text);
         let unsupported = |what| Some(Expression::Unsupported(Problem::unsupported(what)));
         let literal = match self.peek().kind {
-            TokenKind::Number => number(text).map(Expression::Number),
+            TokenKind::Number => number(text).map(|number| match number {
+                Number::Integer(bits) if text.contains('#') && [15, 31, 63].iter().any(|top| bits >> top == 1) => {
+                    Expression::Operation(BIT_PATTERN, vec![Expression::Number(number)])
+                }
+                _ => Expression::Number(number),
+            }),
             TokenKind::Time | TokenKind::Date => time(text).map(Expression::Literal),
             TokenKind::String => unescape(&text[1..text.len() - 1]).map(|it| Expression::Literal(Value::of_bytes(&it))),
             TokenKind::WideString => unsupported("WSTRING, which double quotes make; a STRING has single ones"),
@@ -165,6 +173,9 @@ impl Parser<'_> {
         };
         let value = match self.operand()? {
             Expression::Number(number) => fit(number, scalar),
+            Expression::Operation(BIT_PATTERN, bits) if let [Expression::Number(number)] = bits[..] => {
+                fit_bits(number, scalar)
+            }
             Expression::Literal(value) if value.ty == scalar.into() => Some(value),
             Expression::Literal(value) if scalar == Scalar::Char && value.ty.capacity() == Some(1) => {
                 Some(Value::scalar(scalar, value.leaves[0]))

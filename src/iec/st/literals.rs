@@ -6,7 +6,21 @@ use crate::value::{DAY, Moment, Number, Scalar, Temporal, Value};
 pub fn fit(number: Number, scalar: Scalar) -> Option<Value> {
     match (number, scalar) {
         (Number::Integer(bit @ (0 | 1)), Scalar::Bool) => Some(Value::boolean(bit == 1)),
+        // CODESYS takes -1 for a word of ones.
+        (Number::Integer(negative @ ..0), _) if scalar.is_bit_string() => {
+            (negative >> (scalar.repr().width() - 1) == -1).then(|| Value::scalar(scalar, scalar.repr().wrap(negative)))
+        }
         _ => scalar.accept(number).map(|bits| Value::scalar(scalar, bits)),
+    }
+}
+
+/// The same for a number that was written with a base, whose top bit may be the sign.
+pub fn fit_bits(number: Number, scalar: Scalar) -> Option<Value> {
+    match number {
+        Number::Integer(bits) if scalar.is_integer() && bits >> scalar.repr().width() == 0 => {
+            Some(Value::scalar(scalar, scalar.repr().wrap(bits)))
+        }
+        _ => fit(number, scalar),
     }
 }
 

@@ -18,7 +18,7 @@ use std::path::Path;
 pub use file::finish;
 pub use initial::initial;
 use lexer::TokenKind;
-pub use literals::fit;
+pub use literals::{fit, fit_bits};
 pub use outline::{NameKind, OuterName, Outline};
 use parser::{Origin, Parser, is_among, is_keyword};
 pub use section::{SectionOwner, TextSection};

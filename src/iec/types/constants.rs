@@ -1,7 +1,8 @@
 //! Working out the expressions that stand as bounds, lengths and initial values.
 
 use super::{Locals, Types, number_as, variant};
-use crate::iec::dialect::SIGNED_POWER;
+use crate::iec::dialect::{BIT_PATTERN, SIGNED_POWER};
+use crate::iec::st::fit_bits;
 use crate::iec::tree::{Call, Direction, Expression, Path, Step};
 use crate::model::network::Application;
 use crate::primitives;
@@ -62,6 +63,10 @@ impl Types<'_> {
                 return variant(wanted, name).or_else(|| self.enumerated(Some(ty), name)).map(Constant::Value);
             }
             Expression::Path(path) => return self.at_path(path, wanted, locals).map(Constant::Value),
+            Expression::Operation(BIT_PATTERN, bits) if let [Expression::Number(number)] = bits[..] => {
+                let typed = wanted.as_scalar().filter(|ty| ty.is_integer()).and_then(|ty| fit_bits(number, ty));
+                return Some(typed.map_or(Constant::Number(number), Constant::Value));
+            }
             Expression::Operation(operator, operands) => (operator, operands.iter().collect()),
             Expression::Call(call) if self.is_standard(call) => {
                 (&call.callee.root.as_str().to_ascii_uppercase(), call.arguments.iter().map(|it| &it.value).collect())

@@ -16,6 +16,10 @@ const DEFAULT_STRING_LENGTH: u32 = 80;
 const UNSUPPORTED: [&str; 10] =
     ["WSTRING", "WCHAR", "POINTER", "ANY", "ANY_NUM", "ANY_INT", "ANY_REAL", "ANY_BIT", "ANY_STRING", "ANY_DATE"];
 
+/// Those that are as wide as the processor are as on one of 64 bits.
+const OF_CODESYS: [(&str, Scalar); 4] =
+    [("BIT", Scalar::Bool), ("__XINT", Scalar::Lint), ("__UXINT", Scalar::Ulint), ("__XWORD", Scalar::Lword)];
+
 /// The variables of the POU in which a constant is named.
 pub type Locals<'a> = NameMap<&'a Variable>;
 
@@ -121,6 +125,7 @@ impl<'a> Types<'a> {
                 let ty = ty.map_err(|problem| problem.at(definition.span))?;
                 Ok(self.resolved.entry(definition.name.clone()).or_insert(ty).clone())
             }
+            _ if let Some((_, scalar)) = OF_CODESYS.iter().find(|(own, _)| name.is(own)) => Ok((*scalar).into()),
             _ if name.is("STRING") => Ok(Kind::String(DEFAULT_STRING_LENGTH).into()),
             _ if name.is("") => Err(declaration("it has no type".to_owned())),
             _ if UNSUPPORTED.iter().any(|it| name.is(it)) => Err(Problem::unsupported(format_args!("the type {name}"))),

@@ -11,7 +11,8 @@ use crate::source::FileId;
 
 #[test]
 fn the_chains_have_every_standard_block_with_state() {
-    let macros = library::standard().into_iter().flat_map(|source| parse_file(FileId::NONE, &source.text).0.blocks);
+    let own = library::standard().into_iter().filter(|source| !source.name.contains("dialects"));
+    let macros = own.flat_map(|source| parse_file(FileId::NONE, &source.text).0.blocks);
     let names = macros.map(|block| block.name.name.clone()).filter(|name| !name.is("SCALE"));
     for name in names.chain(primitives::all().filter(|block| block.has_state).map(|block| block.name.clone())) {
         assert!(BOXES.iter().any(|(call, ..)| call.starts_with(&format!("{name}("))), "{name}");

@@ -10,6 +10,7 @@ mod instances;
 mod projects;
 mod rungs;
 mod stored;
+mod strings;
 mod warnings;
 pub mod xml;
 

@@ -184,3 +184,62 @@ fn a_warning_names_each_place_where_the_dialect_counts() {
         assert!(!said("check p.st --dialect openplc").contains("dialect-guess"), "{body}");
     }
 }
+
+#[test]
+fn a_warning_names_each_declaration_for_which_the_dialect_counts() {
+    let text = "TYPE Way : (Back := -1, Still := 0); Plain : (A, B); END_TYPE
+        PROGRAM Main VAR w AT %MW0 : WORD; bit AT %MX0.1 : BOOL; far AT %MX9.0 : BOOL; END_VAR w := 2; END_PROGRAM
+        PROGRAM Other VAR n : INT; END_VAR n := 1; END_PROGRAM
+        CONFIGURATION C RESOURCE R ON PLC
+            TASK Slow(INTERVAL := T#10ms, PRIORITY := 5); TASK Fast(INTERVAL := T#10ms, PRIORITY := 1);
+            PROGRAM one WITH Slow : Main; PROGRAM two WITH Fast : Other;
+        END_RESOURCE END_CONFIGURATION";
+    let folder = Folder::with(&[("p.st", text)]);
+    let said = folder.run_line("check p.st").err;
+    for part in ["`Way` starts at Back here", "`bit` is apart from `w`", "`two` runs after `one`"] {
+        assert!(said.contains(part), "{said}");
+    }
+    assert_eq!(said.matches("dialect-guess").count(), 3, "{said}");
+    assert_eq!(folder.run_line("check p.st --dialect openplc").err, "");
+}
+
+#[test]
+fn numbers_convert_unasked_as_in_codesys() {
+    let variables =
+        "i : INT := 16#FFFE; w : WORD := -1; d : DINT := 70000; l : LREAL := 2.5; b : BIT := 1; x : __XINT;";
+    let cases = [
+        ("i", "-2"),
+        ("w", "-1"),
+        ("d", "4464"),
+        ("16#8000", "-32768"),
+        ("INT#16#FFFF", "-1"),
+        ("-16#8000", "-32768"),
+        ("16#8000 / 2", "16384"),
+        ("(i AND 16#8000) / 4", "8192"),
+        ("w / 256 + x", "255"),
+        ("SEL(b, 0, TRUNC(l * d / 1000))", "175"),
+    ];
+    for options in ["", "--dialect codesys"] {
+        assert_gives(variables, "INT", options, &cases);
+    }
+    assert_refused(variables, "i := 40000;", "INT holds -32768 to 32767");
+    assert_refused(variables, "i := 16#18000;", "INT holds -32768 to 32767");
+    assert_refused(variables, "i := l;", "convert it with LREAL_TO_INT");
+}
+
+#[test]
+fn a_static_variable_is_shared_by_all_calls_of_its_own_pou() {
+    let text = "FUNCTION Next : INT VAR_STAT n : INT := 10; END_VAR n := n + 1; Next := n; END_FUNCTION
+        FUNCTION_BLOCK Tally VAR_OUTPUT q : INT; END_VAR VAR_STAT n : INT; END_VAR n := n + 1; q := n; END_FUNCTION_BLOCK\n"
+        .to_owned()
+        + &program("a, b : Tally; n : INT; skip : BOOL;", "n := Next(); IF NOT skip THEN n := Next(); END_IF a(); b();");
+    assert_eq!(trace(&text, ",skip 0,0 1,1 2,0", "n,a.q,b.q", 3), "12,1,2 13,3,4 15,5,6");
+}
+
+#[test]
+fn a_union_is_refused_only_where_it_is_used() {
+    let union = "TYPE Both : UNION w : WORD; i : INT; END_UNION END_TYPE\n".to_owned();
+    assert_eq!(trace(&(union.clone() + &program("n : INT;", "n := 1;")), "", "n", 1), "1");
+    let folder = Folder::with(&[("p.st", &(union + &program("u : Both;", "u.w := 1;")))]);
+    folder.run_line("check p.st").fails_with("does not support UNION");
+}

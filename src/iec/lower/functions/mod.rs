@@ -52,6 +52,7 @@ impl FunctionCall<'_> {
         match function {
             Function::BuiltIn(primitive) => self.built_in(primitive, self.in_pin_order(primitive, inputs)?),
             Function::SignedPower => named("EXPT").map_or(Ok(Operand::faulty()), |power| self.apply(power, inputs)),
+            Function::BitPattern => only(inputs).map(Operand::with_base),
             Function::Conversion(from, to) => self.converted(only(inputs)?, from, to),
             Function::ToString(from) => self.as_string(only(inputs)?, from),
             Function::Truncation(to) => self.truncated(only(inputs)?, to),

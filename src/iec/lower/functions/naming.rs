@@ -1,6 +1,6 @@
 //! Which standard function a name stands for.
 
-use crate::iec::dialect::SIGNED_POWER;
+use crate::iec::dialect::{BIT_PATTERN, SIGNED_POWER};
 use crate::iec::problem::Problem;
 use crate::primitives::{self, Class, PinType, Primitive};
 use crate::value::{Name, Scalar, Type};
@@ -24,6 +24,8 @@ pub enum Function {
     Measure(Measure),
     /// `-x ** 2`, with the sign taken first.
     SignedPower,
+    /// It marks a number that was written with a base.
+    BitPattern,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,6 +55,7 @@ pub fn named(name: &str) -> Option<Function> {
     let name = ["STANDARD.", "TC2_STANDARD.", "UTIL."].iter().find_map(|it| name.strip_prefix(it)).unwrap_or(&name);
     match name {
         _ if let Some(block) = built_in(name, FUNCTIONS).or_else(|| on_dates(name)) => Some(Function::BuiltIn(block)),
+        BIT_PATTERN => Some(Function::BitPattern),
         SIGNED_POWER => Some(Function::SignedPower),
         "SIZEOF" | "XSIZEOF" => Some(Function::Measure(Measure::Size)),
         "LOWER_BOUND" => Some(Function::Measure(Measure::LowerBound)),
