@@ -34,11 +34,15 @@ pub const EFFORT: usize = 40_000_000;
 pub const SPECIALISATIONS: usize = 50_000;
 /// Widgets in a panel, and steps in a test, once repetitions are expanded.
 pub const REPEATED_ITEMS: usize = 200_000;
-/// Passes of one loop in Structured Text.
-pub const PASSES: usize = 10_000;
+/// Passes of a loop in one scan, with those of the loops inside it. Past it the watchdog ends the loop.
+pub const PASSES: u64 = 5_000_000;
+/// Passes of one scan that live values and why look into.
+pub const TRACED_PASSES: usize = 100_000;
+/// Instances in an array whose index is a variable.
+pub const CHOSEN_INSTANCES: usize = 1000;
 /// Statements and expressions inside one another, counted on through the POUs and actions that they call.
 pub const NESTING_THROUGH_CALLS: usize = 250;
-/// Statements in one POU, with each pass of a loop counted.
+/// Statements in one POU, with each call of an action or of an instance in an array counted.
 pub const STATEMENTS: usize = 200_000;
 /// The size of one picture's file, in bytes.
 pub const IMAGE_BYTES: usize = 4 << 20;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Comparison, Node, NodeId, Op, Sample, System, step};
+use super::{Comparison, Node, NodeId, Op, Sample, Scope, System, step};
 use crate::value::{Bits, Kind, Part, Repr, Type, Value};
 
 /// The circuit of one block. The circuits inside it are shared, not copied, until the diagram is expanded.
@@ -28,6 +28,23 @@ pub struct Circuit {
     pub shared_states: Vec<(Vec<NodeId>, usize)>,
     /// Each of its own `Prev` nodes, and what it is for.
     pub registers: Vec<(NodeId, Purpose)>,
+    /// Its own `Loop` nodes.
+    pub loops: Vec<NodeId>,
+    /// Where each run of nodes starts, in order, and the loop that it is in.
+    pub scopes: Vec<(NodeId, Scope)>,
+    pub checks: Vec<Check>,
+    /// The registers or the carried values that are the elements of one large array, in order.
+    pub arrays: Vec<Vec<NodeId>>,
+    /// A pin that reads TRUE unless it is linked. While it is FALSE no loop runs, and no check fails.
+    pub is_reached: Option<Wire>,
+}
+
+/// Something that has to be reported if it happens.
+#[derive(Debug)]
+pub struct Check {
+    pub failed: NodeId,
+    /// The value that is at fault.
+    pub subject: NodeId,
 }
 
 /// What a register is for. It is known by this across an edit, and from one run to the next.
@@ -181,6 +198,8 @@ pub struct Builder {
     /// For each wire that is held, whether it has been set, and to what.
     settings: FxHashMap<Wire, [Wire; 2]>,
     enable: Option<Wire>,
+    is_active: Option<Wire>,
+    scope: Scope,
 }
 
 impl Builder {
@@ -366,6 +385,7 @@ impl Builder {
 
     pub fn prev(&mut self, wire: Wire, initial: Bits) -> Wire {
         self.delays.get(&(wire, initial)).copied().unwrap_or_else(|| {
+            let scope = self.enter(None);
             let register = self.register(Purpose::Delays(wire), wire.repr(), initial);
             let mut old = register.old;
             self.store(register, wire);
@@ -373,6 +393,7 @@ impl Builder {
                 old = self.select(is_set, old, setting);
             }
             self.delays.insert((wire, initial), old);
+            self.enter(scope);
             old
         })
     }
@@ -436,6 +457,62 @@ impl Builder {
             *purpose = Purpose::Holds(output);
         }
         held
+    }
+
+    /// Puts the nodes from now on in the body of a loop, or of none. Gives the scope so far.
+    pub fn enter(&mut self, scope: Scope) -> Scope {
+        if scope != self.scope {
+            self.circuit.scopes.push((self.next_id(), scope));
+        }
+        std::mem::replace(&mut self.scope, scope)
+    }
+
+    /// A loop in the present scope. It has to be given to [`Self::repeat_while`].
+    pub fn add_loop(&mut self) -> NodeId {
+        let id = self.next_id();
+        self.push(Op::Loop { running: id }, Repr::U64, &[]);
+        self.circuit.loops.push(id);
+        id
+    }
+
+    /// A value that the loop of the present scope hands from pass to pass.
+    pub fn carried(&mut self, initial: Wire, next: Wire) -> Wire {
+        let (next, around) = (self.node_of(next), self.scope.expect("only a loop carries values"));
+        self.push(Op::Carried { next }, initial.repr(), &[Wire::Node(Repr::U64, around), initial])
+    }
+
+    /// Has the loop of the present scope go on while this carried value is TRUE.
+    pub fn repeat_while(&mut self, running: Wire) {
+        let (running, around) = (self.node_of(running), self.scope);
+        let position = self.circuit.nodes.partition_point(|own| Some(own.id) < around);
+        self.circuit.nodes[position].node.op = Op::Loop { running };
+    }
+
+    /// Whether the circuit is enabled, and its call is reached.
+    pub fn is_active(&mut self) -> Wire {
+        self.is_active.unwrap_or_else(|| {
+            let scope = self.enter(None);
+            let is_reached = self.push(Op::Copy, Repr::Bool, &[Wire::TRUE]);
+            let is_enabled = self.enable.map(|enable| self.op(Op::MarkGood, &[enable]));
+            let is_active = self.and(&[is_reached].into_iter().chain(is_enabled).collect::<Vec<_>>());
+            (self.circuit.is_reached, self.is_active) = (Some(is_reached), Some(is_active));
+            self.enter(scope);
+            is_active
+        })
+    }
+
+    pub fn check(&mut self, fails: Wire, subject: Wire) {
+        let is_active = self.is_active();
+        let failed = self.and(&[is_active, fails]);
+        let check = Check { failed: self.node_of(failed), subject: self.node_of(subject) };
+        self.circuit.checks.push(check);
+    }
+
+    /// Says that these registers or carried values are the elements of an array.
+    pub fn note_array(&mut self, elements: Vec<NodeId>) {
+        if !self.circuit.arrays.contains(&elements) {
+            self.circuit.arrays.push(elements);
+        }
     }
 
     pub fn is_bad(&mut self, wire: Wire) -> Wire {

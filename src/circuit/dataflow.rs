@@ -7,6 +7,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, Edge, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::loops::Loops;
 use super::{Circuit, Node, NodeId, Op};
 use crate::limits;
 use crate::value::{Bits, Repr};
@@ -18,6 +19,11 @@ pub struct Dataflow {
     order: Vec<NodeId>,
     /// The registers in which commands wait for a slow box, by where that box starts.
     pub queues: FxHashMap<NodeId, Vec<NodeId>>,
+    /// The nodes outside all loops that are not 0 when something is wrong: checks, and the outermost loops themselves.
+    pub checks: Vec<NodeId>,
+    /// The elements of each large array, in order: all of them registers, or all carried by one loop.
+    pub arrays: Vec<Vec<NodeId>>,
+    pub(super) loops: Loops,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -32,14 +38,30 @@ impl Dataflow {
     /// Copies a circuit and all its parts into one graph, which has no order until it is [sorted](Self::sort).
     pub fn new(circuit: &Circuit) -> Self {
         let graph = DiGraph::with_capacity(circuit.size, circuit.edges);
-        let mut flow = Self { graph, order: Vec::new(), queues: FxHashMap::default() };
+        let (order, queues, checks, arrays, loops) = Default::default();
+        let mut flow = Self { graph, order, queues, checks, arrays, loops };
         flow.append(circuit);
+        flow.close_loops();
+        flow.keep_separate_arrays();
         flow
+    }
+
+    /// Leaves out a part of a larger array, and the registers of a later call, which have become plain wires.
+    fn keep_separate_arrays(&mut self) {
+        let (mut arrays, mut taken) = (std::mem::take(&mut self.arrays), FxHashSet::default());
+        arrays.sort_by_key(|array| std::cmp::Reverse(array.len()));
+        let is_element = |id: &NodeId| matches!(self.node(*id).op, Op::Prev { .. } | Op::Carried { .. });
+        arrays.retain(|array| array.iter().all(|id| is_element(id) && taken.insert(*id)));
+        self.arrays = arrays;
+    }
+
+    pub(super) fn set_op(&mut self, node: NodeId, op: Op) {
+        self.graph[NodeIndex::from(node)].op = op;
     }
 
     /// Leaves a pin to be set from outside.
     pub fn make_input(&mut self, pin: NodeId, initial: Bits) {
-        self.graph[NodeIndex::from(pin)].op = Op::Input { initial };
+        self.set_op(pin, Op::Input { initial });
     }
 
     /// Puts the nodes in order, or else gives a shortest cycle from each knot.
@@ -56,10 +78,15 @@ impl Dataflow {
     }
 
     fn copy(&mut self, circuit: &Circuit, base: NodeId) {
+        self.place_in_loops(circuit, base);
+        self.checks.extend(circuit.checks.iter().map(|check| base + check.failed));
+        self.arrays.extend(circuit.arrays.iter().map(|array| array.iter().map(|id| base + id).collect()));
         for own in &circuit.nodes {
             let mut node = own.node;
-            if let Op::Prev { source, .. } = &mut node.op {
-                *source += base;
+            if let Op::Prev { source: other, .. } | Op::Loop { running: other } | Op::Carried { next: other } =
+                &mut node.op
+            {
+                *other += base;
             }
             self.graph[NodeIndex::from(base + own.id)] = Vertex { op: node.op, repr: node.repr, operand_count: 0 };
             self.feed(base + own.id, circuit.operands(own), base);
@@ -72,18 +99,6 @@ impl Dataflow {
         for (copies, size) in &circuit.shared_states {
             (0..*size as NodeId).for_each(|id| self.share_register(copies.iter().map(|copy| base + copy + id)));
         }
-    }
-
-    /// Only the first of these stays a register, if they are registers. Each other reads what the one before would store.
-    fn share_register(&mut self, mut copies: impl Iterator<Item = NodeId>) {
-        let Some(first) = copies.next() else { return };
-        let Op::Prev { source: mut stored, initial } = self.node(first).op else { return };
-        for copy in copies {
-            if let Op::Prev { source, .. } = std::mem::replace(&mut self.graph[NodeIndex::from(copy)].op, Op::Copy) {
-                self.feed(copy, &[std::mem::replace(&mut stored, source)], 0);
-            }
-        }
-        self.graph[NodeIndex::from(first)].op = Op::Prev { source: stored, initial };
     }
 
     /// Gives a node its operands, in place of any that it had.

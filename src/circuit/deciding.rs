@@ -42,6 +42,9 @@ pub fn step(node: Node, count: usize, operand: impl Fn(usize) -> Sample) -> Samp
     match node.op {
         Op::IsBad(_) => return Sample::good(operand(0).is_bad.into()),
         Op::MarkGood => return Sample::good(operand(0).bits),
+        // Whoever runs a loop knows better. This is one that has had no pass.
+        Op::Loop { .. } => return Sample::good(0),
+        Op::Carried { .. } => return operand(1),
         _ => {}
     }
     let bits = match compute(node, count, |n| operand(n).bits) {

@@ -6,7 +6,7 @@ use crate::value::{Bits, Number, Repr};
 /// The result of an operation or, if it has none, the defined value that stands in for it.
 pub type Computed = Result<Bits, Bits>;
 
-/// Operations that have no operands, and those about quality, are the caller's.
+/// Operations that have no operands, and those about quality or loops, are the caller's.
 pub fn compute(node: Node, count: usize, operand: impl Fn(usize) -> Bits) -> Computed {
     result(node, count, operand).map(|bits| with_standard_nan(node.repr, bits))
 }
@@ -46,7 +46,7 @@ fn result(node: Node, count: usize, operand: impl Fn(usize) -> Bits) -> Computed
         Op::Text(op) => return op.compute(repr, count, operand),
         Op::Constant(bits) => bits,
         Op::Copy | Op::MarkBad | Op::MarkGood | Op::IsBad(_) => operand(0),
-        Op::Input { .. } | Op::System(_) | Op::Prev { .. } => operand(0),
+        Op::Input { .. } | Op::System(_) | Op::Prev { .. } | Op::Loop { .. } | Op::Carried { .. } => operand(0),
     })
 }
 

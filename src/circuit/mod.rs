@@ -7,12 +7,14 @@ mod builder;
 mod dataflow;
 mod deciding;
 mod evaluate;
+mod loops;
 pub mod text;
 
 pub use builder::{Builder, Circuit, Purpose, Signal, Wire};
 pub use dataflow::Dataflow;
 pub use deciding::{Deciding, Sample, deciding, step};
 pub use evaluate::with_standard_nan;
+pub use loops::{LoopEnding, Scope};
 
 use crate::value::{Bits, Repr};
 
@@ -38,6 +40,15 @@ pub enum Op {
     Prev {
         source: NodeId,
         initial: Bits,
+    },
+    /// Repeats the nodes in its scope while the `Carried` node `running` is TRUE. Its operands are all that they read
+    /// from outside, and its value is a [`LoopEnding`].
+    Loop {
+        running: NodeId,
+    },
+    /// `[loop, initial]`. In each pass but the first, and after the last, it is what `next` was in the pass before.
+    Carried {
+        next: NodeId,
     },
     /// A pin or a named wire, so that it has a place of its own to be watched and forced.
     Copy,

@@ -7,7 +7,8 @@ use super::kernels::{self, Kernel};
 use super::memory::Memory;
 use super::operands::{LANES, Operands};
 use super::quality::{OperationId, Results};
-use crate::circuit::{Node, Op, step};
+use super::region::PlacedLoop;
+use crate::circuit::{Node, Op, Sample, step};
 use crate::value::Repr;
 
 pub struct Batch {
@@ -20,6 +21,8 @@ pub struct Batch {
     /// With no kernel, each operation goes by [`step`].
     kernel: Option<Kernel>,
     rule: QualityRule,
+    /// A loop is a batch of one, which finds its own operands.
+    pub as_loop: Option<Box<PlacedLoop>>,
 }
 
 /// Short cuts to the quality that [`step`] gives, for operations whose value is already there.
@@ -30,6 +33,7 @@ enum QualityRule {
     /// An AND or an OR of BOOLs, which a good operand with this value decides.
     DecidedBy(bool),
     Select,
+    Good,
     /// There is none, because it can fail or it reads quality.
     Definition,
 }
@@ -45,12 +49,17 @@ impl Batch {
         let rule = match node.op {
             Op::And | Op::Or if node.repr == Repr::Bool => QualityRule::DecidedBy(node.op == Op::Or),
             Op::Select => QualityRule::Select,
+            Op::MarkGood => QualityRule::Good,
             Op::IsBad(_) => QualityRule::Definition,
             op if op == Op::Copy || kernels::with_lanes(node).is_some() => QualityRule::AnyOperand,
             _ => QualityRule::Definition,
         };
         let first = before.map_or(0, |before| before.operations().end);
-        Self { node, output, count, operands, arity, first, kernel: kernels::for_node(node), rule }
+        Self { node, output, count, operands, arity, first, kernel: kernels::for_node(node), rule, as_loop: None }
+    }
+
+    pub fn of_loop(before: Option<&Self>, node: Node, output: Slot, placed: PlacedLoop) -> Self {
+        Self { as_loop: Some(placed.into()), ..Self::new(before, node, output, 1, Operands::Scattered([].into())) }
     }
 
     pub fn cost(&self) -> usize {
@@ -75,6 +84,10 @@ impl Batch {
     /// Works out the values, but for those of stale operations, which are right only after [`Self::refresh`].
     pub fn run(&self, memory: &mut Memory) {
         let Some(kernel) = self.kernel else {
+            if let Some(placed) = &self.as_loop {
+                let ending = placed.run(memory).bits(placed.node);
+                return memory.write(self.output, self.node.repr, Sample::good(ending));
+            }
             return (0..self.count).for_each(|lane| _ = self.run_by_definition(lane, memory));
         };
         let count =
@@ -106,6 +119,7 @@ impl Batch {
                 let [condition, no, yes] = [0, 1, 2].map(is_bad_at);
                 (condition | if is_true_at(0) { yes } else { no }, condition || no == yes)
             }
+            QualityRule::Good => (false, true),
             // Without a kernel it has just been done, as it is in every scan.
             QualityRule::Definition if self.kernel.is_none() => return memory.quality.mark_settled(operation),
             QualityRule::Definition => {

@@ -61,6 +61,7 @@ pub fn for_node(node: Node) -> Option<Kernel> {
 pub fn with_lanes(Node { op, repr }: Node) -> Option<Kernel> {
     Some(match op {
         Op::Select => with!(size repr, T => kernel!(select::<T>())),
+        Op::MarkGood if repr == Repr::Bool => kernel!(unary(|a: u8| a)),
         Op::Not if repr == Repr::Bool => kernel!(unary(|a: u8| a ^ 1)),
         Op::Not => with!(size repr, T => kernel!(unary(|a: T| !a))),
         Op::And => with!(size repr, T => kernel!(fold(|a: T, b| a & b))),

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+
 use super::Slot;
 use super::quality::Quality;
+use super::region::Frame;
 use crate::circuit::{Sample, with_standard_nan};
 use crate::value::{Bits, Repr};
 
@@ -22,6 +25,11 @@ pub struct Memory {
     values: Vec<AlignedBytes>,
     pub quality: Quality,
     used: usize,
+    /// The parts of the stored state that the next scan has to latch, beside those that each does.
+    pub changed_state: Vec<Range<Slot>>,
+    pub frame: Frame,
+    /// About how many operations the loops have taken in this scan.
+    pub loop_work: usize,
 }
 
 impl Memory {
@@ -44,15 +52,15 @@ impl Memory {
     }
 
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        bytemuck::cast_slice_mut(&mut self.values)
+        cast_slice_mut(&mut self.values)
     }
 
     fn bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.values)
+        cast_slice(&self.values)
     }
 
     pub fn bytes_and_quality(&mut self) -> (&mut [u8], &mut Quality) {
-        (bytemuck::cast_slice_mut(&mut self.values), &mut self.quality)
+        (cast_slice_mut(&mut self.values), &mut self.quality)
     }
 
     /// The slot has to hold a BOOL.
@@ -87,6 +95,36 @@ impl Memory {
             2 => bytes[..2].copy_from_slice(&(bits as u16).to_ne_bytes()),
             4 => bytes[..4].copy_from_slice(&(bits as u32).to_ne_bytes()),
             _ => bytes[..8].copy_from_slice(&bits.to_ne_bytes()),
+        }
+    }
+
+    /// Values that lie in a row, whatever their quality.
+    pub fn read_row(&self, start: Slot, repr: Repr, row: &mut [Bits]) {
+        fn widen<T: Pod + Into<i128>>(bytes: &[u8], row: &mut [Bits]) {
+            row.iter_mut().zip(cast_slice::<_, T>(bytes)).for_each(|(bits, value)| *bits = (*value).into() as Bits);
+        }
+        let bytes = &self.bytes()[start as usize..][..row.len() * repr.bytes()];
+        match (repr.bytes(), repr.is_signed()) {
+            (1, true) => widen::<i8>(bytes, row),
+            (2, true) => widen::<i16>(bytes, row),
+            (4, true) => widen::<i32>(bytes, row),
+            (1, _) => widen::<u8>(bytes, row),
+            (2, _) => widen::<u16>(bytes, row),
+            (4, _) => widen::<u32>(bytes, row),
+            _ => widen::<u64>(bytes, row),
+        }
+    }
+
+    pub fn write_row(&mut self, start: Slot, repr: Repr, row: &[Bits]) {
+        fn narrow<T: Pod>(bytes: &mut [u8], row: &[Bits], low: impl Fn(Bits) -> T) {
+            cast_slice_mut(bytes).iter_mut().zip(row).for_each(|(value, bits)| *value = low(*bits));
+        }
+        let bytes = &mut self.bytes_mut()[start as usize..][..row.len() * repr.bytes()];
+        match repr.bytes() {
+            1 => narrow(bytes, row, |bits| bits as u8),
+            2 => narrow(bytes, row, |bits| bits as u16),
+            4 => narrow(bytes, row, |bits| bits as u32),
+            _ => narrow(bytes, row, |bits| bits),
         }
     }
 

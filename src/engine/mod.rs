@@ -2,7 +2,9 @@
 //!
 //! All values lie in one flat memory. A scan runs a fixed list of batches over it, and allocates nothing.
 
+mod arrays;
 mod batch;
+mod demand;
 mod kernels;
 mod layout;
 mod loops;
@@ -10,23 +12,30 @@ mod memory;
 mod native;
 mod operands;
 mod operations;
+mod passes;
 mod plan;
 mod quality;
 #[cfg(any(test, feature = "internals"))]
 pub mod reference;
+mod region;
 mod schedule;
+mod state;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use smallvec::SmallVec;
+pub use passes::PassValues;
+pub use region::{PassId, Trace};
 
-use crate::circuit::{Dataflow, NodeId, Sample, System, step};
+use crate::circuit::{Dataflow, NodeId, Op, Sample, System};
 use crate::model::{LaneGroup, NodeValues};
 use crate::value::{Bits, Duration, Repr};
+use demand::Found;
 use memory::Memory;
+use operations::ON_DEMAND;
 use plan::{Location, Plan};
 
 /// The offset of a value's first byte in memory. It is a multiple of the value's size.
@@ -117,9 +126,23 @@ impl<P: Runnable> Engine<P> {
         self.clock_origin + self.program.period().times(scan)
     }
 
-    /// About how many operations one scan takes.
+    /// About how many operations one scan takes, if its loops have as many passes as in the last.
     pub fn cost(&self) -> usize {
-        self.plan.cost
+        self.plan.cost + self.memory.loop_work
+    }
+
+    /// The graph's checks that were not 0 in the last scan.
+    pub fn failed_checks(&self) -> impl Iterator<Item = NodeId> {
+        let has_failed = |(check, slot): &&(NodeId, Slot)| {
+            self.memory.read(*slot, self.program.dataflow().node(*check).repr).bits != 0
+        };
+        self.plan.checks.iter().filter(has_failed).map(|(check, _)| *check)
+    }
+
+    /// The passes that an outermost loop had in the last scan.
+    pub fn trace(&self, node: NodeId) -> Trace {
+        let mut loops = self.plan.batches.iter().filter_map(|batch| batch.as_loop.as_ref());
+        loops.find(|placed| placed.node == node).map(|placed| placed.trace(&self.memory)).unwrap_or_default()
     }
 
     /// Whether it is laid out as `other` is, so that it can take the same forces without planning again.
@@ -139,7 +162,8 @@ impl<P: Runnable> Engine<P> {
     }
 
     pub fn store(&mut self, node: NodeId, sample: Sample) {
-        self.memory.write(self.plan.stored_slot(node), self.program.dataflow().node(node).repr, sample);
+        let (slot, repr) = (self.plan.stored_slot(node), self.program.dataflow().node(node).repr);
+        self.plan.state.store(&mut self.memory, slot, repr, sample);
     }
 
     pub fn overrides(&self) -> &BTreeMap<NodeId, Override> {
@@ -147,8 +171,11 @@ impl<P: Runnable> Engine<P> {
     }
 
     /// Changes what is imposed on some nodes, from the next scan on. `change` gets each one's position in `nodes`.
+    /// A loop, and what is in one, is left as it is.
     pub fn update_overrides(&mut self, nodes: &[NodeId], mut change: impl FnMut(usize, &mut Override)) {
-        for (position, node) in nodes.iter().enumerate() {
+        let flow = self.program.dataflow();
+        let is_plain = |node: NodeId| flow.scope(node).is_none() && !matches!(flow.node(node).op, Op::Loop { .. });
+        for (position, node) in nodes.iter().enumerate().filter(|(_, node)| is_plain(**node)) {
             change(position, self.overrides.entry(*node).or_default());
         }
         self.overrides.retain(|_, imposed| *imposed != Override::default());
@@ -166,7 +193,7 @@ impl<P: Runnable> Engine<P> {
                     memory.write(slot, node.repr, self.sample(id));
                 }
                 if node.op.is_state() {
-                    memory.write(plan.stored_slot(id), node.repr, self.stored(id));
+                    plan.state.store(&mut memory, plan.stored_slot(id), node.repr, self.stored(id));
                 }
             }
             memory.write(plan.clock, Repr::I64, Sample::good(self.system(System::Clock)));
@@ -180,7 +207,7 @@ impl<P: Runnable> Engine<P> {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        let (state, bad_state) = self.memory.save(self.plan.stored.clone());
+        let (state, bad_state) = self.memory.save(self.plan.state.stored.clone());
         Snapshot { scans: self.scans, state, bad_state, overrides: self.overrides.clone() }
     }
 
@@ -188,7 +215,7 @@ impl<P: Runnable> Engine<P> {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.overrides.clone_from(&snapshot.overrides);
         self.place_overrides();
-        self.memory.load(self.plan.stored.start, &snapshot.state, &snapshot.bad_state);
+        self.plan.state.restore(&mut self.memory, &snapshot.state, &snapshot.bad_state);
         self.scans = snapshot.scans;
     }
 
@@ -200,7 +227,8 @@ impl<P: Runnable> Engine<P> {
 }
 
 fn scan(plan: &Plan, memory: &mut Memory, now: Duration, seed: u64, overridden_slots: &[(Slot, Repr, Override)]) {
-    memory.copy(plan.stored.clone(), plan.latched);
+    plan.state.latch(memory);
+    memory.loop_work = 0;
     memory.write(plan.clock, Repr::I64, Sample::good(now.bits()));
     memory.write(plan.seed, Repr::U64, Sample::good(seed));
 
@@ -211,6 +239,7 @@ fn scan(plan: &Plan, memory: &mut Memory, now: Duration, seed: u64, overridden_s
         memory.write(*slot, *repr, imposed.applied_to(memory.read(*slot, *repr)));
     }
     plan.run(done..plan.batches.len(), memory);
+    plan.state.write_arrays(memory);
 }
 
 impl Override {
@@ -233,13 +262,12 @@ impl Snapshot {
 impl<P: Runnable> NodeValues for Engine<P> {
     fn sample(&self, node: NodeId) -> Sample {
         let flow = self.program.dataflow();
-        match self.plan.place(node) {
-            Location::Slot(slot) => self.memory.read(slot, flow.node(node).repr),
-            Location::ResultOf(id) => {
-                let operands: SmallVec<[_; 3]> = flow.operands(id).map(|operand| self.sample(operand)).collect();
-                step(flow.node(id), operands.len(), |position| operands[position])
-            }
-        }
+        let find = |node| match self.plan.place(node) {
+            Location::Slot(slot) => Found::Known(self.memory.read(slot, flow.node(node).repr)),
+            Location::ResultOf(id) => Found::ResultOf(id),
+        };
+        demand::shallow(flow, node, ON_DEMAND, &find)
+            .unwrap_or_else(|| demand::deep(flow, node, &mut Default::default(), &find))
     }
 
     fn system(&self, system: System) -> Bits {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Slot;
+use super::arrays::majority;
 use crate::value::Repr;
 
 /// How many operations a vector loop does at once. A batch is padded to a multiple, so the loop has no tail.
@@ -63,7 +64,7 @@ impl Operands {
             return Self::Same(sources[0]);
         }
         let origin = |lane: usize| sources[lane].wrapping_sub((lane * repr.bytes()) as Slot);
-        let common = majority((0..sources.len()).map(origin));
+        let common = majority((0..sources.len()).map(origin)).unwrap_or_default();
         let strays = || (0..sources.len()).filter(|lane| origin(*lane) != common);
         let mut fitting = (0..sources.len()).filter(|lane| origin(*lane) == common);
         match (fitting.next(), fitting.next_back()) {
@@ -83,14 +84,4 @@ impl Operands {
             Self::Patched(patched) => patched.patches.len(),
         }
     }
-}
-
-/// The Boyer-Moore vote: the item that makes up over half, if any does.
-fn majority(items: impl Iterator<Item = Slot>) -> Slot {
-    let vote = |(leader, lead), item| match lead {
-        0 => (item, 1),
-        _ if item == leader => (leader, lead + 1),
-        _ => (leader, lead - 1_usize),
-    };
-    items.fold((0, 0), vote).0
 }

@@ -2,180 +2,195 @@
 //! values that are only there to be looked at.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::circuit::{Dataflow, Node, NodeId, Op, Sample, System, step};
-use crate::value::{Bits, Repr};
-
-/// A position in [`Operations::values`].
-pub type ValueId = u32;
+use super::arrays::{Arrays, Version};
+use super::region::{self, CompiledLoop};
+use super::values::{ValueId, Values};
+use crate::circuit::{Dataflow, Node, NodeId, Op, Sample, Scope, System, step};
+use crate::value::Bits;
 
 /// A value that no state depends on, such as a timer's unwired ET, is worked out when it is read. That has to be quick,
 /// so it takes at most this many levels of operations, with at most this many operands each.
-const ON_DEMAND: usize = 3;
+pub const ON_DEMAND: usize = 3;
 
 pub struct Operations {
-    /// The clock and the seed come first, and each value comes after its operands.
-    values: Vec<Computation>,
-    operands: Vec<ValueId>,
-    /// The value that each node of the graph has.
-    pub of_node: Vec<ValueId>,
+    pub values: Values,
+    /// The outermost loops.
+    pub loops: FxHashMap<ValueId, CompiledLoop>,
+    /// The arrays of registers that a scan changes only by some writes.
+    pub written_arrays: Vec<Rc<Version>>,
 }
 
-pub struct Computation {
-    op: Op,
-    repr: Repr,
-    /// The first node that has this value.
-    pub node_id: NodeId,
-    /// Whether all the others that have it are fed by that node, so that a force on it may reach them.
-    pub is_owned: bool,
-    pub is_on_demand: bool,
-    operands: Range<u32>,
-}
-
-/// Values that stand for more than one node.
-#[derive(Default)]
-struct Shared {
-    constants: FxHashMap<(Repr, Bits), ValueId>,
+struct Simplifier<'a> {
+    flow: &'a Dataflow,
+    separate: &'a BTreeSet<NodeId>,
+    values: Values,
+    arrays: Arrays<'a>,
     /// The inverse of each value, or 0 if none has been made.
     inverses: Vec<ValueId>,
-}
-
-impl Computation {
-    pub fn node(&self) -> Node {
-        Node { op: self.op, repr: self.repr }
-    }
+    /// The loops in each scope, each after those that it reads.
+    loops: FxHashMap<Scope, Vec<NodeId>>,
 }
 
 impl Operations {
-    pub const CLOCK: ValueId = 0;
-    pub const SEED: ValueId = 1;
-
     /// The nodes in `separate` get values of their own even if they are only pins or constants.
     pub fn new(flow: &Dataflow, separate: &BTreeSet<NodeId>) -> Self {
-        let mut all = Self { values: Vec::new(), operands: Vec::new(), of_node: vec![0; flow.len()] };
-        all.add(Node { op: Op::System(System::Clock), repr: Repr::I64 }, 0, &[]);
-        all.add(Node { op: Op::System(System::Seed), repr: Repr::U64 }, 0, &[]);
-        let mut shared = Shared { inverses: vec![0; 2 * flow.len() + 2], ..Shared::default() };
-        let mut operands = Vec::new();
-        for id in flow.order().iter().copied() {
+        let (values, arrays, (inverses, loops)) = (Values::new(flow.len()), Arrays::new(flow), Default::default());
+        let mut all = Simplifier { flow, separate, values, arrays, inverses, loops };
+        all.add_nodes();
+        let written_arrays = flow.arrays.iter().filter_map(|array| all.writes_to(array)).collect();
+        let Simplifier { mut values, mut arrays, loops, .. } = all;
+        let loops = region::compile(flow, &loops, &mut values, &mut arrays);
+        let mut operations = Self { values, loops, written_arrays };
+        operations.mark_on_demand(flow, separate);
+        operations
+    }
+
+    /// The values that have to be in memory, whatever else reads them.
+    fn needed(&self, flow: &Dataflow, separate: &BTreeSet<NodeId>) -> Vec<ValueId> {
+        let values = &self.values;
+        let sources = values.ids().filter_map(|value| match values.get(value).node().op {
+            Op::Prev { source, .. } if !values.get(value).is_bypassed => Some(source),
+            _ => None,
+        });
+        let nodes = sources.chain(separate.iter().chain(&flow.checks).copied());
+        let writes = self.written_arrays.iter().flat_map(|array| &array.writes);
+        (nodes.map(|id| values.of_node[id as usize]))
+            .chain(writes.flat_map(|write| [write.position, write.value]))
+            .chain(self.loops.keys().flat_map(|each| values.operands(*each)).copied())
+            .collect()
+    }
+
+    fn mark_on_demand(&mut self, flow: &Dataflow, separate: &BTreeSet<NodeId>) {
+        let needed = ON_DEMAND as u8;
+        let mut levels_above = vec![0; self.values.ids().len()];
+        self.needed(flow, separate).into_iter().for_each(|value| levels_above[value as usize] = needed);
+        for value in self.values.ids().rev() {
+            let (it, operands) = (self.values.get(value), self.values.operands(value));
+            let above = levels_above[value as usize];
+            let is_on_demand = match (flow.scope(it.node_id), it.node().op) {
+                _ if operands.is_empty() => false,
+                (Some(around), Op::Carried { .. }) => flow.scope(around).is_some(),
+                (Some(_), _) => true,
+                (None, _) => {
+                    let is_on_demand = above < needed && operands.len() <= ON_DEMAND;
+                    let below = if is_on_demand { above + u8::from(!it.is_bypassed) } else { needed };
+                    for operand in operands {
+                        let is_left_out = is_on_demand && self.values.get(*operand).is_bypassed;
+                        let level = &mut levels_above[*operand as usize];
+                        *level = (*level).max(if is_left_out { 0 } else { below });
+                    }
+                    is_on_demand
+                }
+            };
+            self.values.get_mut(value).is_on_demand = is_on_demand;
+        }
+    }
+}
+
+impl Simplifier<'_> {
+    fn add_nodes(&mut self) {
+        let (flow, mut operands) = (self.flow, Vec::new());
+        // An array has to be whole before any read of it.
+        let is_register = |id: &NodeId| flow.node(*id).op.is_state();
+        let registers = flow.arrays.iter().flatten().copied().filter(is_register);
+        for id in registers.chain(flow.order().iter().copied()) {
             let mut node = flow.node(id);
-            let is_separate = !separate.is_empty() && separate.contains(&id);
+            let is_separate = !self.separate.is_empty() && self.separate.contains(&id);
             match node.op {
                 // Most nodes are pins, so they take the shortest way.
                 Op::Copy if !is_separate => {
-                    all.of_node[id as usize] = all.of_node[flow.operand(id, 0) as usize];
+                    self.values.of_node[id as usize] = self.values.of_node[flow.operand(id, 0) as usize];
+                    continue;
+                }
+                Op::Prev { .. } if self.values.of_node[id as usize] != 0 => continue,
+                Op::Carried { .. } => continue,
+                Op::Loop { .. } => {
+                    self.add_loop(id);
                     continue;
                 }
                 Op::Gate => node.op = Op::Select,
                 _ => {}
             }
             operands.clear();
-            operands.extend(flow.operands(id).map(|operand| all.of_node[operand as usize]));
-            all.of_node[id as usize] = match all.existing(node, &operands, &mut shared, is_separate) {
+            operands.extend(flow.operands(id).map(|operand| self.values.of_node[operand as usize]));
+            self.values.of_node[id as usize] = match self.existing(id, node, &operands, is_separate) {
                 Some(value) if !is_separate => value,
-                Some(value) => all.add_owned(Node { op: Op::Copy, ..node }, id, &[value]),
-                None => all.add_owned(node, id, &operands),
+                Some(value) => self.add_owned(Node { op: Op::Copy, ..node }, id, &[value], true),
+                None => self.add_owned(node, id, &operands, is_separate),
             };
         }
-        all.mark_on_demand(separate);
-        all
+    }
+
+    /// It gets its operands once it is compiled. What it carries is all of one kind to the scheduler.
+    fn add_loop(&mut self, id: NodeId) {
+        let value = self.add_owned(self.flow.node(id), id, &[Values::CLOCK], false);
+        self.values.of_node[id as usize] = value;
+        self.loops.entry(self.flow.scope(id)).or_default().push(id);
+        for carried in self.flow.loop_at(id).carried.iter().copied() {
+            let node = Node { op: Op::Carried { next: 0 }, ..self.flow.node(carried) };
+            self.values.of_node[carried as usize] = self.values.add(node, carried, &[value]);
+        }
     }
 
     /// A value that saves computing `node`, which is otherwise the next to be added.
-    fn existing(
-        &mut self,
-        node: Node,
-        operands: &[ValueId],
-        shared: &mut Shared,
-        is_separate: bool,
-    ) -> Option<ValueId> {
+    fn existing(&mut self, id: NodeId, node: Node, operands: &[ValueId], is_separate: bool) -> Option<ValueId> {
         match node.op {
             Op::Copy => return Some(operands[0]),
-            Op::System(system) => return Some(if system == System::Clock { Self::CLOCK } else { Self::SEED }),
-            Op::Select => return self.constant(operands[0]).map(|condition| operands[1 + condition as usize]),
+            Op::System(system) => return Some(if system == System::Clock { Values::CLOCK } else { Values::SEED }),
+            Op::Select => return self.values.constant(operands[0]).map(|condition| operands[1 + condition as usize]),
             _ => {}
         }
         if let Some(bits) = self.folded(node, operands) {
-            let constant = Node { op: Op::Constant(bits), repr: node.repr };
-            return Some(*shared.constants.entry((node.repr, bits)).or_insert_with(|| self.add(constant, 0, &[])));
+            return Some(self.values.constant_of(node.repr, bits));
         }
-        if node.op == Op::Not && !is_separate {
-            let inverse = &mut shared.inverses[operands[0] as usize];
-            if *inverse != 0 {
-                self.values[*inverse as usize].is_owned = false;
-                return Some(*inverse);
+        match node.op {
+            Op::Pick if !self.flow.arrays.is_empty() => self.arrays.read(&mut self.values, id, operands),
+            Op::Not if !is_separate && self.flow.scope(id).is_none() => {
+                self.inverses.resize(self.values.ids().len(), 0);
+                let inverse = &mut self.inverses[operands[0] as usize];
+                if *inverse == 0 {
+                    *inverse = self.values.ids().end;
+                    return None;
+                }
+                self.values.get_mut(*inverse).is_owned = false;
+                Some(*inverse)
             }
-            *inverse = self.values.len() as ValueId;
+            _ => None,
         }
-        None
     }
 
-    fn add(&mut self, Node { op, repr }: Node, node_id: NodeId, operands: &[ValueId]) -> ValueId {
-        let first = self.operands.len() as u32;
-        self.operands.extend_from_slice(operands);
-        let operands = first..self.operands.len() as u32;
-        self.values.push(Computation { op, repr, node_id, is_owned: false, is_on_demand: false, operands });
-        self.values.len() as ValueId - 1
-    }
-
-    fn add_owned(&mut self, node: Node, node_id: NodeId, operands: &[ValueId]) -> ValueId {
-        let value = self.add(node, node_id, operands);
-        self.values[value as usize].is_owned = true;
+    fn add_owned(&mut self, node: Node, node_id: NodeId, operands: &[ValueId], is_separate: bool) -> ValueId {
+        let value = self.values.add(node, node_id, operands);
+        let it = self.values.get_mut(value);
+        (it.is_owned, it.is_separate) = (true, is_separate);
         value
     }
 
     fn folded(&self, node: Node, operands: &[ValueId]) -> Option<Bits> {
         let is_fixed = matches!(node.op, Op::Constant(_)) || !operands.is_empty();
-        if !is_fixed || !operands.iter().all(|operand| self.constant(*operand).is_some()) {
+        if !is_fixed || !operands.iter().all(|operand| self.values.constant(*operand).is_some()) {
             return None;
         }
-        let result = step(node, operands.len(), |n| Sample::good(self.constant(operands[n]).unwrap_or_default()));
+        let result =
+            step(node, operands.len(), |n| Sample::good(self.values.constant(operands[n]).unwrap_or_default()));
         (!result.is_bad).then_some(result.bits)
     }
 
-    fn mark_on_demand(&mut self, separate: &BTreeSet<NodeId>) {
-        let needed = ON_DEMAND as u8;
-        let mut levels_above = vec![0; self.values.len()];
-        let sources = self.values.iter().filter_map(|value| match value.op {
-            Op::Prev { source, .. } => Some(source),
+    /// What an array of registers stores, if that is itself with some writes.
+    fn writes_to(&mut self, array: &[NodeId]) -> Option<Rc<Version>> {
+        let value_of = |id: &NodeId| self.values.of_node[*id as usize];
+        let stored = |id: &NodeId| match self.flow.node(*id).op {
+            Op::Prev { source, .. } if !self.separate.contains(id) => Some(value_of(&source)),
             _ => None,
-        });
-        sources
-            .chain(separate.iter().copied())
-            .for_each(|id| levels_above[self.of_node[id as usize] as usize] = needed);
-        for value in self.ids().rev() {
-            let (above, operands) = (levels_above[value as usize], self.operands(value));
-            let is_on_demand = above < needed && (1..=ON_DEMAND).contains(&operands.len());
-            for operand in operands {
-                let level = &mut levels_above[*operand as usize];
-                *level = (*level).max(if is_on_demand { above + 1 } else { needed });
-            }
-            self.values[value as usize].is_on_demand = is_on_demand;
-        }
-    }
-
-    pub fn get(&self, value: ValueId) -> &Computation {
-        &self.values[value as usize]
-    }
-
-    pub fn constant(&self, value: ValueId) -> Option<Bits> {
-        if let Op::Constant(bits) = self.get(value).op { Some(bits) } else { None }
-    }
-
-    pub fn operands(&self, value: ValueId) -> &[ValueId] {
-        let Range { start, end } = self.get(value).operands;
-        &self.operands[start as usize..end as usize]
-    }
-
-    /// Whether a scan has to work the value out.
-    pub fn is_computed(&self, value: ValueId) -> bool {
-        !self.get(value).operands.is_empty() && !self.get(value).is_on_demand
-    }
-
-    pub fn ids(&self) -> Range<ValueId> {
-        0..self.values.len() as ValueId
+        };
+        let (own, stored): (Vec<_>, _) =
+            (array.iter().map(value_of).collect(), array.iter().map(stored).collect::<Option<_>>()?);
+        let version = Some(self.arrays.version(&mut self.values, stored)).filter(|version| *version.base == own)?;
+        own.into_iter().for_each(|register| self.values.bypass(register));
+        Some(version)
     }
 }

@@ -7,24 +7,27 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::Slot;
 use super::batch::Batch;
 use super::layout::Layout;
 use super::memory::Memory;
 use super::native::Native;
-use super::operations::{Operations, ValueId};
+use super::operations::Operations;
 use super::quality::{Dependencies, Quality};
 use super::schedule::{self, LaneGroups};
+use super::state::State;
+use super::values::Values;
 use crate::circuit::{Dataflow, NodeId, Op};
 use crate::model::LaneGroup;
 
 pub struct Plan {
     pub batches: Vec<Batch>,
     native: Native,
-    pub latched: Slot,
-    /// The state for the next scan. Its layout depends on the program alone, so
-    /// a snapshot suits every plan of that program.
-    pub stored: Range<Slot>,
+    pub state: State,
+    /// The graph's checks that can fail, each with its slot.
+    pub checks: Vec<(NodeId, Slot)>,
     pub clock: Slot,
     pub seed: Slot,
     /// The nodes that were asked to have slots of their own.
@@ -49,27 +52,34 @@ impl Plan {
     pub fn new(flow: &Dataflow, lane_groups: Vec<LaneGroup>, separate: BTreeSet<NodeId>) -> (Self, Memory) {
         let lane_groups = LaneGroups::new(lane_groups, flow.len());
         let operations = Operations::new(flow, &separate);
-        let mut state: Vec<_> = operations.ids().filter(|value| operations.get(*value).node().op.is_state()).collect();
-        state.sort_by_cached_key(|value| state_order(flow, &lane_groups, operations.get(*value).node_id));
+        let values = &operations.values;
+        let mut state: Vec<_> = values.ids().filter(|value| values.get(*value).node().op.is_state()).collect();
+        let in_arrays: FxHashMap<_, _> = flow.arrays.iter().flatten().copied().zip(0_u32..).collect();
+        state.sort_by_cached_key(|value| {
+            let id = values.get(*value).node_id;
+            (in_arrays.get(&id).copied(), state_order(flow, &lane_groups, id))
+        });
 
         let mut layout = Layout::new(&operations, &state);
-        schedule::groups(&operations, &lane_groups, |group, is_lane_group| layout.compute(group, is_lane_group));
-        let stored = layout.store(&state);
+        schedule::groups(values, &lane_groups, |group, is_lane_group| layout.compute(group, is_lane_group));
+        let state = layout.store(&state);
 
         let Layout { mut memory, slots, batches, .. } = layout;
         let (mut places, mut is_owner) = (Vec::with_capacity(flow.len()), Vec::with_capacity(flow.len()));
-        for (id, value) in (0..).zip(&operations.of_node) {
-            let (it, slot) = (operations.get(*value), slots[*value as usize]);
+        for (id, value) in (0..).zip(&values.of_node) {
+            let (it, slot) = (values.get(*value), slots[*value as usize]);
             places.push(if it.is_on_demand { ON_DEMAND | it.node_id } else { slot });
             is_owner.push(it.is_owned && !it.is_on_demand && it.node_id == id);
         }
-        let [clock, seed] = [Operations::CLOCK, Operations::SEED].map(|value: ValueId| slots[value as usize]);
+        let [clock, seed] = [Values::CLOCK, Values::SEED].map(|value| slots[value as usize]);
+        let can_fail = |check: &&NodeId| values.constant(values.of_node[**check as usize]) != Some(0);
+        let checks = flow.checks.iter().filter(can_fail).map(|check| (*check, places[*check as usize])).collect();
         let bytes = memory.bytes_mut().len();
         let results = batches.iter().map(Batch::results).collect();
         let dependencies = Dependencies::new(bytes, results, || batches.iter().flat_map(Batch::reads));
         memory.quality = Quality::new(dependencies, batches.iter().map(|batch| batch.count).sum());
         let (native, cost) = (Native::new(&batches, bytes), batches.iter().map(Batch::cost).sum());
-        (Self { batches, native, latched: 0, stored, clock, seed, separate, cost, places, is_owner }, memory)
+        (Self { batches, native, state, checks, clock, seed, separate, cost, places, is_owner }, memory)
     }
 
     pub fn run(&self, Range { start: mut next, end }: Range<usize>, memory: &mut Memory) {
@@ -96,7 +106,7 @@ impl Plan {
     }
 
     pub fn stored_slot(&self, state: NodeId) -> Slot {
-        self.own_slot(state) - self.latched + self.stored.start
+        self.own_slot(state) + self.state.stored.start
     }
 
     pub fn has_own_slot(&self, node: NodeId) -> bool {

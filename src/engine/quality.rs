@@ -77,6 +77,10 @@ impl Quality {
         self.bad_count != 0
     }
 
+    pub fn has_bad_in(&self, start: Slot, bytes: usize) -> bool {
+        self.is_bad[start as usize..][..bytes].contains(&true)
+    }
+
     pub fn has_stale(&self) -> bool {
         self.stale_count != 0
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::operations::{Operations, ValueId};
+use super::values::{ValueId, Values};
 use crate::circuit::NodeId;
 use crate::model::LaneGroup;
 
@@ -41,16 +41,16 @@ struct Queue {
 }
 
 /// Gives `take` each group in turn, and whether it is one lane group.
-pub fn groups(operations: &Operations, lane_groups: &LaneGroups, mut take: impl FnMut(&mut [ValueId], bool)) {
-    let is_computed = |value: &ValueId| operations.is_computed(*value);
-    let (mut queues, queue_of) = queues(operations, lane_groups);
-    let readers = Readers::new(operations);
-    let waiting_for = |value| operations.operands(value).iter().filter(|operand| is_computed(operand)).count() as u32;
-    let mut waiting: Vec<u32> = operations.ids().map(waiting_for).collect();
+pub fn groups(values: &Values, lane_groups: &LaneGroups, mut take: impl FnMut(&mut [ValueId], bool)) {
+    let is_computed = |value: &ValueId| values.is_computed(*value);
+    let (mut queues, queue_of) = queues(values, lane_groups);
+    let readers = Readers::new(values);
+    let waiting_for = |value| values.operands(value).iter().filter(|operand| is_computed(operand)).count() as u32;
+    let mut waiting: Vec<u32> = values.ids().map(waiting_for).collect();
 
     let mut active = Vec::new();
     let mut released: Vec<_> =
-        operations.ids().filter(|value| is_computed(value) && waiting[*value as usize] == 0).collect();
+        values.ids().filter(|value| is_computed(value) && waiting[*value as usize] == 0).collect();
     loop {
         for value in released.drain(..) {
             let queue = queue_of[value as usize] as usize;
@@ -65,7 +65,7 @@ pub fn groups(operations: &Operations, lane_groups: &LaneGroups, mut take: impl 
         let queue = &mut queues[active.swap_remove(best)];
         let mut group = std::mem::take(&mut queue.ready);
         queue.unscheduled -= group.len();
-        group.sort_by_cached_key(|value| operations.get(*value).node_id);
+        group.sort_by_cached_key(|value| values.get(*value).node_id);
         for reader in group.iter().flat_map(|value| readers.of(*value)) {
             waiting[*reader as usize] -= 1;
             if waiting[*reader as usize] == 0 {
@@ -77,11 +77,11 @@ pub fn groups(operations: &Operations, lane_groups: &LaneGroups, mut take: impl 
 }
 
 /// A queue for each large lane group and for each other kind of operation, and the queue of each value.
-fn queues(operations: &Operations, lane_groups: &LaneGroups) -> (Vec<Queue>, Vec<u32>) {
+fn queues(values: &Values, lane_groups: &LaneGroups) -> (Vec<Queue>, Vec<u32>) {
     let (mut queues, mut by_kind) = (Vec::<Queue>::new(), FxHashMap::default());
-    let queue_of = operations.ids().map(|id| {
-        let (value, arity) = (operations.get(id), operations.operands(id).len());
-        if !operations.is_computed(id) {
+    let queue_of = values.ids().map(|id| {
+        let (value, arity) = (values.get(id), values.operands(id).len());
+        if !values.is_computed(id) {
             return u32::MAX;
         }
         let lane_group = lane_groups.of(value.node_id);
@@ -103,12 +103,12 @@ struct Readers {
 }
 
 impl Readers {
-    fn new(operations: &Operations) -> Self {
+    fn new(values: &Values) -> Self {
         let edges = || {
-            let readers = operations.ids().filter(|value| operations.is_computed(*value));
-            readers.flat_map(|reader| operations.operands(reader).iter().map(move |o| (*o as usize, reader)))
+            let readers = values.ids().filter(|value| values.is_computed(*value));
+            readers.flat_map(|reader| values.operands(reader).iter().map(move |o| (*o as usize, reader)))
         };
-        let mut starts = vec![0; operations.ids().len() + 1];
+        let mut starts = vec![0; values.ids().len() + 1];
         edges().for_each(|(operand, _)| starts[operand] += 1);
         (1..starts.len()).for_each(|value| starts[value] += starts[value - 1]);
         let mut readers = vec![0; starts[starts.len() - 1] as usize];

@@ -33,6 +33,8 @@ impl Workspace {
             source_map: Vec::new(),
             variable_uses: Vec::new(),
             repeated_calls: Vec::new(),
+            loops: Vec::new(),
+            checks: Vec::new(),
             listing: None,
             diagnostics: Vec::new(),
         }

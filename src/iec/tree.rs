@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::problem::Problem;
 use crate::source::{FileId, Span};
-use crate::value::{Name, Number, Value};
+use crate::value::{Name, NameMap, Number, Value};
 
 #[derive(Clone, Debug)]
 pub enum Expression {
@@ -145,7 +145,7 @@ pub enum Destination {
 pub enum Mention<'a> {
     Read(&'a Path),
     Write(&'a Path),
-    /// It may run more than once in a scan if it is in a loop or an action.
+    /// It may run more than once in a scan if it is in a loop or an action, or a jump leads back over it.
     Call {
         call: &'a Call,
         may_repeat: bool,
@@ -158,6 +158,41 @@ impl<'a> Mention<'a> {
             Self::Read(path) | Self::Write(path) | Self::Call { call: Call { callee: path, .. }, .. } => path,
         }
     }
+}
+
+impl Statement {
+    pub fn label(&self) -> Option<&Name> {
+        if let StatementKind::Label(name) = &self.kind { Some(name) } else { None }
+    }
+
+    /// The label that an instruction may jump to.
+    fn jump(&self) -> Option<&Name> {
+        match &self.kind {
+            StatementKind::Leave(Destination::Label(label)) => Some(label),
+            StatementKind::If(branches, _) => branches.first()?.body.first()?.jump(),
+            _ => None,
+        }
+    }
+}
+
+/// Each stretch from a label to the last jump back to it, in order. Those that overlap are one.
+pub fn repeated_by_jumps(statements: &[Statement]) -> Vec<Range<usize>> {
+    let (mut labels, mut stretches) = (NameMap::default(), Vec::<Range<usize>>::new());
+    for (at, statement) in statements.iter().enumerate() {
+        labels.extend(statement.label().map(|label| (label.clone(), at)));
+        let Some(mut start) = statement.jump().and_then(|label| labels.get(label).copied()) else { continue };
+        while let Some(earlier) = stretches.pop_if(|earlier| earlier.end > start) {
+            start = start.min(earlier.start);
+        }
+        stretches.push(start..at + 1);
+    }
+    stretches
+}
+
+pub fn mentions_in(statements: &[Statement]) -> Vec<Mention<'_>> {
+    let mut search = Search { found: Vec::new(), may_repeat: !repeated_by_jumps(statements).is_empty() };
+    search.statements(statements);
+    search.found
 }
 
 impl Argument {
@@ -212,8 +247,7 @@ impl TextBody {
     }
 
     pub fn mentions(&self) -> Vec<Mention<'_>> {
-        let mut search = Search { found: Vec::new(), may_repeat: false };
-        search.statements(&self.statements);
+        let mut search = Search { found: mentions_in(&self.statements), may_repeat: false };
         self.actions.iter().for_each(|(_, statements)| search.repeated(statements, []));
         search.found
     }

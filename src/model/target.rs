@@ -58,9 +58,10 @@ impl Target {
         Self::of_signal(path.clone(), top.signal_at(path)?, top, flow)
     }
 
-    /// None unless each of its wires is a node of `flow`.
+    /// None unless each of its wires is a node of `flow` that has one value in a scan, as those in a loop have not.
     pub fn of_signal(path: SignalPath, signal: Signal, top: &Unit, flow: &Dataflow) -> Option<Self> {
-        let nodes = signal.wires.iter().map(|wire| wire.node().filter(|node| (*node as usize) < flow.len()));
+        let has_one_value = |node: &NodeId| (*node as usize) < flow.len() && flow.scope(*node).is_none();
+        let nodes = signal.wires.iter().map(|wire| wire.node().filter(has_one_value));
         let nodes: Vec<_> = nodes.collect::<Option<_>>()?;
         let is_input = nodes.iter().all(|node| matches!(flow.node(*node).op, Op::Input { .. }));
         let places = top.site(nodes[0]).places;

@@ -23,7 +23,7 @@ const CMP: u8 = 0x3a;
 pub fn knows(Node { op, repr }: Node) -> bool {
     match op {
         Op::Copy | Op::Select | Op::Not | Op::And | Op::Or | Op::Xor | Op::Add | Op::Sub | Op::Mul => true,
-        Op::Min | Op::Max | Op::Compare(..) => true,
+        Op::Min | Op::Max | Op::Compare(..) | Op::MarkGood => true,
         Op::Convert(from) => !from.is_real() && !repr.is_real(),
         _ => false,
     }

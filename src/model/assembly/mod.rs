@@ -1,13 +1,16 @@
 //! From a network to a unit.
 
+mod control;
+mod elements;
 mod wires;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use wires::Wiring;
 
-use super::network::{BlockCall, BlockRef, Network, NetworkNode, NodeKind};
-use crate::circuit::{Builder, Signal};
+use super::network::{BlockCall, BlockRef, Network, NetworkNode, NodeKind, WhileDisabled};
+use crate::circuit::{Builder, Op, Signal};
 use crate::model::{
     Constant, Definitions, Instance, Macro, Member, Members, Role, Schedule, Task, Unit, add_enable_and_eno,
     check_size, feed_enable, feed_named_wire,
@@ -36,14 +39,30 @@ pub fn assemble(network: &Arc<Network>, task: Task, is_diagram: bool, blocks: &m
         add_enable_and_eno(&mut assembly.builder, &mut assembly.members);
     }
     let (mut owners, mut has_own_nodes) = (Vec::new(), Vec::new());
-    for (position, node) in nodes.iter().enumerate() {
-        owners.push((assembly.builder.next_id(), position));
-        has_own_nodes.push(assembly.allocate(position, node, blocks)?);
+    // So that every node has an owner, by which its unit is found.
+    owners.extend((!network.loops.is_empty() && !nodes.is_empty()).then(|| (assembly.builder.next_id(), 0)));
+    for each in &network.loops {
+        assembly.wiring().enter(each.outer);
+        assembly.builder.add_loop();
     }
     for (position, node) in nodes.iter().enumerate() {
         owners.push((assembly.builder.next_id(), position));
+        assembly.wiring().enter(node.in_loop);
+        has_own_nodes.push(assembly.allocate(position, node, blocks)?);
+    }
+    let carried = network.loops.iter().flat_map(|each| &each.carried);
+    let carried: FxHashSet<_> = carried.map(|(node, _)| &network.nodes[*node].name).collect();
+    for (position, node) in nodes.iter().enumerate().filter(|(_, node)| !carried.contains(&node.name)) {
+        owners.push((assembly.builder.next_id(), position));
         assembly.wire(position, node, has_own_nodes[position]).ok_or_else(|| misfit(node))?;
         assembly.check_size(0, 0, node)?;
+    }
+    for (position, each) in network.loops.iter().enumerate() {
+        assembly.wiring().close_loop(position).ok_or_else(|| misfit_at(each.span, "this loop"))?;
+        check_size(assembly.builder.circuit().size, assembly.builder.circuit().edges, each.span)?;
+    }
+    for check in &network.checks {
+        assembly.wiring().check(check).ok_or_else(|| misfit_at(check.span, "this index"))?;
     }
     for calls in &network.repeated_calls {
         let boxes = calls.iter().filter_map(|call| assembly.members.get(&network.nodes[*call].name)?.instances.first());
@@ -63,20 +82,22 @@ struct Assembly<'a> {
 }
 
 impl Assembly<'_> {
+    fn wiring(&mut self) -> Wiring<'_> {
+        let (network, members, period) = (self.network, &self.members, self.task.period);
+        Wiring { network, members, period, builder: &mut self.builder, observed: None }
+    }
+
     /// Gives a member its nodes, so that any other can be wired to it whatever their order. Says whether its signal has
     /// nodes of its own, and is not just its box's output.
     fn allocate(&mut self, position: usize, node: &NetworkNode, blocks: &mut dyn Blocks) -> CompileResult<bool> {
-        let mut output = None;
+        let (mut output, is_held) = (None, matches!(node.while_disabled, WhileDisabled::Held));
         if let NodeKind::Box(call) = &node.kind {
             let (span, period) = (node.declaration.span, call.period().unwrap_or(self.task.period));
             self.task.check_every(period, blocks.scan_period(), span)?;
             let (has_enable, inputs) = (call.enable().is_some(), call.inputs.len());
-            let unit = blocks.unit(
-                &call.block,
-                inputs - usize::from(has_enable),
-                self.task.of_box(period, has_enable),
-                span,
-            )?;
+            let outer = Task { is_gated: self.task.is_gated && is_held, ..self.task };
+            let unit =
+                blocks.unit(&call.block, inputs - usize::from(has_enable), outer.of_box(period, has_enable), span)?;
             self.check_size(unit.circuit.size, unit.circuit.edges, node)?;
             let instance = Instance { offset: self.builder.embed(&unit.circuit), unit };
             output = output_of(&instance);
@@ -84,8 +105,12 @@ impl Assembly<'_> {
         }
         let Some(ty) = node.ty.as_ref().or(output.as_ref().map(|output| &output.ty)).cloned() else { return Ok(false) };
         // A box that has not run yet shows its own default, which may not be the variable's.
-        let serves =
-            |it: &Signal| it.ty == ty && !(self.task.is_gated && it.ty.default_leaves() != ty.default_leaves());
+        let serves_while_disabled = |it: &Signal| match node.while_disabled {
+            WhileDisabled::Held => it.ty.default_leaves() == ty.default_leaves(),
+            WhileDisabled::Computed => true,
+            WhileDisabled::Reads(_) => false,
+        };
+        let serves = |it: &Signal| it.ty == ty && (!self.task.is_gated || serves_while_disabled(it));
         let direct = output.filter(serves);
         let has_own_nodes = direct.is_none();
         self.check_size(ty.leaf_count(), 0, node)?;
@@ -103,6 +128,7 @@ impl Assembly<'_> {
         let (network, members, period) = (self.network, &self.members, self.task.period);
         let mut wiring = Wiring { network, members, period, builder: &mut self.builder, observed: None };
         let (member, mut schedule) = (&members[position], None);
+        wiring.enter(node.in_loop);
         let source = match &node.kind {
             NodeKind::Input | NodeKind::Constant(_) => None,
             NodeKind::Wire(term) => Some(wiring.term(term)?),
@@ -110,12 +136,13 @@ impl Assembly<'_> {
                 let slower = call.period().filter(|own| *own != period);
                 schedule = slower.map(|own| Box::new(Schedule::new(wiring.builder, own, period)));
                 wire_box(&mut wiring, call, &member.instances[0], schedule.as_deref_mut())?;
+                feed_reached(&mut wiring, node, &member.instances[0])?;
                 output_of(&member.instances[0]).filter(|_| has_own_nodes)
             }
         };
         if let (Some(source), Some(own)) = (source, &member.signal) {
-            let widened = source.ty.widens_to(&own.ty).then(|| self.builder.widen(&source, &own.ty))?;
-            feed_named_wire(&mut self.builder, &own.wires, &Signal { ty: own.ty.clone(), ..widened }, false);
+            let widened = source.ty.widens_to(&own.ty).then(|| wiring.builder.widen(&source, &own.ty))?;
+            feed(&mut wiring, node, own, Signal { ty: own.ty.clone(), ..widened })?;
         }
         self.members.at_mut(position).schedule = schedule;
         Some(())
@@ -125,6 +152,36 @@ impl Assembly<'_> {
         let circuit = self.builder.circuit();
         check_size(circuit.size.saturating_add(nodes), circuit.edges.saturating_add(edges), node.declaration.span)
     }
+}
+
+fn feed(wiring: &mut Wiring, node: &NetworkNode, own: &Signal, mut source: Signal) -> Option<()> {
+    match (&node.while_disabled, wiring.builder.enable()) {
+        (WhileDisabled::Held, _) => {
+            feed_named_wire(wiring.builder, &own.wires, &source, false);
+            return Some(());
+        }
+        (WhileDisabled::Reads(term), Some(enable)) => {
+            for (new, idle) in source.wires.iter_mut().zip(wiring.term_as(term, &own.ty)?.wires) {
+                *new = wiring.builder.typed(Op::Gate, new.repr(), &[enable, idle, *new]);
+            }
+        }
+        _ => {}
+    }
+    own.wires.iter().zip(source.wires).for_each(|(pin, wire)| wiring.builder.link(*pin, wire));
+    Some(())
+}
+
+/// Keeps the loops and the checks of a function still while its call is not reached.
+fn feed_reached(wiring: &mut Wiring, node: &NetworkNode, instance: &Instance) -> Option<()> {
+    if let Some(pin) = instance.unit.circuit.is_reached {
+        let mut conditions = vec![wiring.builder.is_active()];
+        if let Some(term) = &node.is_reached {
+            conditions.push(wiring.term_as(term, &Type::BOOL)?.wire());
+        }
+        let is_reached = wiring.builder.and(&conditions);
+        wiring.builder.link(pin.shifted(instance.offset), is_reached);
+    }
+    Some(())
 }
 
 fn output_of(instance: &Instance) -> Option<Signal> {
@@ -167,9 +224,9 @@ fn definitions(network: &Network) -> Definitions {
 }
 
 fn misfit(node: &NetworkNode) -> Diagnostic {
-    Diagnostic::error(
-        Code::TypeMismatch,
-        node.declaration.span,
-        format!("what feeds `{}` does not fit it", node.name.as_str()),
-    )
+    misfit_at(node.declaration.span, &format!("`{}`", node.name.as_str()))
+}
+
+fn misfit_at(span: Span, what: &str) -> Diagnostic {
+    Diagnostic::error(Code::TypeMismatch, span, format!("what feeds {what} does not fit it"))
 }

@@ -1,10 +1,13 @@
 //! From terms to wires.
 
-use crate::circuit::{Builder, Comparison, NodeId, Op, Purpose, Signal, Wire};
+use rustc_hash::FxHashMap;
+
+use super::elements::{Access, note_arrays};
+use crate::circuit::{Builder, NodeId, Purpose, Signal, Wire};
 use crate::model::network::{Application, Network, NodeKind, Selector, SignalRead, Term};
 use crate::model::{Instance, Members, Probe};
 use crate::primitives::Inputs;
-use crate::value::{Bounds, Duration, Repr, Type};
+use crate::value::{Duration, Type};
 
 /// Each method gives none for a term that the network's members do not bear out.
 pub struct Wiring<'a> {
@@ -14,13 +17,6 @@ pub struct Wiring<'a> {
     pub builder: &'a mut Builder,
     /// The finished instance that is looked into, whose registers are there already.
     pub observed: Option<&'a Instance>,
-}
-
-/// A step into an array or a structure.
-enum Choice {
-    Fixed(crate::value::Part),
-    /// A position that counts from 0.
-    Wired(Wire),
 }
 
 impl Network {
@@ -47,8 +43,11 @@ impl Wiring<'_> {
             Term::Read(read) => self.read(read),
             Term::Apply(application) => self.apply(application),
             Term::With(whole, steps, part) => {
-                let whole = self.term(whole)?;
-                self.replace(whole, steps, part)
+                let mut whole = self.term(whole)?;
+                let access = self.access(&whole.ty, steps)?;
+                let new = self.term_as(part, &access.ty)?;
+                access.replace(self.builder, &mut whole, &new);
+                Some(whole)
             }
         }
     }
@@ -61,26 +60,19 @@ impl Wiring<'_> {
     }
 
     fn read(&mut self, read: &SignalRead) -> Option<Signal> {
-        let (mut signal, steps) = self.start(read)?;
-        let mut initial = match &read.initial {
-            Some(initial) => self.term_as(initial, &signal.ty),
-            None => None,
-        };
-        let mut is_prev = read.is_prev;
-        for step in steps {
-            signal = match self.choice(&signal.ty, step)? {
-                Choice::Fixed(part) => {
-                    initial = initial.map(|whole| whole.part(&part));
-                    signal.part(&part)
-                }
-                Choice::Wired(position) => {
-                    // It is the old array at the present index.
-                    let array = if std::mem::take(&mut is_prev) { self.prev(&signal, initial.take())? } else { signal };
-                    self.builder.pick(position, &elements(&array))
-                }
-            };
+        let (signal, steps) = self.start(read)?;
+        let access = self.access(&signal.ty, steps)?;
+        if !read.is_prev {
+            return Some(access.read(self.builder, &signal));
         }
-        if is_prev { self.prev(&signal, initial) } else { Some(signal) }
+        let initial = read.initial.as_ref().and_then(|initial| self.term_as(initial, &signal.ty));
+        if access.fixed().is_some() {
+            let [part, initial] = [Some(signal), initial].map(|whole| Some(access.read(self.builder, &whole?)));
+            return self.prev(&part?, initial);
+        }
+        // It is the old array at the present index.
+        let old = self.prev(&signal, initial)?;
+        Some(access.read(self.builder, &old))
     }
 
     /// The signal of the node or of one of its box's pins, and the steps that are left.
@@ -102,64 +94,30 @@ impl Wiring<'_> {
 
     fn prev(&mut self, signal: &Signal, initial: Option<Signal>) -> Option<Signal> {
         let first = |leaf: usize| initial.as_ref().and_then(|initial| initial.wires[leaf].constant()).unwrap_or(0);
-        let old = signal.wires.iter().enumerate().map(|(leaf, wire)| match self.observed {
-            Some(instance) => Some(Wire::Node(wire.repr(), register_of(instance, *wire)?)),
+        let registers = self.observed.map(delays_of);
+        let old = signal.wires.iter().enumerate().map(|(leaf, wire)| match &registers {
+            Some(registers) => Some(Wire::Node(wire.repr(), *registers.get(&Purpose::Delays(*wire))?)),
             None => Some(self.builder.prev(*wire, first(leaf))),
         });
-        Some(Signal::new(signal.ty.clone(), old.collect::<Option<Vec<_>>>()?))
+        let old = Signal::new(signal.ty.clone(), old.collect::<Option<Vec<_>>>()?);
+        note_arrays(self.builder, &old);
+        Some(old)
     }
 
-    fn choice(&mut self, whole: &Type, step: &Selector) -> Option<Choice> {
-        match step {
-            Selector::Field(name) => whole.field(name).map(Choice::Fixed),
+    fn access(&mut self, whole: &Type, steps: &[Selector]) -> Option<Access> {
+        steps.iter().try_fold(Access::whole(whole), |access, step| match step {
+            Selector::Field(name) => access.field(name),
             Selector::Index { index, wraps: false } => {
-                let (Bounds { first, .. }, index) = (whole.element()?.0, self.term(index)?.wire());
-                let wide = self.builder.convert(index, Repr::I64);
-                let position = match first {
-                    0 => wide,
-                    _ => self.builder.op(Op::Sub, &[wide, Wire::integer(Repr::I64, first.into())]),
-                };
-                let fixed = position.constant().and_then(|at| whole.element_at(usize::try_from(at).ok()?));
-                Some(fixed.map_or(Choice::Wired(position), Choice::Fixed))
+                let index = self.term(index)?.wire();
+                access.element(self.builder, index)
             }
             Selector::Index { wraps: true, .. } | Selector::All => None,
-        }
-    }
-
-    /// With an index out of range the whole is unchanged, and bad.
-    fn replace(&mut self, mut whole: Signal, steps: &[Selector], part: &Term) -> Option<Signal> {
-        let Some((step, rest)) = steps.split_first() else { return self.term_as(part, &whole.ty) };
-        match self.choice(&whole.ty, step)? {
-            Choice::Fixed(place) => {
-                let new = self.replace(whole.part(&place), rest, part)?;
-                whole.wires[place.leaves()].copy_from_slice(&new.wires);
-            }
-            Choice::Wired(position) => {
-                let elements = elements(&whole);
-                let old = if rest.is_empty() { elements[0].clone() } else { self.builder.pick(position, &elements) };
-                let new = self.replace(old, rest, part)?;
-                let b = &mut *self.builder;
-                let fits = b.is_below(position, elements.len());
-                let misses = b.not(fits);
-                whole.wires.clear();
-                for (at, element) in (0..).zip(&elements) {
-                    let is_hit = b.compare(position, Comparison::Equal, Wire::integer(Repr::I64, at));
-                    let chosen = b.select_signal(is_hit, element, &new);
-                    whole.wires.extend(chosen.wires.iter().map(|wire| b.op(Op::MarkBad, &[*wire, misses])));
-                }
-            }
-        }
-        Some(whole)
+        })
     }
 }
 
-fn elements(array: &Signal) -> Vec<Signal> {
-    let element = array.ty.element().map_or(&array.ty, |(_, element)| element);
-    array.wires.chunks(element.leaf_count()).map(|wires| Signal::new(element.clone(), wires.iter().copied())).collect()
-}
-
-fn register_of(instance: &Instance, wire: Wire) -> Option<NodeId> {
-    let mut registers = instance.unit.circuit.registers.iter();
-    let found = registers.find(|(_, purpose)| purpose.shifted(instance.offset) == Purpose::Delays(wire));
-    found.map(|(id, _)| instance.offset + id)
+/// The register that remembers each wire of an instance.
+fn delays_of(instance: &Instance) -> FxHashMap<Purpose, NodeId> {
+    let registers = instance.unit.circuit.registers.iter();
+    registers.map(|(id, purpose)| (purpose.shifted(instance.offset), instance.offset + id)).collect()
 }

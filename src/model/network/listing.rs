@@ -21,13 +21,15 @@ pub struct ListedStatement {
     pub range: Range<usize>,
     /// The nodes that it makes have this span.
     pub span: Span,
-    /// One for each pass of the loops around it.
+    /// One for each time that it was lowered, as an action is for each call.
     pub passes: Vec<Pass>,
 }
 
 #[derive(Debug)]
 pub struct Pass {
-    /// Whether the statement ran.
+    /// The position of the innermost loop around it.
+    pub in_loop: Option<usize>,
+    /// Whether the statement ran, in a pass of that loop.
     pub ran: Term,
     pub names: Vec<ListedName>,
 }
@@ -43,6 +45,6 @@ pub struct ListedName {
 impl Listing {
     pub fn terms_mut(&mut self) -> impl Iterator<Item = &mut Term> {
         let passes = self.statements.iter_mut().flat_map(|statement| &mut statement.passes);
-        passes.flat_map(|Pass { ran, names }| names.iter_mut().map(|name| &mut name.term).chain([ran]))
+        passes.flat_map(|Pass { ran, names, .. }| names.iter_mut().map(|name| &mut name.term).chain([ran]))
     }
 }

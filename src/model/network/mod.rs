@@ -3,6 +3,7 @@
 //! A sheet is drawn from it whatever language the block was written in. An IEC body is lowered to one, which is then
 //! assembled into a unit.
 
+mod control;
 mod listing;
 mod notation;
 mod source_map;
@@ -11,6 +12,7 @@ mod term;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+pub use control::{IndexCheck, Loop, WhileDisabled};
 pub use listing::{ListedName, ListedStatement, Listing, Pass};
 pub use notation::spelled;
 pub use source_map::{MappedElement, VariableUse};
@@ -32,6 +34,8 @@ pub struct Network {
     /// For each instance that is called several times, its boxes in order. Each starts from the state that the one
     /// before has left, and the first from that of the last.
     pub repeated_calls: Vec<Vec<usize>>,
+    pub loops: Vec<Loop>,
+    pub checks: Vec<IndexCheck>,
     /// What its author wrote, if that was statements and no boxes.
     pub listing: Option<Listing>,
     pub notes: Vec<Note>,
@@ -59,6 +63,11 @@ pub struct NetworkNode {
     /// Where its variable is located, as in `%IX0.0`, for the reader. Only the address of a declaration puts a signal on
     /// the bus, and the pin of a called POU or a second name for one memory has none of that kind.
     pub address: Option<String>,
+    /// The position of the innermost loop that it is in.
+    pub in_loop: Option<usize>,
+    /// For the call of a function, whether its statement runs. It has no EN, since what it gives is just passed over.
+    pub is_reached: Option<Term>,
+    pub while_disabled: WhileDisabled,
 }
 
 #[derive(Debug)]
@@ -120,7 +129,22 @@ pub trait ForeignFile: Debug + Send + Sync {
 impl Network {
     pub fn new(name: Name, span: Span, nodes: Vec<NetworkNode>) -> Self {
         let (doc, period, repeated_calls, listing, notes, source_map, variable_uses, diagnostics) = Default::default();
-        Self { name, doc, span, period, nodes, repeated_calls, listing, notes, source_map, variable_uses, diagnostics }
+        let (loops, checks) = Default::default();
+        Self {
+            name,
+            doc,
+            span,
+            period,
+            nodes,
+            repeated_calls,
+            loops,
+            checks,
+            listing,
+            notes,
+            source_map,
+            variable_uses,
+            diagnostics,
+        }
     }
 
     pub fn pins(&self, role: Role) -> impl Iterator<Item = &Name> {
@@ -186,8 +210,8 @@ impl Network {
 
 impl NetworkNode {
     pub fn new(name: Name, role: Role, kind: NodeKind) -> Self {
-        let (declaration, ty, position, comment, address) = Default::default();
-        Self { name, role, declaration, ty, kind, position, comment, address }
+        let (declaration, ty, position, comment, address, in_loop, is_reached, while_disabled) = Default::default();
+        Self { name, role, declaration, ty, kind, position, comment, address, in_loop, is_reached, while_disabled }
     }
 
     pub fn is_constant(&self) -> bool {

@@ -1,7 +1,8 @@
 //! The ways through a text body. Each is run on its own values, and where two meet, a SEL chooses between those.
 
 use super::PouLowering;
-use crate::iec::lower::operand::{Operand, all, select};
+use super::slots::Moment;
+use crate::iec::lower::operand::{Operand, all, negated, select};
 use crate::iec::tree::Destination;
 use crate::model::network::Term;
 use crate::value::Type;
@@ -16,8 +17,7 @@ pub type Reach = Option<Vec<Term>>;
 #[derive(Clone)]
 pub struct Way {
     pub reach: Reach,
-    /// The latest write of each slot that there was by then.
-    writes: Vec<Option<usize>>,
+    writes: Moment,
     accumulator: Option<Operand>,
 }
 
@@ -32,6 +32,18 @@ pub struct Control {
 pub struct Entry {
     reach: Reach,
     waiting: usize,
+}
+
+/// FALSE if there are none.
+pub fn any(terms: impl IntoIterator<Item = Term>) -> Term {
+    let mut terms: Vec<_> = terms.into_iter().collect();
+    if terms.len() < 2 { terms.pop().unwrap_or(Term::boolean(false)) } else { Term::call("OR", &Type::BOOL, terms) }
+}
+
+impl Way {
+    pub fn is_taken(&self) -> Term {
+        self.reach.clone().map_or(Term::boolean(false), all)
+    }
 }
 
 impl Control {
@@ -51,15 +63,37 @@ impl Control {
 
 impl PouLowering<'_, '_> {
     pub(super) fn present_way(&self) -> Way {
-        let writes = self.slots.all.iter().map(|slot| slot.latest).collect();
-        Way { reach: self.control.reach.clone(), writes, accumulator: self.control.accumulator.clone() }
+        Way {
+            reach: self.control.reach.clone(),
+            writes: self.slots.now(),
+            accumulator: self.control.accumulator.clone(),
+        }
     }
 
     pub(super) fn go_back_to(&mut self, way: Way) {
-        for (at, slot) in self.slots.all.iter_mut().enumerate() {
-            slot.latest = way.writes.get(at).copied().flatten();
-        }
+        self.slots.go_to(way.writes);
         (self.control.reach, self.control.accumulator) = (way.reach, way.accumulator);
+    }
+
+    /// A condition as what chooses a way. It is good whatever it is worked out from, or one bad scan would leave a state
+    /// machine bad for ever.
+    pub(super) fn decision(&mut self, condition: Term) -> Term {
+        if condition.as_literal().is_some() || condition == Term::Open {
+            return condition;
+        }
+        let condition = self.named("if", Operand::boolean(Term::call("MARK_GOOD", &Type::BOOL, [condition]))).term;
+        if let Some(node) = condition.as_node() {
+            self.map_statement(node, condition.clone());
+        }
+        condition
+    }
+
+    pub(super) fn leave_if(&mut self, condition: Term, destination: Destination) {
+        let (condition, before) = (self.decision(condition), self.present_way());
+        self.require(condition.clone());
+        self.leave_for(destination);
+        self.go_back_to(before);
+        self.require(negated(condition));
     }
 
     /// What follows runs only if `condition` is TRUE.
@@ -84,7 +118,7 @@ impl PouLowering<'_, '_> {
     pub(super) fn arrive_at(&mut self, destination: &Destination, entry: Option<&Entry>) {
         let since = entry.map_or(0, |entry| entry.waiting);
         let arrived = self.control.waiting.extract_if(since.., |(bound_for, _)| bound_for == destination);
-        let ways = arrived.map(|(_, way)| (all(way.reach.clone().unwrap_or_default()), way)).collect();
+        let ways = arrived.map(|(_, way)| (way.is_taken(), way)).collect();
         self.join(ways, entry);
     }
 
@@ -100,22 +134,17 @@ impl PouLowering<'_, '_> {
             // No way has left, so all that went in comes out.
             Some(entry) if entry.waiting == self.control.waiting.len() => entry.reach.clone(),
             _ if reaches.len() < 2 => reaches.pop(),
-            _ => {
-                let any = Term::call("OR", &Type::BOOL, reaches.into_iter().map(all).collect::<Vec<_>>());
-                Some(vec![self.named("reached", Operand::boolean(any)).term])
-            }
+            _ => Some(vec![self.named("reached", Operand::boolean(any(reaches.into_iter().map(all)))).term]),
         };
     }
 
     fn choose(&mut self, mut is_taken: Term, way: Way) {
-        for at in 0..self.slots.all.len() {
-            let (slot, theirs) = (&self.slots.all[at], way.writes.get(at).copied().flatten());
-            if slot.latest != theirs {
-                let [own, theirs] = [slot.latest, theirs].map(|write| Term::node(write.unwrap_or(slot.start)));
-                let ty = slot.ty.clone();
-                is_taken = self.named("taken", Operand::boolean(is_taken)).term;
-                self.write(at, select(is_taken.clone(), &ty, own, theirs), true);
-            }
+        for (slot, theirs) in self.slots.differences(way.writes) {
+            let [own, theirs] =
+                [self.slots.all[slot].latest, theirs].map(|write| Term::node(self.seen_here(slot, write)));
+            let ty = self.slots.all[slot].ty.clone();
+            is_taken = self.named("taken", Operand::boolean(is_taken)).term;
+            self.write(slot, select(is_taken.clone(), &ty, own, theirs), true);
         }
         let both = self.control.accumulator.take().zip(way.accumulator);
         self.control.accumulator = both.and_then(|(own, theirs)| {

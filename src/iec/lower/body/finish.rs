@@ -10,7 +10,7 @@ use crate::iec::lower::comments;
 use crate::iec::lower::operand::{Operand, initial_of};
 use crate::iec::lower::signature::Port;
 use crate::iec::project::{PouKind, Section};
-use crate::model::network::{Listing, Network, NetworkNode, NodeKind, Term};
+use crate::model::network::{Listing, Network, NetworkNode, NodeKind, Term, WhileDisabled};
 use crate::model::{Declaration, DeclaredAddress, Role};
 use crate::value::{Name, Value};
 
@@ -43,6 +43,8 @@ impl PouLowering<'_, '_> {
         let repeated_calls = self.settle_repeated_calls();
         self.place_idle_instances();
         let aliases = self.add_aliases();
+        let mut listing = self.lister.take().map(Lister::finish);
+        self.read_past_aliases(&mut listing);
         let mut plans = self.name_nodes();
         let slots = self.slots_as_declared();
         let mut ports: Vec<_> = slots.iter().map(|slot| self.settle_start(*slot, &mut plans)).collect();
@@ -61,7 +63,45 @@ impl PouLowering<'_, '_> {
         let mut is_listed = vec![false; self.nodes.len()];
         order.retain(|node| plans[*node].name.is_some() && !std::mem::replace(&mut is_listed[*node], true));
         ports.retain(|port| port.input.is_some() || port.output.is_some() || port.variable.section == Section::InOut);
-        (self.into_network(&order, &plans, repeated_calls), ports)
+        (self.into_network(&order, &plans, repeated_calls, listing), ports)
+    }
+
+    /// The terms that the loops and the checks work out.
+    fn control_terms(&mut self) -> impl Iterator<Item = &mut Term> {
+        let of_loops = self.loops.iter_mut().flat_map(|each| {
+            [&mut each.starts, &mut each.goes_on].into_iter().chain(each.carried.iter_mut().map(|(_, next)| next))
+        });
+        let of_checks = self.checks.iter_mut().flat_map(|check| [&mut check.index, &mut check.is_reached]);
+        of_loops.chain(of_checks).chain(self.nodes.iter_mut().filter_map(|node| node.is_reached.as_mut()))
+    }
+
+    /// Changes the reads in every term but those that feed nodes.
+    fn change_other_reads(&mut self, listing: &mut Option<Listing>, change: &mut impl FnMut(&mut Term)) {
+        self.control_terms().for_each(|term| term.change_reads(change));
+        let mapped = self.source_map.iter_mut().flat_map(|it| [&mut it.value].into_iter().chain(&mut it.ran));
+        let used = self.variable_uses.iter_mut().map(|each| &mut each.value);
+        mapped
+            .chain(used)
+            .chain(listing.iter_mut().flat_map(Listing::terms_mut))
+            .for_each(|it| it.change_reads(change));
+    }
+
+    fn read_past_aliases(&mut self, listing: &mut Option<Listing>) {
+        let mut originals = FxHashMap::default();
+        for (at, node) in self.nodes.iter_mut().enumerate().filter(|(_, node)| node.is_alias) {
+            let read = node.kind.take().and_then(|kind| kind.terms()[0].as_node()).unwrap_or(at);
+            originals.insert(at, originals.get(&read).copied().unwrap_or(read));
+        }
+        let mut change = |term: &mut Term| {
+            if let Term::Read(read) = term {
+                read.node = originals.get(&read.node).copied().unwrap_or(read.node);
+            }
+        };
+        if !originals.is_empty() {
+            let feeding = self.nodes.iter_mut().flat_map(|node| &mut node.kind).flat_map(NodeKind::terms_mut);
+            feeding.for_each(|term| term.change_reads(&mut change));
+            self.change_other_reads(listing, &mut change);
+        }
     }
 
     /// A node for each further name of a variable's memory.
@@ -101,10 +141,15 @@ impl PouLowering<'_, '_> {
                 }
             }
         }
+        for read in self.control_terms().flat_map(|term| term.reads()) {
+            plans[read.node].is_read = true;
+            plans[read.node].is_read_in_parts |= !read.steps.is_empty();
+        }
         for (at, (node, plan)) in self.nodes.iter().zip(&mut plans).enumerate() {
             // A name that starts with _ says that nothing is meant to read it.
             let unread = if plan.is_read { "" } else { "_" };
             plan.name = match &node.label {
+                _ if node.is_alias => None,
                 Label::Start(_) => None,
                 Label::Named(name) => Some(name.clone()),
                 Label::Write(slot) if self.is_final(at, *slot) => Some(self.slots.all[*slot].name.clone()),
@@ -219,6 +264,25 @@ impl PouLowering<'_, '_> {
         }
     }
 
+    /// A text keeps its variables, and nothing that lies between them.
+    fn while_disabled(&self, at: usize, plans: &[NodePlan]) -> WhileDisabled {
+        let node = &self.nodes[at];
+        if self.pou.text().is_none() || node.is_instance {
+            return WhileDisabled::Held;
+        }
+        let variable = if let Label::Write(slot) = node.label { Some(&self.slots.all[slot]) } else { None };
+        match variable.filter(|slot| slot.latest == Some(at)).map(|slot| (self.start(slot), slot)) {
+            Some((Start::PreviousScan, slot)) => {
+                WhileDisabled::Reads(Operand::new(Term::node(at), slot.ty.clone()).previous().term)
+            }
+            Some((Start::Caller, slot)) if plans[slot.start].name.is_some() => {
+                WhileDisabled::Reads(Term::node(slot.start))
+            }
+            _ if plans[at].role == Some(Role::Output) => WhileDisabled::Held,
+            _ => WhileDisabled::Computed,
+        }
+    }
+
     fn address_of(&self, at: usize) -> Option<String> {
         match self.nodes[at].label {
             Label::Start(slot) | Label::Write(slot) => self.slots.all[slot].variable.address.clone(),
@@ -233,7 +297,13 @@ impl PouLowering<'_, '_> {
         gates.filter_map(|(at, node)| Some((node.element?, at))).chain(results)
     }
 
-    fn into_network(mut self, order: &[usize], plans: &[NodePlan], repeated_calls: Vec<Vec<usize>>) -> Network {
+    fn into_network(
+        mut self,
+        order: &[usize],
+        plans: &[NodePlan],
+        repeated_calls: Vec<Vec<usize>>,
+        mut listing: Option<Listing>,
+    ) -> Network {
         let last_calls: FxHashMap<_, _> =
             repeated_calls.iter().map(|calls| (calls[0], calls[calls.len() - 1])).collect();
         let mut positions = vec![None; self.nodes.len()];
@@ -255,6 +325,7 @@ impl PouLowering<'_, '_> {
                 None => *term = Term::Open,
             }
         };
+        self.change_other_reads(&mut listing, &mut renumber);
         let mut nodes = Vec::new();
         for at in order.iter().copied() {
             let (declaration, address, plan) = (self.declaration_of(at), self.address_of(at), &plans[at]);
@@ -264,21 +335,33 @@ impl PouLowering<'_, '_> {
             };
             kind.terms_mut().into_iter().for_each(|term| term.change_reads(&mut renumber));
             let (name, role) = (plan.name.clone().unwrap_or_else(|| Name::new("")), plan.role.unwrap_or(Role::Local));
-            let ty = self.nodes[at].ty.clone();
-            nodes.push(NetworkNode { declaration, ty, address, ..NetworkNode::new(name, role, kind) });
+            let mut while_disabled = self.while_disabled(at, plans);
+            if let WhileDisabled::Reads(term) = &mut while_disabled {
+                term.change_reads(&mut renumber);
+            }
+            let (ty, in_loop, is_reached) =
+                (self.nodes[at].ty.clone(), self.nodes[at].in_loop, self.nodes[at].is_reached.take());
+            nodes.push(NetworkNode {
+                declaration,
+                ty,
+                address,
+                in_loop,
+                is_reached,
+                while_disabled,
+                ..NetworkNode::new(name, role, kind)
+            });
         }
         let made = self.made_nodes().filter_map(|(element, node)| Some((element, positions[node]?)));
         let spare_comments = comments::attach(&mut nodes, self.elements, &self.places, made);
         self.source_map.retain_mut(|element| {
-            [&mut element.value].into_iter().chain(&mut element.ran).for_each(|term| term.change_reads(&mut renumber));
             positions.get(element.node).copied().flatten().map(|position| element.node = position).is_some()
         });
         for each in &mut self.variable_uses {
-            each.value.change_reads(&mut renumber);
             each.node = each.node.and_then(|node| positions[node]);
         }
-        let mut listing = self.lister.take().map(Lister::finish);
-        listing.iter_mut().flat_map(Listing::terms_mut).for_each(|term| term.change_reads(&mut renumber));
+        for (node, _) in self.loops.iter_mut().flat_map(|each| &mut each.carried) {
+            *node = positions[*node].unwrap_or_default();
+        }
         Network {
             name: self.pou.name.clone(),
             doc: format!("{}\n{spare_comments}", self.pou.doc.trim()).trim().to_owned(),
@@ -289,6 +372,8 @@ impl PouLowering<'_, '_> {
                 .iter()
                 .map(|calls| calls.iter().filter_map(|call| positions[*call]).collect())
                 .collect(),
+            loops: self.loops,
+            checks: self.checks,
             listing,
             notes: Vec::new(),
             source_map: self.source_map,

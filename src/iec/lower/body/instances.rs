@@ -1,17 +1,16 @@
 //! Instances of function blocks, whose pins can be read and assigned apart from their call.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::slots::Storage;
 use super::{Label, PouLowering, Usage};
 use crate::iec::lower::blocks;
-use crate::iec::lower::operand::{Operand, initial_of, select, zero};
+use crate::iec::lower::operand::{Operand, initial_of, select};
 use crate::iec::lower::signature::{Port, Signature, standard_pin};
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{DrawnElement, Initial, PouKind, Section, TypeRef, Variable};
-use crate::iec::tree::{Expression, Path, Step};
-use crate::model::network::{BlockCall, Connection, NodeKind, Term};
+use crate::iec::tree::{Expression, Path};
+use crate::model::network::{BlockCall, NodeKind, Term};
 use crate::source::Code;
 use crate::value::{Name, Scalar, Type, Value};
 
@@ -19,7 +18,7 @@ pub struct BlockInstance {
     /// The node of its first call, which is there before that call is made.
     pub node: usize,
     /// Those of the calls so far. Each starts from the state that the one before has left.
-    calls: Vec<usize>,
+    pub calls: Vec<usize>,
     pub signature: Rc<Signature>,
 }
 
@@ -32,16 +31,15 @@ impl<'t> PouLowering<'t, '_> {
     ) -> Checked<usize> {
         let Some(name) = instance else {
             let label = Label::Stem(signature.block.name().as_str().to_lowercase());
-            return Ok(self.add_node(label, None, Some(NodeKind::Box(call))));
+            let node = self.add_node(label, None, Some(NodeKind::Box(call)));
+            self.nodes[node].is_reached = Some(self.is_evaluated()).filter(|it| *it != Term::boolean(true));
+            return Ok(node);
         };
-        let mut node = self.instance(name, signature)?;
-        if self.nodes[node].kind.is_some() {
-            node = self.add_node(Label::Stem(name.as_str().to_owned()), None, None);
+        self.instance(name, signature)?;
+        if let Some(outer) = self.open_loops.len().checked_sub(1) {
+            self.enter_loops_with(name, outer);
         }
-        self.instances.entry(name.clone()).and_modify(|instance| instance.calls.push(node));
-        let span = self.text.statement.as_ref().map(|(span, _)| *span);
-        let placed = &mut self.nodes[node];
-        (placed.kind, placed.element, placed.span) = (Some(NodeKind::Box(call)), self.current, span);
+        let node = self.add_call(name, call, self.open_loops.len());
         self.wiring.note_write(name, self.lowering.rules.rereads_contacts);
         Ok(node)
     }
@@ -82,7 +80,7 @@ impl<'t> PouLowering<'t, '_> {
     }
 
     /// The type of a pin with the initial value that the declaration of its instance gives it, if that gives one.
-    fn stated_type(&mut self, instance: &Name, port: &Port) -> Checked<Option<Type>> {
+    pub(super) fn stated_type(&mut self, instance: &Name, port: &Port) -> Checked<Option<Type>> {
         let Some(initial) = self.initial_of_pin(instance, &port.variable.name) else { return Ok(None) };
         self.lowering.types.initialised(port.ty.clone(), &initial, &self.locals).map(Some)
     }
@@ -140,7 +138,7 @@ impl<'t> PouLowering<'t, '_> {
     }
 
     /// Where a name is declared. For an external that is its global, and for `timers[1]` the array.
-    fn declaration(&self, name: &Name) -> Option<&'t Variable> {
+    pub(super) fn declaration(&self, name: &Name) -> Option<&'t Variable> {
         let name = &without_indices(name);
         let local = self.locals.get(name).map(|local| self.global_of(local).unwrap_or(local));
         local.or(self.lowering.types.globals.get(name).copied())
@@ -182,63 +180,13 @@ impl<'t> PouLowering<'t, '_> {
         Ok(())
     }
 
-    /// Makes one name of `timers[2]` or `GVL.timer`, if the path starts with such an instance.
-    pub(super) fn with_instance_as_root<'p>(&mut self, path: &'p Path) -> Checked<Cow<'p, Path>> {
-        let mut path = Cow::Borrowed(path);
-        // A box names its instance in its own way, which recordings hold.
-        if self.pou.text().is_none() {
-            return self.declare_instance_at(&path.root).map(|()| path);
-        }
-        if let Some(Step::Field(field)) = path.steps.first().filter(|_| !self.locals.contains_key(&path.root))
-            && let Some(global) = self.lowering.types.globals.get(&pin_path(&path.root, field)).copied()
-            && self.block_named_by(element_type(&global.ty)).is_some()
-            && self.declaration(field).is_some_and(|plain| plain.span == global.span)
-        {
-            path = Cow::Owned(Path { root: field.clone(), steps: path.steps[1..].to_vec(), span: path.span });
-        }
-        let declared = self.declaration(&path.root).filter(|it| self.block_named_by(element_type(&it.ty)).is_some());
-        if let Some(Variable { ty: TypeRef::Array(ranges, _), initial, .. }) =
-            declared.filter(|_| !path.root.as_str().contains('['))
-        {
-            if initial.is_some() {
-                return Err(Problem::unsupported("initial values for an array of instances"));
-            }
-            let mut indices = Vec::new();
-            for (at, range) in ranges.iter().enumerate() {
-                indices.push(self.instance_index(&path.root, range, path.steps.get(at))?.to_string());
-            }
-            let root = Name::new(&format!("{}[{}]", path.root.as_str(), indices.join(",")));
-            path = Cow::Owned(Path { root, steps: path.steps[ranges.len()..].to_vec(), span: path.span });
-        }
-        self.declare_instance_at(&path.root).map(|()| path)
-    }
-
     /// So that its inputs have their variables before any is read or assigned.
-    fn declare_instance_at(&mut self, name: &Name) -> Checked<()> {
+    pub(super) fn declare_instance_at(&mut self, name: &Name) -> Checked<()> {
         if let Some(callee) = self.instance_type(name) {
             let signature = self.lowering.signature(&callee)?;
             self.instance(name, &signature)?;
         }
         Ok(())
-    }
-
-    fn instance_index(&mut self, array: &Name, range: &[String; 2], step: Option<&Step>) -> Checked<i128> {
-        let Some(Step::Index(index)) = step else {
-            return Err(Problem::new(
-                Code::TypeMismatch,
-                format!("`{array}` is an array of instances, and needs an index"),
-            ));
-        };
-        let (index, bounds) = (self.evaluate(index)?, self.lowering.types.bounds(range, &self.locals)?);
-        let varies = || {
-            Problem::unsupported(format_args!("choosing one of the instances `{array}` by a variable"))
-                .hint("a constant does, and so does the counter of a FOR between constants")
-        };
-        let index = self.known_integer(&index.term).ok_or_else(varies)?;
-        let outside = || {
-            Problem::new(Code::OutOfRange, format!("the index {index} is outside {}..{}", bounds.first, bounds.last()))
-        };
-        bounds.position(index).map(|_| index).ok_or_else(outside)
     }
 
     pub(super) fn is_instance(&mut self, path: &Path) -> bool {
@@ -255,7 +203,7 @@ impl<'t> PouLowering<'t, '_> {
         self.block_named_by(if name.as_str().contains('[') { element_type(&variable.ty) } else { &variable.ty })
     }
 
-    fn block_named_by(&self, ty: &TypeRef) -> Option<Name> {
+    pub(super) fn block_named_by(&self, ty: &TypeRef) -> Option<Name> {
         let TypeRef::Named(ty) = ty else { return None };
         let is_data = Scalar::named(ty.as_str()).is_some() || self.lowering.project.types.contains_key(ty);
         let is_known = || self.lowering.signatures.contains_key(ty) || self.lowering.standard_block(ty).is_some();
@@ -307,6 +255,7 @@ impl<'t> PouLowering<'t, '_> {
         let is_own = self.locals.contains_key(name) && signature.kind != PouKind::Program;
         let label = Label::Named(if is_own { name.clone() } else { self.names.claim(name.as_str()) });
         let node = self.add_node(label, None, None);
+        (self.nodes[node].is_instance, self.nodes[node].in_loop) = (true, None);
         self.nodes[node].doc = declared.map(|variable| variable.doc.clone()).unwrap_or_default();
         self.nodes[node].is_retained = declared.is_some_and(|variable| variable.is_retained);
         self.instances.insert(name.clone(), BlockInstance { node, calls: Vec::new(), signature: signature.clone() });
@@ -339,53 +288,17 @@ impl<'t> PouLowering<'t, '_> {
     /// A call that is not made passes its state on unchanged, so the latest one counts, whichever way it is on.
     fn pin_now(&mut self, instance: &Name, signature: &Rc<Signature>, pin: &Name, ty: Type) -> Checked<Operand> {
         let first = self.instance(instance, signature)?;
+        if !self.open_loops.is_empty() && self.instance_uses.may_repeat(&without_indices(instance)) {
+            self.enter_loops_with(instance, self.open_loops.len());
+        }
         Ok(match self.instances[instance].calls.last() {
             Some(latest) => Operand::pin(*latest, pin, ty),
             None => Operand::pin(first, pin, ty).previous(),
         })
     }
-
-    /// The calls of each instance that has several. The last gets its name, and is what `prev` reads.
-    pub(super) fn settle_repeated_calls(&mut self) -> Vec<Vec<usize>> {
-        let mut repeated: Vec<_> = self.instances.values().filter(|instance| instance.calls.len() > 1).collect();
-        repeated.sort_by_key(|instance| instance.node);
-        for BlockInstance { node, calls, signature } in &repeated {
-            let [first, last] =
-                self.nodes.get_disjoint_mut([*node, calls[calls.len() - 1]]).expect("they are two calls");
-            std::mem::swap(&mut first.label, &mut last.label);
-            last.doc = std::mem::take(&mut first.doc);
-            // They share their state, so they have to be one and the same block.
-            for call in calls {
-                let Some(NodeKind::Box(call)) = &mut self.nodes[*call].kind else { continue };
-                call.block = signature.block.clone();
-                if call.enable().is_none() {
-                    call.inputs.insert(0, Connection::new(Name::new("EN"), Some(Term::boolean(true))));
-                }
-            }
-        }
-        repeated.into_iter().map(|instance| instance.calls.clone()).collect()
-    }
-
-    /// An instance that is read but never called keeps its initial values.
-    pub(super) fn place_idle_instances(&mut self) {
-        for (name, BlockInstance { node, signature, .. }) in std::mem::take(&mut self.instances) {
-            if self.nodes[node].kind.is_some() {
-                continue;
-            }
-            let mut inputs = vec![Connection::new(Name::new("EN"), Some(Term::boolean(false)))];
-            for port in &signature.ports {
-                let Some(pin) = port.input.clone() else { continue };
-                let stated = self.stated_type(&name, port);
-                let stated = self.or_report(stated).flatten().map(|ty| Term::Literal(Value::default_of(&ty)));
-                inputs.push(Connection::new(pin, stated.or(signature.network().is_none().then(|| zero(&port.ty)))));
-            }
-            let call = BlockCall { block: signature.block.clone(), inputs, outputs: signature.outputs(), every: None };
-            self.nodes[node].kind = Some(NodeKind::Box(call));
-        }
-    }
 }
 
-fn element_type(ty: &TypeRef) -> &TypeRef {
+pub fn element_type(ty: &TypeRef) -> &TypeRef {
     if let TypeRef::Array(_, element) = ty { element } else { ty }
 }
 
@@ -393,6 +306,6 @@ fn without_indices(name: &Name) -> Name {
     name.as_str().split_once('[').map_or_else(|| name.clone(), |(array, _)| Name::new(array))
 }
 
-fn pin_path(instance: &Name, pin: &Name) -> Name {
+pub fn pin_path(instance: &Name, pin: &Name) -> Name {
     Name::new(&format!("{}.{}", instance.as_str(), pin.as_str()))
 }

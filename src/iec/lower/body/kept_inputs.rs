@@ -14,6 +14,8 @@ pub struct InstanceUses(NameMap<Uses>);
 #[derive(Default)]
 struct Uses {
     calls: usize,
+    /// Whether one call may be made several times in a scan.
+    may_repeat: bool,
     /// By name, or else by position.
     given: FxHashSet<Result<Name, usize>>,
     read: FxHashSet<Name>,
@@ -52,9 +54,14 @@ impl InstanceUses {
                         inputs.enumerate().map(|(at, it)| if it.name.is("") { Err(at) } else { Ok(it.name.clone()) });
                     uses.given.extend(pins);
                     uses.calls += if may_repeat { 2 } else { 1 };
+                    uses.may_repeat |= may_repeat;
                 }
             }
         }
+    }
+
+    pub fn may_repeat(&self, instance: &Name) -> bool {
+        self.0.get(instance).is_some_and(|uses| uses.may_repeat)
     }
 
     /// `spellings` are the names that the input goes by, and `position` is its place among the inputs.

@@ -26,9 +26,9 @@ impl PouLowering<'_, '_> {
         }
     }
 
-    /// A constant, or what the running loop has worked out from constants. Any other variable can be forced.
+    /// A constant, or what a loop that is written out has worked out from constants. Any other variable can be forced.
     pub(super) fn known_in_this_pass(&self, read: &Term) -> Option<Value> {
-        let node = read.as_read().filter(|_| self.text.loops > 0)?.node;
+        let node = read.as_read().filter(|_| self.text.written_out > 0)?.node;
         let reads_nothing = |kind: &NodeKind| kind.terms().iter().all(|term| term.reads().is_empty());
         let is_of_loop =
             node >= self.text.nodes_before_loop && self.nodes[node].kind.as_ref().is_some_and(reads_nothing);
@@ -46,11 +46,9 @@ impl PouLowering<'_, '_> {
         Some(if scalar.repr().is_signed() { (value.leaves[0] as i64).into() } else { value.leaves[0].into() })
     }
 
-    /// Whether a part of a condition is known, as in `i < 10 AND NOT found`, so that a later pass may settle all of it.
-    pub(super) fn is_partly_known(&self, condition: &Term) -> bool {
-        let Term::Apply(call) = condition else { return false };
-        let is_logic = ["AND", "OR", "NOT"].iter().any(|name| call.block.name.is(name));
-        is_logic && call.arguments.iter().any(|part| self.known(part).is_some() || self.is_partly_known(part))
+    /// Whether a node is a declared constant.
+    pub(super) fn is_constant(&self, node: usize) -> bool {
+        matches!(self.nodes[node].label, Label::Start(slot) if self.slots.all[slot].variable.is_constant)
     }
 
     fn known_part(&self, read: &SignalRead) -> Option<Value> {

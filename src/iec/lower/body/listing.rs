@@ -23,10 +23,10 @@ impl<'a> Lister<'a> {
     }
 
     /// To come to the same statement twice in a row is to go on with it.
-    pub fn come_to(&mut self, span: Span, ran: Term) {
+    pub fn come_to(&mut self, span: Span, in_loop: Option<usize>, ran: Term) {
         let (is_same, passes) = (self.running.replace(span) == Some(span), self.passes.entry(span).or_default());
-        if !is_same || passes.last().is_none_or(|last| last.ran != ran) {
-            passes.push(Pass { ran, names: Vec::new() });
+        if !is_same || passes.last().is_none_or(|last| (last.in_loop, &last.ran) != (in_loop, &ran)) {
+            passes.push(Pass { in_loop, ran, names: Vec::new() });
         }
     }
 

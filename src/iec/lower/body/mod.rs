@@ -3,17 +3,21 @@
 mod bits;
 mod branches;
 mod calls;
+mod carrying;
 mod configuration;
 mod feedback;
 mod finish;
 mod flow;
+mod instance_paths;
 mod instances;
+mod jumps;
 mod kept_inputs;
 mod known;
 mod listing;
 mod loops;
 mod paths;
 mod power;
+mod repeated_calls;
 mod slots;
 mod statements;
 mod text_calls;
@@ -34,10 +38,11 @@ use crate::iec::project::{DrawnElement, ElementKind, Pou, PouBody};
 use crate::iec::tree::Mention;
 use crate::iec::types::Locals;
 use crate::limits;
-use crate::model::network::{MappedElement, Network, NodeKind, Term, VariableUse};
+use crate::model::network::{IndexCheck, Loop, MappedElement, Network, NodeKind, Term, VariableUse};
 use crate::source::{Code, Diagnostic, Dialect, Span};
 use crate::value::{Duration, Name, NameMap, Type, Value};
 use branches::Control;
+use carrying::OpenLoop;
 use instances::BlockInstance;
 use kept_inputs::InstanceUses;
 use listing::Lister;
@@ -69,8 +74,12 @@ pub struct PouLowering<'t, 'a> {
     instances: NameMap<BlockInstance>,
     instance_uses: InstanceUses,
     nodes: Vec<PendingNode>,
-    /// The gates and edge detectors so far, so that none is made twice.
-    gates: FxHashMap<(&'static str, Term), usize>,
+    /// The gates and edge detectors so far, each with its loop, so that none is made twice.
+    gates: FxHashMap<(&'static str, Term, Option<usize>), usize>,
+    loops: Vec<Loop>,
+    /// Those around the running statement, outermost first.
+    open_loops: Vec<OpenLoop>,
+    checks: Vec<IndexCheck>,
     wiring: WiringState,
     hazards: OrderHazards,
     /// The element that is running.
@@ -100,6 +109,12 @@ struct PendingNode {
     /// That of a variable which lies in the memory of another.
     address: Option<String>,
     is_retained: bool,
+    is_instance: bool,
+    in_loop: Option<usize>,
+    /// For a call of a function.
+    is_reached: Option<Term>,
+    /// It is a variable in a loop that has turned out not to write it, so what it reads is read in its place.
+    is_alias: bool,
 }
 
 enum Label {
@@ -138,6 +153,9 @@ impl<'t, 'a> PouLowering<'t, 'a> {
             instance_uses: InstanceUses::default(),
             nodes,
             gates,
+            loops: Vec::new(),
+            open_loops: Vec::new(),
+            checks: Vec::new(),
             wiring,
             hazards,
             current,
@@ -284,9 +302,24 @@ impl<'t, 'a> PouLowering<'t, 'a> {
     }
 
     fn add_node(&mut self, label: Label, ty: Option<Type>, kind: Option<NodeKind>) -> usize {
-        let (known, doc, address, is_retained) = Default::default();
+        let (known, doc, address, is_retained, is_instance, is_reached, is_alias) = Default::default();
+        let (element, in_loop) = (self.current, self.in_loop());
         let span = self.text.statement.as_ref().map(|(span, _)| *span);
-        self.nodes.push(PendingNode { label, ty, kind, element: self.current, span, known, doc, address, is_retained });
+        self.nodes.push(PendingNode {
+            label,
+            ty,
+            kind,
+            element,
+            span,
+            known,
+            doc,
+            address,
+            is_retained,
+            is_instance,
+            in_loop,
+            is_reached,
+            is_alias,
+        });
         self.nodes.len() - 1
     }
 
@@ -308,9 +341,9 @@ impl<'t, 'a> PouLowering<'t, 'a> {
         ty: &Type,
         kind: impl FnOnce(&mut Self, Term) -> NodeKind,
     ) -> usize {
-        self.gates.get(&(stem, term.clone())).copied().unwrap_or_else(|| {
+        self.gates.get(&(stem, term.clone(), self.in_loop())).copied().unwrap_or_else(|| {
             let kind = kind(self, term.clone());
-            self.gates.insert((stem, term), self.nodes.len());
+            self.gates.insert((stem, term, self.in_loop()), self.nodes.len());
             self.add_node(Label::Stem(stem.to_owned()), Some(ty.clone()), Some(kind))
         })
     }

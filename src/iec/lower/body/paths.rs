@@ -3,15 +3,15 @@
 use super::PouLowering;
 use super::bits::{BitField, extract, has_bits, insert};
 use super::slots::Storage;
-use crate::iec::lower::operand::{Operand, TypeOrigin, negated, select};
+use crate::iec::lower::operand::{Operand, TypeOrigin, all, negated, select};
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::Latching;
 use crate::iec::st;
 use crate::iec::tree::{Expression, Path, Step};
 use crate::iec::types::{field, variant};
-use crate::model::network::{Selector, Term};
+use crate::model::network::{IndexCheck, Selector, Term};
 use crate::source::Code;
-use crate::value::{Name, Scalar, Type, Value};
+use crate::value::{Bounds, Name, Scalar, Type, Value};
 
 impl PouLowering<'_, '_> {
     pub(super) fn parse(&self, text: &str) -> Checked<Expression> {
@@ -53,8 +53,11 @@ impl PouLowering<'_, '_> {
                 self.lowering.types.enumerated(Some(ty), name).map(Operand::literal).ok_or_else(unknown)
             }
             Expression::Path(path) => {
-                let mut value =
-                    self.with_instance_as_root(path).and_then(|it| self.read(&it)).map_err(|it| it.at(path.span))?;
+                let value = self.instance_choices(path).and_then(|choices| match choices {
+                    Some(choices) => self.read_chosen(choices),
+                    None => self.with_instance_as_root(path).and_then(|it| self.read(&it)),
+                });
+                let mut value = value.map_err(|it| it.at(path.span))?;
                 if value.term.as_literal().is_none() {
                     self.list(path.span, &value.term, false);
                 }
@@ -64,11 +67,10 @@ impl PouLowering<'_, '_> {
                 Ok(Operand { text: path.steps.is_empty().then(|| path.root.to_string()), ..value })
             }
             Expression::Operation(operator, operands) => {
-                let mut values = Vec::<Operand>::new();
-                for operand in operands {
-                    values.push(self.evaluate_for(operand, values.first().map(|first| &first.ty))?);
-                }
-                self.operate(operator, values)
+                let outer = self.text.operand_conditions.len();
+                let values = self.operands_of(operator, operands);
+                self.text.operand_conditions.truncate(outer);
+                self.operate(operator, values?)
             }
             Expression::Call(call) => {
                 let no_result = || Problem::new(Code::TypeMismatch, format!("`{}` has no result", call.callee.root));
@@ -79,6 +81,43 @@ impl PouLowering<'_, '_> {
                     .hint("start with LD")
             }),
             Expression::Unsupported(problem) => Err(problem.clone()),
+        }
+    }
+
+    fn operands_of(&mut self, operator: &str, operands: &[Expression]) -> Checked<Vec<Operand>> {
+        let mut values = Vec::<Operand>::new();
+        for operand in operands {
+            let left = values.last().filter(|left| left.ty == Type::BOOL).map(|left| left.term.clone());
+            self.text.operand_conditions.extend(match operator {
+                "AND" => left,
+                "OR" => left.map(negated),
+                _ => None,
+            });
+            values.push(self.evaluate_for(operand, values.first().map(|first| &first.ty))?);
+        }
+        Ok(values)
+    }
+
+    /// Whether the running statement is reached, and the running operand matters.
+    pub(super) fn is_evaluated(&self) -> Term {
+        let operands = Some(all(self.text.operand_conditions.iter().cloned())).filter(|it| it.as_literal().is_none());
+        all([self.control.is_reached()]
+            .into_iter()
+            .chain(operands.map(|it| Term::call("MARK_GOOD", &Type::BOOL, [it]))))
+    }
+
+    /// Has an index of a statement reported when it is out of range.
+    pub(super) fn check_index(&mut self, path: &Path, bounds: Bounds, index: &Term) {
+        let is_within =
+            index.as_literal().and_then(Value::as_f64).is_some_and(|it| bounds.position(it as i128).is_some());
+        let (in_loop, is_reached) = (self.in_loop(), self.is_evaluated());
+        let is_same = |it: &IndexCheck| {
+            (it.in_loop, it.bounds, &it.index, &it.is_reached) == (in_loop, bounds, index, &is_reached)
+        };
+        // One statement often has the same index twice.
+        if self.text.statement.is_some() && !is_within && !self.checks.iter().rev().take(8).any(is_same) {
+            let (span, array) = (path.span, path.root.clone());
+            self.checks.push(IndexCheck { span, in_loop, array, bounds, index: index.clone(), is_reached });
         }
     }
 
@@ -115,7 +154,7 @@ impl PouLowering<'_, '_> {
         Ok(self.storage(root)?.map(|storage| (storage, &steps[..])))
     }
 
-    fn read(&mut self, path: &Path) -> Checked<Operand> {
+    pub(super) fn read(&mut self, path: &Path) -> Checked<Operand> {
         if path.root.is("EN") && path.steps.is_empty() {
             return Ok(Operand::boolean(Term::boolean(true)));
         }
@@ -134,7 +173,7 @@ impl PouLowering<'_, '_> {
         steps.iter().try_fold(whole, |whole, step| match step {
             Step::Bit(bit) => Ok(Operand::boolean(extract(&whole, &bit_of(&whole.ty, *bit)?))),
             _ => {
-                let (selector, ty) = self.selector(&whole.ty, step)?;
+                let (selector, ty) = self.selector(path, &whole.ty, step)?;
                 Ok(self.named("whole", whole).part(selector, ty))
             }
         })
@@ -154,7 +193,7 @@ impl PouLowering<'_, '_> {
     }
 
     /// `.field` or `[index]`, with the type that it leads to.
-    fn selector(&mut self, whole: &Type, step: &Step) -> Checked<(Selector, Type)> {
+    fn selector(&mut self, path: &Path, whole: &Type, step: &Step) -> Checked<(Selector, Type)> {
         let mismatch = |message: String| Problem::new(Code::TypeMismatch, message);
         match step {
             Step::Field(name) => Ok((Selector::Field(name.clone()), field(whole, name)?.ty)),
@@ -162,13 +201,14 @@ impl PouLowering<'_, '_> {
                 let (bounds, element) = whole.element().ok_or_else(|| mismatch(format!("{whole} is not an array")))?;
                 let index = self.evaluate(index)?;
                 let fixed = index.term.as_literal().and_then(Value::as_f64).filter(|_| has_bits(&index.ty));
-                // In a loop, a condition on data may keep the first or the last pass from coming here.
-                let fixed = fixed.filter(|_| self.text.loops == 0);
+                // A condition on data may keep the first or the last pass from coming here.
+                let fixed = fixed.filter(|_| self.text.written_out == 0);
                 if let Some(fixed) = fixed.filter(|fixed| bounds.position(*fixed as i128).is_none()) {
                     return Err(mismatch(format!("the index {fixed} is outside {}..{}", bounds.first, bounds.last())));
                 }
                 let ty = index.ty.as_scalar().filter(|ty| ty.is_integer()).unwrap_or(Scalar::Lint);
                 let index = index.fitted(&ty.into(), || "an index".to_owned())?;
+                self.check_index(path, bounds, &index);
                 Ok((Selector::Index { index, wraps: false }, element.clone()))
             }
             Step::Bit(bit) => Err(mismatch(format!("the bit .{bit} has no parts"))),
@@ -199,6 +239,9 @@ impl PouLowering<'_, '_> {
         latching: Option<Latching>,
         guard: Option<Term>,
     ) -> Checked<usize> {
+        if let Some(choices) = self.instance_choices(path)? {
+            return self.for_chosen(choices, |this, it| this.assign_path(it, value.clone(), latching, guard.clone()));
+        }
         let path = &*self.with_instance_as_root(path)?;
         if path.root.is("ENO") {
             return Err(Problem::unsupported("a POU that writes its own ENO"));
@@ -207,7 +250,7 @@ impl PouLowering<'_, '_> {
         let (steps, bit) = if let [rest @ .., Step::Bit(bit)] = steps { (rest, Some(*bit)) } else { (steps, None) };
         let (mut selectors, mut ty) = (Vec::new(), self.type_of(&storage));
         for step in steps {
-            let (selector, inner) = self.selector(&ty, step)?;
+            let (selector, inner) = self.selector(path, &ty, step)?;
             selectors.push(selector);
             ty = inner;
         }

@@ -3,10 +3,13 @@
 use rustc_hash::FxHashSet;
 
 use super::PouLowering;
+use super::branches::any;
 use crate::iec::lower::functions::Form;
 use crate::iec::lower::operand::{Operand, negated};
 use crate::iec::problem::{Checked, Problem};
-use crate::iec::tree::{Branch, Call, CaseLabel, Destination, Expression, Path, Statement, StatementKind, TextBody};
+use crate::iec::tree::{
+    Branch, Call, CaseLabel, Destination, Expression, Path, Statement, StatementKind, TextBody, repeated_by_jumps,
+};
 use crate::limits;
 use crate::model::network::{MappedElement, Term};
 use crate::source::{Code, Span};
@@ -17,15 +20,19 @@ use crate::value::{Name, Type, Value};
 pub struct TextPlace {
     /// That of the running statement, and what messages call it.
     pub statement: Option<(Span, String)>,
-    /// How many loops are around it. In a loop, whatever is known is worked out at once.
+    /// How many loops are around it.
     pub loops: usize,
-    /// How many nodes there were when the outermost of them began.
+    /// How many of them are written out pass by pass. In those, whatever is known is worked out at once.
+    pub written_out: usize,
+    /// How many nodes there were when the outermost of those began.
     pub nodes_before_loop: usize,
     /// The actions that are running, outermost first.
     actions: Vec<Name>,
     labels_behind: FxHashSet<Name>,
-    labels_ahead: FxHashSet<Name>,
-    /// How many statements have been run, with each pass of a loop counted.
+    labels: FxHashSet<Name>,
+    /// What the operands to the left have to be for the running one to matter, as in `i <= 10 AND a[i] > 0`.
+    pub operand_conditions: Vec<Term>,
+    /// How many statements have been lowered.
     pub steps: usize,
 }
 
@@ -39,25 +46,37 @@ impl<'t> PouLowering<'t, '_> {
         self.text.statement = None;
         if self.text.steps > limits::STATEMENTS {
             let limit = limits::STATEMENTS;
-            let message = format!("it runs more than {limit} statements in a scan, with each pass of a loop counted");
+            let message =
+                format!("it has more than {limit} statements, with each call of an action or of an instance counted");
             self.report_at(None, Problem::too_large(message));
         }
     }
 
     /// The statements of the body or of an action. A RETURN or a jump stays within them.
     fn run_to_the_end(&mut self, statements: &'t [Statement]) {
-        let label = |it: &Statement| if let StatementKind::Label(name) = &it.kind { Some(name.clone()) } else { None };
-        let ahead = std::mem::replace(&mut self.text.labels_ahead, statements.iter().filter_map(label).collect());
+        let labels =
+            std::mem::replace(&mut self.text.labels, statements.iter().filter_map(Statement::label).cloned().collect());
         let (entry, behind) = (self.control.entry(), std::mem::take(&mut self.text.labels_behind));
-        self.run_all(statements);
+        let mut done = 0;
+        for repeated in repeated_by_jumps(statements) {
+            self.run_all(&statements[done..repeated.start]);
+            let (span, labels) =
+                (statements[repeated.end - 1].span, statements[repeated.clone()].iter().filter_map(Statement::label));
+            let labels: Vec<_> = labels.cloned().collect();
+            self.text.statement = Some((span, "the jump".to_owned()));
+            let ran = self.repeat_from_labels(span, &labels, |this| this.run_all(&statements[repeated.clone()]));
+            self.or_report(ran);
+            done = repeated.end;
+        }
+        self.run_all(&statements[done..]);
         self.arrive_at(&Destination::End, Some(&entry));
-        (self.text.labels_behind, self.text.labels_ahead) = (behind, ahead);
+        (self.text.labels_behind, self.text.labels) = (behind, labels);
     }
 
     pub(super) fn run_all(&mut self, statements: &'t [Statement]) {
         for statement in statements {
-            // Outside loops, statements that are never reached are still checked.
-            if (self.text.loops > 0 && self.control.reach.is_none()) || self.text.steps > limits::STATEMENTS {
+            // Statements that are never reached are still checked, unless that is only so in one pass.
+            if (self.text.written_out > 0 && self.control.reach.is_none()) || self.text.steps > limits::STATEMENTS {
                 return;
             }
             self.text.steps += 1;
@@ -69,8 +88,9 @@ impl<'t> PouLowering<'t, '_> {
     /// `subject` is what messages call the statement, or its part at `span`.
     pub(super) fn come_to(&mut self, span: Span, subject: impl Into<String>) {
         self.text.statement = Some((span, subject.into()));
+        let in_loop = self.in_loop();
         if let Some(lister) = &mut self.lister {
-            lister.come_to(span, self.control.is_reached());
+            lister.come_to(span, in_loop, self.control.is_reached());
         }
     }
 
@@ -92,18 +112,14 @@ impl<'t> PouLowering<'t, '_> {
             StatementKind::Leave(Destination::AfterLoop | Destination::NextPass) if self.text.loops == 0 => {
                 return Err(Problem::new(Code::Syntax, "EXIT and CONTINUE have to be inside a loop"));
             }
-            StatementKind::Leave(Destination::Label(label)) if !self.text.labels_ahead.contains(label) => {
-                return Err(match self.text.labels_behind.contains(label) {
-                    true => Problem::unsupported("a jump backwards"),
-                    false => Problem::new(Code::UnknownName, format!("there is no label `{label}`")),
-                });
+            StatementKind::Leave(Destination::Label(label)) if !self.text.labels.contains(label) => {
+                return Err(Problem::new(Code::UnknownName, format!("there is no label `{label}`")));
             }
             StatementKind::Leave(destination) => self.leave_for(destination.clone()),
             StatementKind::Label(label) if self.text.labels_behind.contains(label) => {
                 return Err(Problem::new(Code::DeclaredTwice, format!("there is a label `{label}` already")));
             }
             StatementKind::Label(label) => {
-                self.text.labels_ahead.remove(label);
                 self.text.labels_behind.insert(label.clone());
                 self.arrive_at(&Destination::Label(label.clone()), None);
                 self.come_to(*span, "the label");
@@ -161,7 +177,9 @@ impl<'t> PouLowering<'t, '_> {
             return Err(Problem::too_large(format!("calls are nested more than {} deep", limits::DEPTH)));
         }
         self.text.actions.push(name.clone());
+        let loops = std::mem::take(&mut self.text.loops);
         self.run_to_the_end(statements);
+        self.text.loops = loops;
         self.text.actions.pop();
         Ok(())
     }
@@ -178,7 +196,7 @@ impl<'t> PouLowering<'t, '_> {
             self.come_to(branch.span, "the condition");
             let condition = test(self, &branch.test);
             let condition = self.or_report(condition).unwrap_or(Term::Open);
-            match self.known_truth(&condition).filter(|_| self.text.loops > 0) {
+            match self.known_truth(&condition).filter(|_| self.text.written_out > 0) {
                 Some(false) => continue,
                 Some(true) => {
                     otherwise = &branch.body;
@@ -186,7 +204,7 @@ impl<'t> PouLowering<'t, '_> {
                 }
                 None => {}
             }
-            let (condition, before) = (self.named_condition(condition), self.present_way());
+            let (condition, before) = (self.decision(condition), self.present_way());
             self.require(condition.clone());
             self.run_all(&branch.body);
             ends.push((condition.clone(), self.present_way()));
@@ -203,15 +221,6 @@ impl<'t> PouLowering<'t, '_> {
         self.evaluate(test)?.fitted(&Type::BOOL, || self.current_name())
     }
 
-    /// A wire of its own, since both the branch and what follows it read the condition.
-    pub(super) fn named_condition(&mut self, condition: Term) -> Term {
-        let condition = self.named("if", Operand::boolean(condition)).term;
-        if let Some(node) = condition.as_node() {
-            self.map_statement(node, condition.clone());
-        }
-        condition
-    }
-
     fn matches(&mut self, selector: &Operand, labels: &[CaseLabel]) -> Checked<Term> {
         let mut compared = |operator, label| {
             let operands = [selector.clone(), self.evaluate_for(label, Some(&selector.ty))?];
@@ -224,7 +233,7 @@ impl<'t> PouLowering<'t, '_> {
                 Some(last) => Term::operator("AND", &Type::BOOL, [compared("GE", first)?, compared("LE", last)?]),
             });
         }
-        Ok(if tests.len() == 1 { tests.remove(0) } else { Term::call("OR", &Type::BOOL, tests) })
+        Ok(any(tests))
     }
 
     pub(super) fn operate(&mut self, operator: &str, operands: impl IntoIterator<Item = Operand>) -> Checked<Operand> {

@@ -16,6 +16,12 @@ use crate::value::{Name, Type};
 impl PouLowering<'_, '_> {
     /// Gives a function's result.
     pub(super) fn call_in_text(&mut self, call: &Call) -> Checked<Option<Operand>> {
+        if let Some(choices) = self.instance_choices(&call.callee)? {
+            let arguments = &call.arguments;
+            return self.for_chosen(choices, |this, it| {
+                this.call_in_text(&Call { callee: it.clone(), arguments: arguments.clone() })
+            });
+        }
         let path = self.with_instance_as_root(&call.callee)?;
         let (name, callee) = (&path.root, self.instance_type(&path.root));
         if !path.steps.is_empty() {

@@ -2,8 +2,8 @@
 
 use super::bits::{BitField, extract, has_bits, insert};
 use super::slots::{Slot, Start, Storage};
-use super::{Label, PouLowering, Usage};
-use crate::iec::lower::operand::Operand;
+use super::{Label, PendingNode, PouLowering, Usage};
+use crate::iec::lower::operand::{Operand, select};
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{PouKind, Section, Variable};
 use crate::model::network::{NodeKind, Term};
@@ -122,9 +122,9 @@ impl<'t> PouLowering<'t, '_> {
         let is_local = [Section::Local, Section::Output].contains(&variable.section) && variable.address.is_none();
         let starts_afresh = variable.section == Section::Temporary || (is_local && self.pou.kind == PouKind::Function);
         let is_known = variable.is_constant || (starts_afresh && self.written.contains(&variable.name));
-        (self.nodes[start].element, self.nodes[start].span) = (None, None);
+        (self.nodes[start].element, self.nodes[start].span, self.nodes[start].in_loop) = (None, None, None);
         self.nodes[start].known = is_known.then(|| Value::default_of(&ty));
-        self.slots.all.push(Slot { variable, name, ty, start, latest: None });
+        self.slots.all.push(Slot { variable, name, is_shared_by_ways: has_long_array(&ty), ty, start, latest: None });
         Storage::whole(slot)
     }
 
@@ -152,8 +152,9 @@ impl<'t> PouLowering<'t, '_> {
     }
 
     pub(super) fn load(&mut self, storage: &Storage) -> Operand {
-        let Slot { name, ty, start, latest, .. } = &self.slots.all[storage.slot];
-        let (name, whole) = (name.clone(), Operand::new(Term::node(latest.unwrap_or(*start)), ty.clone()));
+        let node = self.seen_here(storage.slot, self.slots.all[storage.slot].latest);
+        let Slot { name, ty, start, .. } = &self.slots.all[storage.slot];
+        let (name, whole) = (name.clone(), Operand::new(Term::node(node), ty.clone()));
         self.nodes[*start].element = self.nodes[*start].element.or(self.current);
         self.hazards.note(&name, false);
         self.wiring.note_read(&name);
@@ -183,12 +184,18 @@ impl<'t> PouLowering<'t, '_> {
         }
         self.hazards.note(name, true);
         self.wiring.note_write(name, self.lowering.rules.rereads_contacts);
+        if let Slot { is_shared_by_ways: true, ty, latest, .. } = &self.slots.all[storage.slot] {
+            let (ty, old) = (ty.clone(), self.seen_here(storage.slot, *latest));
+            value = select(self.control.is_reached(), &ty, Term::node(old), value);
+        }
         let node = self.write(storage.slot, value, is_exact);
         self.note_use(self.slots.all[storage.slot].name.clone(), true, Term::node(node));
         Ok(node)
     }
 
     pub(super) fn write(&mut self, slot: usize, mut value: Term, is_exact: bool) -> usize {
+        // A loop that writes a variable carries it, whether or not it reads it.
+        self.seen_here(slot, self.slots.all[slot].latest);
         let ty = &self.slots.all[slot].ty;
         let known = self.known_as(&value, ty);
         // A field of a box's value could be mistaken for one of its pins, and its type for the type to work in.
@@ -200,14 +207,21 @@ impl<'t> PouLowering<'t, '_> {
             let own_type = call.result_type();
             value = self.named("value", Operand::new(value, own_type)).term;
         }
-        let can_take_name = |node: &usize| matches!(self.nodes[*node].label, Label::Stem(_)) && is_exact && !has_fields;
+        let can_take_name = |node: &usize| {
+            let PendingNode { label, in_loop, .. } = &self.nodes[*node];
+            matches!(label, Label::Stem(_)) && *in_loop == self.in_loop() && is_exact && !has_fields
+        };
         let node = match value.as_node().filter(can_take_name) {
             Some(node) => node,
             None => self.add_node(Label::Write(slot), None, Some(NodeKind::Wire(value))),
         };
         let written = &mut self.nodes[node];
         (written.label, written.ty, written.known) = (Label::Write(slot), Some(ty), known);
-        self.slots.all[slot].latest = Some(node);
+        self.slots.set_latest(slot, node);
         node
     }
+}
+
+fn has_long_array(ty: &Type) -> bool {
+    ty.leaf_count() >= 8 && (ty.element().is_some() || ty.fields().iter().any(|field| has_long_array(&field.ty)))
 }

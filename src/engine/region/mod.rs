@@ -1,0 +1,17 @@
+//! A loop, with those inside it, as a small program over registers of its own.
+//!
+//! It is one batch of the scan. It is interpreted at first, and runs as machine code once it has proved busy.
+
+mod arithmetic;
+mod compiler;
+mod interpreter;
+mod machine_code;
+mod program;
+mod run;
+mod trace;
+mod translation;
+
+pub use compiler::{CompiledLoop, compile};
+pub use interpreter::Frame;
+pub use run::PlacedLoop;
+pub use trace::{PassId, Trace};
