@@ -64,7 +64,7 @@ pub mod internals {
     pub use crate::formats::open;
     pub use crate::host::Desktop;
     pub use crate::link::{Server, Side, run_in_real_time};
-    pub use crate::model::{ActionKind, OpenBoxes};
+    pub use crate::model::{ActionKind, NodeValues, OpenBoxes};
     pub use crate::simulator::Action;
     pub use crate::simulator::why::why;
     pub use crate::simulator::{Retained, Session, scan_with};

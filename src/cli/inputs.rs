@@ -9,11 +9,11 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{Failure, Loading, show};
-use crate::compile::Engine;
+use crate::compile::{Engine, Program};
 use crate::formats::retained::Store;
 use crate::formats::{files, open, recording, stimulus};
 use crate::host::Desktop;
-use crate::simulator::Scenario;
+use crate::simulator::{Fault, Scenario};
 
 /// About how many operations pass between two looks at the clock.
 const WORK_BETWEEN_UPDATES: usize = 20_000_000;
@@ -65,6 +65,13 @@ impl Inputs {
         let actions = stimulus::read(&name, &text, &program)?;
         Ok(Scenario::of_actions(program, actions))
     }
+}
+
+/// Says whether the watchdog is among them, which ends the run.
+pub fn show_faults(faults: &[Fault], program: &Program) -> bool {
+    let diagnostics = || faults.iter().map(|fault| fault.diagnostic.clone());
+    diagnostics().for_each(|each| show(&program.workspace.report(vec![each])));
+    diagnostics().any(|each| each.is_error())
 }
 
 /// A bar on standard error, if that is a terminal and the run turns out to be long.

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::inputs::{Inputs, Progress};
-use super::{Done, terminal};
+use super::inputs::{Inputs, Progress, show_faults};
+use super::{Done, Failure, terminal};
 use crate::compile::{Engine, Program};
 use crate::formats::files::FileError;
 use crate::formats::kind::Kind;
@@ -12,7 +12,7 @@ use crate::formats::outputs::{Output, Outputs};
 use crate::formats::trace::{Columns, CsvTrace, Row};
 use crate::formats::vcd::VcdTrace;
 use crate::host::Desktop;
-use crate::simulator::Retained;
+use crate::simulator::{FaultLog, Retained};
 
 /// Run a diagram with no window, and print a trace as CSV
 #[derive(Args)]
@@ -62,6 +62,7 @@ impl Run {
 
         let (mut player, mut progress) = (scenario.player(), Progress::new(scans, self.rows != Rows::Last));
         let (mut row, mut before) = (Row::default(), Row::default());
+        let (mut faults, mut has_tripped) = (FaultLog::default(), false);
         for scan in 0..scans {
             let is_read = !table.out().is_closed();
             if !is_read && dump.is_none() && store.is_none() {
@@ -69,6 +70,10 @@ impl Run {
             }
             player.scan()?;
             progress.note(&player.engine);
+            has_tripped = show_faults(faults.extend(&player.engine), player.engine.program());
+            if has_tripped {
+                break;
+            }
             let may_print = is_read && (self.rows != Rows::Last || scan + 1 == scans);
             if may_print || dump.is_some() {
                 std::mem::swap(&mut row, &mut before);
@@ -84,6 +89,10 @@ impl Run {
         drop(progress);
 
         dump.map(Dump::finish).transpose()?;
+        if has_tripped {
+            table.finish()?;
+            return Err(Failure::Shown);
+        }
         if let Some(mut store) = store {
             store.save(Retained::of(&player.engine))?;
         }

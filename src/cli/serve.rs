@@ -6,6 +6,7 @@ use std::sync::{Arc, mpsc};
 use clap::Args;
 
 use super::failure::CommandError;
+use super::inputs::show_faults;
 use super::store_saver::StoreSaver;
 use super::terminal::say;
 use super::{Done, Failure, Loading, show};
@@ -61,11 +62,19 @@ impl Serve {
         let mut session = Session::new(program, self.loading.seed.unwrap_or(0), retained);
 
         let (interrupt, stop) = mpsc::channel();
+        let trip = interrupt.clone();
         ctrlc::set_handler(move || _ = interrupt.send(())).map_err(CommandError::NoInterrupt)?;
         let Some(mut server) = self.bus.start(&session)? else { return Ok(()) };
         let mut saver = store.map(StoreSaver::start);
         let scans = self.scans.map_or(u64::MAX, |scans| scans.saturating_sub(1));
+        let (mut shown, mut has_tripped) = (0, false);
+        let mut look_for_faults = |session: &Session| {
+            let new = &session.faults()[std::mem::replace(&mut shown, session.faults().len())..];
+            has_tripped |= show_faults(new, session.engine().program()) && trip.send(()).is_ok();
+        };
+        look_for_faults(&session);
         let kept = run_in_real_time(&mut session, &mut server, scans, &stop, |session| {
+            look_for_faults(session);
             if let Some(saver) = &mut saver {
                 saver.after_scan(session.engine());
             }
@@ -75,6 +84,9 @@ impl Serve {
         let stored = saver.map_or(Ok(()), |saver| saver.finish(session.engine()));
         let recorded = record.map_or(Ok(()), |output| save_recording(&session, &output));
         stored.and(recorded)?;
+        if has_tripped {
+            return Err(Failure::Shown);
+        }
         let (scans, missed, worst) = (kept.scans + 1, kept.missed, kept.worst_delay);
         Ok(say(format_args!("{scans} scans, {missed} missed, longest delay {worst:.1?}"))?)
     }

@@ -3,13 +3,13 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::failure::CommandError;
-use super::inputs::{Inputs, Progress};
+use super::inputs::{Inputs, Progress, show_faults};
 use super::{Done, Failure, terminal};
 use crate::compile::Program;
 use crate::limits;
 use crate::model::OpenBoxes;
-use crate::simulator::why::why;
-use crate::simulator::{Event, Scenario, Session, Watch};
+use crate::simulator::why::{why, without_pass};
+use crate::simulator::{Event, Scenario, Session, Watch, watchdog};
 use crate::source::printable_lines;
 
 /// Explain a signal's value, back to the action, force or constant that caused it
@@ -17,7 +17,7 @@ use crate::source::printable_lines;
 pub struct Why {
     /// A file, or the name of a built-in diagram
     file: PathBuf,
-    /// A signal's path, or an expression
+    /// A signal's path, or an expression. One in a loop may end with `in pass N`
     signal: String,
     /// The scan to explain [default: the first in which the signal changes]
     #[arg(long, value_name = "SCAN", value_parser = clap::value_parser!(u64).range(..limits::TEST_SCANS))]
@@ -37,13 +37,17 @@ impl Why {
         let (scenario, _) = self.inputs.scenario(&self.file)?;
         // A slip in the name should not wait for a long run, but an edit may yet bring the signal in.
         if !scenario.events.iter().any(|(_, event)| matches!(event, Event::Edit(_))) {
-            scenario.program.probe(&self.signal)?;
+            scenario.program.probe(without_pass(&self.signal).0)?;
             self.open_boxes(&scenario.program)?;
         }
         let session = match self.at {
             Some(scan) => run_to(&scenario, scan, |_| false)?,
             None => self.run_to_first_change(&scenario)?,
         };
+        let has_tripped = show_faults(session.faults(), session.engine().program());
+        if has_tripped && self.at != Some(session.present()) {
+            return Err(Failure::Shown);
+        }
         let open = self.open_boxes(session.engine().program())?;
         let answer = why(session.history(), &self.signal, session.present(), open)?;
         terminal::print(printable_lines(&answer.to_string()))?;
@@ -68,7 +72,7 @@ impl Why {
 
     fn run_to_first_change(&self, scenario: &Scenario) -> Result<Session, Failure> {
         let scans = scenario.recorded_scans.unwrap_or_else(|| scenario.scans().saturating_add(limits::WHY_SCANS - 1));
-        let (mut watch, mut first, mut has_changed) = (Watch::new(&self.signal), None, false);
+        let (mut watch, mut first, mut has_changed) = (Watch::new(without_pass(&self.signal).0), None, false);
         let session = run_to(scenario, scans.clamp(1, limits::TEST_SCANS) - 1, |session| {
             if let Some(now) = watch.probe(session.engine().program()).map(|probe| probe.samples(session.engine())) {
                 has_changed = *first.get_or_insert_with(|| now.clone()) != now;
@@ -86,6 +90,6 @@ fn run_to(scenario: &Scenario, last: u64, mut stops: impl FnMut(&Session) -> boo
     let mut progress = Progress::new(last + 1, false);
     Ok(scenario.session_while(|session| {
         progress.note(session.engine());
-        !stops(session) && session.present() < last
+        !stops(session) && watchdog(session.engine()).is_none() && session.present() < last
     })?)
 }

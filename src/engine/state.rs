@@ -37,6 +37,11 @@ impl State {
         Self { stored, copied, writes }
     }
 
+    #[cfg(test)]
+    pub fn copied_bytes(&self) -> usize {
+        self.copied.iter().map(Range::len).sum()
+    }
+
     pub fn latch(&self, memory: &mut Memory) {
         self.copied.iter().for_each(|part| memory.copy(part.clone(), part.start - self.stored.start));
         while let Some(part) = memory.changed_state.pop() {

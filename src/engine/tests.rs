@@ -114,6 +114,66 @@ fn every_operation_agrees_with_the_reference() {
     }
 }
 
+/// Each expression in a loop that is busy from the first scan, so that it runs as machine code.
+fn looped(ty: Scalar) -> Arc<Program> {
+    let is_own = |it: &String| !["SUBSTITUTE", "MARK_BAD", "prev"].iter().any(|word| it.starts_with(word));
+    let (mut variables, mut body) = (String::new(), String::new());
+    for (number, expression) in expressions(ty).into_iter().filter(is_own).enumerate() {
+        let is_comparison = ["=", "<"].iter().any(|sign| expression.contains(sign));
+        let converted = expression.split_once("_TO_").map(|(_, to)| to.trim_end_matches("(A)"));
+        writeln!(variables, "y{number}: {};", converted.unwrap_or(if is_comparison { "BOOL" } else { ty.name() }))
+            .unwrap();
+        writeln!(body, "FOR i := 1 TO 2 DO y{number} := {expression}; END_FOR;").unwrap();
+    }
+    let text =
+        format!("PROGRAM P VAR A, B, C: {}; G: BOOL; K, i: INT; {variables} END_VAR {body} END_PROGRAM", ty.name());
+    let compiled = compile(Source::new("p.st", &text), &|_, _| Ok(None), &Options::default());
+    Arc::new(compiled.unwrap_or_else(|report| panic!("{report}")))
+}
+
+#[test]
+fn every_operation_in_a_loop_agrees_with_the_reference() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let is_plain = |ty: &Scalar| ty.is_integer() || ty.is_real() || ty.is_bit_string() || *ty == Scalar::Bool;
+    for ty in Scalar::all().filter(is_plain) {
+        let (program, before) = (looped(ty), super::region::RUNS_AS_MACHINE_CODE.get());
+        let mut warming = Engine::new(program.clone(), 0);
+        let inputs: Vec<_> = program.dataflow.nodes().filter(|(_, node)| matches!(node.op, Op::Input { .. })).collect();
+        (0..1001).for_each(|_| warming.scan());
+        let (mut engine, mut reference) = (warming, Reference::new(&program, 0));
+        for scan in 0..300 {
+            for (id, node) in &inputs {
+                reference.stored[*id as usize] = Sample::good(value(node.repr, false, &mut random));
+                engine.store(*id, reference.stored[*id as usize]);
+            }
+            for (id, _) in program.dataflow.nodes().filter(|(_, node)| matches!(node.op, Op::Prev { .. })) {
+                engine.store(id, Sample::good(0));
+                reference.stored[id as usize] = Sample::good(0);
+            }
+            engine.scan();
+            reference.scan();
+            assert_agree(&engine, &reference, &format!("{ty:?}, scan {scan}"));
+        }
+        assert!(super::region::RUNS_AS_MACHINE_CODE.get() - before > 300 * 20, "{ty:?}");
+    }
+}
+
+#[test]
+fn a_ring_buffer_takes_the_same_work_however_long_it_is() {
+    let work = |length: usize| {
+        let text = format!(
+            "FUNCTION_BLOCK Ring VAR_INPUT x: INT; END_VAR VAR_OUTPUT old: INT; END_VAR
+            VAR a: ARRAY[1..{length}] OF INT; head: DINT := 1; END_VAR
+            old := a[head]; IF x <> 0 THEN a[head] := x; head := head MOD {length} + 1; END_IF; END_FUNCTION_BLOCK
+            PROGRAM P VAR go: BOOL; n: INT; ring: Ring; END_VAR IF go THEN ring(x := n); END_IF; END_PROGRAM"
+        );
+        let program = compile(Source::new("p.st", &text), &|_, _| Ok(None), &Options::default()).unwrap();
+        let plan = Engine::new(Arc::new(program), 0).plan;
+        (plan.cost, plan.state.copied_bytes())
+    };
+    assert_eq!(work(100), work(2000));
+}
+
 /// Irregular logic with feedback, in which divisions and indices fail now and then.
 fn tangle(random: &mut fastrand::Rng) -> Arc<Program> {
     const BOXES: usize = 150;

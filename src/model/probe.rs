@@ -38,6 +38,11 @@ impl Probe {
         Self { signal, circuit: None }
     }
 
+    /// Whether it only reads wires.
+    pub fn is_signal(&self) -> bool {
+        self.circuit.is_none()
+    }
+
     pub fn ty(&self) -> &Type {
         &self.signal.ty
     }

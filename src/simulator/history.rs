@@ -27,6 +27,7 @@ pub struct History {
     epochs: VecDeque<ProgramEpoch>,
     scans: u64,
     next_snapshot: u64,
+    work_since_snapshot: usize,
     event_bytes: usize,
     snapshot_bytes: usize,
     has_all_events: bool,
@@ -74,6 +75,7 @@ impl History {
             epochs: VecDeque::from([ProgramEpoch { first: 0, template: Arc::new(engine.clone()) }]),
             scans: 0,
             next_snapshot: 0,
+            work_since_snapshot: 0,
             event_bytes: 0,
             snapshot_bytes: 0,
             has_all_events: true,
@@ -129,7 +131,8 @@ impl History {
 
     /// About how many operations a scan took.
     pub fn cost_at(&self, scan: u64) -> usize {
-        self.edition_at(scan).template.cost()
+        let since_snapshot = (self.scans - self.last_snapshot()).max(1) as usize;
+        self.edition_at(scan).template.cost().max(self.work_since_snapshot / since_snapshot)
     }
 
     /// The simulated time in a scan.
@@ -152,6 +155,10 @@ impl History {
 
     fn edition_at(&self, scan: u64) -> &ProgramEpoch {
         &self.epochs[self.epochs.partition_point(|epoch| epoch.first <= scan).saturating_sub(1)]
+    }
+
+    fn last_snapshot(&self) -> u64 {
+        self.snapshots.back().map_or(0, |last| last.scans())
     }
 
     fn snapshot_before(&self, scan: u64) -> &Snapshot {
@@ -191,7 +198,9 @@ impl History {
 
     /// Runs and records the next scan of `engine`, which is at the present.
     pub(super) fn scan(&mut self, engine: &mut Engine, actions: Vec<Action>) {
-        if self.scans >= self.next_snapshot {
+        // A loop may take far longer in one scan than in another.
+        let is_affordable = self.scans >= self.last_snapshot() + FEWEST_SCANS_BETWEEN_SNAPSHOTS as u64;
+        if self.scans >= self.next_snapshot || (self.work_since_snapshot >= WORK_BETWEEN_SNAPSHOTS && is_affordable) {
             self.take_snapshot(engine);
         }
         scan_with(engine, &actions);
@@ -203,6 +212,7 @@ impl History {
         }
         actions.into_iter().for_each(|action| self.note(Event::Action(Arc::new(action))));
         self.scans += 1;
+        self.work_since_snapshot += engine.cost();
     }
 
     /// `engine` has taken over from the present one. It has to scan before the history is read again.
@@ -245,8 +255,7 @@ impl History {
     }
 
     fn take_snapshot(&mut self, engine: &Engine) {
-        let affordable = (WORK_BETWEEN_SNAPSHOTS / engine.cost().max(1)).max(FEWEST_SCANS_BETWEEN_SNAPSHOTS);
-        self.next_snapshot = self.scans + affordable.min(self.limits.scans_between_snapshots) as u64;
+        (self.next_snapshot, self.work_since_snapshot) = (self.scans + self.limits.scans_between_snapshots as u64, 0);
         let snapshot = engine.snapshot();
         self.snapshot_bytes += snapshot.bytes();
         Arc::make_mut(&mut self.snapshots).push_back(Arc::new(snapshot));

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::history::HistoryLimits;
 use super::{
-    Action, AlarmLog, Edit, History, Marks, OperatorQueue, Rename, Retained, SourceBundle, Trend, Trends, carry_over,
+    Action, AlarmLog, Edit, Fault, FaultLog, History, Marks, OperatorQueue, Rename, Retained, SourceBundle, Trend,
+    Trends, carry_over,
 };
 use crate::compile::{Engine, Program};
 use crate::model::{ActionKind, Target};
@@ -24,6 +25,7 @@ pub struct Session {
     pens: Trends,
     alarms: AlarmLog,
     marks: Marks,
+    faults: FaultLog,
     /// The last known retained values, those of signals that the program does not have now included.
     stored: Retained,
     is_replay: bool,
@@ -51,6 +53,8 @@ impl Session {
         _ = alarms.extend(&live);
         let mut marks = Marks::default();
         marks.extend(&history, &alarms);
+        let mut faults = FaultLog::default();
+        faults.extend(&live);
         Self {
             live,
             past: None,
@@ -58,6 +62,7 @@ impl Session {
             pens,
             alarms,
             marks,
+            faults,
             queue: OperatorQueue::default(),
             trends: Trends::default(),
             stored: retained,
@@ -133,16 +138,22 @@ impl Session {
         self.pens.extend(&self.live, self.history.oldest());
         _ = self.alarms.extend(&self.live);
         self.marks.extend(&self.history, &self.alarms);
+        self.faults.extend(&self.live);
     }
 
     fn discard_future(&mut self) {
         let Some(scan) = self.past.take().map(|past| past.scans() - 1) else { return };
+        let edit = self.history.last_edit(self.present());
         self.live = self.history.discard_after(scan);
         self.trends.discard_after(&self.live);
         self.pens.discard_after(&self.live);
         self.pens.match_panel(&self.live);
         self.alarms.discard_after(&self.live);
         self.marks.discard_after(scan);
+        self.faults.discard_after(scan);
+        if scan < edit {
+            self.faults = FaultLog::default();
+        }
         self.queue.resume_after(self.history.actions_in(scan..scan + 1).map(|(_, action)| action));
     }
 
@@ -214,7 +225,7 @@ impl Session {
         self.queue.aim_at(&program);
         let version = SourceBundle::of(&program);
         let (engine, restored) = carry_over(&self.live, program, &renames, stored);
-        self.live = engine;
+        (self.live, self.faults) = (engine, FaultLog::default());
         self.history.edit(&self.live, Edit { version, renames, restored });
         self.scan_with(actions);
         self.pens.match_panel(&self.live);
@@ -261,6 +272,11 @@ impl Session {
     /// Up to the present, whatever scan is in view.
     pub fn marks(&self) -> &Marks {
         &self.marks
+    }
+
+    /// Those of the present program, whatever scan is in view.
+    pub fn faults(&self) -> &[Fault] {
+        self.faults.all()
     }
 
     pub fn trends(&self) -> &[Trend] {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::{Action, OperatorQueue, Retained, Scenario, scan_with};
+use super::{Action, FaultLog, OperatorQueue, Retained, Scenario, scan_with};
 use crate::compile::{Engine, Program};
 use crate::limits;
 use crate::model::script::{Act, Criterion, Expectation, Script, Step, StepKind};
@@ -39,10 +39,10 @@ pub fn run(program: &Arc<Program>, script: &Script, seed: u64) -> TestResult {
 /// The test fails as soon as `is_wanted` says no, which it is asked before each scan.
 pub fn run_while(program: &Arc<Program>, script: &Script, seed: u64, is_wanted: &dyn Fn() -> bool) -> TestResult {
     let (seed, retained) = (script.seed.unwrap_or(seed), script.retained.iter().cloned().collect::<Retained>());
-    let (engine, (queue, standing, actions, last_checked)) =
+    let (engine, (queue, faults, standing, actions, last_checked)) =
         (retained.start(program.clone(), seed), Default::default());
     let takes_bad_values = script.minds_quality;
-    let mut run = TestRun { engine, queue, standing, actions, last_checked, takes_bad_values, is_wanted };
+    let mut run = TestRun { engine, queue, faults, standing, actions, last_checked, takes_bad_values, is_wanted };
     let ending = match run.steps(&script.steps).and_then(|()| run.catch_up(Span::NOWHERE)) {
         Ok(()) if run.last_checked.get().is_none() => Ending::ExpectedNothing,
         Ok(()) => Ending::Passed,
@@ -58,6 +58,7 @@ type Verdict = Result<(), Box<Diagnostic>>;
 struct TestRun<'a> {
     engine: Engine,
     queue: OperatorQueue,
+    faults: FaultLog,
     /// What has to hold, or must not, after every scan until the test ends.
     standing: Vec<StandingExpectation<'a>>,
     actions: Vec<(u64, Action)>,
@@ -162,6 +163,9 @@ impl<'a> TestRun<'a> {
         actions.extend(self.queue.next_scan());
         scan_with(&mut self.engine, &actions);
         self.actions.extend(actions.into_iter().map(|action| (scan, action)));
+        if let Some(watchdog) = self.faults.extend(&self.engine).iter().find(|fault| fault.diagnostic.is_error()) {
+            return Err(watchdog.diagnostic.clone().into());
+        }
         self.standing.iter().try_for_each(|watch| self.check(*watch))
     }
 
@@ -217,7 +221,10 @@ impl<'a> TestRun<'a> {
     }
 
     fn bad_value(&self, span: Span, message: &str) -> Box<Diagnostic> {
-        self.failure(span, message).hint("if it is meant to be bad, say so with `expect IS_BAD(...)`").into()
+        let cause = self.faults.all().first().map(|fault| fault.diagnostic.message.as_str());
+        self.failure(span, message)
+            .hint(cause.unwrap_or("if it is meant to be bad, say so with `expect IS_BAD(...)`"))
+            .into()
     }
 
     fn failure(&self, span: Span, message: &str) -> Diagnostic {

@@ -161,12 +161,13 @@ impl<'a> Status<'a> {
         !self.workbench.runner.is_running()
             || self.workbench.runner.replayed_test().is_some()
             || self.problem.is_some()
+            || !self.workbench.session().faults().is_empty()
             || !self.workbench.document().draft().open_pins().is_empty()
             || !self.workbench.engine().overrides().is_empty()
     }
 
     pub fn show(&self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        let (workbench, palette) = (self.workbench, Palette::of(ui));
+        let (workbench, palette, mut shown_fault) = (self.workbench, Palette::of(ui), None);
         let mut button =
             |ui: &mut Ui, label: &str, command| commands.extend(ui.small_button(label).clicked().then_some(command));
         ui.horizontal(|ui| {
@@ -207,11 +208,21 @@ impl<'a> Status<'a> {
                         button(ui, "Open it to edit", Command::File(FileCommand::OpenToEdit(file.into())));
                     }
                     ui.add(Label::new(RichText::new(message).color(palette.fault)).truncate());
+                } else if let Some(fault) =
+                    workbench.session().faults().iter().min_by_key(|it| !it.diagnostic.is_error())
+                {
+                    shown_fault = ui.small_button("Go there").clicked().then_some(fault);
+                    let message = RichText::new(&fault.diagnostic.message).color(palette.fault);
+                    ui.add(Label::new(message).truncate())
+                        .on_hover_text(fault.diagnostic.hint.clone().unwrap_or_default());
                 } else if let Some(notice) = workbench.notice() {
                     ui.add(Label::new(notice).truncate());
                 }
             });
         });
+        if let Some(fault) = shown_fault {
+            commands.extend([Command::Seek(fault.scan), Command::Enter(fault.instance.clone())]);
+        }
     }
 
     fn state(&self) -> String {

@@ -11,7 +11,7 @@ use crate::formats::retained::StoreError;
 use crate::host::Host;
 use crate::link::Server;
 use crate::simulator::testing::TestResult;
-use crate::simulator::{BreakOn, Breakpoint, Rename, Retained, Session};
+use crate::simulator::{BreakOn, Breakpoint, Rename, Retained, Session, watchdog};
 use crate::source::DiagnosticResult;
 
 pub struct Runner {
@@ -23,7 +23,7 @@ pub struct Runner {
     pub(super) buttons: Buttons,
     pace: Pace,
     breakpoints: Vec<Breakpoint>,
-    /// The text of the breakpoint that caused the pause.
+    /// What caused the pause: the text of a breakpoint, or the watchdog.
     stopped_by: Option<String>,
     /// The seed that every start takes, if the user chose one.
     fixed_seed: Option<u64>,
@@ -272,6 +272,9 @@ impl Runner {
         match self.server.as_mut().filter(|_| self.set_aside.is_none()) {
             Some(server) => server.scan(&mut self.session),
             None => self.session.scan(),
+        }
+        if watchdog(self.session.engine()).is_some() {
+            (self.is_running, self.stopped_by) = (false, Some("the watchdog".to_owned()));
         }
         for breakpoint in &mut self.breakpoints {
             if breakpoint.hit(self.session.engine()) {

@@ -15,3 +15,8 @@ pub use compiler::{CompiledLoop, compile};
 pub use interpreter::Frame;
 pub use run::PlacedLoop;
 pub use trace::{PassId, Trace};
+
+#[cfg(test)]
+thread_local! {
+    pub static RUNS_AS_MACHINE_CODE: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
+}

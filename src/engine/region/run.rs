@@ -87,6 +87,8 @@ impl PlacedLoop {
         if let Some(code) = is_good.then(|| self.program.machine_code()).flatten() {
             self.read_inputs(memory, frame, false);
             if let Some((ending, passes)) = code.run(frame, self.node) {
+                #[cfg(test)]
+                super::RUNS_AS_MACHINE_CODE.set(super::RUNS_AS_MACHINE_CODE.get() + 1);
                 return (ending, passes, false);
             }
         }

@@ -74,9 +74,16 @@ impl Trace {
         self.runs[self.passes[pass as usize].run].node
     }
 
-    /// Counted from 1 each time that its loop starts.
-    pub fn number(&self, pass: PassId) -> u32 {
-        self.passes[pass as usize].number
+    /// Its number, after those of the passes around it. Each counts from 1 whenever its loop starts.
+    pub fn numbers(&self, pass: PassId) -> Vec<u32> {
+        let around = std::iter::successors(Some(pass), |inner| self.outer(*inner));
+        let mut numbers: Vec<_> = around.map(|each| self.passes[each as usize].number).collect();
+        numbers.reverse();
+        numbers
+    }
+
+    pub fn pass_count(&self) -> usize {
+        self.passes.len()
     }
 
     pub fn before(&self, pass: PassId) -> Option<PassId> {
@@ -123,7 +130,7 @@ impl Observer for Trace {
     fn begin_pass(&mut self) {
         let Some(run) = self.open.last().copied() else { return };
         let before = self.runs[run].last.replace(self.passes.len() as PassId);
-        let number = before.map_or(1, |before| self.number(before) + 1);
+        let number = before.map_or(1, |before| self.passes[before as usize].number + 1);
         self.passes.push(Pass { run, number, before, began: self.now, first_inner: self.runs.len() });
     }
 

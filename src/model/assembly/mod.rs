@@ -39,8 +39,6 @@ pub fn assemble(network: &Arc<Network>, task: Task, is_diagram: bool, blocks: &m
         add_enable_and_eno(&mut assembly.builder, &mut assembly.members);
     }
     let (mut owners, mut has_own_nodes) = (Vec::new(), Vec::new());
-    // So that every node has an owner, by which its unit is found.
-    owners.extend((!network.loops.is_empty() && !nodes.is_empty()).then(|| (assembly.builder.next_id(), 0)));
     for each in &network.loops {
         assembly.wiring().enter(each.outer);
         assembly.builder.add_loop();

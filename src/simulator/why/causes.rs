@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Since;
 use super::frontier::{NodeAtScan, behind, frontier, has_own_line};
+use super::passes::Leads;
 use super::past::Past;
 use crate::circuit::{Dataflow, NodeId, Op};
 use crate::compile::Engine;
@@ -25,13 +26,27 @@ pub struct Causes {
 impl Causes {
     pub fn of(past: &mut Past, effect: &NodeAtScan) -> Self {
         let (mut causes, mut at) = (Self::default(), NodeAtScan { route: Vec::new(), ..effect.clone() });
+        if let Some(traced) = past.loop_around(at.node, at.scan) {
+            let mut reasons = Leads::default();
+            let behind = traced.behind(&at, &mut reasons);
+            let mut leads = Leads::through_loops(past, behind);
+            leads.beside.append(&mut reasons.beside);
+            return Self::in_loop(past, leads, Since::Scan(at.scan));
+        }
         for _ in 0..INNER_JUMPS {
             let engine = past.at(at.scan);
             if at.scan < effect.scan && engine.overrides().contains_key(&at.node) {
                 causes.trigger = Some(at);
                 break;
             }
-            let leads = frontier(&engine, behind(&engine, &at));
+            let leads = Leads::through_loops(past, frontier(&engine, behind(&engine, &at)));
+            if !leads.inside.is_empty() {
+                let earlier = std::mem::replace(&mut causes, Self::in_loop(past, leads, Since::Scan(at.scan)));
+                causes.conditions.extend(earlier.conditions);
+                break;
+            }
+            let Leads { beside, outside: leads, .. } = leads;
+            causes.conditions.extend(beside);
             let nodes: Vec<_> = leads.iter().map(|lead| lead.node).chain([at.node]).collect();
             let since = past.since(at.node, at.scan);
             past.catch_up(&nodes, at.scan, since);
@@ -47,9 +62,26 @@ impl Causes {
     /// For an expression or a compound value, which has no node of its own.
     pub fn among(past: &mut Past, sources: Vec<NodeId>, scan: u64, since: Since) -> Self {
         let leads = frontier(&past.at(scan), sources.into_iter().map(|node| NodeAtScan::new(node, scan)));
-        past.catch_up(&leads.iter().map(|lead| lead.node).collect::<Vec<_>>(), scan, since);
+        let leads = Leads::through_loops(past, leads);
+        Self::in_loop(past, leads, since)
+    }
+
+    /// What a loop has worked out has no past of its own, so it comes first. An earlier pass comes last.
+    fn in_loop(past: &mut Past, Leads { inside, mut beside, outside }: Leads, since: Since) -> Self {
         let mut causes = Self::default();
-        causes.sort_out(past, None, since, leads);
+        if let Some(first) = outside.first() {
+            past.catch_up(&outside.iter().map(|lead| lead.node).collect::<Vec<_>>(), first.scan, since);
+            causes.sort_out(past, None, since, outside);
+        }
+        let is_fixed = |lead: &NodeAtScan| is_constant(&past.at(lead.scan), lead.node);
+        let has_no_trigger = causes.trigger.as_ref().is_none_or(is_fixed);
+        let mut inside = inside.into_iter();
+        if let Some(trigger) =
+            inside.next().or_else(|| (has_no_trigger && !beside.is_empty()).then(|| beside.remove(0)))
+        {
+            causes = Self { trigger: Some(trigger), rivals: inside.collect(), ..causes.into_conditions(past) };
+        }
+        causes.conditions.extend(beside);
         causes.without_repeats()
     }
 

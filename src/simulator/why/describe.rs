@@ -15,7 +15,10 @@ pub fn step(past: &mut Past, lead: NodeAtScan) -> Step {
     let engine = past.at(lead.scan);
     let site = engine.program().top.site(lead.node);
     let signal = site.signal().map(|(path, ..)| path);
-    let (path, value) = name_and_value(&engine, &lead);
+    let traced = past.loop_around(lead.node, lead.scan).zip(lead.pass);
+    let in_pass = traced.as_ref().map(|(traced, pass)| traced.values(*pass));
+    let values: &dyn NodeValues = in_pass.as_ref().map_or(&*engine, |values| values);
+    let (path, value) = name_and_value(engine.program(), values, &lead);
     let block = site.places.last().map(|place| place.unit).filter(|unit| !unit.is_macro());
     let line = line_of_statement(engine.program(), &site);
     // The author of a text drew no SEL and no conversion, but did declare each timer.
@@ -24,10 +27,11 @@ pub fn step(past: &mut Past, lead: NodeAtScan) -> Step {
         kind: kind(past, &engine, lead.node),
         block: block.filter(|_| !is_constant(&engine, lead.node)).map(|unit| unit.name.clone()),
         line,
-        is_bad: engine.sample(lead.node).is_bad,
+        is_bad: values.sample(lead.node).is_bad,
+        pass: traced.as_ref().map(|(traced, pass)| traced.numbers(*pass)).unwrap_or_default(),
         scan: lead.scan,
         until: lead.until,
-        since: past.known(lead.node, lead.scan),
+        since: if traced.is_some() { Since::Scan(lead.scan) } else { past.known(lead.node, lead.scan) },
         nodes: lead.route.iter().copied().chain([lead.node]).collect(),
         boxes: boxes_around(engine.program(), &lead),
         signal,
@@ -66,6 +70,7 @@ impl Step {
             signal: None,
             block: None,
             line: None,
+            pass: Vec::new(),
             value: None,
             is_bad: false,
             scan,
@@ -85,14 +90,14 @@ impl Step {
 }
 
 /// A register, a constant or the clock has no name, so it borrows that of what it holds or feeds.
-fn name_and_value(engine: &Engine, lead: &NodeAtScan) -> (String, Value) {
-    let (program, bits) = (engine.program(), engine.sample(lead.node).bits);
+fn name_and_value(program: &Program, values: &dyn NodeValues, lead: &NodeAtScan) -> (String, Value) {
+    let bits = values.sample(lead.node).bits;
     let named = |node: NodeId| program.top.site(node).signal();
     if let Some((path, atom, _)) = named(lead.node) {
         let whole = (atom.ty.leaf_count() > 1).then(|| program.probe_at(&path)).flatten();
         return (
             path.to_string(),
-            whole.map_or(Value { ty: atom.ty, leaves: vec![bits] }, |probe| probe.read(engine).value),
+            whole.map_or(Value { ty: atom.ty, leaves: vec![bits] }, |probe| probe.read(values).value),
         );
     }
     let node = program.dataflow.node(lead.node);

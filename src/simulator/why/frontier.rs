@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::circuit::{Deciding, NodeId, Op, Shift, deciding};
+use crate::circuit::{Dataflow, Deciding, NodeId, Op, Shift, deciding};
 use crate::compile::{Engine, Program};
+use crate::engine::PassId;
 use crate::model::{NodeValues, Role};
 use crate::value::{Bits, Repr};
 
@@ -18,11 +19,13 @@ pub struct NodeAtScan {
     pub bits: Bits,
     /// The pins and operations that were passed on the way to it.
     pub route: Vec<NodeId>,
+    /// For a node in a loop, the pass. With none it is as the loop has left it.
+    pub pass: Option<PassId>,
 }
 
 impl NodeAtScan {
     pub fn new(node: NodeId, scan: u64) -> Self {
-        Self { node, scan, until: scan, bits: !0, route: Vec::new() }
+        Self { node, scan, until: scan, bits: !0, route: Vec::new(), pass: None }
     }
 
     pub fn on_to(&self, node: NodeId, bits: Bits) -> Self {
@@ -36,7 +39,11 @@ impl NodeAtScan {
 
 /// The operands that decide some bits of a node, each with its own bits that matter. Bad quality comes first.
 pub fn deciders(engine: &Engine, id: NodeId, bits: Bits) -> Vec<(NodeId, Bits)> {
-    let flow = &engine.program().dataflow;
+    deciders_among(&engine.program().dataflow, engine, id, bits)
+}
+
+/// The same by the values of one pass of a loop.
+pub fn deciders_among(flow: &Dataflow, engine: &dyn NodeValues, id: NodeId, bits: Bits) -> Vec<(NodeId, Bits)> {
     let (node, operands) = (flow.node(id), flow.operands(id).collect::<Vec<_>>());
     let value = |position: usize| engine.sample(operands[position]).bits;
     let all = 0..operands.len();
@@ -81,7 +88,7 @@ fn bits_that_matter(op: Op, position: usize, bits: Bits, ones: Bits, values: &[B
     }
 }
 
-/// The signals, the feedback wires and the sources that lie nearest behind `starts`, which are included.
+/// The signals, the feedback wires, the results of loops and the sources that lie nearest behind `starts`, which are included.
 pub fn frontier(engine: &Engine, starts: impl DoubleEndedIterator<Item = NodeAtScan>) -> Vec<NodeAtScan> {
     let flow = &engine.program().dataflow;
     let (mut stack, mut seen, mut found) = (starts.rev().collect::<Vec<_>>(), FxHashSet::default(), Vec::new());
@@ -89,7 +96,7 @@ pub fn frontier(engine: &Engine, starts: impl DoubleEndedIterator<Item = NodeAtS
         if !seen.insert(lead.node) {
             continue;
         }
-        if flow.operands(lead.node).len() == 0 || has_own_line(engine, lead.node) {
+        if flow.operands(lead.node).len() == 0 || flow.scope(lead.node).is_some() || has_own_line(engine, lead.node) {
             found.push(lead);
         } else {
             stack.extend(behind(engine, &lead).rev());

@@ -61,7 +61,15 @@ impl ExplanationBuilder<'_> {
         }
         let (mut step, mut causes, count) = (0, Some(first_causes), lines.len());
         for (position, line) in lines.into_iter().enumerate() {
-            let led = causes.take().unwrap_or_default().led_by(&mut self.past, line.clone());
+            let mut own = causes.take().unwrap_or_default();
+            // The trail passes over loops, and leaves the assignment in one to be shown here.
+            let mut shown = Vec::new();
+            while let Some(inner) = own.trigger.clone().filter(|it| it.pass.is_some() && !shown.contains(&it.node)) {
+                step = self.explain(why, step, own);
+                own = Causes::of(&mut self.past, &inner);
+                shown.push(inner.node);
+            }
+            let led = own.led_by(&mut self.past, line.clone());
             step = self.explain(why, step, led);
             why.steps[step].skipped = if position == gap { skipped } else { 0 };
             causes = (position + 1 < count).then(|| Causes::of(&mut self.past, &line));

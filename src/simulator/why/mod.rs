@@ -10,6 +10,7 @@ mod describe;
 mod frontier;
 mod guided;
 mod library;
+mod passes;
 mod past;
 #[cfg(test)]
 mod tests;
@@ -23,7 +24,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::History;
 use crate::circuit::{NodeId, Op};
 use crate::model::{ActionKind, OpenBoxes};
-use crate::source::{DiagnosticResult, SignalPath};
+use crate::source::{Code, Diagnostic, DiagnosticResult, SignalPath, Span};
 use crate::value::{Name, Value};
 use causes::Causes;
 use culprit::Inquiry;
@@ -58,6 +59,8 @@ pub struct Step {
     pub block: Option<Name>,
     /// That of the statement that computes it, in a text body.
     pub line: Option<usize>,
+    /// In a loop, the number of the pass, after those of the passes around it.
+    pub pass: Vec<u32>,
     /// An edit has none.
     pub value: Option<Value>,
     pub is_bad: bool,
@@ -118,13 +121,31 @@ pub enum Kind {
 /// Explains a signal or an expression in `scan`, or in the nearest scan that the history has. It replays the history
 /// back to the cause, so a window should ask on another thread.
 ///
-/// A library box is one step, unless it is `open` or what is asked about lies inside it.
+/// A library box is one step, unless it is `open` or what is asked about lies inside it. A value in a loop is that of the
+/// last pass, unless the text ends as `in pass 2.5` does.
 pub fn why(history: &History, text: &str, scan: u64, mut open: OpenBoxes) -> DiagnosticResult<Why> {
     let scan = scan.clamp(history.oldest(), history.present());
     let (program, mut builder) = (history.program_at(scan), ExplanationBuilder::new(history));
+    let (text, numbers) = without_pass(text);
     let probe = program.probe(text)?;
     probe.sources().take(MOST_CAUSES).for_each(|node| open.uncover(&program.top.site(node)));
     let mut why = Why { steps: Vec::new(), open, outline: Outline::default() };
+    if let Some(node) = probe.sources().next().filter(|_| probe.is_signal())
+        && let Some(traced) = builder.past.loop_around(node, scan)
+    {
+        let missing = || {
+            Diagnostic::error(
+                Code::NotASignal,
+                Span::NOWHERE,
+                format!("`{text}` is in a loop that had no such pass in scan {scan}"),
+            )
+        };
+        let pass = traced.pass_of(node, &numbers).ok_or_else(missing)?;
+        builder.add(&mut why, NodeAtScan { pass: Some(pass), ..NodeAtScan::new(node, scan) });
+        builder.grow(&mut why, Some(0));
+        builder.finish(&mut why);
+        return Ok(why);
+    }
     let target = program.target(text).ok();
     let signal = match target.as_ref().map(|target| &target.nodes[..]) {
         Some(&[node]) => Some(NodeAtScan::new(node, scan)),
@@ -159,6 +180,14 @@ pub fn why(history: &History, text: &str, scan: u64, mut open: OpenBoxes) -> Dia
     }
     builder.finish(&mut why);
     Ok(why)
+}
+
+/// A question, and the numbers of the pass that it ends with.
+pub fn without_pass(text: &str) -> (&str, Vec<u32>) {
+    let numbers = |pass: &str| pass.trim().split('.').map(|number| number.parse::<u32>().ok()).collect::<Option<_>>();
+    text.rsplit_once(" in pass ")
+        .and_then(|(signal, pass)| Some((signal, numbers(pass)?)))
+        .unwrap_or((text, Vec::new()))
 }
 
 impl Kind {
@@ -269,7 +298,10 @@ impl<'a> ExplanationBuilder<'a> {
         let is_memory =
             |it: &NodeAtScan| matches!(history.program_at(it.scan).dataflow.node(it.node).op, Op::Prev { .. });
         let is_only_held = causes.as_ref().is_none_or(|causes| causes.trigger.as_ref().is_some_and(is_memory));
-        if is_only_held && let Some(earlier) = self.past.before_edits(&lead) {
+        if is_only_held
+            && lead.pass.is_none()
+            && let Some(earlier) = self.past.before_edits(&lead)
+        {
             // The numbers of the nodes that have been met mean others there.
             self.met.clear();
             causes.get_or_insert_default().trigger = Some(earlier);
@@ -281,6 +313,9 @@ impl<'a> ExplanationBuilder<'a> {
 
     /// A loop is followed round only while it meets new signals, or leads to where a value that it holds arose.
     fn is_news(&mut self, lead: &NodeAtScan) -> bool {
+        if lead.pass.is_some() {
+            return self.opened.insert((lead.node, lead.scan));
+        }
         let since = self.past.since(lead.node, lead.scan);
         let is_news = match self.met.get(&lead.node) {
             Some((before, _)) if *before == since => since == Since::Scan(lead.scan),
@@ -326,6 +361,7 @@ impl<'a> ExplanationBuilder<'a> {
 
     fn finish(mut self, why: &mut Why) {
         self.look_behind_closed_boxes(why);
+        self.added.retain(|(step, _)| why.steps[*step].pass.is_empty());
         let asked: Vec<_> = self.added.iter().map(|(step, node)| (*node, why.steps[*step].scan)).collect();
         self.past.date_conditions(&asked);
         for ((step, _), (node, scan)) in self.added.into_iter().zip(asked) {

@@ -7,8 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Since;
 use super::frontier::{NodeAtScan, deciders};
+use super::passes::TracedLoop;
 use crate::circuit::{NodeId, Op, Sample};
 use crate::compile::Engine;
+use crate::engine::Trace;
 use crate::model::NodeValues;
 use crate::simulator::{History, earlier_nodes};
 use crate::value::Repr;
@@ -28,6 +30,8 @@ pub struct Past<'a> {
     /// For the scan of each edit: the node that each node was before it.
     earlier_nodes: FxHashMap<u64, Vec<Option<NodeId>>>,
     work_left: u64,
+    /// By the scan and the outermost loop.
+    traces: FxHashMap<(u64, NodeId), Rc<Trace>>,
 }
 
 /// A search backwards from one scan.
@@ -47,6 +51,7 @@ impl<'a> Past<'a> {
             sweeps: Vec::new(),
             earlier_nodes: FxHashMap::default(),
             work_left: WORK_FOR_CAUSES,
+            traces: FxHashMap::default(),
         }
     }
 
@@ -57,6 +62,17 @@ impl<'a> Past<'a> {
         self.engines.truncate(ENGINES_KEPT - 1);
         self.engines.push_front(Rc::new(self.history.engine_at(scan)));
         self.engines[0].clone()
+    }
+
+    /// The outermost loop around a node, if there is one.
+    pub fn loop_around(&mut self, node: NodeId, scan: u64) -> Option<TracedLoop> {
+        let outermost = self.history.program_at(scan).dataflow.loops_around(node).last()?;
+        let engine = self.at(scan);
+        if self.traces.len() >= ENGINES_KEPT * 4 && !self.traces.contains_key(&(scan, outermost)) {
+            self.traces.clear();
+        }
+        let trace = self.traces.entry((scan, outermost)).or_insert_with(|| Rc::new(engine.trace(outermost))).clone();
+        Some(TracedLoop::new(engine, trace))
     }
 
     /// The first scan that a search from `scan` can reach. Before an edit the nodes were others.

@@ -113,6 +113,10 @@ impl Step {
     fn stretch(&self, asked: u64) -> String {
         let scan = self.until;
         match self.since {
+            _ if !self.pass.is_empty() => {
+                let numbers: Vec<_> = self.pass.iter().map(u32::to_string).collect();
+                format!("in pass {} of scan {scan}", numbers.join("."))
+            }
             Since::Start if scan == asked => "since the start".to_owned(),
             Since::Scan(first) if scan == asked => format!("since scan {first}"),
             Since::AtLeast(first) if scan == asked => format!("since scan {first} or before"),

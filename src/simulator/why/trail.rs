@@ -1,10 +1,13 @@
 //! From a signal back to an action, along the values that would be others without it. Each of those has an operand
 //! that would be another too, so the trail cannot end anywhere else.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use super::alternative::{Alternative, differs};
 use super::frontier::{NodeAtScan, deciders, has_own_line};
+use super::passes::TracedLoop;
 use crate::circuit::{NodeId, Op};
 use crate::compile::Engine;
 use crate::simulator::{Action, History};
@@ -40,7 +43,7 @@ pub fn trail(real: &History, without: &Alternative, action: &Action, start: Node
         };
         runs.seek(next.scan);
         at = next;
-        if has_own_line(&runs.real, at.node) {
+        if runs.real.program().dataflow.scope(at.node).is_none() && has_own_line(&runs.real, at.node) {
             // What lies between two visits to a signal only kept its value.
             match lines.iter().position(|line| line.node == at.node) {
                 Some(earlier) => lines.truncate(earlier + 1),
@@ -98,12 +101,16 @@ impl<'a> Runs<'a> {
     /// A selector comes first, since what it chose does not matter if it would have chosen otherwise.
     fn differing_operand(&self, at: &NodeAtScan) -> Option<NodeAtScan> {
         let flow = &self.real.program().dataflow;
+        let is_different = |node: NodeId| differs(node, &self.real, &self.other);
+        if let (Op::Carried { .. }, Some(around)) = (flow.node(at.node).op, flow.scope(at.node)) {
+            let traced = TracedLoop::new(Rc::new(self.real.clone()), Rc::new(self.real.trace(around)));
+            let source = traced.source(at, is_different).or_else(|| flow.operands(around).find(|it| is_different(*it)));
+            return source.map(|source| at.on_to(source, !0));
+        }
         let has_selector = matches!(flow.node(at.node).op, Op::Select | Op::Gate | Op::Pick);
         let selector = has_selector.then(|| (flow.operand(at.node, 0), !0));
         let others = flow.operands(at.node).map(|operand| (operand, !0));
         let mut operands = selector.into_iter().chain(deciders(&self.real, at.node, at.bits)).chain(others);
-        operands
-            .find(|(operand, _)| differs(*operand, &self.real, &self.other))
-            .map(|(node, bits)| at.on_to(node, bits))
+        operands.find(|(operand, _)| is_different(*operand)).map(|(node, bits)| at.on_to(node, bits))
     }
 }

@@ -4,14 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use eframe::egui::{Color32, FontId, Frame, Label, Margin, Response, RichText, ScrollArea, Sense, Ui};
-use rustc_hash::FxHashMap;
 
 use super::CanvasEvent;
 use super::pointer::signal_menu;
 use super::readout;
 use crate::compile::{Engine, Program};
-use crate::model::network::{ListedName, ListedStatement, Listing, Network, Term};
-use crate::model::{Instance, Probe, Reading};
+use crate::model::Reading;
+use crate::model::network::{ListedName, ListedStatement, Listing, Network};
+use crate::simulator::{Moment, StatementRun, TextValues};
 use crate::source::{SignalPath, Span};
 use crate::ui::theme::Palette;
 use crate::value::Type;
@@ -21,17 +21,21 @@ const ROW_HEIGHT: f32 = 21.0;
 const VALUE_LETTERS: usize = 24;
 /// How much of its colour a statement keeps that did not run.
 const DIMMED: f32 = 0.4;
+/// A scan stays in view for so long for each pass that was looked at, which is about ten times what that takes.
+const SECONDS_PER_PASS: f64 = 20e-6;
+/// Fewer passes are looked at afresh in each frame.
+const FEWEST_PASSES_TO_KEEP: usize = 1000;
 
 /// The text of one instance.
 pub struct TextPage {
     program: Arc<Program>,
     path: SignalPath,
-    instance: Instance,
     network: Arc<Network>,
     lines: Vec<Range<usize>>,
     first_line: usize,
-    /// They are made as their lines come into view.
-    probes: FxHashMap<Term, Option<Probe>>,
+    values: TextValues,
+    /// A scan whose loops took long to look into, and the time until which it is shown in place of later ones.
+    kept: Option<(Engine, f64)>,
     selected: Option<Span>,
     /// The line to bring into view.
     wanted: Option<usize>,
@@ -40,16 +44,14 @@ pub struct TextPage {
 /// A statement in the scan in view.
 struct Shown<'a> {
     statement: &'a ListedStatement,
-    has_run: bool,
-    /// Those of the last pass in which it ran.
-    names: &'a [ListedName],
+    run: StatementRun<'a>,
 }
 
 impl TextPage {
     /// None unless the instance has a text body.
     pub fn of(program: &Arc<Program>, path: &SignalPath) -> Option<Self> {
-        let instance = program.instance(path)?;
-        let network = instance.unit.as_macro()?.network.clone()?;
+        let values = TextValues::of(program, path)?;
+        let network = values.network.clone();
         let Listing { text, start, statements, .. } = network.listing.as_ref()?;
         let starts =
             text.split_inclusive('\n').scan(0, |end, line| Some((std::mem::replace(end, *end + line.len()), line)));
@@ -57,8 +59,8 @@ impl TextPage {
         let first_line = program.workspace.sources.get(start.file).map_or(1, |source| source.line_of(start.start));
         // The declarations above it have no values to show.
         let wanted = statements.first().map(|first| line_at(&lines, first.range.start));
-        let (program, path, (probes, selected)) = (program.clone(), path.clone(), Default::default());
-        Some(Self { program, path, instance, network, lines, first_line, probes, selected, wanted })
+        let (program, path, (kept, selected)) = (program.clone(), path.clone(), Default::default());
+        Some(Self { program, path, network, lines, first_line, values, kept, selected, wanted })
     }
 
     pub fn is_of(&self, program: &Arc<Program>, path: &SignalPath) -> bool {
@@ -82,6 +84,14 @@ impl TextPage {
     pub fn show(&mut self, ui: &mut Ui, engine: &Engine) -> Vec<CanvasEvent> {
         let (network, mut events) = (self.network.clone(), Vec::new());
         let Some(listing) = &network.listing else { return events };
+        let now = ui.input(|input| input.time);
+        let is_in_view = |kept: &Engine| kept.scans() == engine.scans() && kept.snapshot() == engine.snapshot();
+        let kept = self.kept.take().filter(|(kept, until)| now < *until || is_in_view(kept));
+        match &kept {
+            Some((kept, until)) if !is_in_view(kept) => ui.ctx().request_repaint_after_secs((until - now) as f32),
+            Some(_) => {}
+            None => self.values.next_scan(),
+        }
         let mut scrolling = ScrollArea::both().id_salt(self.path.to_string()).auto_shrink(false);
         if let Some(line) = self.wanted.take() {
             scrolling = scrolling.vertical_scroll_offset(line.saturating_sub(2) as f32 * ROW_HEIGHT);
@@ -90,10 +100,14 @@ impl TextPage {
             (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (Default::default(), ROW_HEIGHT);
             scrolling.show_rows(ui, ROW_HEIGHT, self.lines.len(), |ui, rows| {
                 for row in rows {
-                    ui.horizontal(|ui| self.line(ui, listing, row, engine, &mut events));
+                    ui.horizontal(|ui| {
+                        self.line(ui, listing, row, kept.as_ref().map_or(engine, |it| &it.0), &mut events)
+                    });
                 }
             });
         });
+        let until = now + self.values.work as f64 * SECONDS_PER_PASS;
+        self.kept = kept.or_else(|| (self.values.work >= FEWEST_PASSES_TO_KEEP).then(|| (engine.clone(), until)));
         events
     }
 
@@ -104,11 +118,15 @@ impl TextPage {
         // With the statements before and after it, since an END_IF or a comment is dimmed if both of those are.
         let own = overlapping(&listing.statements, |statement| &statement.range, &line);
         let statements = &listing.statements[own.start.saturating_sub(1)..listing.statements.len().min(own.end + 1)];
-        let shown: Vec<_> = statements.iter().map(|statement| self.as_run(statement, engine)).collect();
-        let names: Vec<_> = shown.iter().flat_map(|shown| shown.names).collect();
+        let shown: Vec<_> = statements
+            .iter()
+            .map(|statement| Shown { statement, run: self.values.run_of(statement, engine) })
+            .collect();
+        let names: Vec<_> =
+            shown.iter().flat_map(|it| it.run.names.iter().map(|name| (name, &it.run.moment))).collect();
         let highlights = &listing.highlights[overlapping(&listing.highlights, |(range, _)| range, &line)];
 
-        let ranges = statements.iter().map(|it| &it.range).chain(names.iter().map(|it| &it.range));
+        let ranges = statements.iter().map(|it| &it.range).chain(names.iter().map(|(it, _)| &it.range));
         let ends = ranges.chain(highlights.iter().map(|(range, _)| range)).flat_map(|range| [range.start, range.end]);
         let mut cuts: Vec<_> = ends.filter(|cut| line.contains(cut)).chain([line.start, line.end]).collect();
         cuts.sort_unstable();
@@ -119,53 +137,48 @@ impl TextPage {
                 highlights.iter().find(|(range, _)| range.contains(&start)).map(|(_, highlight)| *highlight);
             let before = shown.iter().rfind(|shown| shown.statement.range.start <= start);
             let after = shown.iter().find(|shown| shown.statement.range.end > start);
-            let is_skipped = [before, after].iter().all(|near| near.is_some_and(|shown| !shown.has_run));
+            let is_skipped = [before, after].iter().all(|near| near.is_some_and(|shown| !shown.run.has_run));
             let strength = if is_skipped { DIMMED } else { 1.0 };
             let mut text = code(&listing.text[start..end], palette.colour_of(highlight).gamma_multiply(strength));
             if around.is_some_and(|shown| Some(shown.statement.span) == self.selected) {
                 text = text.background_color(palette.accent.gamma_multiply(0.25));
             }
             let piece = ui.add(Label::new(text).extend().selectable(false).sense(Sense::click()));
-            if let Some(name) = names.iter().filter(|it| it.range.contains(&start)).min_by_key(|it| it.range.len()) {
-                self.offer(&piece, listing, name, events);
+            let around = names.iter().filter(|(it, _)| it.range.contains(&start));
+            if let Some((name, moment)) = around.min_by_key(|(it, _)| it.range.len()) {
+                self.offer(&piece, name, moment, engine, events);
             }
-            for name in names.iter().filter(|name| name.range.end == end && !name.is_call) {
-                if let Some(value) = self.read(&name.term, engine).and_then(|reading| value_text(&reading, &palette)) {
+            for (name, moment) in names.iter().filter(|(name, _)| name.range.end == end && !name.is_call) {
+                if let Some(value) =
+                    self.values.read(&name.term, moment, engine).and_then(|it| value_text(&it, &palette))
+                {
                     ui.add_space(4.0);
-                    self.offer(
-                        &ui.add(Label::new(value).extend().selectable(false).sense(Sense::click())),
-                        listing,
-                        name,
-                        events,
-                    );
+                    let piece = ui.add(Label::new(value).extend().selectable(false).sense(Sense::click()));
+                    self.offer(&piece, name, moment, engine, events);
                 }
             }
         }
-    }
-
-    fn as_run<'a>(&mut self, statement: &'a ListedStatement, engine: &Engine) -> Shown<'a> {
-        let mut has_run = false;
-        let last = statement.passes.iter().rfind(|pass| {
-            let ran = self.read(&pass.ran, engine).is_some_and(|ran| ran.value.leaves[0] != 0);
-            has_run |= ran;
-            ran && !pass.names.is_empty()
-        });
-        Shown { statement, has_run, names: last.map_or(&[], |pass| &pass.names) }
-    }
-
-    fn read(&mut self, term: &Term, engine: &Engine) -> Option<Reading> {
-        if !self.probes.contains_key(term) {
-            self.probes.insert(term.clone(), self.network.probe(term, &self.instance, self.program.dataflow.len()));
+        let last = shown.iter().rfind(|it| line.contains(&it.statement.range.start)).map(|it| &it.run.moment);
+        if let Some((pass, moment)) = last.and_then(Moment::pass).zip(last) {
+            let more = if moment.is_cut_short() { ", of more than can be shown" } else { "" };
+            let label = Label::new(code(&format!("   {pass}{more}"), palette.faint_text).italics());
+            ui.add(label.extend().selectable(false))
+                .on_hover_text("The last pass in which this ran, after that of each loop around it.");
         }
-        Some(self.probes[term].as_ref()?.read(engine))
     }
 
     /// What the pointer can do on a name. Why asks about the value at this place, and the rest about the variable.
-    fn offer(&self, piece: &Response, listing: &Listing, name: &ListedName, events: &mut Vec<CanvasEvent>) {
-        let inside = |own: &str| if self.path.is_top() { own.to_owned() } else { format!("{}.{own}", self.path) };
+    fn offer(
+        &mut self,
+        piece: &Response,
+        name: &ListedName,
+        moment: &Moment,
+        engine: &Engine,
+        events: &mut Vec<CanvasEvent>,
+    ) {
         let read = name.term.as_read().filter(|read| !read.is_prev);
         if name.is_call {
-            let callee = read.map(|read| self.path.child(&self.network.nodes[read.node].name));
+            let callee = read.map(|read| self.values.callee(read));
             let is_macro = |callee: &SignalPath| self.program.instance(callee).is_some_and(|it| it.unit.is_macro());
             if let Some(callee) = callee.filter(is_macro) {
                 let piece = piece.clone().on_hover_text("Double-click to look inside.");
@@ -174,10 +187,12 @@ impl TextPage {
             return;
         }
         piece.context_menu(|ui| {
-            let (variable, mut chosen) = (inside(&listing.text[name.range.clone()].replace(',', "][")), Vec::new());
+            let Some(listing) = &self.network.listing else { return };
+            let (own, mut chosen) = (listing.text[name.range.clone()].replace(',', "]["), Vec::new());
+            let variable = if self.path.is_top() { own } else { format!("{}.{own}", self.path) };
             signal_menu(ui, &variable, &mut chosen);
             events.extend(chosen.into_iter().map(|event| match (event, read) {
-                (CanvasEvent::Why(_), Some(read)) => CanvasEvent::Why(inside(&self.network.show_path(read))),
+                (CanvasEvent::Why(_), Some(read)) => CanvasEvent::Why(self.values.question(read, moment, engine)),
                 (event, _) => event,
             }));
         });

@@ -64,5 +64,5 @@ fn a_double_click_enters_a_call_where_a_loop_shows_its_last_pass() {
     window.press(window.harness.get_by_label(" 300 ").rect().center(), PointerButton::Secondary);
     window.harness.get_all_by_label("Why?").last().unwrap().click();
     window.frames(4);
-    assert!(window.shows("adder.total_3"));
+    assert!(window.shows("adder.total_2") && window.shows("in pass 3 of scan"));
 }

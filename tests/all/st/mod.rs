@@ -4,6 +4,7 @@ mod calls;
 mod dates;
 mod errors;
 mod files;
+mod loops;
 mod macros;
 mod random;
 mod statements;
