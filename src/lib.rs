@@ -68,7 +68,7 @@ pub mod internals {
     pub use crate::simulator::Action;
     pub use crate::simulator::why::why;
     pub use crate::simulator::{Retained, Session, scan_with};
-    pub use crate::source::Source;
+    pub use crate::source::{Language, Source};
     #[cfg(feature = "gui")]
     pub use crate::ui::{App, Launch};
     pub use crate::value::Name;

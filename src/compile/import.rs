@@ -114,6 +114,12 @@ fn cannot_keep(network: &Network, span: Span, what: String) -> Box<Diagnostic> {
 }
 
 fn check_drawn(network: &Network) -> DiagnosticResult<()> {
+    if let Some(span) = network.inline_text {
+        return Err(cannot_keep(network, span, "a box runs statements".to_owned()));
+    }
+    if let Some(repeated) = network.loops.first() {
+        return Err(cannot_keep(network, repeated.span, "a jump leads backwards".to_owned()));
+    }
     if let Some(call) = network.repeated_calls.first().and_then(|calls| calls.last()).map(|call| &network.nodes[*call])
     {
         let what = format!("the instance `{}` is called more than once", call.name.as_str());

@@ -93,6 +93,10 @@ impl LoopRun<'_> {
             let nexts: Vec<_> = own.carried.iter().map(|id| self.samples[next(id) as usize]).collect();
             own.carried.iter().zip(nexts).for_each(|(id, next)| self.samples[*id as usize] = next);
         }
+        // What it carries is read through pins in its body.
+        for id in body.into_iter().filter(|id| flow.node(*id).op == Op::Copy) {
+            self.samples[id as usize] = computed(flow, id, &self.samples);
+        }
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use super::reference::Reference;
 use crate::circuit::{NodeId, Op, Sample};
 use crate::compile::{Engine, Options, Program, compile};
 use crate::model::NodeValues;
-use crate::source::Source;
+use crate::source::{Language, Source};
 use crate::value::{Bits, Repr, Scalar};
 
 fn expressions(ty: Scalar) -> Vec<String> {
@@ -56,7 +56,15 @@ fn program(expressions: &[String], ty: Scalar, count: usize) -> Arc<Program> {
 }
 
 fn compiled(text: &str) -> Arc<Program> {
-    let compiled = compile(Source::new("d.fbd", text), &|_, _| Ok(None), &Options::default());
+    compiled_from(Source::new("d.fbd", text))
+}
+
+fn compiled_text(text: &str) -> Arc<Program> {
+    compiled_from(Source { language: Language::St, ..Source::new("p.st", text) })
+}
+
+fn compiled_from(source: Source) -> Arc<Program> {
+    let compiled = compile(source, &|_, _| Ok(None), &Options::default());
     Arc::new(compiled.unwrap_or_else(|report| panic!("{report}")))
 }
 
@@ -127,8 +135,7 @@ fn looped(ty: Scalar) -> Arc<Program> {
     }
     let text =
         format!("PROGRAM P VAR A, B, C: {}; G: BOOL; K, i: INT; {variables} END_VAR {body} END_PROGRAM", ty.name());
-    let compiled = compile(Source::new("p.st", &text), &|_, _| Ok(None), &Options::default());
-    Arc::new(compiled.unwrap_or_else(|report| panic!("{report}")))
+    compiled_text(&text)
 }
 
 #[test]
@@ -167,8 +174,7 @@ fn a_ring_buffer_takes_the_same_work_however_long_it_is() {
             old := a[head]; IF x <> 0 THEN a[head] := x; head := head MOD {length} + 1; END_IF; END_FUNCTION_BLOCK
             PROGRAM P VAR go: BOOL; n: INT; ring: Ring; END_VAR IF go THEN ring(x := n); END_IF; END_PROGRAM"
         );
-        let program = compile(Source::new("p.st", &text), &|_, _| Ok(None), &Options::default()).unwrap();
-        let plan = Engine::new(Arc::new(program), 0).plan;
+        let plan = Engine::new(compiled_text(&text), 0).plan;
         (plan.cost, plan.state.copied_bytes())
     };
     assert_eq!(work(100), work(2000));

@@ -24,19 +24,9 @@ impl Workspace {
         }
         let notes = block.layout.iter().flat_map(|layout| &layout.notes);
         Network {
-            name: block.name.name.clone(),
             doc: block.doc.clone(),
-            span: block.span,
-            period: None,
-            nodes,
             notes: notes.map(|note| Note { text: note.text.clone(), position: [note.x, note.y] }).collect(),
-            source_map: Vec::new(),
-            variable_uses: Vec::new(),
-            repeated_calls: Vec::new(),
-            loops: Vec::new(),
-            checks: Vec::new(),
-            listing: None,
-            diagnostics: Vec::new(),
+            ..Network::new(block.name.name.clone(), block.span, nodes)
         }
     }
 

@@ -42,6 +42,7 @@ fn loose_wires(elements: &[DrawnElement], places: &Places) -> Vec<(usize, Proble
             }
             // CODESYS writes an empty box for a pin that has no wire.
             ElementKind::Variable(text) if text.is_empty() => {}
+            ElementKind::Jump(_) if !is_fed => warn(format!("{} has no wire, so it is never taken", name())),
             _ if element.target().is_some() && !is_fed => warn(format!("{} has no wire, so it writes nothing", name())),
             ElementKind::Contact(..) | ElementKind::Junction(_) if !is_fed => {
                 warn(format!("{} has no wire into it, so it passes on nothing", name()));
@@ -58,8 +59,12 @@ fn loose_wires(elements: &[DrawnElement], places: &Places) -> Vec<(usize, Proble
 
 /// Set and reset coils are meant to share a variable. A plain coil overwrites whatever another has written.
 fn double_coils(elements: &[DrawnElement], places: &Places) -> Vec<(usize, Problem)> {
-    let mut coils: Vec<_> =
-        (0..elements.len()).filter(|at| matches!(elements[*at].kind, ElementKind::Coil(_))).collect();
+    let has_jumps = elements.iter().any(DrawnElement::is_jump_or_label);
+    let mut coils: Vec<_> = (0..elements.len())
+        .filter(|at| matches!(elements[*at].kind, ElementKind::Coil(_)) && elements[*at].action.is_none())
+        .collect();
+    // With jumps, two coils are often meant as alternatives.
+    coils.retain(|_| !has_jumps);
     coils.sort_by_key(|at| elements[*at].position.y);
     let is_plain = |at: usize| elements[at].inputs[0].modifiers.latching.is_none();
     let (mut first_of, mut found) = (NameMap::<usize>::default(), Vec::new());

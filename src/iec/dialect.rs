@@ -27,6 +27,11 @@ pub struct Rules {
     pub guards_eno: bool,
     pub runs_tasks_by_priority: bool,
 
+    /// AND and OR do not call a function on their right once their left has decided.
+    pub short_circuits: bool,
+    /// A FOR works out its end and its step again for each pass.
+    pub rereads_end_of_loop: bool,
+
     /// A narrow integer stays in 32 bits from one box to the next, as it does within an expression in every tool.
     pub widens_between_boxes: bool,
     /// A real literal in an expression is an LREAL.
@@ -70,6 +75,8 @@ const OPENPLC: Rules = Rules {
     runs_in_file_order: false,
     guards_eno: true,
     runs_tasks_by_priority: false,
+    short_circuits: true,
+    rereads_end_of_loop: true,
     widens_between_boxes: false,
     has_long_literals: true,
     sign_binds_before_power: true,
@@ -108,6 +115,8 @@ const CODESYS: Rules = Rules {
     runs_in_file_order: true,
     guards_eno: false,
     runs_tasks_by_priority: true,
+    short_circuits: false,
+    rereads_end_of_loop: false,
     widens_between_boxes: true,
     has_long_literals: false,
     sign_binds_before_power: false,

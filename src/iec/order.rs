@@ -1,7 +1,9 @@
 //! The order in which a body's elements run, and which results hang on where its boxes stand.
 
+use std::ops::Range;
+
 use super::dialect::Rules;
-use super::project::{DrawnElement, Notation};
+use super::project::{DrawnElement, ElementKind, Notation};
 use crate::value::{Name, NameMap};
 
 /// Boxes whose tops differ by less than this are in one row.
@@ -19,9 +21,17 @@ pub fn has_positions(elements: &[DrawnElement]) -> bool {
     elements.windows(2).any(|pair| pair[0].position != pair[1].position)
 }
 
-pub fn turns(elements: &[DrawnElement], notation: Notation, rules: &Rules) -> Vec<Turn> {
-    let active = (0..elements.len()).filter(|at| elements[*at].is_block() || elements[*at].target().is_some());
-    let has_positions = has_positions(elements);
+/// Those of one sheet. `network` gives the number of an element's rung or network.
+pub fn turns(
+    elements: &[DrawnElement],
+    sheet: Range<usize>,
+    notation: Notation,
+    rules: &Rules,
+    network: impl Fn(usize) -> usize,
+) -> Vec<Turn> {
+    let is_active = |it: &DrawnElement| it.is_block() || it.target().is_some() || it.is_jump_or_label();
+    let (active, sheet) = (sheet.clone().filter(|at| is_active(&elements[*at])), &elements[sheet]);
+    let has_positions = has_positions(sheet);
     // A CFC is numbered from 0.
     let is_all_stated = notation == Notation::Cfc || (rules.runs_in_file_order && !has_positions);
     let (mut stated, others): (Vec<_>, Vec<_>) = active.partition(|at| is_all_stated || elements[*at].order > 0);
@@ -29,7 +39,13 @@ pub fn turns(elements: &[DrawnElement], notation: Notation, rules: &Rules) -> Ve
     let (blocks, sinks) = others.into_iter().partition(|at| elements[*at].is_block());
     let groups = [(stated, false), (in_rows(sinks, elements), has_positions), (in_rows(blocks, elements), false)];
     let turns = |(group, is_placed): (Vec<_>, bool)| group.into_iter().map(move |element| Turn { element, is_placed });
-    groups.into_iter().flat_map(turns).collect()
+    let is_unstated = !groups[1].0.is_empty() || !groups[2].0.is_empty();
+    let mut turns: Vec<_> = groups.into_iter().flat_map(turns).collect();
+    // A jump passes over whole networks, so each has to run in one piece.
+    if is_unstated && sheet.iter().any(DrawnElement::is_jump_or_label) {
+        turns.sort_by_key(|turn| (network(turn.element), matches!(elements[turn.element].kind, ElementKind::Label(_))));
+    }
+    turns
 }
 
 fn in_rows(mut group: Vec<usize>, elements: &[DrawnElement]) -> Vec<usize> {

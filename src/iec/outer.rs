@@ -35,7 +35,7 @@ impl Project {
             kind: if is_function { PouKind::Function } else { PouKind::FunctionBlock },
             doc: String::new(),
             variables: Vec::new(),
-            body: PouBody::Text(Default::default()),
+            body: PouBody::Text(Default::default(), Vec::new()),
             span: Span::NOWHERE,
         };
         self.outer.blocks.insert(name.clone(), OuterBlock { pou, is_built_in, network: OnceLock::new() });

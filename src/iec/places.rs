@@ -4,37 +4,46 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::project::{DrawnElement, ElementKind, Notation, Pou};
+use super::tree::Destination;
 
 pub struct Places<'a> {
     elements: &'a [DrawnElement],
-    word: &'static str,
-    /// The rung or network of each element, from 1.
-    numbers: Vec<usize>,
+    notation: Notation,
+    /// The rung or network of each element: from 1 on its own sheet, and so that no two sheets share one.
+    numbers: Vec<[usize; 2]>,
 }
 
 impl<'a> Places<'a> {
     pub fn new(pou: &'a Pou) -> Self {
         let elements = pou.elements();
-        let is_title = |element: &DrawnElement| matches!(element.kind, ElementKind::Title(_));
-        let numbers = if elements.iter().any(is_title) {
+        let (is_title, mut numbers) =
+            (|element: &DrawnElement| matches!(element.kind, ElementKind::Title(_)), Vec::new());
+        for (range, ..) in pou.sheets() {
+            let sheet = &elements[range.clone()];
             let count = |titles: &mut usize, element| {
                 *titles += usize::from(is_title(element));
                 Some((*titles).max(1))
             };
-            elements.iter().scan(0, count).collect()
-        } else {
-            by_wires(elements)
-        };
-        Self { elements, word: if pou.notation() == Notation::Ladder { "rung" } else { "network" }, numbers }
+            let own = if sheet.iter().any(is_title) {
+                sheet.iter().scan(0, count).collect()
+            } else {
+                by_wires(sheet, range.start)
+            };
+            numbers.extend(own.into_iter().map(|number: usize| [number, range.start + number]));
+        }
+        Self { elements, notation: pou.notation(), numbers }
     }
 
     pub fn number(&self, element: usize) -> usize {
-        self.numbers[element]
+        self.numbers[element][1]
     }
 
-    /// "rung 3"
+    /// "rung 3", or "rung 1 of `Fill`" in an action.
     pub fn of(&self, element: usize) -> String {
-        format!("{} {}", self.word, self.numbers[element])
+        let action = self.elements[element].action.as_ref();
+        let word = if action.map_or(self.notation, |(_, own)| *own) == Notation::Ladder { "rung" } else { "network" };
+        let within = action.map(|(name, _)| format!(" of `{}`", name.as_str())).unwrap_or_default();
+        format!("{word} {}{within}", self.numbers[element][0])
     }
 
     /// "the contact `Stop`"
@@ -50,18 +59,26 @@ impl<'a> Places<'a> {
             ElementKind::Contact(text, _) => named("contact", text),
             ElementKind::Coil(text) => named("coil", text),
             ElementKind::Junction(name) => named("connector", name.as_str()),
+            ElementKind::Jump(Destination::Label(name)) => named("jump to", name.as_str()),
+            ElementKind::Jump(_) => "the RETURN".to_owned(),
+            ElementKind::Label(name) => named("label", name.as_str()),
             ElementKind::PowerRail => "the power rail".to_owned(),
             _ => "an element".to_owned(),
         }
     }
 }
 
-/// Elements that are wired together, other than by a power rail, share a number. These count from the top.
-fn by_wires(elements: &[DrawnElement]) -> Vec<usize> {
+/// Elements that are wired together, other than by a power rail, share a number. These count from the top. `first` is the
+/// position of the first of them in its POU.
+fn by_wires(elements: &[DrawnElement], first: usize) -> Vec<usize> {
     let counts = |at: &usize| elements[*at].is_logic();
     let mut groups = UnionFind::new(elements.len());
     for (at, element) in elements.iter().enumerate() {
-        element.sources().map(|source| source.element).filter(counts).for_each(|source| _ = groups.union(at, source));
+        element
+            .sources()
+            .map(|source| source.element - first)
+            .filter(counts)
+            .for_each(|source| _ = groups.union(at, source));
     }
     let groups = groups.into_labeling();
     let mut sizes = FxHashMap::<usize, usize>::default();

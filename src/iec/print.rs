@@ -102,7 +102,7 @@ impl IecFile {
 /// The name and the text of each.
 fn actions(pou: &Pou, xml: &str) -> Result<Vec<(String, String)>, Diagnostic> {
     let refuse = |what: String| Diagnostic::error(Code::Unsupported, pou.span, format!("in `{}`: {what}", pou.name));
-    if pou.text().is_none_or(|body| body.actions.is_empty()) {
+    if pou.text().is_none_or(|body| body.actions.is_empty() && pou.elements().is_empty()) {
         return Ok(Vec::new());
     }
     let document = roxmltree::Document::parse(xml).map_err(|cause| refuse(cause.to_string()))?;

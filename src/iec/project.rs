@@ -1,9 +1,10 @@
 //! A project as its file describes it, with the differences between file formats taken out.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::problem::{Checked, Problem};
-use super::tree::{Mention, TextBody};
+use super::tree::{Destination, Mention, TextBody};
 use crate::model::network::Network;
 use crate::source::Dialect;
 use crate::source::Span;
@@ -140,8 +141,10 @@ pub enum Initial {
 
 #[derive(Clone, Debug)]
 pub enum PouBody {
+    /// The elements of its actions follow its own.
     Drawn(Notation, Vec<DrawnElement>),
-    Text(TextBody),
+    /// With the elements of its drawn actions.
+    Text(TextBody, Vec<DrawnElement>),
     /// It is missing, or in a language that is not lowered yet.
     Faulty(Problem),
 }
@@ -163,6 +166,10 @@ pub struct DrawnElement {
     pub outputs: Vec<Terminal>,
     /// For a block in a branch, the ends of the branches beside it whose power keeps it from being called.
     pub bypasses: Vec<Source>,
+    /// What an EXECUTE box runs. An action in text is one such box to a drawn body.
+    pub statements: Option<Box<TextBody>>,
+    /// The action that it is a part of, if any, and how that is drawn.
+    pub action: Option<(Name, Notation)>,
     pub span: Span,
 }
 
@@ -189,7 +196,10 @@ pub enum ElementKind {
     Comment(String),
     /// The comment with which CODESYS starts each network.
     Title(String),
-    /// It has no effect, as a label or the right power rail.
+    Label(Name),
+    /// To a label or, as a RETURN, to the end.
+    Jump(Destination),
+    /// It has no effect, as the right power rail, or a label where nothing jumps.
     Inert,
     Faulty(Problem),
 }
@@ -262,16 +272,32 @@ impl Project {
 
 impl Pou {
     pub fn text(&self) -> Option<&TextBody> {
-        if let PouBody::Text(body) = &self.body { Some(body) } else { None }
+        if let PouBody::Text(body, _) = &self.body { Some(body) } else { None }
     }
 
-    /// All that its body names, if that is text.
+    /// All that its statements name.
     pub fn mentions(&self) -> Vec<Mention<'_>> {
-        self.text().map(TextBody::mentions).unwrap_or_default()
+        let in_boxes = self.elements().iter().flat_map(|element| &element.statements).flat_map(|text| text.mentions());
+        self.text().into_iter().flat_map(TextBody::mentions).chain(in_boxes.map(Mention::repeated)).collect()
     }
 
     pub fn elements(&self) -> &[DrawnElement] {
-        if let PouBody::Drawn(_, elements) = &self.body { elements } else { &[] }
+        if let PouBody::Drawn(_, elements) | PouBody::Text(_, elements) = &self.body { elements } else { &[] }
+    }
+
+    /// The elements of its body, and then those of each action.
+    pub fn sheets(&self) -> impl Iterator<Item = (Range<usize>, Option<&Name>, Notation)> {
+        let own = self.elements().partition_point(|element| element.action.is_none());
+        let actions =
+            self.elements()[own..].chunk_by(|one, other| one.action == other.action).scan(own, |end, sheet| {
+                let (name, notation) = sheet[0].action.as_ref()?;
+                Some((std::mem::replace(end, *end + sheet.len())..*end, Some(name), *notation))
+            });
+        [(0..own, None, self.notation())].into_iter().chain(actions)
+    }
+
+    pub fn sheet_of(&self, action: &Name) -> Option<(Range<usize>, Notation)> {
+        self.sheets().find(|(_, name, _)| *name == Some(action)).map(|(sheet, _, notation)| (sheet, notation))
     }
 
     /// Whether its body writes the variable, or a part of it.
@@ -333,6 +359,15 @@ impl Variable {
 }
 
 impl DrawnElement {
+    pub fn new(kind: ElementKind, span: Span) -> Self {
+        let (position, order, inputs, outputs, bypasses, statements, action) = Default::default();
+        Self { kind, position, order, inputs, outputs, bypasses, statements, action, span }
+    }
+
+    pub fn is_jump_or_label(&self) -> bool {
+        matches!(self.kind, ElementKind::Jump(_) | ElementKind::Label(_))
+    }
+
     pub fn sources(&self) -> impl DoubleEndedIterator<Item = &Source> {
         self.inputs.iter().flat_map(|pin| &pin.sources)
     }

@@ -13,7 +13,7 @@ pub enum Expression {
     /// `Phase#Red`
     Variant(Name, Name),
     Path(Path),
-    /// The standard function that an operator stands for, and its operands.
+    /// The standard function that an operator stands for, or else `AND_THEN` or `OR_ELSE`, and its operands.
     Operation(&'static str, Vec<Expression>),
     Call(Call),
     /// The current result of IL.
@@ -153,6 +153,11 @@ pub enum Mention<'a> {
 }
 
 impl<'a> Mention<'a> {
+    /// As it is in a part of a body that may run several times.
+    pub fn repeated(self) -> Self {
+        if let Self::Call { call, .. } = self { Self::Call { call, may_repeat: true } } else { self }
+    }
+
     pub fn path(self) -> &'a Path {
         match self {
             Self::Read(path) | Self::Write(path) | Self::Call { call: Call { callee: path, .. }, .. } => path,
@@ -175,18 +180,31 @@ impl Statement {
     }
 }
 
-/// Each stretch from a label to the last jump back to it, in order. Those that overlap are one.
 pub fn repeated_by_jumps(statements: &[Statement]) -> Vec<Range<usize>> {
+    jumped_over(statements.iter().map(|statement| (statement.label(), statement.jump())))
+}
+
+/// Each stretch from a label to the last jump back to it, in order. Those that overlap are one. A step comes as the
+/// label that it is, and the one that it may jump to.
+pub fn jumped_over<'a>(steps: impl Iterator<Item = (Option<&'a Name>, Option<&'a Name>)>) -> Vec<Range<usize>> {
     let (mut labels, mut stretches) = (NameMap::default(), Vec::<Range<usize>>::new());
-    for (at, statement) in statements.iter().enumerate() {
-        labels.extend(statement.label().map(|label| (label.clone(), at)));
-        let Some(mut start) = statement.jump().and_then(|label| labels.get(label).copied()) else { continue };
+    for (at, (label, jump)) in steps.enumerate() {
+        labels.extend(label.map(|label| (label.clone(), at)));
+        let Some(mut start) = jump.and_then(|label| labels.get(label).copied()) else { continue };
         while let Some(earlier) = stretches.pop_if(|earlier| earlier.end > start) {
             start = start.min(earlier.start);
         }
         stretches.push(start..at + 1);
     }
     stretches
+}
+
+impl Expression {
+    pub fn mentions(&self) -> Vec<Mention<'_>> {
+        let mut search = Search { found: Vec::new(), may_repeat: false };
+        search.expression(self);
+        search.found
+    }
 }
 
 pub fn mentions_in(statements: &[Statement]) -> Vec<Mention<'_>> {

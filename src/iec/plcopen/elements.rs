@@ -10,49 +10,91 @@ use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{
     DrawnElement, Edge, ElementKind, Latching, Modifiers, Notation, Pixel, PouBody, Source, Terminal,
 };
+use crate::iec::tree::Destination;
 use crate::source::{Code, FileId};
 use crate::value::{Name, NameMap};
 
 pub fn body(file: FileId, pou: Node, rules: &Rules) -> PouBody {
-    let unsupported = |what: &str| PouBody::Faulty(Problem::unsupported(what));
-    let mut bodies = pou.all("body");
+    let sheet = match sheet_in(pou) {
+        Ok(sheet) => sheet,
+        Err(problem) => return PouBody::Faulty(problem),
+    };
+    let body = match text::read(file, pou, sheet, rules) {
+        Some(text) => text.map(|text| PouBody::Text(text, Vec::new())),
+        None => notation_of(sheet).map(|notation| PouBody::Drawn(notation, elements(file, sheet, rules))),
+    };
+    let mut body = body.unwrap_or_else(PouBody::Faulty);
+    let is_text = matches!(body, PouBody::Text(..));
+    if let PouBody::Drawn(_, all) | PouBody::Text(_, all) = &mut body {
+        for action in pou.all("actions").flat_map(|actions| actions.all("action")) {
+            add_action(file, action, rules, is_text, all);
+        }
+    }
+    body
+}
+
+/// The element whose tag is the language of a POU or an action.
+fn sheet_in<'a>(owner: Node<'a, 'a>) -> Checked<Node<'a, 'a>> {
+    let mut bodies = owner.all("body");
     let body = bodies.next();
     if bodies.next().is_some() {
-        return unsupported("several bodies in one POU");
+        return Err(Problem::unsupported("several bodies in one POU"));
     }
-    // CODESYS writes a CFC as vendor data beside an empty Structured Text body.
-    let cfc = body.and_then(|body| body.child("addData")?.below("CFC").next());
-    let Some(sheet) = cfc.or_else(|| body?.elements().next()) else {
-        return PouBody::Faulty(Problem::new(Code::BadXml, "it has no body"));
-    };
-    // It does the same with any other language of its own.
-    let has_vendor_data = body.and_then(|body| body.child("addData")?.elements().next()).is_some();
-    match text::read(file, pou, sheet, rules) {
-        Some(Ok(text)) if has_vendor_data && text.written.text.trim().is_empty() => {}
-        Some(text) => return text.map_or_else(PouBody::Faulty, PouBody::Text),
-        None => {}
+    // CODESYS writes a CFC, or any other language of its own, as vendor data beside an empty Structured Text body.
+    let vendor_data = body.and_then(|body| body.child("addData")).filter(|data| data.elements().next().is_some());
+    let sheet = vendor_data.and_then(|data| data.below("CFC").next()).or_else(|| body?.elements().next());
+    let sheet = sheet.ok_or_else(|| Problem::new(Code::BadXml, "it has no body"))?;
+    let is_blank =
+        || sheet.descendants().filter(Node::is_text).all(|node| node.text().is_none_or(|it| it.trim().is_empty()));
+    match ["ST", "IL"].contains(&sheet.tag()) && vendor_data.is_some() && is_blank() {
+        true => Err(Problem::unsupported("a body in a vendor's own language")),
+        false => Ok(sheet),
     }
-    let notation = match sheet.tag() {
-        "FBD" => Notation::Fbd,
-        "LD" => Notation::Ladder,
-        "CFC" => Notation::Cfc,
-        "SFC" => return unsupported("a Sequential Function Chart (SFC) body"),
-        _ => return unsupported("a body in a vendor's own language"),
-    };
-    PouBody::Drawn(notation, elements(file, sheet))
+}
+
+fn notation_of(sheet: Node) -> Checked<Notation> {
+    match sheet.tag() {
+        "FBD" => Ok(Notation::Fbd),
+        "LD" => Ok(Notation::Ladder),
+        "CFC" => Ok(Notation::Cfc),
+        "SFC" => Err(Problem::unsupported("a Sequential Function Chart (SFC) body")),
+        _ => Err(Problem::unsupported("a body in a vendor's own language")),
+    }
+}
+
+/// Adds its elements to those of its POU. A POU in text holds its actions in text itself.
+fn add_action(file: FileId, action: Node, rules: &Rules, is_in_text: bool, all: &mut Vec<DrawnElement>) {
+    let (Some(name), span, first) = (action.name("name"), action.span(file), all.len()) else { return };
+    let read = sheet_in(action).and_then(|sheet| match text::statements(file, sheet, rules) {
+        Some(_) if is_in_text => Ok(None),
+        Some(text) => {
+            let execute = DrawnElement::new(ElementKind::Block { callee: name.clone(), instance: None }, span);
+            Ok(Some((Notation::Fbd, vec![DrawnElement { statements: Some(text?.into()), ..execute }])))
+        }
+        None => Ok(Some((notation_of(sheet)?, elements(file, sheet, rules)))),
+    });
+    let faulty = |problem| Some((Notation::Fbd, vec![DrawnElement::new(ElementKind::Faulty(problem), span)]));
+    let Some((notation, mut own)) = read.unwrap_or_else(faulty) else { return };
+    own.extend(own.is_empty().then(|| DrawnElement::new(ElementKind::Inert, span)));
+    for mut element in own {
+        let sources = element.inputs.iter_mut().flat_map(|pin| &mut pin.sources).chain(&mut element.bypasses);
+        sources.for_each(|source| source.element += first);
+        all.push(DrawnElement { action: Some((name.clone(), notation)), ..element });
+    }
 }
 
 /// Where to find what a wire names.
 struct Ids<'a> {
     file: FileId,
+    rules: &'a Rules,
     /// `None` for an id that several elements have.
     elements: FxHashMap<&'a str, Option<usize>>,
     connectors: NameMap<Option<usize>>,
 }
 
-fn elements(file: FileId, sheet: Node) -> Vec<DrawnElement> {
+fn elements(file: FileId, sheet: Node, rules: &Rules) -> Vec<DrawnElement> {
     let nodes: Vec<_> = sheet.elements().filter(|node| !["addData", "documentation"].contains(&node.tag())).collect();
-    let mut ids = Ids { file, elements: FxHashMap::default(), connectors: NameMap::default() };
+    let mut ids = Ids { file, rules, elements: FxHashMap::default(), connectors: NameMap::default() };
     for (position, node) in nodes.iter().enumerate() {
         if let Some(id) = node.value("localId") {
             ids.elements.entry(id).and_modify(|known| *known = None).or_insert(Some(position));
@@ -62,6 +104,9 @@ fn elements(file: FileId, sheet: Node) -> Vec<DrawnElement> {
         }
     }
     let mut elements: Vec<_> = nodes.iter().map(|node| ids.element(*node)).collect();
+    if !elements.iter().any(|element| matches!(element.kind, ElementKind::Jump(_))) {
+        elements.iter_mut().filter(|label| label.is_jump_or_label()).for_each(|label| label.kind = ElementKind::Inert);
+    }
     let branches = nodes.iter().filter(|node| node.tag() == "vendorElement").flat_map(|it| it.below("ParallelBranch"));
     for branch in branches.filter(|branch| branch.value("mode") == Some("sce")) {
         ids.add_bypasses(branch, &mut elements);
@@ -75,13 +120,16 @@ impl Ids<'_> {
             let written = node.child("position").and_then(|position| position.value(axis)?.parse::<f64>().ok());
             written.map_or(0, |it| it.clamp(-1e6, 1e6) as i32)
         };
-        let (kind, (inputs, outputs)) = match self.terminals(node) {
-            Ok(terminals) => (kind(node), terminals),
-            Err(problem) => (ElementKind::Faulty(problem), Default::default()),
-        };
+        let code = node.below("STCode").next().and_then(|code| text::statements(self.file, code, self.rules));
+        let (kind, ((inputs, outputs), statements)) =
+            match self.terminals(node).and_then(|it| Ok((it, code.transpose()?))) {
+                Ok(parts) => (kind(node), parts),
+                Err(problem) => (ElementKind::Faulty(problem), Default::default()),
+            };
         let order = node.value("executionOrderId").and_then(|order| order.parse().ok()).unwrap_or(0);
         let position = Pixel { x: coordinate("x"), y: coordinate("y") };
-        DrawnElement { kind, position, order, inputs, outputs, bypasses: Vec::new(), span: node.span(self.file) }
+        let statements = statements.map(Box::new);
+        DrawnElement { position, order, inputs, outputs, statements, ..DrawnElement::new(kind, node.span(self.file)) }
     }
 
     fn terminals(&self, node: Node) -> Checked<(Vec<Terminal>, Vec<Terminal>)> {
@@ -100,7 +148,7 @@ impl Ids<'_> {
                 inputs.push(self.input(node, modifiers(node, "In"))?);
                 outputs.push(output(node, modifiers(node, "Out")));
             }
-            "outVariable" | "coil" => inputs.push(self.input(node, modifiers(node, ""))?),
+            "outVariable" | "coil" | "jump" | "return" => inputs.push(self.input(node, modifiers(node, ""))?),
             "contact" | "connector" => inputs.push(self.input(node, Modifiers::default())?),
             "continuation" => {
                 inputs.push(Terminal { sources: vec![self.connector(node)?], ..output(node, Modifiers::default()) });
@@ -196,7 +244,6 @@ fn modifiers(node: Node, side: &str) -> Modifiers {
 fn kind(node: Node) -> ElementKind {
     let unsupported = |what: &str| ElementKind::Faulty(Problem::unsupported(what));
     match node.tag() {
-        "block" if node.below("STCode").next().is_some() => unsupported("Structured Text in an EXECUTE box"),
         "block" => match node.name("typeName") {
             Some(callee) => ElementKind::Block { callee, instance: node.name("instanceName") },
             None => ElementKind::Faulty(Problem::new(Code::BadXml, "a block has no type")),
@@ -207,9 +254,10 @@ fn kind(node: Node) -> ElementKind {
         "leftPowerRail" => ElementKind::PowerRail,
         "connector" | "continuation" => ElementKind::Junction(node.name("name").unwrap_or_else(|| Name::new(""))),
         "comment" => ElementKind::Comment(node.text_in("content")),
-        "rightPowerRail" | "label" => ElementKind::Inert,
-        "jump" => unsupported("a jump"),
-        "return" => unsupported("a RETURN, which is a jump"),
+        "rightPowerRail" => ElementKind::Inert,
+        "label" => node.name("label").map_or(ElementKind::Inert, ElementKind::Label),
+        "jump" => ElementKind::Jump(Destination::Label(node.name("label").unwrap_or_else(|| Name::new("")))),
+        "return" => ElementKind::Jump(Destination::End),
         "vendorElement" => match node.below("ElementType").next().and_then(|kind| kind.text()) {
             Some("networktitle") => ElementKind::Title(node.text_in("alternativeText")),
             // A branch only repeats wires that its elements have already.

@@ -9,7 +9,7 @@ use crate::iec::st::{self, TextLanguage};
 use crate::iec::tree::{TextBody, WrittenText};
 use crate::source::FileId;
 
-/// None if `body` is in another language. Actions in other languages are left out.
+/// None if `body` is in another language. Drawn actions are left to the caller.
 pub fn read(file: FileId, pou: Node, body: Node, rules: &Rules) -> Option<Checked<TextBody>> {
     Some(statements(file, body, rules)?.and_then(|mut whole| {
         for action in pou.all("actions").flat_map(|actions| actions.all("action")) {
@@ -23,9 +23,10 @@ pub fn read(file: FileId, pou: Node, body: Node, rules: &Rules) -> Option<Checke
     }))
 }
 
-fn statements(file: FileId, body: Node, rules: &Rules) -> Option<Checked<TextBody>> {
+/// None if `body` is in another language.
+pub fn statements(file: FileId, body: Node, rules: &Rules) -> Option<Checked<TextBody>> {
     let language = match body.tag() {
-        "ST" => TextLanguage::StructuredText,
+        "ST" | "STCode" => TextLanguage::StructuredText,
         "IL" => TextLanguage::InstructionList,
         _ => return None,
     };

@@ -12,10 +12,10 @@ use crate::value::{Duration, Moment, Name, Number, Scalar, Value};
 /// Each operator, the function that it stands for, and how tightly it binds.
 const OPERATORS: [(&str, &str, u8); 18] = [
     ("or", "OR", 1),
-    ("or_else", "OR", 1),
+    ("or_else", "OR_ELSE", 1),
     ("xor", "XOR", 2),
     ("and", "AND", 3),
-    ("and_then", "AND", 3),
+    ("and_then", "AND_THEN", 3),
     ("&", "AND", 3),
     ("=", "EQ", 4),
     ("<>", "NE", 4),

@@ -98,7 +98,7 @@ impl Parser<'_> {
         }
         (body.written, body.problems) = (self.written_from(start), std::mem::take(&mut self.problems));
         let (declared_name, doc) = (name.clone(), String::new());
-        Ok(Pou { name, declared_name, kind, doc, variables, body: PouBody::Text(body), span })
+        Ok(Pou { name, declared_name, kind, doc, variables, body: PouBody::Text(body, Vec::new()), span })
     }
 
     /// A POU with nothing around its declarations and statements, which are all of the text.
@@ -111,7 +111,7 @@ impl Parser<'_> {
         }
         (body.written, body.problems) = (self.written_from(0), std::mem::take(&mut self.problems));
         let (declared_name, doc) = (name.clone(), String::new());
-        Pou { name, declared_name, kind, doc, variables, body: PouBody::Text(body), span }
+        Pou { name, declared_name, kind, doc, variables, body: PouBody::Text(body, Vec::new()), span }
     }
 
     fn variables_and_body(&mut self, variables: &mut Vec<Variable>) -> TextBody {

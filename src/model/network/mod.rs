@@ -38,6 +38,8 @@ pub struct Network {
     pub checks: Vec<IndexCheck>,
     /// What its author wrote, if that was statements and no boxes.
     pub listing: Option<Listing>,
+    /// For boxes, the first that runs statements. Those are no more than boxes and wires here.
+    pub inline_text: Option<Span>,
     pub notes: Vec<Note>,
     /// The elements of the source that the nodes stand for, if those are others than the nodes.
     pub source_map: Vec<MappedElement>,
@@ -129,7 +131,7 @@ pub trait ForeignFile: Debug + Send + Sync {
 impl Network {
     pub fn new(name: Name, span: Span, nodes: Vec<NetworkNode>) -> Self {
         let (doc, period, repeated_calls, listing, notes, source_map, variable_uses, diagnostics) = Default::default();
-        let (loops, checks) = Default::default();
+        let (loops, checks, inline_text) = Default::default();
         Self {
             name,
             doc,
@@ -140,6 +142,7 @@ impl Network {
             loops,
             checks,
             listing,
+            inline_text,
             notes,
             source_map,
             variable_uses,

@@ -7,6 +7,7 @@ mod declarations;
 mod errors;
 mod files;
 mod instances;
+mod jumps;
 mod projects;
 mod rungs;
 mod stored;

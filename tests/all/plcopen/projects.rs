@@ -146,7 +146,7 @@ fn each_thing_that_is_unsupported_is_named_and_top_avoids_it() {
         block(1, "a: Text", &[]),
         block(2, "b: Steps", &[]),
         block(3, "c: MC_Power", &[]),
-        element("jump", 4, "", ""),
+        element("actionBlock", 4, "", ""),
     ]);
     let pous = [
         pou("program", "Main", &[], &body),
@@ -159,7 +159,7 @@ fn each_thing_that_is_unsupported_is_named_and_top_avoids_it() {
         "in `Text`: fbdsim does not support pointers",
         "in `Steps`: fbdsim does not support a Sequential Function Chart",
         "in `Main`, network 3: the block `MC_Power`",
-        "in `Main`, network 4: fbdsim does not support a jump",
+        "in `Main`, network 4: fbdsim does not support the element <actionBlock>",
     ];
     let project = project(&pous.concat(), "");
     let message = refusal(&project);

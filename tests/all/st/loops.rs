@@ -19,6 +19,16 @@ fn a_while_and_a_repeat_run_for_as_long_as_their_data_says() {
 }
 
 #[test]
+fn only_openplc_reads_the_end_of_a_for_again_and_skips_a_call_after_and() {
+    let next = "FUNCTION Next: BOOL VAR_IN_OUT n: INT; END_VAR n := n + 1; END_FUNCTION\n";
+    let body = "last := 4; FOR i := 1 TO last DO last := 2; END_FOR; b := no AND Next(p); b := no AND_THEN Next(q);";
+    let folder = Folder::with(&[("p.st", &(next.to_owned() + &program("i, last, p, q: INT; b, no: BOOL;", body)))]);
+    let run = |dialect: &str| folder.run_line(&format!("run p.st --scans 1 --watch i,p,q {dialect}"));
+    assert_eq!(run("").err.matches("warning[dialect-guess]").count(), 2);
+    assert_eq!([rows(&run("").ok()), rows(&run("--dialect codesys").ok())], ["3,0,0", "5,1,0"]);
+}
+
+#[test]
 fn return_leaves_every_loop_around_it() {
     let find = "FUNCTION Find: INT VAR_INPUT product: INT; END_VAR VAR i, j: INT; END_VAR
         FOR i := 2 TO product DO FOR j := i TO product DO

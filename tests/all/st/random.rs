@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use fbdsim::internals::{
-    Action, ActionKind, Engine, NodeValues, Options, Program, Reference, Source, compile, scan_with,
+    Action, ActionKind, Engine, Language, NodeValues, Options, Program, Reference, Source, compile, scan_with,
 };
 
 use super::program;
@@ -220,7 +220,11 @@ fn programs() -> impl Iterator<Item = (Rng, Vec<Statement>, Arc<Program>, String
         let body = block(&mut random, 3, 0);
         let variables = "v0, v1, v2, v3, v4, v5, v6: DINT; a: ARRAY[0..8] OF DINT; t: Tally; seen: DINT;";
         let text = CALLED.to_owned() + &program(variables, &format!("seen := t.total;\n{}", text(&body)));
-        let compiled = compile(Source::new("p.st", &text), &|_, _| Ok(None), &Options::default());
+        let compiled = compile(
+            Source { language: Language::St, ..Source::new("p.st", &text) },
+            &|_, _| Ok(None),
+            &Options::default(),
+        );
         (
             random,
             body,

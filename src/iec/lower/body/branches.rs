@@ -78,14 +78,30 @@ impl PouLowering<'_, '_> {
     /// A condition as what chooses a way. It is good whatever it is worked out from, or one bad scan would leave a state
     /// machine bad for ever.
     pub(super) fn decision(&mut self, condition: Term) -> Term {
-        if condition.as_literal().is_some() || condition == Term::Open {
+        let is_one_already = condition.as_node().is_some_and(|node| self.nodes[node].is_decision);
+        if condition.as_literal().is_some() || condition == Term::Open || is_one_already {
             return condition;
         }
         let condition = self.named("if", Operand::boolean(Term::call("MARK_GOOD", &Type::BOOL, [condition]))).term;
         if let Some(node) = condition.as_node() {
+            self.nodes[node].is_decision = true;
             self.map_statement(node, condition.clone());
         }
         condition
+    }
+
+    /// Runs something on a way of its own, as the body of an IF with no ELSE.
+    pub(super) fn only_if<T>(&mut self, condition: Term, run: impl FnOnce(&mut Self) -> T) -> T {
+        if condition == Term::boolean(true) {
+            return run(self);
+        }
+        let (condition, entry, before) = (self.decision(condition), self.control.entry(), self.present_way());
+        self.require(condition.clone());
+        let (result, after) = (run(self), self.present_way());
+        self.go_back_to(before);
+        self.require(negated(condition.clone()));
+        self.join(vec![(condition, after)], Some(&entry));
+        result
     }
 
     pub(super) fn leave_if(&mut self, condition: Term, destination: Destination) {

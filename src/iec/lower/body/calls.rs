@@ -32,6 +32,9 @@ impl PouLowering<'_, '_> {
         let block = &self.elements[at];
         let ElementKind::Block { callee, instance } = &block.kind else { return Ok(CallResults::faulty()) };
         self.current = Some(at);
+        if let Some(ran) = self.run_inline(at, callee) {
+            return ran;
+        }
         let (function, instance) = (self.lowering.function(callee), self.instance_name(callee, instance.as_ref()));
         // The declaration counts, since it may have given the instance a POU of its own.
         let declared = instance.as_ref().and_then(|instance| self.instance_type(instance));
@@ -59,6 +62,9 @@ impl PouLowering<'_, '_> {
             (!block.bypasses.is_empty()).then(|| self.power_at(&block.bypasses)).map(|power| self.as_boolean(power));
         if let Some(bypassed) = bypassed {
             inputs.enable = Some(all(inputs.enable.into_iter().chain([negated(bypassed)])));
+        }
+        if instance.is_some() && self.control.is_reached() != Term::boolean(true) {
+            inputs.enable = Some(all([self.control.is_reached()].into_iter().chain(inputs.enable)));
         }
         match (function, signature) {
             (_, Some(signature)) => self.call_block(instance.as_ref(), &signature, inputs),

@@ -374,6 +374,7 @@ impl PouLowering<'_, '_> {
                 .collect(),
             loops: self.loops,
             checks: self.checks,
+            inline_text: self.inline_text,
             listing,
             notes: Vec::new(),
             source_map: self.source_map,

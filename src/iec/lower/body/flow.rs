@@ -1,9 +1,12 @@
 //! Running the blocks of a body, and writing its coils and variable boxes.
 //! A body may be one chain of any length, so nothing here calls itself.
 
+use std::rc::Rc;
+
 use super::wiring_state::CallResults;
 use super::{Label, PouLowering};
 use crate::iec::lower::operand::{Operand, TypeOrigin, negated, select, zero};
+use crate::iec::lower::signature::Signature;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{DrawnElement, Edge, ElementKind, Modifiers, Notation, Source, Terminal};
 use crate::model::network::{BlockCall, Connection, MappedElement, NodeKind, Term};
@@ -19,7 +22,7 @@ const NODE_TO_COME: usize = usize::MAX;
 impl PouLowering<'_, '_> {
     /// Runs the blocks that an element needs and that have not run, depth first, and then the element.
     pub(super) fn run(&mut self, root: usize) {
-        let (elements, is_cfc) = (self.elements, self.pou.notation() == Notation::Cfc);
+        let (elements, is_cfc) = (self.elements, self.notation == Notation::Cfc);
         let mut stack = vec![(root, false)];
         while let Some((at, is_ready)) = stack.pop() {
             if is_ready && elements[at].is_block() {
@@ -64,7 +67,7 @@ impl PouLowering<'_, '_> {
                 self.parse(target).and_then(|target| self.assign(&target, value, pin.modifiers.latching, guard));
             self.or_report(written);
         }
-        if self.pou.notation() == Notation::Ladder {
+        if self.notation == Notation::Ladder {
             self.store_results(at);
         }
     }
@@ -118,7 +121,7 @@ impl PouLowering<'_, '_> {
     }
 
     /// Enters an element in the source map. The contacts that were read for it go to the same node.
-    fn map_to(&mut self, node: usize, element: usize, value: Term, ran: Option<Term>) {
+    pub(super) fn map_to(&mut self, node: usize, element: usize, value: Term, ran: Option<Term>) {
         self.wiring.elements[element].node = Some(node);
         self.map(element, value, ran);
         self.source_map.iter_mut().rev().take_while(|it| it.node == NODE_TO_COME).for_each(|it| it.node = node);
@@ -178,11 +181,27 @@ impl PouLowering<'_, '_> {
         let (clock, Some(detector)) = (self.as_boolean(value), self.lowering.standard_block(&Name::new(block))) else {
             return Operand::faulty();
         };
+        if self.control.is_reached() != Term::boolean(true) || !self.open_loops.is_empty() || self.text.is_in_action() {
+            return self.conditional_edge(stem, clock, detector);
+        }
         let call = |_: &mut Self, clock| {
             let inputs = vec![Connection::new(Name::new("CLK"), Some(clock))];
             NodeKind::Box(BlockCall { outputs: detector.outputs(), block: detector.block, inputs, every: None })
         };
         Operand::boolean(Term::node(self.gate(stem, clock, &Type::BOOL, call)))
+    }
+
+    /// An edge detector that may be passed over, or run several times, is an instance like any other.
+    fn conditional_edge(&mut self, stem: &str, clock: Term, detector: Signature) -> Operand {
+        let Some(element) = self.current else { return Operand::faulty() };
+        let (count, detector) = (&mut self.wiring.elements[element].edges, Rc::new(detector));
+        *count += 1;
+        let name = Name::new(&format!("{stem}_{element}_{count}"));
+        let inputs = [("EN", self.control.is_reached()), ("CLK", clock)];
+        let inputs = inputs.map(|(pin, term)| Connection::new(Name::new(pin), Some(term))).into();
+        let call = BlockCall { outputs: detector.outputs(), block: detector.block.clone(), inputs, every: None };
+        let placed = self.place_call(Some(&name), &detector, call);
+        self.or_report(placed).map_or_else(Operand::faulty, |node| Operand::pin(node, &Name::new("Q"), Type::BOOL))
     }
 
     pub(super) fn as_boolean(&mut self, value: Operand) -> Term {

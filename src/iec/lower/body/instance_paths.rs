@@ -128,12 +128,7 @@ impl<'t> PouLowering<'t, '_> {
     ) -> Checked<T> {
         let mut last = T::default();
         for (is_chosen, path) in choices {
-            let (is_chosen, entry, before) = (self.decision(is_chosen), self.control.entry(), self.present_way());
-            self.require(is_chosen.clone());
-            let (acted, after) = (act(self, &path), self.present_way());
-            self.go_back_to(before);
-            self.join(vec![(is_chosen, after)], Some(&entry));
-            last = acted?;
+            last = self.only_if(is_chosen, |this| act(this, &path))?;
             if self.text.steps > limits::STATEMENTS {
                 break;
             }

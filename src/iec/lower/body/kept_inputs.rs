@@ -26,12 +26,14 @@ impl InstanceUses {
     /// `drawn_targets` is what the boxes of a drawn body write.
     pub fn of(pou: &Pou, drawn_targets: &[Path]) -> Self {
         let mut all = Self::default();
+        let has_jumps = pou.elements().iter().any(|element| element.is_jump_or_label());
         for element in pou.elements() {
             if let ElementKind::Block { instance: Some(instance), .. } = &element.kind {
                 let uses = all.0.entry(instance.clone()).or_default();
                 let wired = element.inputs.iter().filter(|pin| !pin.sources.is_empty() || pin.expression.is_some());
                 uses.given.extend(wired.map(|pin| Ok(pin.name.clone())));
-                uses.calls += 1;
+                uses.may_repeat |= has_jumps || element.action.is_some();
+                uses.calls += if uses.may_repeat { 2 } else { 1 };
             }
         }
         pou.mentions().into_iter().chain(drawn_targets.iter().map(Mention::Write)).for_each(|mention| all.add(mention));

@@ -3,7 +3,7 @@
 use super::PouLowering;
 use crate::iec::lower::operand::{Operand, negated, select};
 use crate::iec::problem::Checked;
-use crate::iec::tree::{Count, Destination, Expression, Statement, mentions_in};
+use crate::iec::tree::{Count, Destination, Expression, Mention, Path, Statement, mentions_in};
 use crate::limits;
 use crate::model::network::Term;
 use crate::source::Span;
@@ -26,13 +26,27 @@ impl<'t> PouLowering<'t, '_> {
     }
 
     fn run_count(&mut self, count: &Count, body: &'t [Statement], span: Span, is_written_out: bool) -> Checked<()> {
-        let next = Expression::Operation("ADD", vec![Expression::Path(count.counter.clone()), count.step.clone()]);
-        let count_to = |this: &mut Self, value| {
-            this.run_assignment(&count.counter, value, span)?;
+        let counter = Expression::Path(count.counter.clone());
+        let end_and_step = |this: &mut Self| Checked::Ok([this.evaluate(&count.last)?, this.evaluate(&count.step)?]);
+        self.warn_if_end_changes(count, body);
+        self.come_to(span, "the FOR");
+        let at_first = (!self.lowering.rules.rereads_end_of_loop).then(|| end_and_step(self)).transpose()?;
+        let end_and_step = |this: &mut Self| at_first.clone().map_or_else(|| end_and_step(this), Ok);
+        let is_within = |this: &mut Self| {
             this.come_to(span, "the FOR");
-            this.is_within(count)
+            let ([last, step], counter) = (end_and_step(this)?, this.evaluate(&counter)?);
+            this.is_within(counter, last, step)
         };
-        let (errors, mut goes_on) = (self.error_count(), count_to(self, &count.first)?);
+        let advance = |this: &mut Self| {
+            this.come_to(span, "the FOR");
+            let (old, [_, step]) = (this.evaluate(&counter)?, end_and_step(this)?);
+            let next = this.operate("ADD", [old, step])?;
+            let node = this.assign_path(&count.counter, next, None, None)?;
+            this.map_statement(node, Term::node(node));
+            is_within(this)
+        };
+        self.run_assignment(&count.counter, &count.first, span)?;
+        let (errors, mut goes_on) = (self.error_count(), is_within(self)?);
         for _ in (0..limits::CHOSEN_INSTANCES).filter(|_| is_written_out) {
             match self.known_truth(&goes_on) {
                 Some(true) => self.run_pass(body),
@@ -42,15 +56,24 @@ impl<'t> PouLowering<'t, '_> {
             if self.control.reach.is_none() || self.error_count() > errors || self.text.steps > limits::STATEMENTS {
                 return Ok(());
             }
-            goes_on = count_to(self, &next)?;
+            goes_on = advance(self)?;
         }
-        self.run_loop(span, goes_on, body, |this| count_to(this, &next))
+        self.run_loop(span, goes_on, body, advance)
+    }
+
+    fn warn_if_end_changes(&mut self, count: &Count, body: &[Statement]) {
+        let read: Vec<_> = [&count.last, &count.step].into_iter().flat_map(Expression::mentions).collect();
+        let is_read = |path: &Path| read.iter().any(|it| it.path().root == path.root);
+        if is_read(&count.counter)
+            || mentions_in(body).iter().any(|it| matches!(it, Mention::Write(path) if is_read(path)))
+        {
+            self.warn_of_codesys("a FOR whose end or step changes on the way");
+        }
     }
 
     /// Whether the counter has not passed the end.
-    fn is_within(&mut self, Count { counter, last, step, .. }: &Count) -> Checked<Term> {
-        let step = self.evaluate(step)?;
-        let operands = [self.evaluate(&Expression::Path(counter.clone()))?, self.evaluate(last)?];
+    fn is_within(&mut self, counter: Operand, last: Operand, step: Operand) -> Checked<Term> {
+        let operands = [counter, last];
         let is_down = self.operate("LT", [step, Operand::number(Number::Integer(0))])?.term;
         let is_constant = is_down.reads().iter().all(|read| self.is_constant(read.node));
         Ok(match self.known_truth(&is_down).filter(|_| is_constant) {

@@ -18,6 +18,7 @@ mod loops;
 mod paths;
 mod power;
 mod repeated_calls;
+mod sheets;
 mod slots;
 mod statements;
 mod text_calls;
@@ -31,10 +32,10 @@ use super::names::Names;
 use super::operand::Operand;
 use super::signature::Port;
 use crate::iec::check;
-use crate::iec::order::{self, OrderHazards};
+use crate::iec::order::OrderHazards;
 use crate::iec::places::Places;
 use crate::iec::problem::{Checked, Problem};
-use crate::iec::project::{DrawnElement, ElementKind, Pou, PouBody};
+use crate::iec::project::{DrawnElement, Notation, Pou, PouBody};
 use crate::iec::tree::Mention;
 use crate::iec::types::Locals;
 use crate::limits;
@@ -66,6 +67,10 @@ pub struct PouLowering<'t, 'a> {
     usage: Usage,
     elements: &'t [DrawnElement],
     places: Places<'t>,
+    /// That of the running sheet.
+    notation: Notation,
+    /// The first box that runs statements.
+    inline_text: Option<Span>,
     locals: Locals<'t>,
     /// The variables that a text body assigns.
     written: FxHashSet<Name>,
@@ -110,6 +115,8 @@ struct PendingNode {
     address: Option<String>,
     is_retained: bool,
     is_instance: bool,
+    /// It chooses a way, and is always good.
+    is_decision: bool,
     in_loop: Option<usize>,
     /// For a call of a function.
     is_reached: Option<Term>,
@@ -140,6 +147,8 @@ impl<'t, 'a> PouLowering<'t, 'a> {
             usage,
             elements,
             places,
+            notation: pou.notation(),
+            inline_text: None,
             locals,
             written: pou
                 .mentions()
@@ -175,11 +184,12 @@ impl<'t, 'a> PouLowering<'t, 'a> {
         if let Some(body) = self.pou.text() {
             self.run_text(body);
         }
-        for turn in order::turns(self.elements, self.pou.notation(), self.lowering.rules) {
-            self.hazards.turn = turn.is_placed.then_some(turn.element);
-            self.run(turn.element);
+        if let Some((sheet, _, notation)) = self.pou.sheets().next().filter(|(sheet, ..)| !sheet.is_empty()) {
+            self.run_sheet(sheet, notation);
         }
-        self.hazards.turn = None;
+        if !self.elements.is_empty() && !self.loops.is_empty() {
+            self.check_wires_from_loops();
+        }
         for (variable, element) in std::mem::take(&mut self.hazards.found) {
             let (name, variable) = (self.places.name(element), variable.as_str());
             let message =
@@ -198,14 +208,9 @@ impl<'t, 'a> PouLowering<'t, 'a> {
             self.report_at(None, problem.clone().hint(advice));
         }
         let variable = |name: &Name| self.locals.get(name).map(|local| self.global_of(local).unwrap_or(local));
-        let mut found = check::warnings(self.elements, &self.places, |name| {
+        let found = check::warnings(self.elements, &self.places, |name| {
             variable(name).or_else(|| self.lowering.types.globals.get(name).copied())
         });
-        for (at, element) in self.elements.iter().enumerate() {
-            if let ElementKind::Faulty(problem) = &element.kind {
-                found.push((at, problem.clone()));
-            }
-        }
         found.into_iter().for_each(|(element, problem)| self.report_at(Some(element), problem));
     }
 
@@ -302,7 +307,7 @@ impl<'t, 'a> PouLowering<'t, 'a> {
     }
 
     fn add_node(&mut self, label: Label, ty: Option<Type>, kind: Option<NodeKind>) -> usize {
-        let (known, doc, address, is_retained, is_instance, is_reached, is_alias) = Default::default();
+        let (known, doc, address, is_retained, is_instance, is_decision, is_reached, is_alias) = Default::default();
         let (element, in_loop) = (self.current, self.in_loop());
         let span = self.text.statement.as_ref().map(|(span, _)| *span);
         self.nodes.push(PendingNode {
@@ -316,6 +321,7 @@ impl<'t, 'a> PouLowering<'t, 'a> {
             address,
             is_retained,
             is_instance,
+            is_decision,
             in_loop,
             is_reached,
             is_alias,

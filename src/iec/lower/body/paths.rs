@@ -5,9 +5,9 @@ use super::bits::{BitField, extract, has_bits, insert};
 use super::slots::Storage;
 use crate::iec::lower::operand::{Operand, TypeOrigin, all, negated, select};
 use crate::iec::problem::{Checked, Problem};
-use crate::iec::project::Latching;
+use crate::iec::project::{Latching, Pou, Section, Variable};
 use crate::iec::st;
-use crate::iec::tree::{Expression, Path, Step};
+use crate::iec::tree::{Expression, Mention, Path, Step};
 use crate::iec::types::{field, variant};
 use crate::model::network::{IndexCheck, Selector, Term};
 use crate::source::Code;
@@ -70,7 +70,7 @@ impl PouLowering<'_, '_> {
                 let outer = self.text.operand_conditions.len();
                 let values = self.operands_of(operator, operands);
                 self.text.operand_conditions.truncate(outer);
-                self.operate(operator, values?)
+                self.operate(without_short_circuit(operator), values?)
             }
             Expression::Call(call) => {
                 let no_result = || Problem::new(Code::TypeMismatch, format!("`{}` has no result", call.callee.root));
@@ -88,14 +88,45 @@ impl PouLowering<'_, '_> {
         let mut values = Vec::<Operand>::new();
         for operand in operands {
             let left = values.last().filter(|left| left.ty == Type::BOOL).map(|left| left.term.clone());
-            self.text.operand_conditions.extend(match operator {
+            let matters = match without_short_circuit(operator) {
                 "AND" => left,
                 "OR" => left.map(negated),
                 _ => None,
+            };
+            let wanted = values.first().map(|first| first.ty.clone());
+            values.push(match matters {
+                Some(matters) if self.skips_calls(operator, operand) => {
+                    self.only_if(matters, |this| this.evaluate_for(operand, wanted.as_ref()))?
+                }
+                _ => {
+                    self.text.operand_conditions.extend(matters);
+                    self.evaluate_for(operand, wanted.as_ref())?
+                }
             });
-            values.push(self.evaluate_for(operand, values.first().map(|first| &first.ty))?);
         }
         Ok(values)
+    }
+
+    /// Whether the right operand of an AND or an OR can write a variable, and does not once the left has decided.
+    fn skips_calls(&mut self, operator: &str, right: &Expression) -> bool {
+        let pous = &self.lowering.pous;
+        let is_shared = |it: &Variable| matches!(it.section, Section::InOut | Section::Global) && !it.is_constant;
+        let writes = right.mentions().into_iter().any(|mention| match mention {
+            Mention::Call { call, .. } => pous
+                .get(&call.callee.root)
+                .is_some_and(|it| it.variables.iter().any(is_shared) || self.writes_global(it)),
+            _ => matches!(mention, Mention::Write(_)),
+        });
+        let is_stated = operator != without_short_circuit(operator);
+        if writes && !is_stated {
+            self.warn_of_codesys(format_args!("a call on the right of {operator}"));
+        }
+        writes && (is_stated || self.lowering.rules.short_circuits)
+    }
+
+    fn writes_global(&self, function: &Pou) -> bool {
+        let is_global = |name: &Name| function.variables.iter().all(|own| own.name != *name);
+        function.mentions().iter().any(|it| matches!(it, Mention::Write(path) if is_global(&path.root)))
     }
 
     /// Whether the running statement is reached, and the running operand matters.
@@ -304,6 +335,10 @@ impl PouLowering<'_, '_> {
         let known = self.locals.keys().chain(self.lowering.types.globals.keys()).map(Name::as_str);
         Problem::new(Code::UnknownName, format!("`{name}` is not declared")).suggest(&name, known)
     }
+}
+
+fn without_short_circuit(operator: &str) -> &str {
+    operator.trim_end_matches("_THEN").trim_end_matches("_ELSE")
 }
 
 fn bit_of(word: &Type, bit: u32) -> Checked<BitField> {

@@ -27,13 +27,19 @@ pub struct TextPlace {
     /// How many nodes there were when the outermost of those began.
     pub nodes_before_loop: usize,
     /// The actions that are running, outermost first.
-    actions: Vec<Name>,
+    pub actions: Vec<Name>,
     labels_behind: FxHashSet<Name>,
     labels: FxHashSet<Name>,
     /// What the operands to the left have to be for the running one to matter, as in `i <= 10 AND a[i] > 0`.
     pub operand_conditions: Vec<Term>,
     /// How many statements have been lowered.
     pub steps: usize,
+}
+
+impl TextPlace {
+    pub fn is_in_action(&self) -> bool {
+        !self.actions.is_empty()
+    }
 }
 
 impl<'t> PouLowering<'t, '_> {
@@ -53,10 +59,16 @@ impl<'t> PouLowering<'t, '_> {
     }
 
     /// The statements of the body or of an action. A RETURN or a jump stays within them.
-    fn run_to_the_end(&mut self, statements: &'t [Statement]) {
+    pub(super) fn run_to_the_end(&mut self, statements: &'t [Statement]) {
+        let entry = self.control.entry();
+        self.run_with_jumps(statements);
+        self.arrive_at(&Destination::End, Some(&entry));
+    }
+
+    pub(super) fn run_with_jumps(&mut self, statements: &'t [Statement]) {
         let labels =
             std::mem::replace(&mut self.text.labels, statements.iter().filter_map(Statement::label).cloned().collect());
-        let (entry, behind) = (self.control.entry(), std::mem::take(&mut self.text.labels_behind));
+        let behind = std::mem::take(&mut self.text.labels_behind);
         let mut done = 0;
         for repeated in repeated_by_jumps(statements) {
             self.run_all(&statements[done..repeated.start]);
@@ -69,7 +81,6 @@ impl<'t> PouLowering<'t, '_> {
             done = repeated.end;
         }
         self.run_all(&statements[done..]);
-        self.arrive_at(&Destination::End, Some(&entry));
         (self.text.labels_behind, self.text.labels) = (behind, labels);
     }
 
@@ -160,28 +171,14 @@ impl<'t> PouLowering<'t, '_> {
 
     fn run_call(&mut self, call: &Call, span: Span) -> Checked<()> {
         let name = &call.callee.root;
-        let mut actions = self.pou.text().into_iter().flat_map(|body| &body.actions);
-        let action = actions.find(|(action, _)| action == name && call.callee.steps.is_empty());
-        let Some((_, statements)) = action else {
+        if !call.callee.steps.is_empty() || !self.has_action(name) {
             self.come_to(span, format!("the call of `{}`", name.as_str()));
             return self.call_in_text(call).map(drop);
-        };
-        if let Some(start) = self.text.actions.iter().position(|open| open == name) {
-            let chain: Vec<_> = self.text.actions[start..].iter().chain([name]).map(Name::as_str).collect();
-            return Err(Problem::new(Code::ContainsItself, format!("the call is recursive: {}", chain.join(" > "))));
         }
         if !call.arguments.is_empty() {
             return Err(Problem::new(Code::ExtraArgument, format!("`{name}` is an action, and takes no arguments")));
         }
-        if self.text.actions.len() >= limits::DEPTH {
-            return Err(Problem::too_large(format!("calls are nested more than {} deep", limits::DEPTH)));
-        }
-        self.text.actions.push(name.clone());
-        let loops = std::mem::take(&mut self.text.loops);
-        self.run_to_the_end(statements);
-        self.text.loops = loops;
-        self.text.actions.pop();
-        Ok(())
+        self.run_action(name)
     }
 
     /// The first branch whose test is TRUE runs.

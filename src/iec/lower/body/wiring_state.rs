@@ -44,6 +44,8 @@ pub struct ElementState {
     pub reading: Option<Term>,
     /// The node that a block became, or that a coil or a variable box wrote.
     pub node: Option<usize>,
+    /// How many edges it has detected in this run of its sheet.
+    pub edges: usize,
 }
 
 /// What a block gave when it ran.
@@ -83,6 +85,13 @@ impl WiringState {
             is_reading_contacts: false,
             steps: 0,
             unstored: NameMap::default(),
+        }
+    }
+
+    /// For a sheet that is about to run, as an action does for each call.
+    pub fn start_afresh(&mut self, sheet: std::ops::Range<usize>) {
+        for state in &mut self.elements[sheet] {
+            *state = ElementState { readers: std::mem::take(&mut state.readers), ..ElementState::default() };
         }
     }
 
