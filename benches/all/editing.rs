@@ -45,10 +45,7 @@ fn frame_with_a_key_in_10_000_lines(bencher: Bencher) {
     use eframe::egui::{Context, Event, Id, Key, Modifiers, RawInput, Rect, pos2};
     use fbdsim::internals::{App, Launch, Setup, Workbench};
 
-    let folder = tempfile::tempdir().expect("there is a folder for scratch files");
-    let file = folder.path().join("plant.st");
-    std::fs::write(&file, ten_thousand_lines()).expect("it can be written");
-    let document = Document::open(&Desktop, &file, Options::default()).expect("it can be read");
+    let (document, _folder) = opened();
     assert!(document.draft().outcome.is_ok());
     let workbench = Workbench::new(Setup { host: &Desktop, data_folder: None, seed: Some(1) }, document, true);
     let context = Context::default();
@@ -74,12 +71,24 @@ fn frame_with_a_key_in_10_000_lines(bencher: Bencher) {
     bencher.bench_local(|| frame(vec![Event::Text("x".into())]));
 }
 
-/// What that typing would wait for, if it were not done as a job.
+/// What is left for the window's own thread once typing has paused and the text has compiled.
 #[divan::bench(sample_count = 5)]
-fn compile_10_000_lines(bencher: Bencher) {
+fn take_over_10_000_lines(bencher: Bencher) {
+    let (program, _) = opened().0.take_program().expect("it compiles");
+    let mut session = Session::new(program.clone(), 0, Retained::default());
+    bencher.bench_local(|| session.edit_with(program.clone(), Vec::new(), Vec::new()));
+}
+
+fn opened() -> (Document, tempfile::TempDir) {
     let folder = tempfile::tempdir().expect("there is a folder for scratch files");
     let file = folder.path().join("plant.st");
     std::fs::write(&file, ten_thousand_lines()).expect("it can be written");
-    let document = Document::open(&Desktop, &file, Options::default()).expect("it can be read");
+    (Document::open(&Desktop, &file, Options::default()).expect("it can be read"), folder)
+}
+
+/// What typing would wait for, if it were not done as a job.
+#[divan::bench(sample_count = 5)]
+fn compile_10_000_lines(bencher: Bencher) {
+    let (document, _folder) = opened();
     bencher.bench_local(|| document.compilation()());
 }

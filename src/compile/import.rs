@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::{Options, Program, foreign};
 use crate::fbd::{KeptText, Top, Workspace, print, print_section, print_text_block};
-use crate::iec::IecFile;
+use crate::iec::{IecFile, Outline};
 use crate::model::Role;
-use crate::model::network::{BlockRef, ForeignFile, Network, NetworkNode};
-use crate::source::{Code, Diagnostic, DiagnosticResult, Dialect, FileId, Language, Report, Source, Span};
+use crate::model::network::{BlockRef, ForeignFile, Network, NetworkNode, NodeKind};
+use crate::source::{Code, Diagnostic, DiagnosticResult, FileId, Language, Report, Source, Span};
 use crate::value::{Name, NameMap};
 
 /// The main file in the diagram language, or None if it is in that already. What has an error is left unwired.
@@ -43,18 +43,9 @@ pub fn survives_import(diagnostics: &[Diagnostic]) -> bool {
         .all(|error| matches!(error.code, Code::UnknownName | Code::TypeMismatch))
 }
 
-fn dialect_name(project: &IecFile) -> &'static str {
-    match project.dialect() {
-        Dialect::Openplc => "openplc",
-        Dialect::Openplc4 => "openplc4",
-        Dialect::Codesys if project.counts_bytes() => "twincat",
-        Dialect::Codesys => "codesys",
-    }
-}
-
 /// Each file as it is, with the POU that runs marked as the diagram. A configuration needs no mark.
 fn whole_texts(project: &IecFile, top: &Network, files: &[(FileId, &Source)], is_folder: bool) -> KeptText {
-    let mut kept = KeptText { dialect: dialect_name(project), is_everything: true, ..KeptText::default() };
+    let mut kept = KeptText { dialect: project.dialect_name(), is_everything: true, ..KeptText::default() };
     for (file, source) in files {
         let (text, list) = (&*source.text, project.list_in(*file));
         if is_folder {
@@ -75,7 +66,7 @@ fn whole_texts(project: &IecFile, top: &Network, files: &[(FileId, &Source)], is
 
 /// The POUs that run and are text, and what they need of the project's types and globals.
 fn text_bodies(project: &IecFile, top: &Arc<Network>, xml: &str) -> DiagnosticResult<KeptText> {
-    let mut kept = KeptText { dialect: dialect_name(project), ..KeptText::default() };
+    let mut kept = KeptText { dialect: project.dialect_name(), ..KeptText::default() };
     let (mut due, mut seen) = (vec![top], NameMap::default());
     while let Some(network) = due.pop() {
         let text = project.print_pou(&network.name, xml)?;
@@ -98,7 +89,7 @@ fn text_bodies(project: &IecFile, top: &Arc<Network>, xml: &str) -> DiagnosticRe
     }
     if !kept.pous.is_empty() {
         let declarations = project.print_declarations(kept.pous.values());
-        let declared = declarations.iter().flat_map(|(_, text)| crate::iec::Outline::of(text).declared);
+        let declared = declarations.iter().flat_map(|(_, text)| Outline::of(text).declared);
         let (types, declared): (_, Vec<_>) = (project.types(), declared.collect());
         kept.types =
             declared.into_iter().filter_map(|it| Some((it.name.clone(), types.get(&it.name)?.clone()))).collect();
@@ -131,7 +122,7 @@ fn check_drawn(network: &Network) -> DiagnosticResult<()> {
 fn check_call(project: &IecFile, caller: &Network, callee: &Network) -> DiagnosticResult<()> {
     let pins = callee.pins(Role::Input).chain(callee.pins(Role::Output)).map(|pin| (pin.clone(), ())).collect();
     let Some(obstacle) = project.obstacle_to_call(&callee.name, &pins) else { return Ok(()) };
-    let is_it = |node: &&NetworkNode| matches!(&node.kind, crate::model::network::NodeKind::Box(call) if *call.block.name() == callee.name);
+    let is_it = |node: &&NetworkNode| matches!(&node.kind, NodeKind::Box(call) if *call.block.name() == callee.name);
     let span = caller.nodes.iter().find(is_it).map_or(caller.span, |node| node.declaration.span);
     Err(cannot_keep(caller, span, format!("text calls `{}`, a drawn POU that {obstacle}", callee.name.as_str())))
 }

@@ -15,7 +15,7 @@ pub struct Draft {
     /// None if the text does not parse.
     pub workspace: Option<Arc<Workspace>>,
     pub outcome: Result<Arc<Program>, Report>,
-    top: Option<String>,
+    top: Option<Top>,
 }
 
 impl Draft {
@@ -29,15 +29,15 @@ impl Draft {
             Ok(beside.or_else(built_in).map(edited))
         };
         let workspace = compile::load(sources[0].clone(), &find);
-        let outcome = workspace.clone().and_then(|workspace| {
-            Program::new(&workspace, &workspace.top(options.top.as_deref())?, options.period).map(Arc::new)
-        });
-        Self { workspace: workspace.ok(), outcome, top: options.top.clone() }
+        let found = workspace.clone().and_then(|workspace| Ok((workspace.top(options.top.as_deref())?, workspace)));
+        let top = found.as_ref().ok().map(|(top, _)| top.clone());
+        let outcome = found.and_then(|(top, workspace)| Program::new(&workspace, &top, options.period).map(Arc::new));
+        Self { workspace: workspace.ok(), outcome, top }
     }
 
     /// The block that runs, or would but for the errors.
     pub fn top(&self) -> Option<Top> {
-        self.workspace.as_ref()?.top(self.top.as_deref()).ok()
+        self.top.clone()
     }
 
     pub fn sources(&self) -> &Sources {

@@ -109,7 +109,7 @@ pub(super) fn read(host: &'static dyn Host, text: &str) -> Result<Document, Reco
     let Contents { file, top, dialect, sources } = STAMP.read(text)?;
     let parts = |Changed { name, path, is_generated, saved, text }| {
         let is_text = !is_generated && (name.ends_with('/') || folder::is_text(Path::new(&name)));
-        let (language, dialect) = if is_text { (Language::St, dialect) } else { (Language::Diagram, None) };
+        let language = if is_text { Language::St } else { Language::Diagram };
         (saved.into(), Source { path, is_generated, language, dialect, ..Source::new(name, &text) })
     };
     let (saved, sources): (Vec<_>, Vec<_>) = sources.into_iter().map(parts).unzip();

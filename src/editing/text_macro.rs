@@ -6,6 +6,7 @@ use super::patch::Patch;
 use crate::drawing::Point;
 use crate::fbd::Callee;
 use crate::iec::NameKind;
+use crate::source::Span;
 use crate::value::Name;
 
 const NEW_BODY: &str = "{
@@ -28,10 +29,7 @@ impl Patch<'_> {
         self.insert_before(around.span, &format!("block {name} {NEW_BODY}"));
         // A file runs its only block, but among several it runs the last diagram.
         if !around.is_diagram && self.edited.workspace.tree(around.span.file).blocks.len() == 1 {
-            self.replace(
-                crate::source::Span { end: around.span.start + "block".len() as u32, ..around.span },
-                "diagram",
-            );
+            self.replace(Span { end: around.span.start + "block".len() as u32, ..around.span }, "diagram");
         }
         self.place_box(&name, &[], at);
         Ok(())

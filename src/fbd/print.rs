@@ -8,7 +8,7 @@ use crate::value::{Duration, Kind, Name, NameMap, Type, Value};
 /// The part of a project that is printed as Structured Text.
 #[derive(Default)]
 pub struct KeptText {
-    pub dialect: &'static str,
+    pub dialect: Option<&'static str>,
     /// What stands outside the macros, as it is to be printed. There is none unless some text is kept.
     pub sections: Vec<String>,
     /// Whether the sections are the whole project.
@@ -29,7 +29,7 @@ pub fn print(top: &Network, library: &str, remark: &str, kept: &KeptText) -> Str
     if drawn().flat_map(Network::calls).any(|call| matches!(call.block, BlockRef::Named(..))) {
         parts.push(format!("use \"{library}\"\n"));
     }
-    parts.extend((!kept.sections.is_empty()).then(|| format!("dialect {}\n", kept.dialect)));
+    parts.extend(kept.dialect.filter(|_| !kept.sections.is_empty()).map(|dialect| format!("dialect {dialect}\n")));
     parts.extend(kept.sections.iter().cloned());
     let mut types: NameMap<()> = kept.types.keys().map(|name| (name.clone(), ())).collect();
     let new_types = drawn().flat_map(Network::named_types).filter(|(name, _)| types.insert(name.clone(), ()).is_none());

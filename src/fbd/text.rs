@@ -12,7 +12,7 @@ use crate::iec::{EmbeddedText, FindVariant, Linking, NameKind, SectionOwner, Tex
 use crate::limits;
 use crate::model::network::{Network, NetworkNode, NodeKind};
 use crate::model::{Constant, Role, Unit};
-use crate::source::{Code, Diagnostic, Diagnostics, Dialect, FileId, Source, Span, declared_twice};
+use crate::source::{Code, Diagnostic, Diagnostics, FileId, Source, Span, declared_twice};
 use crate::value::{Duration, Kind, Name, NameMap, Number, Scalar, Value};
 
 /// None if the file has no such text, or if that cannot be read.
@@ -37,7 +37,7 @@ pub fn read(
     if let Some(other) = tree.dialects.iter().find(|other| Some(&other.name) != stated) {
         diagnostics.add(Diagnostic::error(Code::GivenTwice, other.span, "a file has only one dialect"));
     }
-    let dialect = stated.and_then(|name| name.as_str().parse().ok()).unwrap_or(Dialect::Openplc);
+    let dialect = stated.and_then(|name| name.as_str().parse().ok()).or(source.dialect);
     let read = EmbeddedText::read(source, &sections, dialect, stated.is_some_and(|it| it.is("twincat")), find_variant);
     read.map_err(|errors| errors.into_iter().for_each(|error| diagnostics.add(error))).ok()
 }

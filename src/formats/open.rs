@@ -118,7 +118,7 @@ fn read(host: &dyn Host, path: &Path, purpose: Purpose, dialect: Option<Dialect>
         let text = levels::diagram(path, &file.text).map_err(error)?;
         return Ok(Source { path: found_at, is_generated: true, ..Source::new(name, &text) });
     } else {
-        Source { path: found_at, ..Source::new(name, &file.text) }
+        Source { path: found_at, dialect, ..Source::new(name, &file.text) }
     };
     file.check_diagram(&source).map_err(error)?;
     Ok(source)

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::lower::Lowering;
+use super::lower::{Lowering, concerns_every_pou};
 use super::problem::Problem;
-use super::project::Project;
+use super::project::{PouKind, Project};
 use super::st::{self, TextSection};
 use super::{FindVariant, IecFile};
 use crate::model::network::{ForeignFile, Network};
@@ -21,18 +21,19 @@ pub struct Linking<'a> {
 }
 
 impl EmbeddedText {
-    /// With `counts_bytes`, addresses count as TwinCAT's do.
+    /// With no dialect it is read as a `.st` file is. With `counts_bytes`, addresses count as TwinCAT's do.
     pub fn read(
         source: &Source,
         sections: &[TextSection],
-        dialect: Dialect,
+        dialect: Option<Dialect>,
         counts_bytes: bool,
         find_variant: FindVariant,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let mut project = Project { counts_bytes, ..Project::new(Name::new("Project"), dialect, Some(dialect)) };
+        let project = Project::new(Name::new("Project"), Dialect::Openplc, dialect);
+        let mut project = Project { counts_bytes, names_its_tool: false, ..project };
         let mut problems: Vec<_> = sections.iter().filter_map(|it| it.read(&source.text, &mut project).err()).collect();
         st::finish(&mut project);
-        problems.extend(project.problems.iter().filter(|it| super::lower::concerns_every_pou(it)).cloned());
+        problems.extend(project.problems.iter().filter(|it| concerns_every_pou(it)).cloned());
         if !problems.is_empty() {
             return Err(problems.into_iter().map(Problem::into_diagnostic).collect());
         }
@@ -89,7 +90,7 @@ impl Linking<'_> {
 
     /// None unless it is an outer block.
     pub fn is_function(&self, name: &Name) -> Option<bool> {
-        self.project.outer.blocks.get(name).map(|block| block.pou.kind == super::project::PouKind::Function)
+        self.project.outer.blocks.get(name).map(|block| block.pou.kind == PouKind::Function)
     }
 
     /// Says how to call an outer block, or why it cannot be called.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::IecFile;
 use super::project::{Initial, Pou, PouKind, Section, TypeRef, Variable};
 use super::st::meaningful_parts;
-use crate::source::{Code, Diagnostic};
+use crate::source::{Code, Diagnostic, Dialect, FileId, Span};
 use crate::value::{Name, NameMap};
 
 const INDENT: &str = "    ";
@@ -20,16 +20,22 @@ impl IecFile {
     }
 
     /// The name that the globals of one file of a folder have as a list.
-    pub fn list_in(&self, file: crate::source::FileId) -> Option<&Name> {
+    pub fn list_in(&self, file: FileId) -> Option<&Name> {
         self.project.globals.iter().filter(|global| global.span.file == file).find_map(|global| global.list.as_ref())
     }
 
-    pub fn counts_bytes(&self) -> bool {
-        self.project.counts_bytes
+    /// What a diagram's `dialect` line calls its rules. None if neither the file nor the user has named a tool.
+    pub fn dialect_name(&self) -> Option<&'static str> {
+        (!self.project.rules().is_guess).then_some(match self.project.dialect {
+            Dialect::Openplc => "openplc",
+            Dialect::Openplc4 => "openplc4",
+            Dialect::Codesys if self.project.counts_bytes => "twincat",
+            Dialect::Codesys => "codesys",
+        })
     }
 
     /// Where a POU of a `.st` file stands in that, from its first word to its last.
-    pub fn extent_of(&self, name: &Name) -> Option<crate::source::Span> {
+    pub fn extent_of(&self, name: &Name) -> Option<Span> {
         let written = &self.pou(name)?.text()?.written;
         Some(written.span_of(written.file?, 0..written.text.len()))
     }

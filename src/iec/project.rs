@@ -58,6 +58,17 @@ pub struct ProgramInstance {
     pub pou: Name,
     pub priority: u32,
     pub trigger: Trigger,
+    pub wires: Vec<ProgramWire>,
+    pub span: Span,
+}
+
+/// What the configuration puts on one of a program's pins.
+#[derive(Debug)]
+pub struct ProgramWire {
+    pub pin: Name,
+    pub is_output: bool,
+    /// The value of an input, or the variable that receives an output.
+    pub text: String,
     pub span: Span,
 }
 

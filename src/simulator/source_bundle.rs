@@ -53,9 +53,7 @@ impl SourceBundle {
 
     /// With its IEC projects read in this dialect.
     pub fn in_dialect(mut self, dialect: Dialect) -> Self {
-        let projects =
-            [&mut self.main].into_iter().chain(&mut self.used).filter(|source| !source.language.is_diagram());
-        projects.for_each(|project| project.dialect = Some(dialect));
+        [&mut self.main].into_iter().chain(&mut self.used).for_each(|source| source.dialect = Some(dialect));
         self
     }
 

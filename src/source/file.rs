@@ -15,7 +15,7 @@ pub struct Source {
     /// Whether the text was made from the file, which is in another format.
     pub is_generated: bool,
     pub language: Language,
-    /// For an IEC project, the one that the user chose in place of that of the tool which wrote it.
+    /// For an IEC project or a diagram's Structured Text, the one that the user chose in place of that of the tool which wrote it.
     pub dialect: Option<Dialect>,
 }
 

@@ -67,24 +67,32 @@ impl<'a> Lowering<'a> {
             top.filter(|top| programs.is_empty() || Name::new(top) != self.beside_pous(self.project.name.clone()));
         let mut network = match (top, &programs[..]) {
             (None, [only @ ProgramInstance { trigger: Trigger::EachScan | Trigger::Every(_), .. }])
-                if let Some(pou) = self.pous.get(&only.pou) =>
+                if let Some(pou) = self.pous.get(&only.pou).filter(|_| only.wires.is_empty()) =>
             {
                 self.lower(pou, Usage::Main(only.period())).0
             }
             (None, [_, ..]) => self.configuration(self.project.name.clone(), Usage::Main(self.common_period())),
-            _ => {
-                let cause = self.project.problems.iter().find(|it| self.pous.is_empty() || concerns_every_pou(it));
-                let explain = |error| cause.map_or(error, |cause| cause.clone().into_diagnostic().into());
-                let pou = self.chosen(file, top).map_err(explain)?;
-                let own = programs.iter().filter(|program| program.pou == pou.name);
-                self.lower(pou, Usage::Main(own.chain(programs).find_map(ProgramInstance::period))).0
-            }
+            _ => match self.chosen(file, top) {
+                Ok(pou) => {
+                    let own = programs.iter().filter(|program| program.pou == pou.name);
+                    self.lower(pou, Usage::Main(own.chain(programs).find_map(ProgramInstance::period))).0
+                }
+                Err(error) => return self.unreadable().map(Arc::new).ok_or(error),
+            },
         };
         let problems = self.project.problems.iter().filter(|it| top.is_none() || concerns_every_pou(it)).cloned();
         network
             .diagnostics
             .extend(problems.chain(self.shared_addresses(&network)).map(Problem::into_diagnostic).collect::<Vec<_>>());
         Ok(Arc::new(network))
+    }
+
+    /// An empty network with all that is wrong outside the POUs, if that may be why none could be chosen.
+    fn unreadable(&self) -> Option<Network> {
+        let causes = self.project.problems.iter().filter(|it| self.pous.is_empty() || concerns_every_pou(it));
+        let diagnostics: Vec<_> = causes.cloned().map(Problem::into_diagnostic).collect();
+        let span = diagnostics.iter().find(|cause| cause.is_error())?.span;
+        Some(Network { diagnostics, ..Network::new(self.project.name.clone(), span, Vec::new()) })
     }
 
     /// A macro for each POU, and one for the whole configuration.

@@ -133,6 +133,7 @@ fn program_instance(file: FileId, node: Node) -> Checked<ProgramInstance> {
         name,
         priority: task.and_then(|task| task.value("priority")?.parse().ok()).unwrap_or(u32::MAX),
         trigger: task.map_or(Trigger::EachScan, trigger),
+        wires: Vec::new(),
         span: node.span(file),
     })
 }

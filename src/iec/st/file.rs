@@ -3,16 +3,17 @@
 use rustc_hash::FxHashSet;
 
 use super::lexer::TokenKind;
+use super::mistakes::untyped_result;
 use super::parser::Parser;
 use super::statements::BODY_ENDS;
 use crate::iec::problem::{Checked, Problem};
-use crate::iec::project::{Pou, PouBody, PouKind, ProgramInstance, Project, Section, Trigger, TypeRef, Variable};
+use crate::iec::project::{
+    Pou, PouBody, PouKind, ProgramInstance, ProgramWire, Project, Section, Trigger, TypeRef, Variable,
+};
 use crate::iec::tree::{Statement, TextBody};
 use crate::source::{Code, Span};
 use crate::value::{Duration, Name, NameMap};
 
-const POUS: [(&str, PouKind); 3] =
-    [("PROGRAM", PouKind::Program), ("FUNCTION_BLOCK", PouKind::FunctionBlock), ("FUNCTION", PouKind::Function)];
 const STARTS: &str = "PROGRAM FUNCTION FUNCTION_BLOCK TYPE VAR_GLOBAL CONFIGURATION";
 
 struct Task {
@@ -36,8 +37,8 @@ impl Parser<'_> {
 
     fn item(&mut self, project: &mut Project, list: Option<&Name>) -> Checked<()> {
         let start = self.at;
-        if let Some((word, kind)) = POUS.into_iter().find(|(word, _)| self.eat(word)) {
-            project.pous.push(self.pou(word, kind)?);
+        if let Some((word, kind)) = self.pou_keyword() {
+            project.pous.push(self.pou(start, word, kind));
         } else if self.eat("TYPE") {
             for declared in self.variables(Section::Local, "END_TYPE") {
                 // An error in a field may have lost another, so none of the type can be trusted.
@@ -49,6 +50,8 @@ impl Parser<'_> {
         } else if self.is("VAR_GLOBAL") {
             let globals = self.section().unwrap_or_default().into_iter();
             project.globals.extend(globals.map(|global| Variable { list: list.cloned(), ..global }));
+        } else if self.is_any("VAR_CONFIG VAR_ACCESS") {
+            self.setting(project, &mut NameMap::default())?;
         } else if self.eat("CONFIGURATION") {
             let name = self.name("the configuration")?;
             if project.configuration.replace((name.clone(), self.span_from(start))).is_some() {
@@ -60,21 +63,20 @@ impl Parser<'_> {
             let word = self.next().text.to_ascii_uppercase();
             return Err(Problem::unsupported(word).at(self.span_from(start)));
         } else if !self.eat(";") {
-            return Err(self.expected("PROGRAM, FUNCTION_BLOCK, FUNCTION, TYPE, VAR_GLOBAL or CONFIGURATION"));
+            return Err(self.stray());
         }
         Ok(())
     }
 
-    /// `word` is the keyword that has opened it.
-    fn pou(&mut self, word: &str, kind: PouKind) -> Checked<Pou> {
-        let (start, closer) = (self.at - 1, format!("END_{word}"));
+    /// `word` is the keyword that has opened it, at the token `start`.
+    fn pou(&mut self, start: usize, word: &str, kind: PouKind) -> Pou {
         while self.is_any("PUBLIC PRIVATE PROTECTED INTERNAL FINAL")
             && !self.ahead(1).starts_line
             && self.ahead(1).kind == TokenKind::Word
         {
             self.next();
         }
-        let (name, span, mut variables) = (self.name("a POU")?, self.span_from(start), Vec::new());
+        let (name, span, mut variables) = (self.pou_name(word), self.span_from(start), Vec::new());
         if self.eat(":") {
             let result = self.type_ref();
             variables.extend(self.or_report(result).map(|ty| Variable::new(name.clone(), Section::Output, ty, span)));
@@ -88,17 +90,17 @@ impl Parser<'_> {
         }
         self.eat(";");
         let mut body = self.variables_and_body(&mut variables);
-        // CODESYS exports each POU as a file of its own, with no word at its end.
-        if !self.eat(&closer) && !self.is_at_end() {
-            self.report(Problem::new(Code::Syntax, format!("`{name}` has no `{closer}`")).at(span));
-            self.at += usize::from(self.is_any("END_PROGRAM END_FUNCTION END_FUNCTION_BLOCK END_ACTION"));
-        }
+        self.close_pou(word, &name, span);
         while self.is_at_member() {
             self.member(&mut body);
         }
         (body.written, body.problems) = (self.written_from(start), std::mem::take(&mut self.problems));
         let (declared_name, doc) = (name.clone(), String::new());
-        Ok(Pou { name, declared_name, kind, doc, variables, body: PouBody::Text(body, Vec::new()), span })
+        let mut pou = Pou { name, declared_name, kind, doc, variables, body: PouBody::Text(body, Vec::new()), span };
+        if let (Some(problem), PouBody::Text(body, _)) = (untyped_result(&pou), &mut pou.body) {
+            body.problems.push(problem);
+        }
+        pou
     }
 
     /// A POU with nothing around its declarations and statements, which are all of the text.
@@ -124,8 +126,15 @@ impl Parser<'_> {
             self.report(Problem::unsupported("a Sequential Function Chart (SFC) body").at(self.span_from(self.at)));
             self.skip_to("END_PROGRAM END_FUNCTION END_FUNCTION_BLOCK");
         }
+        self.skip_begin();
         loop {
-            body.statements.extend(self.statements_or_instructions());
+            match self.late_declarations() {
+                Some(problem) => {
+                    self.report(problem);
+                    self.skip_to(BODY_ENDS);
+                }
+                None => body.statements.extend(self.statements_or_instructions()),
+            }
             if !self.is_at_member() {
                 return body;
             }
@@ -171,6 +180,10 @@ impl Parser<'_> {
             project.globals.extend(self.section().unwrap_or_default());
         } else if self.eat("VAR_CONFIG") {
             project.instance_settings.extend(self.variables(Section::Local, "END_VAR"));
+        } else if self.eat("VAR_ACCESS") {
+            // It gives other devices names for variables, and changes nothing that runs.
+            self.skip_to("END_VAR END_CONFIGURATION");
+            self.expect("END_VAR")?;
         } else if self.eat("RESOURCE") {
             self.name("the resource").and_then(|_| self.expect("ON")).and_then(|()| self.name("a processor"))?;
         } else if self.eat("TASK") {
@@ -222,11 +235,25 @@ impl Parser<'_> {
             (priority, trigger) = (task.priority, task.trigger.clone());
         }
         let (pou, span) = (self.expect(":").and_then(|()| self.name("a program"))?, self.span_from(start));
-        if self.is("(") {
-            trigger = Trigger::Faulty(Problem::unsupported("wiring a program's pins in the configuration").at(span));
-            self.skip_to(";");
+        let mut wires = Vec::new();
+        if self.eat("(") && !self.eat(")") {
+            wires = self.list(Self::program_wire)?;
+            self.expect(")")?;
         }
-        Ok(ProgramInstance { name, pou, priority, trigger, span })
+        Ok(ProgramInstance { name, pou, priority, trigger, wires, span })
+    }
+
+    /// `pin := value` or `pin => variable`
+    fn program_wire(&mut self) -> Checked<ProgramWire> {
+        let (start, pin) = (self.at, self.name("a pin")?);
+        if self.is("WITH") {
+            return Err(Problem::unsupported("a task for one instance inside a program").at(self.span_from(start)));
+        }
+        let is_output = self.eat("=>");
+        if !is_output {
+            self.expect(":=")?;
+        }
+        Ok(ProgramWire { pin, is_output, text: self.constant()?, span: self.span_from(start) })
     }
 }
 

@@ -7,6 +7,7 @@ mod initial;
 mod instructions;
 mod lexer;
 mod literals;
+mod mistakes;
 mod outline;
 mod parser;
 mod section;

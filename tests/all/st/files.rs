@@ -135,3 +135,46 @@ fn an_exam_tells_a_project_from_a_class() {
     assert_eq!(marked("plant"), "ok   plant\n1 passed, 0 failed\n");
     assert_eq!(marked("class"), "ok   class/ann.st\nok   class/cy\n2 passed, 0 failed\n");
 }
+
+#[test]
+fn the_configuration_wires_a_programs_pins() {
+    let text =
+        "PROGRAM Adder VAR_INPUT step : INT; END_VAR VAR_OUTPUT sum : INT; END_VAR VAR_IN_OUT runs : INT; END_VAR
+            VAR bias : INT; END_VAR sum := sum + step + bias; runs := runs + 1; END_PROGRAM
+        VAR_CONFIG first.bias : INT := 100; END_VAR
+        CONFIGURATION Plant VAR_GLOBAL middle, last, count : INT; END_VAR
+            TASK fast(INTERVAL := T#100ms); TASK slow(INTERVAL := T#200ms);
+            PROGRAM first WITH fast : Adder(step := 2, sum => middle, runs := count);
+            PROGRAM second WITH slow : Adder(step := middle, sum => last, runs := count);
+            VAR_ACCESS remote : first.sum : INT READ_ONLY; END_VAR
+        END_CONFIGURATION";
+    assert_eq!(super::trace(text, "", "middle,last,count", 3), "102,102,2 204,102,3 306,408,5");
+    let misspelt = Folder::with(&[("p.st", &text.replace("sum => last", "sun => last"))]).run_line("check p.st");
+    misspelt.fails_with("`Adder` has no output `sun`");
+    misspelt.fails_with("p.st:7:");
+}
+
+#[test]
+fn each_usual_mistake_in_the_frame_of_a_pou_gets_one_message_with_a_hint() {
+    let cases = [
+        ("VAR x : INT; END_VAR x := 1;", "1:1", "belong between `PROGRAM Main`"),
+        ("PROGRAM P VAR x : INT; END_VAR x := 1;\nEND PROGRAM", "2:1", "write `END_PROGRAM`"),
+        ("FUNCTION BLOCK F\nEND_FUNCTION_BLOCK", "1:1", "write `FUNCTION_BLOCK`"),
+        ("PROGAM P\nEND_PROGRAM", "1:1", "write `PROGRAM`"),
+        ("PROGRAM\nVAR x : INT; END_VAR END_PROGRAM", "2:1", "as in `PROGRAM Main`"),
+        ("PROGRAM My Program\nVAR x : INT; END_VAR END_PROGRAM", "1:9", "write `My_Program`"),
+        ("PROGRAM P\nEND_FUNCTION", "2:1", "in place of `END_FUNCTION`"),
+        ("PROGRAM P\nFUNCTION F : INT END_FUNCTION", "1:1", "before the next `FUNCTION`"),
+        ("PROGRAM P VAR x : INT; END_VAR x := 1;\nVAR y : INT; END_VAR y := 2; END_PROGRAM", "2:1", "come before"),
+        ("PROGRAM P VAR x : INT; END_VAR\nBEGIN\nx := 1; END_PROGRAM", "2:1", "take it out"),
+        ("FUNCTION F(a : INT) : INT F := 1; END_FUNCTION", "1:11", "`VAR_INPUT a : INT; END_VAR`"),
+        ("FUNCTION F\nF := 1; END_FUNCTION", "1:1", "`FUNCTION F : INT`"),
+    ];
+    for (text, place, hint) in cases {
+        let ran = Folder::with(&[("p.st", text)]).run_line("check p.st");
+        ran.fails_with(hint);
+        assert!(ran.err.contains(&format!("p.st:{place}")) && ran.err.matches("error[").count() == 1, "{}", ran.err);
+    }
+    let both = Folder::with(&[("p.st", "x := 1;\nTYPE T : INT; END_TYPE\ny := 2;")]).run_line("check p.st");
+    assert!(both.err.contains("p.st:1:1") && both.err.contains("p.st:3:1"), "{}", both.err);
+}

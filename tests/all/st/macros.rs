@@ -110,6 +110,8 @@ fn st_is_still_a_name_and_a_used_file_brings_its_text() {
 fn the_dialect_line_chooses_the_rules() {
     let text = "diagram D { st { VAR_OUTPUT n : INT; END_VAR VAR x : REAL := 2.5; END_VAR n := REAL_TO_INT(x); } }";
     assert_eq!([outputs(text, 1), outputs(&format!("dialect codesys\n{text}"), 1)], ["2", "3"]);
+    assert_eq!(rows(&file(text).run_line("run d.fbd --scans 1 --dialect codesys").ok()), "3");
+    assert!(file(text).run_line("check d.fbd").err.contains("dialect-guess"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::{Parsed, Parser};
 use crate::fbd::syntax::ast::{Block, Ident, Section};
 use crate::fbd::syntax::lexer::TokenKind;
 use crate::iec::{self, NameKind, OuterName, Outline};
-use crate::source::{Code, Diagnostic, Span};
+use crate::source::{Code, Diagnostic, Dialect, Span};
 
 impl Parser<'_> {
     pub(super) fn is_at_section(&self) -> bool {
@@ -41,7 +41,7 @@ impl Parser<'_> {
 
     pub(super) fn dialect(&mut self) -> Parsed<Ident> {
         let name = self.name("a dialect")?;
-        match name.name.as_str().parse::<crate::source::Dialect>() {
+        match name.name.as_str().parse::<Dialect>() {
             Ok(_) => Ok(name),
             Err(cause) => Err(Diagnostic::error(Code::UnknownName, name.span, cause.to_string()).into()),
         }

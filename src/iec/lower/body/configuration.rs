@@ -3,8 +3,10 @@
 use super::calls::CallInputs;
 use super::{PouLowering, Usage};
 use crate::iec::lower::operand::Operand;
+use crate::iec::lower::signature::{Port, Signature};
 use crate::iec::problem::{Checked, Problem};
-use crate::iec::project::{Edge, Modifiers, ProgramInstance, Section, Trigger, Variable};
+use crate::iec::project::{Edge, Modifiers, ProgramInstance, ProgramWire, Section, Trigger, Variable};
+use crate::iec::tree::Expression;
 use crate::model::network::{Network, Term};
 use crate::source::Code;
 use crate::value::{Name, Scalar, Value};
@@ -39,8 +41,9 @@ impl PouLowering<'_, '_> {
             }
             Trigger::Faulty(problem) => return Err(problem.clone()),
         }
-        let mut outputs = Vec::new();
-        for port in signature.ports.iter().filter(|port| !port.is_shared()) {
+        let (mut outputs, wired) = (Vec::new(), self.wire_program(program, &signature, &mut inputs)?);
+        let is_wired = |port: &Port| program.wires.iter().any(|wire| wire.pin == port.variable.name);
+        for port in signature.ports.iter().filter(|port| !port.is_shared() && !is_wired(port)) {
             let own = &port.variable.name;
             let prefixed = format!("{}_{}", program.name.as_str(), own.as_str());
             let name = if self.names.reserve(own) { own.clone() } else { self.names.claim(&prefixed) };
@@ -57,10 +60,50 @@ impl PouLowering<'_, '_> {
             true => self.names.numbered(program.name.as_str()),
             false => program.name.clone(),
         };
-        let node = self.call_block(Some(&name), &signature, inputs)?.node.unwrap_or_default();
+        let results = self.call_block(Some(&name), &signature, inputs)?;
+        for (wire, target) in wired {
+            if let Some(pin) = results.pin(Some(&wire.pin)) {
+                let ran = Some(results.succeeded.clone());
+                self.assign(&target, pin.value, None, ran).map_err(|problem| problem.at(wire.span))?;
+            }
+        }
+        let node = results.node.unwrap_or_default();
         for (storage, pin, ty) in outputs {
             self.store(&storage, Operand::pin(node, pin, ty).term, true)?;
         }
         Ok(())
+    }
+
+    /// Feeds the inputs that the configuration wires. Gives the outputs that it wires, each with its variable.
+    fn wire_program<'p>(
+        &mut self,
+        program: &'p ProgramInstance,
+        signature: &Signature,
+        inputs: &mut CallInputs,
+    ) -> Checked<Vec<(&'p ProgramWire, Expression)>> {
+        let mut outputs = Vec::new();
+        for wire in &program.wires {
+            let sections: &[_] = if wire.is_output { &[Section::Output] } else { &[Section::Input, Section::InOut] };
+            let pins = || signature.ports.iter().filter(|port| sections.contains(&port.variable.section));
+            let Some(port) = pins().find(|port| port.variable.name == wire.pin) else {
+                let side = if wire.is_output { "output" } else { "input" };
+                let unknown =
+                    Problem::new(Code::UnknownName, format!("`{}` has no {side} `{}`", program.pou, wire.pin));
+                return Err(unknown
+                    .suggest(wire.pin.as_str(), pins().map(|it| it.variable.name.as_str()))
+                    .at(wire.span));
+            };
+            let written = self.parse(&wire.text).map_err(|problem| problem.at(wire.span))?;
+            if wire.is_output {
+                outputs.push((wire, written));
+            } else if inputs.wires.iter().any(|(earlier, _)| *earlier == wire.pin) {
+                return Err(Problem::new(Code::GivenTwice, format!("`{}` is given twice", wire.pin)).at(wire.span));
+            } else {
+                let value = self.evaluate_for(&written, Some(&port.ty)).map_err(|problem| problem.at(wire.span))?;
+                inputs.variables.push((port.variable.section == Section::InOut).then_some(written));
+                inputs.wires.push((wire.pin.clone(), Some(value)));
+            }
+        }
+        Ok(outputs)
     }
 }
