@@ -34,7 +34,9 @@ impl QuestionBox {
         }
         if let Question::FileName { suggested, .. } = question {
             let field = self.path.get_or_insert_with(|| PathField::with(suggested.display().to_string()));
-            let chosen = field.show(ui, "Save the file", |dialog| dialog.add_filter("Diagram", &["fbd"]).save_file());
+            let chosen = field.show(ui, "Save the file", |dialog| {
+                dialog.add_filter("Diagram", &["fbd"]).add_filter("Structured Text", &["st", "il"]).save_file()
+            });
             return chosen.map(with_extension).map(FileCommand::SaveAs);
         }
         let mut chosen = None;

@@ -85,10 +85,16 @@ impl TextField {
         let shown = scrolling.show_viewport(ui, |ui, viewport| {
             let (corner, count) = (ui.max_rect().min, self.line_starts.len());
             let place = |line: usize| corner + vec2(0.0, line as f32 * height);
+            let in_view = (viewport.min.y / height) as usize..(viewport.max.y / height) as usize;
+            // egui's field follows its cursor only while it is in sight.
+            if has_keys
+                && !(in_view.start.saturating_sub(1)..=in_view.end + 1).contains(&self.line_at(self.selection[0]))
+            {
+                self.wanted = Some(self.selection[0]);
+            }
             if let Some(line) = self.wanted.take().map(|offset| self.line_at(offset)) {
                 ui.scroll_to_rect(Rect::from_min_max(place(line), place(line + 1)), Some(Align::Center));
             }
-            let in_view = (viewport.min.y / height) as usize..(viewport.max.y / height) as usize;
             let lines = self.window(in_view, has_keys);
             let size = vec2(viewport.width(), viewport.max.y.min(place(count).y - corner.y).max(viewport.height()));
             let room = Rect::from_min_max(place(lines.start), corner + size.max(place(lines.start + 1) - corner));
@@ -127,7 +133,7 @@ impl TextField {
             let cursor = self.selection[0];
             indent(&mut input.events, &self.text[self.line_starts[self.line_at(cursor)]..cursor]);
             input.events.iter().any(|event| match event {
-                Event::Key { pressed, .. } => *pressed,
+                Event::Key { key, pressed, .. } => *pressed && !is_modifier(*key),
                 _ => matches!(event, Event::Text(_) | Event::Paste(_) | Event::Copy | Event::Cut | Event::Ime(_)),
             })
         })
@@ -227,6 +233,11 @@ impl TextField {
     fn stored_offset(&self, shown: usize) -> usize {
         shown + self.returns.iter().enumerate().take_while(|(before, at)| **at - before < shown).count()
     }
+}
+
+fn is_modifier(key: Key) -> bool {
+    use Key::{AltLeft, AltRight, ControlLeft, ControlRight, ShiftLeft, ShiftRight, SuperLeft, SuperRight};
+    matches!(key, ShiftLeft | ShiftRight | ControlLeft | ControlRight | AltLeft | AltRight | SuperLeft | SuperRight)
 }
 
 fn coloured(ui: &Ui, text: &str, height: f32, words: &[(Range<usize>, Highlight)], marks: &Marks) -> LayoutJob {

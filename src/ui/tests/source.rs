@@ -1,6 +1,6 @@
 //! Structured Text in the editor, and long texts.
 
-use eframe::egui::Event;
+use eframe::egui::{Event, MouseWheelSource, MouseWheelUnit, TouchPhase};
 
 use super::*;
 
@@ -42,8 +42,16 @@ fn a_long_text_is_laid_out_only_where_it_is_in_view_and_edited_anywhere() {
     assert!(window.lines_laid_out().starts_with("PROGRAM") && window.lines_laid_out().lines().count() < 100);
 
     window.shortcut(Key::End);
+    window.frames(30);
     window.key(Key::ArrowLeft);
+    window.point_at(Pos2::new(300.0, 300.0));
+    let (source, unit, phase) = (MouseWheelSource::Unknown, MouseWheelUnit::Point, TouchPhase::Move);
+    let (delta, modifiers) = ([0.0, 5000.0].into(), Modifiers::NONE);
+    window.harness.event(Event::MouseWheel { source, unit, delta, phase, modifiers });
+    window.frames(30);
+    assert!(!window.lines_laid_out().contains("n := 1"), "the cursor has been scrolled out of view");
     window.type_in_source("5");
+    window.frames(30);
     window.until_compiled();
     assert!(window.lines_laid_out().ends_with("n := 15;") && window.lines_laid_out().lines().count() < 100);
     assert_eq!((window.text(), window.value("n")), (&*format!("{text}5;"), "15".into()));

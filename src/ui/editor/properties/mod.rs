@@ -21,6 +21,7 @@ impl Editor {
         let selection = self.selection.clone();
         let wired = if let Selection::Wire(pin) = &selection { Some(&pin.statement) } else { None };
         let (title, rows) = match (&selection, editing.edited_block()) {
+            (_, None) if editing.is_text() => ("Structured Text is changed in the Source tab.".into(), Vec::new()),
             (_, None) => ("Mend the error in the source first.".into(), Vec::new()),
             (Selection::Widget(path), _) => (String::new(), widget::rows(editing, path).unwrap_or_default()),
             (Selection::Statements(names), _) if names.len() > 1 => {
