@@ -116,7 +116,8 @@ impl Operand {
             }
             _ => None,
         };
-        term.ok_or_else(|| self.with_advice(self.mismatch(&to.to_string(), &who()), to))
+        let need = || if to.capacity().is_some() { "a string".to_owned() } else { to.to_string() };
+        term.ok_or_else(|| self.with_advice(self.mismatch(&need(), &who()), to))
     }
 
     /// A term of just the type `to`, which a generic block takes its own from.

@@ -62,6 +62,9 @@ impl Types<'_> {
             Expression::Variant(ty, name) => {
                 return variant(wanted, name).or_else(|| self.enumerated(Some(ty), name)).map(Constant::Value);
             }
+            Expression::Path(path) if let Some(number) = self.earlier_values.get(&path.root) => {
+                return path.steps.is_empty().then_some(Constant::Number(Number::Integer((*number).into())));
+            }
             Expression::Path(path) => return self.at_path(path, wanted, locals).map(Constant::Value),
             Expression::Operation(BIT_PATTERN, bits) if let [Expression::Number(number)] = bits[..] => {
                 let typed = wanted.as_scalar().filter(|ty| ty.is_integer()).and_then(|ty| fit_bits(number, ty));

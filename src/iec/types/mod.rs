@@ -31,6 +31,8 @@ pub struct Types<'a> {
     pub resolved: NameMap<Type>,
     /// Each enumeration or structure with no name, by where it is declared.
     anonymous: rustc_hash::FxHashMap<crate::source::Span, Type>,
+    /// The numbers so far of the enumeration that is being worked out, on which a later one may build.
+    earlier_values: NameMap<i64>,
     depth: usize,
     steps: usize,
 }
@@ -41,7 +43,8 @@ impl<'a> Types<'a> {
         for global in project.globals.iter().rev() {
             globals.extend([(global.name.clone(), global), (global.qualified_name(), global)]);
         }
-        Self { project, globals, resolved: NameMap::default(), anonymous: Default::default(), depth: 0, steps: 0 }
+        let (resolved, anonymous, earlier_values) = Default::default();
+        Self { project, globals, resolved, anonymous, earlier_values, depth: 0, steps: 0 }
     }
 
     pub fn of(&mut self, variable: &Variable, locals: &Locals) -> Checked<Type> {
@@ -59,11 +62,12 @@ impl<'a> Types<'a> {
             )));
         }
         self.depth += 1;
+        let outer = std::mem::take(&mut self.earlier_values);
         let ty = self.resolve(&variable.ty, variable, name, locals).and_then(|ty| match &variable.initial {
             Some(initial) => self.initialised(ty, initial, locals),
             None => Ok(ty),
         });
-        self.depth -= 1;
+        (self.depth, self.earlier_values) = (self.depth - 1, outer);
         ty
     }
 
@@ -144,12 +148,15 @@ impl<'a> Types<'a> {
 
     fn enumeration(&mut self, name: &Name, values: &[(Name, Option<String>)], locals: &Locals) -> Checked<Type> {
         check_names(name, values.iter().map(|(name, _)| name))?;
-        let mut numbered = Vec::<(Name, Option<i64>)>::new();
-        for (value, number) in values {
-            let number = number.as_ref().map(|number| self.integer(number, locals)).transpose()?;
-            numbered.push((value.clone(), number.map(i64::from)));
-        }
-        let enumeration = Enumeration::new(name.clone(), numbered);
+        let mut last = -1;
+        let numbered = |(value, stated): &(Name, Option<String>)| {
+            last = stated.as_ref().map_or(Ok(last + 1), |stated| self.integer(stated, locals).map(i64::from))?;
+            self.earlier_values.insert(value.clone(), last);
+            Ok((value.clone(), Some(last)))
+        };
+        let numbered: Checked<Vec<_>> = values.iter().map(numbered).collect();
+        self.earlier_values.clear();
+        let enumeration = Enumeration::new(name.clone(), numbered?);
         let zero = enumeration.numbers.iter().position(|number| *number == 0);
         let first = zero.filter(|_| self.project.dialect.rules().enumerations_start_at_zero).unwrap_or(0);
         Ok(Type::from(Kind::Enum(Arc::new(enumeration))).with_default(&[first as Bits]))

@@ -132,7 +132,7 @@ fn the_rarer_functions_of_numbers() {
 
 #[test]
 fn constant_expressions_are_bounds_and_initial_values() {
-    let text = "TYPE Axis : (X := 1, Y, Z); Range : STRUCT low, high : INT; END_STRUCT END_TYPE
+    let text = "TYPE Axis : (X := 1, Y, Z := Y + X); Range : STRUCT low, high : INT; END_STRUCT END_TYPE
         VAR_GLOBAL CONSTANT N : INT := 7; SPAN : Range := (low := 2, high := N * 2); STEP : TIME := T#250ms; END_VAR
         PROGRAM Main VAR
             a : ARRAY[Axis.X..Z, 0..N MOD 4] OF INT; name : STRING(MAX(N, 3) - 4) := CONCAT('ab', 'cd');

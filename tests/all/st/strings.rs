@@ -215,6 +215,7 @@ fn a_diagram_has_the_functions_too() {
 fn mistakes_are_named() {
     assert_refused("s : STRING; n : INT;", "s := n;", "convert it with INT_TO_STRING");
     assert_refused("s : STRING; n : INT;", "n := LEN(n);", "needs a string");
+    assert_refused("n : INT;", "n := LEN();", "is given no input");
     assert_refused("s : STRING;", "s := MID(s, 2);", "takes 3 inputs, not 2");
     assert_refused("s : STRING[5000];", "s := LEFT(s, 2);", "a string of up to 2048 bytes");
     assert_refused("s : WSTRING;", "s := s;", "does not support the type WSTRING");

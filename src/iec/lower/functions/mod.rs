@@ -43,6 +43,9 @@ impl FunctionCall<'_> {
         if inputs.iter().flat_map(|(_, wire)| wire).any(Operand::is_faulty) {
             return Ok(Operand::faulty());
         }
+        if self.form == Form::Call && inputs.is_empty() {
+            return Err(Problem::new(Code::UnwiredPin, format!("{} is given no input", self.who)));
+        }
         let only = |inputs: Vec<(Name, Option<Operand>)>| {
             let mut wires = inputs.into_iter().filter_map(|(_, wire)| wire);
             let first = wires.next().unwrap_or(Operand::number(Number::Integer(0)));
