@@ -7,6 +7,7 @@ mod history;
 mod minesweeper;
 mod modbus;
 mod sokoban;
+mod text;
 mod workloads;
 
 #[cfg(feature = "gui")]

@@ -7,8 +7,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, Edge, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::loops::Loops;
-use super::{Circuit, Node, NodeId, Op};
+use super::{Circuit, Node, NodeId, Op, Scope};
 use crate::limits;
 use crate::value::{Bits, Repr};
 
@@ -24,6 +23,21 @@ pub struct Dataflow {
     /// The elements of each large array, in order: all of them registers, or all carried by one loop.
     pub arrays: Vec<Vec<NodeId>>,
     pub(super) loops: Loops,
+}
+
+#[derive(Debug, Default)]
+pub struct Loop {
+    /// Its `Carried` nodes.
+    pub carried: Vec<NodeId>,
+    /// The BOOLs in its own body that are TRUE when something is wrong.
+    pub checks: Vec<NodeId>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Loops {
+    pub by_node: FxHashMap<NodeId, Loop>,
+    /// The scope of each node, or nothing at all while there is no loop.
+    pub scopes: Vec<Scope>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -5,11 +5,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Circuit, Dataflow, NodeId, Op};
+use super::dataflow::Loop;
+use super::{Circuit, Dataflow, NodeId, Op, Scope};
 use crate::value::Bits;
-
-/// A loop, by its [`Op::Loop`] node, or none for what runs once in a scan.
-pub type Scope = Option<NodeId>;
 
 /// The value of an outermost loop's node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,21 +17,6 @@ pub enum LoopEnding {
     FailedCheck(NodeId),
     /// It had too many passes, most of them in this loop. What it carries is as it was before, and bad.
     Watchdog(NodeId),
-}
-
-#[derive(Debug, Default)]
-pub struct Loop {
-    /// Its `Carried` nodes.
-    pub carried: Vec<NodeId>,
-    /// The BOOLs in its own body that are TRUE when something is wrong.
-    pub checks: Vec<NodeId>,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Loops {
-    by_node: FxHashMap<NodeId, Loop>,
-    /// The scope of each node, or nothing at all while there is no loop.
-    scopes: Vec<Scope>,
 }
 
 impl LoopEnding {

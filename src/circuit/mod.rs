@@ -14,12 +14,15 @@ pub use builder::{Builder, Circuit, Purpose, Signal, Wire};
 pub use dataflow::Dataflow;
 pub use deciding::{Deciding, Sample, deciding, step};
 pub use evaluate::with_standard_nan;
-pub use loops::{LoopEnding, Scope};
+pub use loops::LoopEnding;
 
 use crate::value::{Bits, Repr};
 
 /// A node's position in its circuit or, after expansion, in the dataflow graph.
 pub type NodeId = u32;
+
+/// A loop, by its [`Op::Loop`] node, or none for what runs once in a scan.
+pub type Scope = Option<NodeId>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Node {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::Slot;
+use super::frame::Frame;
 use super::quality::Quality;
-use super::region::Frame;
 use crate::circuit::{Sample, with_standard_nan};
 use crate::value::{Bits, Repr};
 

@@ -5,6 +5,7 @@
 mod arrays;
 mod batch;
 mod demand;
+mod frame;
 mod kernels;
 mod layout;
 mod loops;

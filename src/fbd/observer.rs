@@ -62,8 +62,16 @@ impl<'a> Observer<'a> {
         };
         let mut lowering = Lowering { scope, builder: &mut Builder::starting_at(self.dataflow.len()) };
         let (signal, path) = (lowering.lower(expr, None)?, instance.join(&lowering.canonical_path(read)?));
+        let is_in_loop = |node| node < self.dataflow.len() as u32 && self.dataflow.scope(node).is_some();
+        let changes_in_scan = signal.wires.iter().filter_map(|wire| wire.node()).any(is_in_loop);
         match Target::of_signal(path.clone(), signal, self.top, self.dataflow) {
             Some(target) => Ok(target),
+            None if changes_in_scan => fail_with_hint(
+                Code::NotASignal,
+                expr.span,
+                format!("`{path}` is inside a loop, and has another value in each pass"),
+                "name the variable itself, which has the value that the loop leaves",
+            ),
             None => fail_with_hint(
                 Code::NotASignal,
                 expr.span,

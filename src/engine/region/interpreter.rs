@@ -4,15 +4,9 @@ use std::ops::Range;
 
 use super::program::{Instruction, Loop, Program, Register, RelativeNode};
 use crate::circuit::{LoopEnding, NodeId, Sample, step};
+use crate::engine::frame::Frame;
 use crate::limits;
 use crate::value::Bits;
-
-/// The registers. One frame serves all the loops of a scan.
-#[derive(Clone, Default)]
-pub struct Frame {
-    pub(super) bits: Vec<Bits>,
-    pub(super) is_bad: Vec<bool>,
-}
 
 /// Is told what happens in a run.
 pub trait Observer {
@@ -34,24 +28,6 @@ pub struct Interpreter<'a, O> {
 
 /// There was no pass left. It names the loop that has had most of them, once that is known.
 struct OutOfPasses(Option<RelativeNode>);
-
-impl Frame {
-    pub fn make_room(&mut self, registers: usize) {
-        let count = registers.max(self.bits.len());
-        self.bits.resize(count, 0);
-        self.is_bad.resize(count, false);
-    }
-
-    #[inline]
-    pub fn get(&self, register: Register) -> Sample {
-        Sample { bits: self.bits[register as usize], is_bad: self.is_bad[register as usize] }
-    }
-
-    #[inline]
-    pub fn set(&mut self, register: Register, sample: Sample) {
-        (self.bits[register as usize], self.is_bad[register as usize]) = (sample.bits, sample.is_bad);
-    }
-}
 
 impl<'a, O: Observer> Interpreter<'a, O> {
     /// Gives the outermost loop its first values. The frame has to hold the inputs.

@@ -9,10 +9,10 @@ use std::sync::{Mutex, OnceLock};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
 
-use super::interpreter::Frame;
 use super::program::Program;
 use super::translation::{self, GAVE_UP, Scratch};
 use crate::circuit::{LoopEnding, NodeId};
+use crate::engine::frame::Frame;
 use crate::value::Bits;
 
 /// Interpreting this many passes takes about as long as compiling.

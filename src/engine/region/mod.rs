@@ -12,7 +12,6 @@ mod trace;
 mod translation;
 
 pub use compiler::{CompiledLoop, compile};
-pub use interpreter::Frame;
 pub use run::PlacedLoop;
 pub use trace::{PassId, Trace};
 

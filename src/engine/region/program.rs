@@ -5,10 +5,8 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::circuit::{Node, NodeId};
+pub use crate::engine::frame::Register;
 use crate::value::{Bits, Repr};
-
-/// A position in a [`Frame`](super::Frame).
-pub type Register = u32;
 
 /// A node, counted from that of the outermost loop, so that all instances of a block have the same program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

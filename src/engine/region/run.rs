@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::compiler::CompiledLoop;
-use super::interpreter::{Frame, Interpreter, wide};
+use super::interpreter::{Interpreter, wide};
 use super::machine_code::SharedProgram;
 use super::program::Register;
 use super::trace::Trace;
 use crate::circuit::{LoopEnding, NodeId, Sample};
 use crate::engine::Slot;
+use crate::engine::frame::Frame;
 use crate::engine::memory::Memory;
 use crate::engine::values::ValueId;
 use crate::limits;

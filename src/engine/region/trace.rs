@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::interpreter::{Frame, Interpreter, Observer};
+use super::interpreter::{Interpreter, Observer};
 use super::program::{Program, Register, RelativeNode};
 use crate::circuit::{LoopEnding, NodeId, Sample};
+use crate::engine::frame::Frame;
 use crate::limits;
 
 /// A position among all the passes of a trace, which are in the order in which they began.

@@ -52,6 +52,13 @@ impl Leads {
     }
 }
 
+impl Past<'_> {
+    /// The outermost loop around a node, if there is one.
+    pub fn loop_around(&mut self, node: NodeId, scan: u64) -> Option<TracedLoop> {
+        self.trace_around(node, scan).map(|trace| TracedLoop::new(self.at(scan), trace))
+    }
+}
+
 fn is_nearest(engine: &Engine, node: NodeId) -> bool {
     engine.program().dataflow.operands(node).len() == 0 || has_own_line(engine, node)
 }

@@ -7,7 +7,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Since;
 use super::frontier::{NodeAtScan, deciders};
-use super::passes::TracedLoop;
 use crate::circuit::{NodeId, Op, Sample};
 use crate::compile::Engine;
 use crate::engine::Trace;
@@ -64,15 +63,14 @@ impl<'a> Past<'a> {
         self.engines[0].clone()
     }
 
-    /// The outermost loop around a node, if there is one.
-    pub fn loop_around(&mut self, node: NodeId, scan: u64) -> Option<TracedLoop> {
+    /// The passes of the outermost loop around a node, if there is one.
+    pub fn trace_around(&mut self, node: NodeId, scan: u64) -> Option<Rc<Trace>> {
         let outermost = self.history.program_at(scan).dataflow.loops_around(node).last()?;
         let engine = self.at(scan);
         if self.traces.len() >= ENGINES_KEPT * 4 && !self.traces.contains_key(&(scan, outermost)) {
             self.traces.clear();
         }
-        let trace = self.traces.entry((scan, outermost)).or_insert_with(|| Rc::new(engine.trace(outermost))).clone();
-        Some(TracedLoop::new(engine, trace))
+        Some(self.traces.entry((scan, outermost)).or_insert_with(|| Rc::new(engine.trace(outermost))).clone())
     }
 
     /// The first scan that a search from `scan` can reach. Before an edit the nodes were others.
