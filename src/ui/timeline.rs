@@ -33,15 +33,19 @@ pub fn show(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
         marks
             .iter()
             .for_each(|(x, group)| paint(ui.painter(), group.kind, pos2(*x, slider.rect.center().y), &Palette::of(ui)));
+        // The slider itself misses a press and a release that fall in one frame, as a tap's can.
+        let is_tap = ui.input(|input| input.pointer.primary_pressed() && input.pointer.primary_released());
+        let tapped = slider.hover_pos().filter(|_| is_tap);
         let pointer = slider.interact_pointer_pos().or(slider.hover_pos());
         let pointed = pointer.map(|at| nearest_of_each_kind(&marks, at.x)).unwrap_or_default();
 
         // A click on a mark goes to its very scan. A drag does not stick to marks.
         let is_click =
             slider.interact_pointer_pos().is_some() && !ui.input(|input| input.pointer.is_decidedly_dragging());
-        match pointed.first().filter(|_| is_click) {
-            Some(group) => commands.push(Command::Seek(group.scan)),
-            None => commands.extend(slider.changed().then_some(Command::Seek(scan))),
+        match (pointed.first().filter(|_| is_click || tapped.is_some()), tapped) {
+            (Some(group), _) => commands.push(Command::Seek(group.scan)),
+            (None, Some(at)) => commands.push(Command::Seek(scan_at(session, travel(ui, slider.rect), at.x))),
+            (None, None) => commands.extend(slider.changed().then_some(Command::Seek(scan))),
         }
         slider.on_hover_ui_at_pointer(|ui| tooltip(ui, session, &pointed));
     });
@@ -54,6 +58,11 @@ fn travel(ui: &Ui, slider: Rect) -> Rangef {
         HandleShape::Rect { aspect_ratio } => aspect_ratio,
     };
     slider.x_range().shrink(width * slider.height() / 2.5)
+}
+
+fn scan_at(session: &Session, travel: Rangef, x: f32) -> u64 {
+    let share = f64::from((travel.clamp(x) - travel.min) / travel.span().max(1.0));
+    session.oldest() + ((session.present() - session.oldest()) as f64 * share).round() as u64
 }
 
 /// Each with its place. Their number is bounded by the slider's length, however long the run is.

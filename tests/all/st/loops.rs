@@ -113,8 +113,9 @@ fn why_names_the_assignment_its_pass_and_its_condition() {
     for part in ["(line 6) = 9 in pass 2 of scan", "(line 5) = TRUE in pass 2", "a[2] = 9, set in scan 3"] {
         assert!(answer.contains(part), "{answer}");
     }
-    std::fs::write(folder.path("force.csv"), "scan,force if_2\n0,1\n").unwrap();
-    folder.run_line("run p.st --inputs force.csv --scans 1").fails_with("`if_2` is inside a loop");
+    std::fs::write(folder.path("exam.fbd"), "test \"t\" {\nforce if_2 = TRUE\nexpect best = 5\n}").unwrap();
+    let refused = folder.run_line("test p.st --tests exam.fbd");
+    assert!(format!("{refused:?}").contains("`if_2` is inside a loop"), "{refused:?}");
     let answer = folder.run(&["why", "p.st", "if_2 in pass 3", "--at", "0"]).ok();
     assert!(answer.contains("= FALSE in pass 3") && answer.contains("a[3] = 4"), "{answer}");
 }

@@ -242,7 +242,7 @@ impl<'t> PouLowering<'t, '_> {
             .any(|block| blocks::stem_of(signature.block.name()) == *block || signature.block.name().is(block))
             && signature.network().is_none()
         {
-            self.warn_of_codesys(&self.instance_type(name).unwrap_or(name.clone()));
+            self.warn_of_codesys(self.instance_type(name).unwrap_or(name.clone()));
         }
         let index = name.as_str().split_once('[').map_or("", |(_, index)| index);
         if index.contains(char::is_alphabetic) {
