@@ -16,6 +16,8 @@ pub const XML_BYTES: usize = 128 << 20;
 pub const XML_PARTS: usize = 5_000_000;
 /// Brackets inside brackets, and operators in one chain.
 pub const NESTING: usize = 100;
+/// Branches inside branches in one rung.
+pub const BRANCH_DEPTH: usize = 40;
 /// Macros inside macros, symbols inside symbols, and files that `use` one another.
 pub const DEPTH: usize = 40;
 /// Operations in a diagram once every macro and array is expanded. A block takes three to ten.

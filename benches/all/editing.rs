@@ -42,33 +42,23 @@ fn ten_thousand_lines() -> String {
 #[cfg(feature = "gui")]
 #[divan::bench(sample_count = 300, sample_size = 1)]
 fn frame_with_a_key_in_10_000_lines(bencher: Bencher) {
-    use eframe::egui::{Context, Event, Id, Key, Modifiers, RawInput, Rect, pos2};
-    use fbdsim::internals::{App, Launch, Setup, Workbench};
+    use eframe::egui::{Event, Id, Key, Modifiers};
+    use fbdsim::internals::Workbench;
+
+    use crate::window::{SETUP, Window, key};
 
     let (document, _folder) = opened();
     assert!(document.draft().outcome.is_ok());
-    let workbench = Workbench::new(Setup { host: &Desktop, data_folder: None, seed: Some(1) }, document, true);
-    let context = Context::default();
-    let mut app = App::new(&context, None, Launch { workbench, inputs: None, is_panel_only: false });
-    let (mut time, mut count) = (0.0, 0);
-    let mut frame = |events| {
+    let (mut window, mut count) = (Window::of(Workbench::new(SETUP, document, true)), 0);
+    window.frame(Vec::new());
+    window.context.memory_mut(|memory| memory.request_focus(Id::unique("source")));
+    window.frame(vec![key(Key::End, Modifiers::COMMAND)]);
+    (0..30).for_each(|_| _ = window.frame(Vec::new()));
+    bencher.bench_local(|| {
         count += 1;
-        time += if count % 50 == 0 { 1.0 } else { 1.0 / 30.0 };
-        let screen_rect = Some(Rect::from_min_max(pos2(0.0, 0.0), pos2(1280.0, 720.0)));
-        let input = RawInput { screen_rect, time: Some(time), events, ..RawInput::default() };
-        let mut output = context.run_ui(input, |ui| {
-            app.advance(ui.ctx());
-            app.show(ui);
-        });
-        output.textures_delta.clear();
-        context.tessellate(output.shapes, output.pixels_per_point)
-    };
-    frame(Vec::new());
-    context.memory_mut(|memory| memory.request_focus(Id::unique("source")));
-    let modifiers = Modifiers::COMMAND;
-    frame(vec![Event::Key { key: Key::End, physical_key: None, pressed: true, repeat: false, modifiers }]);
-    (0..30).for_each(|_| _ = frame(Vec::new()));
-    bencher.bench_local(|| frame(vec![Event::Text("x".into())]));
+        window.time += if count % 50 == 0 { 1.0 } else { 0.0 };
+        window.frame(vec![Event::Text("x".into())])
+    });
 }
 
 /// What is left for the window's own thread once typing has paused and the text has compiled.

@@ -11,6 +11,8 @@ mod text;
 mod workloads;
 
 #[cfg(feature = "gui")]
+mod ladder;
+#[cfg(feature = "gui")]
 mod window;
 
 #[global_allocator]

@@ -30,7 +30,7 @@ pub enum CommandError {
     NoFiles { folder: PathBuf, extensions: &'static [&'static str] },
     #[error("there are no tests here; write one as `test \"name\" {{ ... }}` inside a block")]
     NoTests,
-    #[error("{0} is not a PLCopen project or Structured Text: its name does not end in .xml or .st")]
+    #[error("{0} is a diagram already, and no project of another tool")]
     NotAProject(String),
     #[error("the diagram is neither XML nor Structured Text, so it is not saved as {}; use .fbd", .0.display())]
     DiagramMislabelled(PathBuf),

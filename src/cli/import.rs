@@ -14,7 +14,7 @@ use crate::source::{Dialect, Language};
 /// Print a PLCopen XML project or Structured Text as a .fbd file, in which text stays text
 #[derive(Args)]
 pub struct Import {
-    /// An .xml or .st file, or a folder that holds plc.xml or .st files
+    /// An .xml or .st file, or the folder of a project
     project: PathBuf,
     /// Where to save the diagram [default: standard output]
     #[arg(short, long, value_name = "FILE")]

@@ -6,7 +6,7 @@ use clap::Args;
 use super::failure::CommandError;
 use super::{Done, terminal};
 use crate::compile::{Options, Program};
-use crate::drawing::{Sheet, svg};
+use crate::drawing::svg;
 use crate::fbd::Workspace;
 use crate::formats::files;
 use crate::formats::kind::Kind;
@@ -20,7 +20,7 @@ use crate::value::Name;
 /// Draw a diagram or a macro as SVG
 #[derive(Args)]
 pub struct Render {
-    /// A .fbd file, or the name of a built-in diagram
+    /// A file, a project, or the name of a built-in diagram
     file: PathBuf,
     /// Draw this macro in place of the file's diagram
     #[arg(long, value_name = "NAME")]
@@ -40,7 +40,7 @@ impl Render {
         let mut outputs = Outputs::on(&Desktop).reading_sources(&workspace.sources);
         let output = outputs.claim_if(self.output.as_deref(), Kind::Picture)?;
         let unit = find(&workspace, self.block.as_deref())?;
-        let picture = svg::picture(&Sheet::of(&unit, &workspace))?;
+        let picture = svg::picture_of(&unit, &workspace)?;
         match output {
             Some(output) => Ok(output.write(picture).map(drop)?),
             None => Ok(terminal::print(picture)?),

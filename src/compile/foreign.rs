@@ -7,7 +7,7 @@ use crate::fbd::syntax::ast::Statement;
 use crate::iec::{IecFile, LibraryPin};
 use crate::model::Role;
 use crate::model::network::ForeignFile;
-use crate::source::{DiagnosticResult, FileId, Language, Source};
+use crate::source::{DiagnosticResult, FileId, Source};
 use crate::value::{Name, Scalar};
 
 pub fn read(source: &Source, files: &[(FileId, &Source)]) -> DiagnosticResult<Arc<dyn ForeignFile>> {
@@ -15,10 +15,7 @@ pub fn read(source: &Source, files: &[(FileId, &Source)]) -> DiagnosticResult<Ar
 }
 
 pub fn read_project(source: &Source, files: &[(FileId, &Source)]) -> DiagnosticResult<IecFile> {
-    match (source.language, files) {
-        (Language::Plcopen, [(file, _)]) => IecFile::of_plcopen(source, *file, pins_of_variant),
-        _ => IecFile::of_texts(source, files, pins_of_variant),
-    }
+    IecFile::read(source, files, pins_of_variant)
 }
 
 pub fn pins_of_variant(name: &Name) -> Option<Vec<LibraryPin>> {

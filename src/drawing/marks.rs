@@ -25,6 +25,8 @@ pub enum Mark {
         fill: Fill,
     },
     Line([Spot; 2]),
+    /// A line as heavy and as dark as lettering, such as the bar of a transition.
+    Stroke([Spot; 2]),
     /// Bare paper, which breaks a wire for the label that lies on it.
     Gap([Spot; 2]),
     /// The faint line between two networks.

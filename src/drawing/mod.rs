@@ -3,6 +3,7 @@
 //! The nodes of its network become [`Part`]s, the parts are placed, and the wires are routed round them on a grid whose unit is
 //! the distance between two pins. A large sheet is first divided into networks, which are joined by named connectors.
 
+pub mod figure;
 mod gate;
 mod geometry;
 mod layout;

@@ -1,12 +1,16 @@
-//! A sheet as an SVG picture.
+//! A body as an SVG picture: its sheet, its rungs or its chart.
 
 use std::io;
 
 use quick_xml::Writer;
 use quick_xml::events::BytesText;
 
+use super::figure::{Figure, Shape};
 use super::marks::{Anchor, Fill, Ink, JUNCTION_RADIUS, Mark, Spot};
-use super::{Part, Sheet, Wire, elide};
+use super::{Part, Sheet, TextSize, Wire, elide};
+use crate::fbd::Workspace;
+use crate::model::Unit;
+use crate::model::network::Drawing;
 
 /// Pixels to a grid unit.
 const SCALE: f32 = 16.0;
@@ -14,12 +18,71 @@ const PAPER: &str = "#ffffff";
 const LINE: &str = "#3b4656";
 const FONTS: &str = "'DejaVu Sans Mono', Menlo, Consolas, 'Liberation Mono', monospace";
 
+/// In grid units. Rungs are at least so wide, and only a wider one sticks out of the others.
+const RUNG_WIDTHS: [f32; 2] = [44.0, 72.0];
+
 type Xml = Writer<Vec<u8>>;
+
+/// As its author drew it. The rungs of a chart's actions stand below the chart.
+pub fn picture_of(unit: &Unit, workspace: &Workspace) -> io::Result<Vec<u8>> {
+    let drawing = unit.network().map(|network| &network.drawing);
+    let is_whole = |it: &&Drawing| it.chart.is_some() || it.rungs.iter().any(|rung| rung.action.is_none());
+    let Some(Drawing { rungs, chart }) = drawing.filter(is_whole) else { return picture(&Sheet::of(unit, workspace)) };
+    let width = Figure::width_of_rungs(rungs).clamp(RUNG_WIDTHS[0], RUNG_WIDTHS[1]);
+    let ladder = (!rungs.is_empty()).then(|| Figure::of_rungs(rungs, None, width));
+    let figures: Vec<_> = chart.iter().map(|chart| Figure::of_chart(chart, None)).chain(ladder).collect();
+    let size = figures.iter().fold([0.0_f32; 2], |[width, height], it| [width.max(it.size[0]), height + it.size[1]]);
+    document(unit.name.as_str(), [0.0; 2], size, |xml| {
+        let mut top = 0.0;
+        for figure in &figures {
+            let group =
+                xml.create_element("g").with_attribute(("transform", &*format!("translate(0 {})", pixels(top))));
+            group.write_inner_content(|xml| {
+                figure.bands.iter().flat_map(|band| &band.shapes).try_for_each(|it| shape(xml, it))
+            })?;
+            top += figure.size[1];
+        }
+        Ok(())
+    })
+}
+
+fn shape(xml: &mut Xml, shape: &Shape) -> io::Result<()> {
+    match shape {
+        Shape::Mark(each) => mark(xml, each),
+        Shape::Line { points, is_heavy, .. } => polyline(xml, points, if *is_heavy { "2" } else { "1.3" }),
+        Shape::Term { at, text, .. } => mark(
+            xml,
+            &Mark::Text { at: *at, text: text.clone(), size: TextSize::Normal, anchor: Anchor::Start, ink: Ink::Plain },
+        ),
+        Shape::Lamp { .. } | Shape::Value { .. } | Shape::Question { .. } => Ok(()),
+    }
+}
+
+fn polyline(xml: &mut Xml, points: &[Spot], width: &str) -> io::Result<()> {
+    let points = list(points.iter().copied());
+    empty(xml, "polyline", &[("points", &points), ("fill", "none"), ("stroke", LINE), ("stroke-width", width)])
+}
 
 pub fn picture(sheet: &Sheet) -> io::Result<Vec<u8>> {
     let area = sheet.area.grown(1, 2);
-    let [left, top] = area.min.spot(0.0, 0.0).map(pixels);
-    let [width, height] = area.max.moved(-area.min.x, -area.min.y).spot(0.0, 0.0).map(pixels);
+    document(&sheet.title, area.min.spot(0.0, 0.0), area.max.moved(-area.min.x, -area.min.y).spot(0.0, 0.0), |xml| {
+        sheet.parts.iter().flat_map(Part::pin_marks).try_for_each(|each| mark(xml, &each))?;
+        sheet.wires.iter().rev().try_for_each(|each| wire(xml, each))?;
+        for each in sheet.wires.iter().filter(|wire| wire.junction > 0) {
+            circle(xml, each.branch()[0].spot(0.0, 0.0), JUNCTION_RADIUS, LINE)?;
+        }
+        sheet.annotations().try_for_each(|each| mark(xml, &each))?;
+        sheet.parts.iter().flat_map(Part::marks).try_for_each(|each| mark(xml, &each))
+    })
+}
+
+fn document(
+    title: &str,
+    corner: Spot,
+    size: Spot,
+    draw: impl FnOnce(&mut Xml) -> io::Result<()>,
+) -> io::Result<Vec<u8>> {
+    let ([left, top], [width, height]) = (corner.map(pixels), size.map(pixels));
     let size = [("width", &*width), ("height", &*height)];
     let mut xml = Writer::new_with_indent(Vec::new(), b' ', 1);
     xml.create_element("svg")
@@ -27,16 +90,10 @@ pub fn picture(sheet: &Sheet) -> io::Result<Vec<u8>> {
         .with_attributes(size)
         .with_attribute(("viewBox", &*format!("{left} {top} {width} {height}")))
         .write_inner_content(|xml| {
-            xml.create_element("title").write_text_content(words(&elide(&sheet.title, 200)))?;
+            xml.create_element("title").write_text_content(words(&elide(title, 200)))?;
             let paper = xml.create_element("rect").with_attributes([("x", &*left), ("y", &*top), ("fill", PAPER)]);
             paper.with_attributes(size).write_empty()?;
-            sheet.parts.iter().flat_map(Part::pin_marks).try_for_each(|each| mark(xml, &each))?;
-            sheet.wires.iter().rev().try_for_each(|each| wire(xml, each))?;
-            for each in sheet.wires.iter().filter(|wire| wire.junction > 0) {
-                circle(xml, each.branch()[0].spot(0.0, 0.0), JUNCTION_RADIUS, LINE)?;
-            }
-            sheet.annotations().try_for_each(|each| mark(xml, &each))?;
-            sheet.parts.iter().flat_map(Part::marks).try_for_each(|each| mark(xml, &each))
+            draw(xml)
         })?;
     Ok([xml.into_inner(), b"\n".to_vec()].concat())
 }
@@ -66,6 +123,7 @@ fn mark(xml: &mut Xml, mark: &Mark) -> io::Result<()> {
             empty(xml, "polygon", &[("points", &points), ("fill", fill_colour(*fill)), ("stroke", LINE)])
         }
         Mark::Line(ends) => empty(xml, "polyline", &[("points", &list(*ends)), ("stroke", LINE)]),
+        Mark::Stroke(ends) => polyline(xml, ends, "2"),
         Mark::Gap([min, max]) => {
             let [x, y, width, height] = [min[0], min[1], max[0] - min[0], max[1] - min[1]].map(pixels);
             empty(xml, "rect", &[("x", &x), ("y", &y), ("width", &width), ("height", &height), ("fill", PAPER)])

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Document;
 use crate::formats::{files, open};
-use crate::source::{Language, Report};
+use crate::source::Report;
 
 impl Document {
     /// Takes in what has changed on disk, as a step that can be undone. Gives the name of a file that has been changed
@@ -38,7 +38,7 @@ impl Document {
                 _ = self.set_text(&self.sources[position].clone(), &text);
             }
             self.saved[position] = text;
-            if self.sources[position].language == Language::Plcopen {
+            if self.sources[position].language.is_read_only() {
                 // An older text of a project could be neither edited nor saved.
                 self.forget_steps();
             }

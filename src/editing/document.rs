@@ -1,12 +1,13 @@
 //! The files of an open diagram, with all changes that can be undone.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::edited_block::capitalised;
 use super::patch::Patch;
-use super::{Draft, Edit, Refusal, View};
+use super::{Draft, Edit, Refusal, View, WrittenBody};
 use crate::compile::{self, Options, Program, library};
 use crate::drawing::Point;
 use crate::fbd::syntax::line_ending;
@@ -46,7 +47,11 @@ pub struct Document {
     /// What has been renamed since the program was last taken.
     renames: Vec<Rename>,
     revision: u64,
+    /// The rungs or the chart that were last asked for, with the text and the name that they were read by.
+    pub(super) written: RefCell<Option<KnownBody>>,
 }
+
+type KnownBody = (Arc<str>, Name, Option<Arc<WrittenBody>>);
 
 /// The draft of one revision of a document.
 pub struct Compiled {
@@ -132,12 +137,13 @@ impl Document {
             undone,
             renames,
             revision: 0,
+            written: RefCell::default(),
         }
     }
 
-    /// XML cannot be edited, so it gives way to its import.
+    /// What another tool has saved in its own format cannot be edited, so it gives way to its import.
     pub fn make_editable(&mut self) {
-        if self.main().language == Language::Plcopen {
+        if self.main().language.is_read_only() {
             self.import();
         }
     }
@@ -217,7 +223,7 @@ impl Document {
         match self.main().language {
             Language::Diagram => {}
             Language::St => return Err(Refusal::Text),
-            Language::Plcopen => return Err(Refusal::Foreign(self.main().name.clone())),
+            _ => return Err(Refusal::Foreign(self.main().name.clone())),
         }
         let is_text = self.draft.workspace.is_some() && view.unit.network().is_some_and(|it| it.listing.is_some());
         let edited =
@@ -311,9 +317,25 @@ impl Document {
         Ok(())
     }
 
+    /// The same as a step of its own, which no typing joins.
+    pub(super) fn replace_text(&mut self, file: &Source, text: &str, rename: Option<Rename>) -> Result<(), Refusal> {
+        let source = adopt(&mut self.sources, &mut self.saved, file)?;
+        let old = &*self.sources[source].text;
+        if old != text {
+            let (start, tail) = common_ends(old, text);
+            let splice =
+                Splice { source, range: start..old.len() - tail, text: text[start..text.len() - tail].to_owned() };
+            let step = Step { splices: vec![splice], renames: Vec::from_iter(rename), is_typed: true, is_open: false };
+            let undo = step.apply(&mut self.sources);
+            self.record(&step, undo);
+            self.is_stale = true;
+        }
+        Ok(())
+    }
+
     /// The same for a text whose lines end in a line feed alone. The lines that were not typed keep their own ends.
     pub fn set_typed_text(&mut self, file: &Source, text: &str) -> Result<(), Refusal> {
-        if file.language == Language::Plcopen || file.is_folder() {
+        if file.language.is_read_only() || file.is_folder() {
             return Err(Refusal::Foreign(file.name.clone()));
         }
         let old = self.text_of(file);

@@ -30,6 +30,11 @@ impl<'a> EditedBlock<'a> {
         self.workspace.sources.text(span)
     }
 
+    /// Whether nothing has been drawn or written in it yet.
+    pub fn is_empty(self) -> bool {
+        self.block.statements.is_empty() && self.block.text.is_none()
+    }
+
     pub fn sheet(self) -> Sheet {
         let definition = Definition { file: self.block.span.file, block: self.block.clone() };
         Sheet::of_network(&self.workspace.network_of(&definition), self.unit)

@@ -1,6 +1,7 @@
 //! Changing a diagram. Every [`Edit`] replaces ranges of the source and leaves all other bytes alone. This layer knows
 //! nothing of egui.
 
+mod body;
 mod boxes;
 mod bundle;
 mod catalogue;
@@ -27,6 +28,9 @@ mod text_macro;
 mod types;
 mod wires;
 
+pub use body::{
+    BodyEdit, BoxOffer, ChartEdit, NewElement, RungEdit, VariableField, VariableKind, WrittenBody, box_offers,
+};
 pub use boxes::{Field, Terminal};
 pub use catalogue::{Offer, offers};
 pub use colouring::Colouring;
@@ -43,6 +47,7 @@ pub use saving::SaveFault;
 pub use search::rank;
 
 use crate::drawing::Point;
+use crate::iec::BodyLanguage;
 use crate::value::Name;
 use patch::{Guard, Patch};
 
@@ -81,11 +86,16 @@ pub enum Edit {
         name: String,
     },
 
-    /// Declares a macro with a body in Structured Text, and adds a box of it.
+    /// Declares a macro with a body in an IEC language, and adds a box of it.
     AddTextMacro {
         name: String,
+        language: BodyLanguage,
         at: Point,
     },
+    /// Gives the macro in view, which is empty, such a body.
+    SetLanguage(BodyLanguage),
+    /// It is for [`Document::edit_body`].
+    Body(BodyEdit),
 
     Connect {
         from: Pin,
@@ -179,7 +189,9 @@ impl Edit {
             Self::RenameBlock(to) => patch.rename_block(to)?,
             Self::Set { statement, field, text } => patch.set(statement, *field, text.trim())?,
             Self::MakeMacro { statements, name } => patch.make_macro(statements, name)?,
-            Self::AddTextMacro { name, at } => patch.add_text_macro(name, *at)?,
+            Self::AddTextMacro { name, language, at } => patch.add_text_macro(name, *language, *at)?,
+            Self::SetLanguage(language) => patch.set_language(*language),
+            Self::Body(_) => return Err(Refusal::CannotBeWritten),
             Self::Feed { to, text } => return wires::constants(edited, to, text.trim()),
             Self::Neighbour { to, offset, edge } => return neighbours::from_neighbour(edited, to, *offset, *edge),
             Self::ToggleFeedback(pin) => patch.toggle_feedback(pin)?,

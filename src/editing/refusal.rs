@@ -23,6 +23,25 @@ pub enum Refusal {
     #[error("a standard block cannot be changed; copy its boxes into a macro of your own")]
     StandardBlock,
 
+    #[error("select {0} first")]
+    SelectFirst(&'static str),
+    #[error("`{0}` cannot be a name; use letters, digits and _, and no keyword")]
+    NoPlainName(String),
+    #[error("the rung runs through that pin")]
+    PinHasPower,
+    #[error("the clipboard holds no rungs")]
+    NoRungsToPaste,
+    #[error("a variable is an input, an output, local or retained")]
+    NoSuchKind,
+    #[error("there is no step `{0}`")]
+    NoSuchStep(Name),
+    #[error("a chart needs one step")]
+    OnlyStep,
+    #[error("the qualifiers are N, S, R, P, P1, P0, L, D, SD, DS and SL")]
+    NoSuchQualifier,
+    #[error("a priority is a whole number")]
+    NoPriority,
+
     #[error("a name cannot be empty")]
     EmptyName,
     #[error("a name cannot hold a backtick or a line break")]

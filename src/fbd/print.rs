@@ -1,6 +1,7 @@
 //! A network as a file of the diagram language, which runs just as the network does.
 
 use super::syntax::{FORMAT_VERSION, INDENT, format};
+use crate::iec::BodyLanguage;
 use crate::model::Role;
 use crate::model::network::{BlockCall, BlockRef, Network, NetworkNode, NodeKind, spelled};
 use crate::value::{Duration, Kind, Name, NameMap, Type, Value};
@@ -16,7 +17,7 @@ pub struct KeptText {
     /// The types that the sections declare.
     pub types: NameMap<Type>,
     /// The text of each POU that has one, and the networks that are printed as boxes.
-    pub pous: NameMap<String>,
+    pub pous: NameMap<(BodyLanguage, String)>,
     pub drawn: NameMap<()>,
 }
 
@@ -29,14 +30,18 @@ pub fn print(top: &Network, library: &str, remark: &str, kept: &KeptText) -> Str
     if drawn().flat_map(Network::calls).any(|call| matches!(call.block, BlockRef::Named(..))) {
         parts.push(format!("use \"{library}\"\n"));
     }
-    parts.extend(kept.dialect.filter(|_| !kept.sections.is_empty()).map(|dialect| format!("dialect {dialect}\n")));
+    parts.extend(
+        kept.dialect
+            .filter(|_| !kept.sections.is_empty() || !kept.pous.is_empty())
+            .map(|dialect| format!("dialect {dialect}\n")),
+    );
     parts.extend(kept.sections.iter().cloned());
     let mut types: NameMap<()> = kept.types.keys().map(|name| (name.clone(), ())).collect();
     let new_types = drawn().flat_map(Network::named_types).filter(|(name, _)| types.insert(name.clone(), ()).is_none());
     parts.push(new_types.map(|(name, ty)| type_declaration(&name, &ty)).collect());
     for (keyword, network) in &all {
         match kept.pous.get(&network.name) {
-            Some(text) => parts.push(print_text_block(keyword, network, network.period, text)),
+            Some((language, text)) => parts.push(print_text_block(keyword, network, network.period, *language, text)),
             None if kept.drawn.contains_key(&network.name) => parts.push(block(keyword, network, &types, kept)),
             None => {}
         }
@@ -52,10 +57,16 @@ pub fn print_section(list: Option<&Name>, text: &str) -> String {
     if lines.is_empty() { lines } else { format!("st {list}{{\n{lines}}}\n") }
 }
 
-pub fn print_text_block(keyword: &str, network: &Network, period: Option<Duration>, text: &str) -> String {
+pub fn print_text_block(
+    keyword: &str,
+    network: &Network,
+    period: Option<Duration>,
+    language: BodyLanguage,
+    text: &str,
+) -> String {
     let (doc, name, lines) = (comment("///", &network.doc), spelled(&network.name), indented(text, &INDENT.repeat(2)));
     let period = period.map(|period| format!("period {period}\n\n")).unwrap_or_default();
-    format!("{doc}{keyword} {name} {{\n{period}st {{\n{lines}{INDENT}}}\n}}\n")
+    format!("{doc}{keyword} {name} {{\n{period}{} {{\n{lines}{INDENT}}}\n}}\n", language.keyword())
 }
 
 /// Without the blank lines at either end.

@@ -27,7 +27,8 @@ pub fn read(
     }
     let bodies = tree.blocks.iter().filter_map(|block| {
         let ast::Block { name: Ident { name, span }, doc, is_diagram, .. } = &**block;
-        Some(section(block.text.as_ref()?, Some(SectionOwner { name, name_span: *span, doc, is_diagram: *is_diagram })))
+        let (text, is_diagram) = (block.text.as_ref()?, *is_diagram);
+        Some(section(text, Some(SectionOwner { name, name_span: *span, doc, is_diagram, language: text.language })))
     });
     let mut sections: Vec<_> = tree.sections.iter().map(|it| section(it, None)).chain(bodies).collect();
     sections.sort_by_key(|section| section.inside);

@@ -10,6 +10,7 @@ pub mod junit;
 pub mod kind;
 pub mod levels;
 pub mod open;
+mod other_tools;
 pub mod outputs;
 pub mod recording;
 pub mod reference;

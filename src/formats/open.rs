@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::files::{self, has_extension};
-use super::{folder, levels};
+use super::{folder, levels, other_tools};
 use crate::compile::library;
 use crate::compile::{self, Options, Program};
 use crate::fbd::Workspace;
@@ -53,30 +53,43 @@ pub fn used(
     file_name: &str,
     dialect: Option<Dialect>,
 ) -> DiagnosticResult<Option<Source>> {
-    place_of_used(host, user, file_name).map(|path| read(host, &path, Purpose::Use, dialect)).transpose()
+    let purpose = if user.is_folder() { Purpose::Part(user.language) } else { Purpose::Use };
+    place_of_used(host, user, file_name).map(|path| read(host, &path, purpose, dialect)).transpose()
 }
 
 /// The file that [`used`] would read.
 pub fn place_of_used(host: &dyn Host, user: &Source, file_name: &str) -> Option<PathBuf> {
-    if user.path.is_none() || (user.is_foreign() && !(user.is_folder() && folder::is_text(Path::new(file_name)))) {
+    if user.path.is_none()
+        || (user.is_foreign() && !(user.is_folder() && user.text.lines().any(|listed| listed == file_name)))
+    {
         return None;
     }
     let as_folder = || Some(user.place_of(file_name.strip_suffix(".fbd")?)).filter(|it| folder::holds_text(host, it));
     Some(user.place_of(file_name)).filter(|path| host.exists(path)).or_else(as_folder)
 }
 
-/// A project's folder stands for the project file in it.
+/// The folder of a Beremiz project stands for the file in it. The file of another tool's project stands for its folder.
 pub fn file_of(host: &dyn Host, path: &Path) -> PathBuf {
-    Some(path.join("plc.xml")).filter(|project| host.is_file(project)).unwrap_or_else(|| path.to_owned())
+    let up = |levels: usize| {
+        path.ancestors().nth(levels).map(|it| if it.as_os_str().is_empty() { Path::new(".") } else { it })
+    };
+    let whole = match path.file_name().is_some_and(|name| name == "project.json") {
+        true => up(1).filter(|it| folder::is_openplc_4(host, it)),
+        false if ["plcproj", "tsproj", "sln"].iter().any(|it| has_extension(path, it)) => up(1),
+        false => up(3).filter(|it| {
+            folder::is_of_openplc_4(path)
+                && up(2).is_some_and(|it| it.ends_with("pous"))
+                && folder::is_openplc_4(host, it)
+        }),
+    };
+    // In a folder of OpenPLC 4, a `plc.xml` is only an export, and may be an old one.
+    let inner = Some(path.join("plc.xml")).filter(|project| host.is_file(project) && !folder::is_openplc_4(host, path));
+    inner.unwrap_or_else(|| whole.filter(|_| host.is_file(path)).unwrap_or(path).to_owned())
 }
 
-/// Whether OpenPLC Editor or Beremiz saved this folder as one project.
+/// Whether OpenPLC Editor, Beremiz or TwinCAT saved this folder as one project.
 pub fn is_project_folder(host: &dyn Host, folder: &Path) -> bool {
-    host.is_file(&folder.join("plc.xml")) || is_openplc_4_folder(host, folder)
-}
-
-fn is_openplc_4_folder(host: &dyn Host, folder: &Path) -> bool {
-    host.is_file(&folder.join("project.json")) && host.is_folder(&folder.join("pous"))
+    host.is_file(&folder.join("plc.xml")) || folder::is_openplc_4(host, folder) || folder::is_twincat(host, folder)
 }
 
 pub fn language_of(file: &Path) -> Language {
@@ -84,35 +97,52 @@ pub fn language_of(file: &Path) -> Language {
         Language::Plcopen
     } else if folder::is_text(file) {
         Language::St
+    } else if folder::is_of_twincat(file) {
+        Language::Twincat
+    } else if has_extension(file, "ld") {
+        Language::Openplc4
     } else {
         Language::Diagram
     }
 }
 
-#[derive(PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Purpose {
     Run,
     Use,
+    /// One of the files of a folder in this language.
+    Part(Language),
 }
 
 fn read(host: &dyn Host, path: &Path, purpose: Purpose, dialect: Option<Dialect>) -> Result<Source, Box<Diagnostic>> {
-    let path = &file_of(host, path);
+    let path = &if let Purpose::Part(_) = purpose { path.to_owned() } else { file_of(host, path) };
     let (name, found_at) = (path.display().to_string(), Some(host.resolve(path).unwrap_or_else(|| path.clone())));
-    if is_openplc_4_folder(host, if path.ends_with("project.json") { path.parent().unwrap_or(path) } else { path }) {
-        return Err(in_openplc_4_format(&name));
-    }
     if host.is_folder(path) {
         return Ok(Source { dialect, ..folder::read(host, path).map_err(error)? });
     }
-    let language = language_of(path);
+    if let Some(refusal) = other_tools::refusal_by_name(path).filter(|_| host.is_file(path)) {
+        return Err(refusal.into());
+    }
+    let language = if purpose == Purpose::Part(Language::Openplc4) && !folder::is_text(path) {
+        Language::Openplc4
+    } else {
+        language_of(path)
+    };
     let limit = if language == Language::Plcopen { limits::XML_BYTES } else { limits::FILE_BYTES };
     let file = files::read(host, path, limit).map_err(error)?;
+    if let Some(refusal) = other_tools::refusal_of_xml(path, &file.text).filter(|_| language == Language::Plcopen) {
+        return Err(refusal.into());
+    }
+    let language = if language.is_diagram() && is_openplc_4_pou(&file.text) { Language::Openplc4 } else { language };
     let source = if !language.is_diagram() {
         let source = Source { path: found_at, language, dialect, ..Source::new(name, &file.text) };
-        if language == Language::St { file.check_text(&source) } else { file.check_project(&source) }.map_err(error)?;
+        let checked = match language {
+            Language::St => file.check_text(&source),
+            Language::Openplc4 => file.check_data(&source.name),
+            _ => file.check_project(&source),
+        };
+        checked.map_err(error)?;
         return Ok(source);
-    } else if is_openplc_4_pou(&file.text) {
-        return Err(in_openplc_4_format(&name));
     } else if purpose == Purpose::Run && levels::is_level_file(path, &file.text) {
         file.check_levels(&name).map_err(error)?;
         let text = levels::diagram(path, &file.text).map_err(error)?;
@@ -122,11 +152,6 @@ fn read(host: &dyn Host, path: &Path, purpose: Purpose, dialect: Option<Dialect>
     };
     file.check_diagram(&source).map_err(error)?;
     Ok(source)
-}
-
-fn in_openplc_4_format(name: &str) -> Box<Diagnostic> {
-    let advice = "export the project from OpenPLC Editor as PLCopen XML, and open that file";
-    error(format!("{name} is in OpenPLC 4's own format, which fbdsim cannot read")).hint(advice).into()
 }
 
 /// Its `.fbd` and `.ld` files are Structured Text declarations around a JSON body.

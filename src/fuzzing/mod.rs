@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use crate::compile::{self, CompiledTest, Engine, Options, Program, compile};
-use crate::drawing::Sheet;
+use crate::drawing::svg;
 use crate::fbd::syntax;
 use crate::formats::{levels, recording, stimulus};
 use crate::simulator::Scenario;
@@ -48,7 +48,7 @@ fn compile_and_scan(source: Source) -> Result<(), Report> {
         for test in program.tests() {
             CompiledTest::new(&program, &block, test)?;
         }
-        Sheet::of(&program.top, &workspace);
+        _ = svg::picture_of(&program.top, &workspace);
         Engine::new(program, 0).scan();
     }
     Ok(())
@@ -67,7 +67,7 @@ fn foreign(source: Source) -> Verdict {
     let top = workspace.top(None)?;
     let imported = compile::import(&workspace, &top);
     let program = Arc::new(Program::new(&workspace, &top, None)?);
-    Sheet::of(&program.top, &workspace);
+    _ = svg::picture_of(&program.top, &workspace);
     Engine::new(program, 0).scan();
     imported.map_err(|error| workspace.report(vec![*error]))?.map_or(Ok(()), |imported| diagram(&imported.text))
 }

@@ -51,7 +51,8 @@ fn damage(samples: &[&str], read: fn(&str) -> Verdict) -> Vec<String> {
 #[test]
 fn a_damaged_diagram_is_reported_with_its_place_or_runs() {
     let mut sources = library::standard();
-    sources.extend(["motor_starter", "traffic_light"].map(|name| library::diagram(name).unwrap()));
+    sources
+        .extend(["motor_starter", "traffic_light", "star_delta", "batch"].map(|name| library::diagram(name).unwrap()));
     for message in damage(&sources.iter().map(|source| &*source.text).chain(LANGUAGE).collect::<Vec<_>>(), diagram) {
         assert!(message.starts_with("error[") && message.contains(".fbd:"), "{message}");
     }
@@ -64,7 +65,12 @@ fn other_damaged_files_are_reported_or_run() {
         &[include_str!("../../tests/st/sorter.st"), include_str!("../../tests/st/instructions.st")],
         structured_text,
     );
-    damage(&[include_str!("../../tests/st/mixed.fbd")], diagram);
+    let bodies = [
+        include_str!("../../tests/st/mixed.fbd"),
+        include_str!("../../tests/ladder/elements.fbd"),
+        include_str!("../../tests/sfc/qualifiers.fbd"),
+    ];
+    damage(&bodies, diagram);
     damage(&[include_str!("../../diagrams/sokoban.xsb")], levels);
     damage(&["scan,add,load,level,mode,delay,name\n0,1,,1.5,Auto,T#1s,x\n7,,3,-2,Off,,\n"], stimulus);
     damage(&[include_str!("../../tests/formats/recording-with-edit-1.jsonl")], recording);

@@ -27,6 +27,10 @@ pub struct Rules {
     pub guards_eno: bool,
     pub runs_tasks_by_priority: bool,
 
+    pub chart: ChartRules,
+    /// A falling-edge contact is closed in the first scan if its variable is FALSE.
+    pub falls_at_the_start: bool,
+
     /// AND and OR do not call a function on their right once their left has decided.
     pub short_circuits: bool,
     /// A FOR works out its end and its step again for each pass.
@@ -66,6 +70,14 @@ pub struct Rules {
     pub enumerations_start_at_zero: bool,
 }
 
+/// How a Sequential Function Chart runs. `docs/sfc.md` has the differences.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChartRules {
+    Standard,
+    Matiec,
+    Codesys,
+}
+
 const OPENPLC: Rules = Rules {
     library: "dialects/openplc",
     suffix: "OpenPLC",
@@ -75,6 +87,8 @@ const OPENPLC: Rules = Rules {
     runs_in_file_order: false,
     guards_eno: true,
     runs_tasks_by_priority: false,
+    chart: ChartRules::Matiec,
+    falls_at_the_start: true,
     short_circuits: true,
     rereads_end_of_loop: true,
     widens_between_boxes: false,
@@ -106,6 +120,10 @@ const OPENPLC_4: Rules = Rules {
 /// OpenPLC's REPLACE is against the standard, so only a text that is known to be for OpenPLC gets it.
 const GUESS: Rules = Rules { is_guess: true, replace_is_limited: false, ..OPENPLC };
 
+/// Rungs and charts in a diagram's file are for no tool, so they have none's quirks.
+const DIAGRAM: Rules =
+    Rules { rereads_contacts: false, chart: ChartRules::Standard, falls_at_the_start: false, ..GUESS };
+
 const CODESYS: Rules = Rules {
     library: "dialects/codesys",
     suffix: "CODESYS",
@@ -115,6 +133,8 @@ const CODESYS: Rules = Rules {
     runs_in_file_order: true,
     guards_eno: false,
     runs_tasks_by_priority: true,
+    chart: ChartRules::Codesys,
+    falls_at_the_start: false,
     short_circuits: false,
     rereads_end_of_loop: false,
     widens_between_boxes: true,
@@ -137,7 +157,11 @@ const CODESYS: Rules = Rules {
 
 impl Project {
     pub fn rules(&self) -> &'static Rules {
-        if self.names_its_tool || self.is_dialect_stated { self.dialect.rules() } else { &GUESS }
+        match self.names_its_tool || self.is_dialect_stated {
+            true => self.dialect.rules(),
+            false if self.is_in_diagram => &DIAGRAM,
+            false => &GUESS,
+        }
     }
 }
 

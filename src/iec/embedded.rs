@@ -30,7 +30,7 @@ impl EmbeddedText {
         find_variant: FindVariant,
     ) -> Result<Self, Vec<Diagnostic>> {
         let project = Project::new(Name::new("Project"), Dialect::Openplc, dialect);
-        let mut project = Project { counts_bytes, names_its_tool: false, ..project };
+        let mut project = Project { counts_bytes, names_its_tool: false, is_in_diagram: true, ..project };
         let mut problems: Vec<_> = sections.iter().filter_map(|it| it.read(&source.text, &mut project).err()).collect();
         st::finish(&mut project);
         problems.extend(project.problems.iter().filter(|it| concerns_every_pou(it)).cloned());

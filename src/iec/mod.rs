@@ -4,11 +4,16 @@
 //! again. Lowering runs that sequence on symbols, so that each write becomes a wire of a [`Network`], and a read before
 //! the first write becomes `prev`.
 
+mod body_language;
+mod chart;
 mod check;
+mod comments;
 mod dialect;
 mod embedded;
 mod guesses;
+mod ladder;
 mod lower;
+mod openplc4;
 mod order;
 mod outer;
 mod overlap;
@@ -22,17 +27,27 @@ mod st;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod twincat;
 mod types;
+mod written;
+mod xml;
 
 use std::sync::Arc;
 
+pub use body_language::BodyLanguage;
+pub use chart::{print_action, print_step, print_transition};
 pub use embedded::{EmbeddedText, Linking};
-pub use lower::LibraryPin;
+pub use ladder::{Ordering, print_rung};
 use lower::Lowering;
-pub use st::{NameKind, OuterName, Outline, SectionOwner, TextSection, closing_brace, highlights, meaningful_parts};
+pub use lower::{LibraryPin, STANDARD_BLOCKS, STANDARD_FUNCTIONS};
+pub use st::{
+    NameKind, OuterName, Outline, SectionOwner, TextSection, VariableList, WrittenDeclaration, closing_brace,
+    highlights, meaningful_parts, plain_words, trailing_comment, used_names,
+};
+pub use written::WrittenPou;
 
 use crate::model::network::{ForeignFile, Network};
-use crate::source::{Diagnostic, Dialect, FileId, Source};
+use crate::source::{Diagnostic, Dialect, FileId, Language, Source};
 use crate::value::{Name, NameMap, Type};
 
 /// The pins of a macro in a dialect's library, if there is one of that name.
@@ -49,17 +64,19 @@ pub struct IecFile {
 }
 
 impl IecFile {
-    pub fn of_plcopen(source: &Source, file: FileId, find_variant: FindVariant) -> Result<Self, Box<Diagnostic>> {
-        Self::new(&source.name, plcopen::read(file, &source.text, source.dialect), find_variant)
-    }
-
     /// `source` is the one of `files`, or else their folder.
-    pub fn of_texts(
+    pub fn read(
         source: &Source,
         files: &[(FileId, &Source)],
         find_variant: FindVariant,
     ) -> Result<Self, Box<Diagnostic>> {
-        Self::new(&source.name, st::read(source, files), find_variant)
+        let read = match (source.language, files) {
+            (Language::Plcopen, [(file, _)]) => plcopen::read(*file, &source.text, source.dialect),
+            (Language::Openplc4, _) => openplc4::read(source, files),
+            (Language::Twincat, _) => twincat::read(source, files),
+            _ => st::read(source, files),
+        };
+        Self::new(&source.name, read, find_variant)
     }
 
     fn new(

@@ -38,6 +38,10 @@ impl<'a> Places<'a> {
         self.numbers[element][1]
     }
 
+    pub fn number_on_sheet(&self, element: usize) -> usize {
+        self.numbers[element][0]
+    }
+
     /// "rung 3", or "rung 1 of `Fill`" in an action.
     pub fn of(&self, element: usize) -> String {
         let action = self.elements[element].action.as_ref();

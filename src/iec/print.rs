@@ -2,10 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::IecFile;
-use super::project::{Initial, Pou, PouKind, Section, TypeRef, Variable};
+use super::chart::{print_action, print_step, print_transition};
+use super::ladder::{Ordering, print_rung, rungs_of_sheet};
+use super::places::Places;
+use super::project::{ElementKind, Initial, Pou, PouKind, Section, TypeRef, Variable};
 use super::st::meaningful_parts;
-use crate::source::{Code, Diagnostic, Dialect, FileId, Span};
+use super::{BodyLanguage, IecFile};
+use crate::source::{Diagnostic, Dialect, FileId, Span};
 use crate::value::{Name, NameMap};
 
 const INDENT: &str = "    ";
@@ -26,7 +29,10 @@ impl IecFile {
 
     /// What a diagram's `dialect` line calls its rules. None if neither the file nor the user has named a tool.
     pub fn dialect_name(&self) -> Option<&'static str> {
-        (!self.project.rules().is_guess).then_some(match self.project.dialect {
+        // Rungs and charts run by other rules in a diagram's file, unless that names a dialect.
+        let is_drawn =
+            self.project.pous.iter().filter_map(Pou::text).any(|body| body.chart.is_some() || !body.rungs.is_empty());
+        (!self.project.rules().is_guess || is_drawn).then_some(match self.project.dialect {
             Dialect::Openplc => "openplc",
             Dialect::Openplc4 => "openplc4",
             Dialect::Codesys if self.project.counts_bytes => "twincat",
@@ -40,24 +46,84 @@ impl IecFile {
         Some(written.span_of(written.file?, 0..written.text.len()))
     }
 
-    /// A POU whose body is text, with its declarations. `xml` is the text of the project's file.
-    pub fn print_pou(&self, name: &Name, xml: &str) -> Result<Option<String>, Diagnostic> {
-        let Some((pou, body)) = self.pou(name).and_then(|pou| Some((pou, pou.text()?))) else { return Ok(None) };
-        let word = match pou.kind {
-            PouKind::Program => "PROGRAM",
-            PouKind::FunctionBlock => "FUNCTION_BLOCK",
-            PouKind::Function => "FUNCTION",
-        };
+    /// None if its body is boxes.
+    pub fn language_of(&self, name: &Name) -> Option<BodyLanguage> {
+        self.pou(name)?.language()
+    }
+
+    /// A POU whose body is not boxes, with its declarations and its actions.
+    pub fn print_pou(&self, name: &Name, ordering: Ordering) -> Result<String, Diagnostic> {
+        let Some(pou) = self.pou(name) else { return Ok(String::new()) };
+        if let Some(whole) = pou
+            .text()
+            .map(|body| &body.written)
+            .filter(|it| it.start().start == pou.span.start && pou.name == pou.declared_name)
+        {
+            let is_closed = meaningful_parts(&whole.text)
+                .any(|part| whole.text[part].to_ascii_uppercase().starts_with(&format!("END_{}", keyword(pou))));
+            return Ok(format!(
+                "{}\n{}",
+                whole.text,
+                if is_closed { String::new() } else { format!("END_{}\n", keyword(pou)) }
+            ));
+        }
+        let word = keyword(pou);
         let (results, variables): (Vec<_>, Vec<_>) = pou.variables.iter().partition(|it| it.span == pou.span);
         let result: String = results.iter().filter_map(|it| Some(format!(" : {}", type_ref(&it.ty)?))).collect();
-        let (declarations, statements) =
-            (lists(&variables, "VAR_EXTERNAL"), body.written.text.trim_matches(['\r', '\n']));
-        let mut text =
-            format!("{word} {}{result}\n{declarations}\n{}\nEND_{word}\n", name.as_str(), statements.trim_end());
-        for (action, statements) in actions(pou, xml)? {
-            text += &format!("\nACTION {action}:\n{}\nEND_ACTION\n", statements.trim_end());
+        let (declarations, (body, actions)) =
+            (lists(&variables, "VAR_EXTERNAL"), self.body_and_actions(pou, ordering)?);
+        let actions: String = actions.iter().map(|(name, text)| format!("\n{}\n", print_action(name, text))).collect();
+        Ok(format!("{word} {}{result}\n{declarations}\n{}\n{actions}END_{word}\n", name.as_str(), body.trim_end()))
+    }
+
+    /// Whatever is drawn becomes rungs.
+    fn body_and_actions(&self, pou: &Pou, ordering: Ordering) -> Result<(String, Vec<(Name, String)>), Diagnostic> {
+        let (places, elements, mut body) = (Places::new(pou), pou.elements(), String::new());
+        let listed = pou.text().into_iter().flat_map(|body| &body.actions);
+        let mut actions: Vec<_> = listed.map(|action| (action.name.clone(), action.written.unindented())).collect();
+        for (sheet, action, _) in pou.sheets().filter(|(sheet, ..)| !sheet.is_empty()) {
+            let text = match &elements[sheet.clone()] {
+                [only]
+                    if action.is_some()
+                        && let Some(statements) = &only.statements =>
+                {
+                    statements.written.unindented()
+                }
+                // These are wired to a chart's conditions, which are written as expressions.
+                all if pou.language() == Some(BodyLanguage::Chart)
+                    && !actions.iter().any(|it| Some(&it.0) == action)
+                    && !all.iter().any(|it| matches!(it.kind, ElementKind::Block { .. })) =>
+                {
+                    continue;
+                }
+                _ => {
+                    let message = format!("in `{}`: a rung has too many branches inside one another", pou.name);
+                    let rungs = rungs_of_sheet(elements, sheet, &places, self.project.rules(), ordering);
+                    let rungs = rungs.ok_or_else(|| Diagnostic::too_large(pou.span, message))?;
+                    let printed: Vec<_> = rungs.iter().map(print_rung).collect();
+                    printed.join("\n").replace(";\n//", ";\n\n//")
+                }
+            };
+            match action.map(|name| (name, actions.iter_mut().find(|(own, _)| own == name))) {
+                Some((_, Some((_, listed)))) => *listed = text,
+                Some((name, None)) => actions.push((name.clone(), text)),
+                None => body = text,
+            }
         }
-        Ok(Some(text))
+        match pou.text() {
+            Some(text) if let Some(own) = &text.chart => {
+                for step in &own.chart.steps {
+                    let leaving =
+                        own.chart.transitions.iter().filter(|it| it.from[0] == step.name).map(print_transition);
+                    body.extend(
+                        [print_step(step)].into_iter().chain(leaving).map(|part| part + "\n").chain(["\n".to_owned()]),
+                    );
+                }
+            }
+            Some(text) => text.written.text.trim_matches(['\r', '\n']).clone_into(&mut body),
+            None => {}
+        }
+        Ok((body, actions))
     }
 
     /// The types and globals that these texts need. Globals are by the name of their list, and the rest has none.
@@ -105,30 +171,12 @@ impl IecFile {
     }
 }
 
-/// The name and the text of each.
-fn actions(pou: &Pou, xml: &str) -> Result<Vec<(String, String)>, Diagnostic> {
-    let refuse = |what: String| Diagnostic::error(Code::Unsupported, pou.span, format!("in `{}`: {what}", pou.name));
-    if pou.text().is_none_or(|body| body.actions.is_empty() && pou.elements().is_empty()) {
-        return Ok(Vec::new());
+fn keyword(pou: &Pou) -> &'static str {
+    match pou.kind {
+        PouKind::Program => "PROGRAM",
+        PouKind::FunctionBlock => "FUNCTION_BLOCK",
+        PouKind::Function => "FUNCTION",
     }
-    let document = roxmltree::Document::parse(xml).map_err(|cause| refuse(cause.to_string()))?;
-    let is = |node: &roxmltree::Node, tag: &str| node.tag_name().name() == tag;
-    let own = document.descendants().filter(|node| is(node, "pou") && node.range().contains(&pou.span.range().start));
-    let called = |name: &str| pou.mentions().iter().any(|mention| mention.path().root.is(name));
-    let mut found = Vec::new();
-    for action in own.flat_map(|pou| pou.descendants()).filter(|node| is(node, "action")) {
-        let name = action.attribute("name").unwrap_or_default();
-        let mut bodies = action.children().filter(|node| is(node, "body")).flat_map(|body| body.children());
-        match bodies.find(|node| is(node, "ST") || is(node, "IL")) {
-            Some(body) => {
-                let text = body.descendants().filter(|node| node.is_text()).filter_map(|node| node.text());
-                found.push((name.to_owned(), text.collect()));
-            }
-            None if called(name) => return Err(refuse(format!("the action `{name}` is drawn, and its POU is text"))),
-            None => {}
-        }
-    }
-    Ok(found)
 }
 
 /// In the order given, which is that of the pins. `global` is the word for a list of those.
@@ -138,7 +186,7 @@ fn lists(variables: &[&Variable], global: &str) -> String {
             Section::Input => "VAR_INPUT",
             Section::Output => "VAR_OUTPUT",
             Section::InOut => "VAR_IN_OUT",
-            Section::Local => "VAR",
+            Section::Local | Section::Chart => "VAR",
             Section::Temporary => "VAR_TEMP",
             Section::Global => global,
         };

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::problem::{Checked, Problem};
 use super::tree::{Destination, Mention, TextBody};
 use crate::model::network::Network;
+pub use crate::model::network::{Edge, Latching, Modifiers};
 use crate::source::Dialect;
 use crate::source::Span;
 use crate::value::{Duration, Name, NameMap, Type};
@@ -17,6 +18,8 @@ pub struct Project {
     pub is_dialect_stated: bool,
     /// Whether the file says which tool wrote it.
     pub names_its_tool: bool,
+    /// Whether it stands in a diagram's file.
+    pub is_in_diagram: bool,
     /// Whether `%MW1` starts at byte 1, as in TwinCAT, and not at byte 2.
     pub counts_bytes: bool,
     pub name: Name,
@@ -125,6 +128,8 @@ pub enum Section {
     Local,
     Temporary,
     Global,
+    /// A step, or something that a chart remembers of its actions.
+    Chart,
 }
 
 #[derive(Clone, Debug)]
@@ -154,8 +159,8 @@ pub enum Initial {
 pub enum PouBody {
     /// The elements of its actions follow its own.
     Drawn(Notation, Vec<DrawnElement>),
-    /// With the elements of its drawn actions.
-    Text(TextBody, Vec<DrawnElement>),
+    /// With the elements of its rungs, and then those of its drawn actions.
+    Text(Box<TextBody>, Vec<DrawnElement>),
     /// It is missing, or in a language that is not lowered yet.
     Faulty(Problem),
 }
@@ -228,30 +233,11 @@ pub struct Terminal {
 }
 
 /// Where a wire comes from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
     /// A position among the body's elements.
     pub element: usize,
     pub pin: Option<Name>,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Modifiers {
-    pub is_negated: bool,
-    pub edge: Option<Edge>,
-    pub latching: Option<Latching>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Edge {
-    Rising,
-    Falling,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Latching {
-    Set,
-    Reset,
 }
 
 impl Project {
@@ -261,6 +247,7 @@ impl Project {
             dialect: stated.unwrap_or(of_tool),
             is_dialect_stated: stated.is_some(),
             names_its_tool: true,
+            is_in_diagram: false,
             counts_bytes: false,
             name,
             configuration: None,
@@ -315,13 +302,20 @@ impl Pou {
     pub fn writes(&self, variable: &Name) -> bool {
         let at_pins =
             self.elements().iter().flat_map(|element| &element.outputs).filter_map(|pin| pin.expression.as_deref());
-        let mut targets = self.elements().iter().filter_map(DrawnElement::target).chain(at_pins);
+        let steps =
+            self.text().iter().flat_map(|body| &body.chart).flat_map(|own| &own.chart.steps).collect::<Vec<_>>();
+        let by_steps = steps.into_iter().flat_map(|step| &step.associations).map(|it| it.action.as_str());
+        let mut targets = self.elements().iter().filter_map(DrawnElement::target).chain(at_pins).chain(by_steps);
         targets.any(|target| target.split(['.', '[']).next().is_some_and(|root| Name::new(root.trim()) == *variable))
             || self.mentions().iter().any(|mention| matches!(mention, Mention::Write(path) if path.root == *variable))
     }
 
     pub fn notation(&self) -> Notation {
-        if let PouBody::Drawn(notation, _) = self.body { notation } else { Notation::Fbd }
+        match &self.body {
+            PouBody::Drawn(notation, _) => *notation,
+            PouBody::Text(body, _) if body.rungs.first().is_some_and(|rung| rung.action.is_none()) => Notation::Ladder,
+            _ => Notation::Fbd,
+        }
     }
 }
 
@@ -366,6 +360,12 @@ impl Variable {
     /// Whether the hardware writes it.
     pub fn is_physical_input(&self) -> bool {
         self.address.as_ref().is_some_and(|address| address.starts_with("%I"))
+    }
+}
+
+impl Terminal {
+    pub fn new(name: Name, modifiers: Modifiers) -> Self {
+        Self { name, modifiers, sources: Vec::new(), expression: None, is_loose: false }
     }
 }
 

@@ -14,7 +14,8 @@ fn a_located_variable_shows_its_address_in_a_called_pou_and_under_a_second_name(
         <outVariable localId="2"><expression>motor</expression>
           <connectionPointIn><connection refLocalId="1"/></connectionPointIn></outVariable>
       </FBD></body></pou></project>"#;
-    let file = IecFile::of_plcopen(&Source::new("p.xml", text), FileId::MAIN, |_| None).unwrap();
+    let source = Source { language: Language::Plcopen, ..Source::new("p.xml", text) };
+    let file = IecFile::read(&source, &[(FileId::MAIN, &source)], |_| None).unwrap();
     for network in [file.diagram(None).unwrap(), file.blocks()[&Name::new("Belt")].clone()] {
         let found: Vec<_> = network.nodes.iter().map(|node| (node.name.as_str(), node.address.as_deref())).collect();
         let output = Some("%QX0.1");

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::problem::Problem;
+use crate::model::network::{Chart, ChartAction, Rung, Transition};
 use crate::source::{FileId, Span};
 use crate::value::{Name, NameMap, Number, Value};
 
@@ -61,14 +62,45 @@ pub enum Direction {
     NegatedOut,
 }
 
-/// A body in Structured Text or IL.
+/// A body in Structured Text or IL, a chart, or ladder that is written as text.
 #[derive(Clone, Debug, Default)]
 pub struct TextBody {
     pub written: WrittenText,
     pub statements: Vec<Statement>,
-    pub actions: Vec<(Name, Vec<Statement>)>,
+    /// Those of the body, and then those of its actions.
+    pub rungs: Vec<Rung>,
+    pub chart: Option<ChartBody>,
+    pub actions: Vec<Action>,
     /// The syntax errors in it, and in the declarations of its POU.
     pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub name: Name,
+    /// One that is drawn has none, and has elements in its POU instead.
+    pub statements: Vec<Statement>,
+    pub written: WrittenText,
+    /// It stands in its step, and its name is made up.
+    pub is_inline: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ChartBody {
+    pub chart: Chart,
+    /// One for each transition.
+    pub conditions: Vec<Condition>,
+    /// Of what has been left out.
+    pub warnings: Vec<Problem>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Condition {
+    /// After the instructions, if it is in IL.
+    Expression(Vec<Statement>, Expression, Span),
+    /// What arrives at the element at this position.
+    Wire(usize),
 }
 
 /// A piece of a file, without the escapes that XML puts in.
@@ -219,7 +251,56 @@ impl Argument {
     }
 }
 
+impl Action {
+    pub fn new(name: Name, span: Span) -> Self {
+        Self { name, statements: Vec::new(), written: WrittenText::default(), is_inline: false, span }
+    }
+}
+
+impl ChartBody {
+    pub fn add(&mut self, transition: Transition, condition: Condition) {
+        self.chart.transitions.push(transition);
+        self.conditions.push(condition);
+    }
+
+    fn tests(&self) -> impl Iterator<Item = (&[Statement], &Expression, Span)> {
+        self.conditions.iter().filter_map(|condition| match condition {
+            Condition::Expression(statements, test, span) => Some((&statements[..], test, *span)),
+            Condition::Wire(_) => None,
+        })
+    }
+}
+
+/// A text that stands in no file.
+impl From<String> for WrittenText {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+}
+
 impl WrittenText {
+    /// Adds a piece from further on in the same file, after some words that count as standing at its start.
+    pub fn append(&mut self, words: &str, piece: &Self) {
+        let Some(start) = piece.offsets.first().copied() else { return };
+        let end = self.offsets.pop().unwrap_or(start.saturating_sub(1));
+        self.offsets.extend((0..words.len()).map(|at| if at == 0 { end } else { end.max(start.saturating_sub(1)) }));
+        self.offsets.extend(&piece.offsets);
+        self.text.extend([words, &piece.text]);
+        self.file = piece.file;
+    }
+
+    /// Without the indent that its lines share, and the blank lines at its ends.
+    pub fn unindented(&self) -> String {
+        let mut lines: Vec<_> =
+            self.text.trim_end().lines().map(str::trim_end).skip_while(|it| it.is_empty()).collect();
+        let indent = |line: &&str| line.len() - line.trim_start_matches([' ', '\t']).len();
+        // The first line may have lost its indent to what stands before it.
+        let own = lines.iter().skip(usize::from(lines.len() > 1 && indent(&lines[0]) == 0));
+        let margin = own.filter(|line| !line.is_empty()).map(indent).min().unwrap_or(0);
+        lines.iter_mut().for_each(|line| *line = &line[indent(line).min(margin)..]);
+        lines.join("\n")
+    }
+
     pub fn start(&self) -> Span {
         self.file.map_or(Span::NOWHERE, |file| self.span_of(file, 0..0))
     }
@@ -239,11 +320,40 @@ impl WrittenText {
 }
 
 impl TextBody {
+    /// Has its text be that of its actions, for a body whose own is not text.
+    pub fn list_actions(&mut self) {
+        let mut actions: Vec<_> = self.actions.iter().collect();
+        actions.sort_by_key(|action| action.span);
+        for action in actions {
+            let gap = if self.written.text.is_empty() { "" } else { "\n\n" };
+            self.written.append(&format!("{gap}ACTION {}:\n", action.name.as_str()), &action.written);
+        }
+    }
+
+    /// Rungs alone are shown as rungs.
+    pub fn has_statements_to_list(&self) -> bool {
+        (self.rungs.is_empty() && self.chart.is_none())
+            || self.actions.iter().any(|it| !it.statements.is_empty() && it.written.file.is_some())
+            || !self.statements.is_empty()
+    }
+
+    /// With its actions.
+    pub fn whole_chart(&self) -> Option<Chart> {
+        let action = |Action { name, statements, written, is_inline, span }: &Action| ChartAction {
+            name: name.clone(),
+            text: if statements.is_empty() { String::new() } else { written.unindented() },
+            is_inline: *is_inline,
+            span: *span,
+        };
+        Some(Chart { actions: self.actions.iter().map(action).collect(), ..self.chart.as_ref()?.chart.clone() })
+    }
+
     /// Those of all its statements, and of the heads of their branches.
     pub fn statement_spans(&self) -> Vec<Span> {
-        let actions = self.actions.iter().map(|(_, statements)| statements);
+        let tests = self.chart.iter().flat_map(ChartBody::tests).flat_map(|(statements, ..)| statements);
+        let actions = self.actions.iter().flat_map(|action| &action.statements);
         let (mut spans, mut due): (Vec<_>, Vec<_>) =
-            (Vec::new(), actions.chain([&self.statements]).flatten().collect());
+            (Vec::new(), actions.chain(tests).chain(&self.statements).collect());
         while let Some(statement) = due.pop() {
             spans.push(statement.span);
             match &statement.kind {
@@ -266,7 +376,11 @@ impl TextBody {
 
     pub fn mentions(&self) -> Vec<Mention<'_>> {
         let mut search = Search { found: mentions_in(&self.statements), may_repeat: false };
-        self.actions.iter().for_each(|(_, statements)| search.repeated(statements, []));
+        self.actions.iter().for_each(|action| search.repeated(&action.statements, []));
+        self.chart
+            .iter()
+            .flat_map(ChartBody::tests)
+            .for_each(|(statements, test, _)| search.repeated(statements, [test]));
         search.found
     }
 }

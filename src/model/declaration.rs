@@ -19,6 +19,10 @@ pub struct Declaration {
     pub doc: String,
     /// For each of the member's dimensions, the name of its index, if it has one.
     pub indices: Vec<Option<Name>>,
+    /// Whether its name is made up of a stem and a number, since the author gave it none.
+    pub is_numbered: bool,
+    /// Whether it is only a step on the way, such as the AND of some contacts, which an explanation passes over.
+    pub is_hidden: bool,
     pub is_command: bool,
     pub is_retained: bool,
     /// Whether only the value is retained, and not the state that it comes from.

@@ -1,4 +1,4 @@
-//! What the statements of a text body did in one scan: whether each ran, and what its names stood for.
+//! What the statements or the rungs of a body did in one scan: whether each ran, and what its names stood for.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::circuit::{NodeId, Scope, Wire};
 use crate::compile::{Engine, Program};
 use crate::engine::{PassId, PassValues, Trace};
-use crate::model::network::{ListedName, ListedStatement, Network, NodeKind, Pass, Selector, SignalRead, Term};
+use crate::model::network::{ListedName, ListedStatement, Network, NodeKind, Selector, SignalRead, Term};
 use crate::model::{Instance, NodeValues, Probe, Reading};
 use crate::source::SignalPath;
 use crate::value::Name;
@@ -54,11 +54,11 @@ impl Moment {
 }
 
 impl TextValues {
-    /// None unless the instance has a text body.
+    /// None unless the instance's body is in an IEC language.
     pub fn of(program: &Arc<Program>, path: &SignalPath) -> Option<Self> {
         let path = last_real_call(program, path).unwrap_or_else(|| path.clone());
         let instance = program.instance(&path)?;
-        let network = instance.unit.network().filter(|network| network.listing.is_some())?.clone();
+        let network = instance.unit.network()?.clone();
         let (program, (probes, traces, last_passes, work)) = (program.clone(), Default::default());
         Some(Self { program, path, instance, network, probes, traces, last_passes, work })
     }
@@ -71,7 +71,7 @@ impl TextValues {
     pub fn run_of<'a>(&mut self, statement: &'a ListedStatement, engine: &Engine) -> StatementRun<'a> {
         let mut run = StatementRun { has_run: false, names: &[], moment: Moment::default() };
         for pass in statement.passes.iter().rev() {
-            let Some(moment) = self.last_moment(pass, engine) else { continue };
+            let Some(moment) = self.last_moment(pass.in_loop, &pass.ran, engine) else { continue };
             run = StatementRun { has_run: true, names: &pass.names, moment };
             if !pass.names.is_empty() {
                 break;
@@ -80,7 +80,8 @@ impl TextValues {
         run
     }
 
-    fn last_moment(&mut self, Pass { in_loop, ran, .. }: &Pass, engine: &Engine) -> Option<Moment> {
+    /// When something last `ran`, in the loop at this position if it is in one. None if it did not in this scan.
+    pub fn last_moment(&mut self, in_loop: Option<usize>, ran: &Term, engine: &Engine) -> Option<Moment> {
         let (program, Instance { unit, offset }) = (self.program.clone(), self.instance.clone());
         let scope = in_loop.map(|position| offset + unit.circuit.loops[position]).or(program.dataflow.scope(offset));
         if let Some(known) = self.last_passes.get(&(ran.clone(), scope)) {
@@ -115,6 +116,10 @@ impl TextValues {
             Some((trace, pass)) => probe.read(&PassValues::new(&engine.program().dataflow, engine, trace, *pass)),
             None => probe.read(engine),
         })
+    }
+
+    pub fn sources(&mut self, term: &Term) -> Vec<NodeId> {
+        self.probe(term).into_iter().flat_map(Probe::sources).collect()
     }
 
     fn probe(&mut self, term: &Term) -> Option<&Probe> {

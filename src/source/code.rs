@@ -83,6 +83,8 @@ codes! {
         CoilOnInput "coil-on-input" "A coil writes an input.",
         SharedAddress "shared-address" "Two variables are at one address.",
         BoxOrder "box-order" "A result depends on the order of boxes, which the project does not state.",
+        UnreachableStep "unreachable-step" "No transition leads from an initial step to this step of a chart.",
+        NoJoin "no-join" "Branches of a chart cannot join, or parallel ones never do.",
         DialectGuess "dialect-guess" "The project does not say which tool it is for, and a result depends on that.",
     }
     "While Structured Text runs" {

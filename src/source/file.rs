@@ -35,9 +35,9 @@ impl Source {
         self.path == other.path && (self.path.is_some() || self.name == other.name)
     }
 
-    /// Whether it stands for a folder of Structured Text. Its text then lists the files, one on each line.
+    /// Whether it stands for a project's folder. Its text then lists the files, one on each line.
     pub fn is_folder(&self) -> bool {
-        self.language == Language::St && self.name.ends_with('/')
+        !self.language.is_diagram() && self.name.ends_with('/')
     }
 
     /// What a file that it names is called: one in it, if it is a folder, and otherwise one beside it.
@@ -53,7 +53,7 @@ impl Source {
 
     /// Whether the editor can change it and save it as what it is.
     pub fn is_editable(&self) -> bool {
-        !self.is_generated && self.language != Language::Plcopen
+        !self.is_generated && !self.language.is_read_only()
     }
 
     /// Its name before a line number, which in a generated text is no line of the file.

@@ -13,11 +13,30 @@ pub enum Language {
     Plcopen,
     /// Structured Text or IL, with their declarations.
     St,
+    /// The files of OpenPLC Editor 4 that are not plain Structured Text.
+    Openplc4,
+    /// TwinCAT's `.TcPOU` and its kin.
+    Twincat,
 }
 
 impl Language {
     pub fn is_diagram(&self) -> bool {
         *self == Self::Diagram
+    }
+
+    /// Whether it is another tool's format, which fbdsim reads and never changes.
+    pub fn is_read_only(self) -> bool {
+        !matches!(self, Self::Diagram | Self::St)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Diagram => "the diagram language",
+            Self::Plcopen => "PLCopen XML",
+            Self::St => "Structured Text",
+            Self::Openplc4 => "an OpenPLC 4 project",
+            Self::Twincat => "a TwinCAT project",
+        }
     }
 }
 

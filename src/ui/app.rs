@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use eframe::Storage;
 use eframe::egui::{CentralPanel, Context, Frame, Panel, Rangef, Ui, ViewportCommand};
 
-use super::canvas::{Canvas, CanvasView};
+use super::canvas::{Canvas, CanvasView, Editable};
 use super::command::{Command, ENTRIES};
 use super::dialogs::{Dialog, QuestionBox};
 use super::editor::{EditContext, Editor, Pane, is_picture};
@@ -273,12 +273,31 @@ impl App {
             let (instance, highlighted) = (navigator.instance(), inspector.highlighted(tab, engine));
             let (document, is_editing) = (self.workbench.document(), editing.is_some());
             let draft = (is_editing || document.is_drawn_project()).then(|| document.draft());
+            let explained = inspector.why.explained(engine).filter(|_| tab == Tab::Why).unwrap_or_default();
+            let has_run = self.workbench.session().present_engine().program().top.members.iter().next().is_some();
+            let is_behind = (is_editing || !has_run) && (document.is_stale() || document.draft().outcome.is_err());
+            let written = is_behind.then(|| EditContext::new(&self.workbench, instance).written_body()).flatten();
+            let (written, selected) = (written.as_ref(), &editor.selected_subjects());
             let is_running = self.workbench.runner.is_running();
-            let view = CanvasView { engine, instance, highlighted, draft, is_editing, is_running };
+            let view = CanvasView {
+                engine,
+                instance,
+                highlighted,
+                explained,
+                written,
+                selected,
+                draft,
+                is_editing,
+                is_running,
+            };
             let (events, surface) = canvas.show(ui, &view);
             commands.extend(events.into_iter().map(Command::from));
-            if let Some((surface, editing)) = surface.zip(editing) {
-                editor.draw_on(ui, &surface, &editing, commands);
+            match surface.zip(editing) {
+                Some((Editable::Sheet(surface), editing)) => editor.draw_on(ui, &surface, &editing, commands),
+                Some((Editable::Figure(surface), editing)) => {
+                    editor.draw_on_figure(ui, &surface, &editing, engine, commands)
+                }
+                None => {}
             }
         });
     }

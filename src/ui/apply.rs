@@ -54,7 +54,8 @@ impl App {
             Command::ToggleEditing => {
                 workbench.start_editing();
                 self.settings.tab = Tab::Properties;
-                if EditContext::new(workbench, views.navigator.instance()).is_text() {
+                let editing = EditContext::new(workbench, views.navigator.instance());
+                if editing.is_text() && editing.written_body().is_none() {
                     views.editor.pane = Pane::Source;
                 }
             }
@@ -199,7 +200,14 @@ impl App {
     /// Says whether the edit was made.
     fn edit(&mut self, edit: &Edit, instance: SignalPath) -> bool {
         let view = EditContext::new(&self.workbench, &instance).view;
-        let outcome = self.workbench.edit(&view, edit);
+        let outcome = match edit {
+            Edit::Body(edit) => self
+                .workbench
+                .edit_body(&view, edit)
+                .map(|made| self.views.editor.select_subject(made))
+                .map(|()| Vec::new()),
+            _ => self.workbench.edit(&view, edit),
+        };
         if *edit == Edit::Tidy {
             self.views.canvas.reopen();
         }

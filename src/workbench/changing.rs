@@ -1,7 +1,8 @@
 //! Changing the document, and keeping the run in step with it.
 
 use super::state::{Update, Workbench};
-use crate::editing::{Document, Edit, Refusal, View};
+use crate::drawing::figure::Subject;
+use crate::editing::{BodyEdit, Document, Edit, Refusal, View};
 use crate::source::{Report, Source};
 use crate::value::Name;
 
@@ -12,6 +13,13 @@ impl Workbench {
     /// Gives the names of the statements that the edit made.
     pub fn edit(&mut self, view: &View, edit: &Edit) -> Result<Vec<Name>, Refusal> {
         self.change(|document| document.apply(view, edit))
+    }
+
+    /// Gives what is to be selected. The change is drawn at once, and runs when it has been compiled.
+    pub fn edit_body(&mut self, view: &View, edit: &BodyEdit) -> Result<Option<Subject>, Refusal> {
+        let outcome = self.change(|document| document.edit_body(view, edit));
+        self.compile_soon();
+        outcome
     }
 
     pub fn undo(&mut self) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::state::Workbench;
 use crate::compile::Program;
-use crate::drawing::{Sheet, svg};
+use crate::drawing::svg;
 use crate::formats::kind::Kind;
 use crate::formats::outputs::Outputs;
 use crate::formats::trace::{self, Columns};
@@ -111,7 +111,7 @@ impl Material {
             Export::Alarms => alarms::write(&self.alarms, &mut bytes).map_err(Report::message)?,
             Export::Svg => {
                 let unit = program.instance(&self.instance).map_or_else(|| program.top.clone(), |inner| inner.unit);
-                bytes = svg::picture(&Sheet::of(&unit, &program.workspace)).map_err(Report::message)?;
+                bytes = svg::picture_of(&unit, &program.workspace).map_err(Report::message)?;
             }
         }
         Ok(bytes)

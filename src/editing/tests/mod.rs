@@ -1,3 +1,4 @@
+mod bodies;
 mod bundling;
 mod edits;
 mod panel;

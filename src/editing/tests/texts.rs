@@ -28,7 +28,11 @@ diagram D {
 fn a_new_text_macro_compiles_and_undo_takes_it_away() {
     let text = "diagram D {\n    in a: BOOL\n}\n";
     let mut desk = Desk::of(text);
-    let add = |name: &str| Edit::AddTextMacro { name: name.into(), at: Point::default() };
+    let add = |name: &str| Edit::AddTextMacro {
+        name: name.into(),
+        language: crate::iec::BodyLanguage::Text,
+        at: Point::default(),
+    };
     assert!(desk.apply(add("Belt")).contains("belt1 = Belt()") && desk.program().probe("belt1.done").is_ok());
     assert_eq!(desk.try_apply(add("belt")), Err(Refusal::BlockNameTaken("Belt".into())));
     desk.document.undo();

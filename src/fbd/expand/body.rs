@@ -152,6 +152,8 @@ impl<'a> Body<'a, '_> {
             time.map(|time| Duration::from_bits(time.leaves[0])).map_err(CompileError::into_diagnostic)
         };
         Declaration {
+            is_numbered: false,
+            is_hidden: false,
             span: statement.span,
             name_span: statement.name.span,
             doc: statement.doc.clone(),

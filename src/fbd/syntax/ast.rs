@@ -37,16 +37,16 @@ pub struct Use {
     pub span: Span,
 }
 
-/// `st { ... }`
+/// `st { ... }`, `ladder { ... }` or `sfc { ... }`
 #[derive(Debug)]
 pub struct Section {
+    pub language: crate::iec::BodyLanguage,
     /// In `st GVL { ... }`, a name for its globals.
     pub list: Option<Ident>,
     pub declared: Vec<(NameKind, Ident)>,
     /// The names that it takes from outside the POU in which they stand.
     pub used: Vec<(NameKind, Ident)>,
     pub inside: Span,
-    pub span: Span,
 }
 
 /// A constant or a type. Each may use those above it.

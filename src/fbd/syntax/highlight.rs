@@ -7,7 +7,7 @@ use crate::iec;
 use crate::source::{FileId, Highlight};
 
 const KEYWORDS: &str = "always and at block command const default diagram dialect else enum every expect for force format if image in \
-    layout mod never not operator or out panel period prev release retain send set st struct symbol test type use wait \
+    ladder layout sfc mod never not operator or out panel period prev release retain send set st struct symbol test type use wait \
     with within wrap xor";
 
 /// How the text is read at some place.

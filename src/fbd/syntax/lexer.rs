@@ -2,6 +2,7 @@
 
 use logos::Logos;
 
+use crate::iec::BodyLanguage;
 use crate::limits;
 use crate::source::{FileId, Span};
 
@@ -38,7 +39,7 @@ pub enum TokenKind {
     Comment,
     #[regex(r"[\r\n]")]
     Newline,
-    /// The braces after `st`, and the Structured Text in them. If they are never closed it runs to the end.
+    /// The braces after `st`, `ladder` or `sfc`, and the text in them. If they are never closed it runs to the end.
     Section,
     Invalid,
     End,
@@ -54,18 +55,19 @@ pub struct Token {
 /// Every token but white space, then `End`. It stops one past the limit.
 pub fn tokens(file: FileId, text: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
-    let mut starts_line = true;
+    let (mut starts_line, mut widgets) = (true, Widgets::default());
     let mut lexer = TokenKind::lexer(text);
     while let Some(kind) = lexer.next() {
         if tokens.len() > limits::TOKENS {
             break;
         }
         let mut kind = kind.unwrap_or(TokenKind::Invalid);
-        if lexer.slice() == "{" && opens_section(text, &tokens) {
+        if lexer.slice() == "{" && opens_section(text, &tokens, widgets.are_open()) {
             let rest = lexer.remainder();
             lexer.bump(crate::iec::closing_brace(rest).map_or(rest.len(), |brace| brace + 1));
             kind = TokenKind::Section;
         }
+        widgets.pass(if kind == TokenKind::Section { "" } else { lexer.slice() });
         if kind != TokenKind::Newline {
             tokens.push(Token { kind, span: Span::new(file, lexer.span()), starts_line });
         }
@@ -75,14 +77,38 @@ pub fn tokens(file: FileId, text: &str) -> Vec<Token> {
     tokens
 }
 
-/// Whether the last tokens are a statement that starts with `st` or `st NAME`. Anywhere else `st` is a name.
-fn opens_section(text: &str, tokens: &[Token]) -> bool {
-    let is = |token: &Token, word: &str| text[token.span.range()].eq_ignore_ascii_case(word);
-    let ends_with_st = |tokens: &[Token]| match tokens {
-        [.., before, last] if !last.starts_line => is(last, "st") && is(before, "{"),
-        [.., last] => is(last, "st"),
-        [] => false,
+/// Whether the text so far ends inside a panel or a symbol, where a user's own symbol may be called `ladder`.
+#[derive(Default)]
+struct Widgets {
+    is_announced: bool,
+    depth: usize,
+}
+
+impl Widgets {
+    fn pass(&mut self, token: &str) {
+        match token {
+            "{" if self.depth > 0 || self.is_announced => (self.depth, self.is_announced) = (self.depth + 1, false),
+            "}" => self.depth = self.depth.saturating_sub(1),
+            "=" | "\n" => self.is_announced = false,
+            word => self.is_announced |= word.eq_ignore_ascii_case("panel") || word.eq_ignore_ascii_case("symbol"),
+        }
+    }
+
+    fn are_open(&self) -> bool {
+        self.depth > 0
+    }
+}
+
+/// Whether the last tokens are a statement that starts with a language's word, or with `st NAME`. Anywhere else that
+/// word is a name.
+fn opens_section(text: &str, tokens: &[Token], is_among_widgets: bool) -> bool {
+    let word = |token: &Token| &text[token.span.range()];
+    let language = |tokens: &[Token]| match tokens {
+        [.., before, last] if !last.starts_line && word(before) != "{" => None,
+        _ => BodyLanguage::of_keyword(word(tokens.last()?)),
     };
     let is_name = |token: &Token| token.kind == TokenKind::Word && !token.starts_line;
-    ends_with_st(tokens) || tokens.split_last().is_some_and(|(last, rest)| is_name(last) && ends_with_st(rest))
+    let is_list =
+        tokens.split_last().is_some_and(|(last, rest)| is_name(last) && language(rest) == Some(BodyLanguage::Text));
+    !is_among_widgets && (language(tokens).is_some() || is_list)
 }

@@ -6,7 +6,8 @@ use super::Lowering;
 use super::body::Usage;
 use super::signature::{Port, Signature};
 use crate::iec::problem::{Checked, Problem};
-use crate::iec::project::{OuterBlock, PouKind, Section, TypeRef, Variable};
+use crate::iec::project::{DrawnElement, ElementKind, OuterBlock, PouKind, Section, TypeRef, Variable};
+use crate::iec::st::meaningful_parts;
 use crate::iec::tree::Step;
 use crate::model::Role;
 use crate::model::network::{Network, NetworkNode};
@@ -36,6 +37,17 @@ impl Lowering<'_> {
                 named.extend(Some(&path.root).filter(|root| !pou.variables.iter().any(|it| it.name == **root)));
             }
         }
+        // A rung may call a function in a box, or in the text of any element.
+        let elements = self.pous.get(name).map_or(&[][..], |pou| pou.elements());
+        let in_texts = elements.iter().flat_map(DrawnElement::texts).filter(|text| text.contains('('));
+        let words: Vec<_> =
+            in_texts.flat_map(|text| meaningful_parts(text).map(|part| Name::new(&text[part]))).collect();
+        named.extend(words.iter().filter(|word| *word != name));
+        named.extend(
+            elements
+                .iter()
+                .filter_map(|it| if let ElementKind::Block { callee, .. } = &it.kind { Some(callee) } else { None }),
+        );
         for variable in variables {
             let mut ty = &variable.ty;
             while let TypeRef::Array(_, element) = ty {

@@ -2,7 +2,6 @@
 
 mod blocks;
 mod body;
-mod comments;
 mod functions;
 mod linking;
 mod names;
@@ -15,8 +14,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use blocks::LibraryPin;
+pub use blocks::{LibraryPin, STANDARD as STANDARD_BLOCKS};
 use body::{PouLowering, Usage};
+pub use functions::FUNCTIONS as STANDARD_FUNCTIONS;
 use signature::Signature;
 
 use super::dialect::Rules;

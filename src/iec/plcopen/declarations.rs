@@ -2,9 +2,9 @@
 
 use roxmltree::Node;
 
-use super::xml::{Xml, name_of};
 use crate::iec::problem::Checked;
 use crate::iec::project::{Initial, Section, TypeRef, Variable};
+use crate::iec::xml::{Xml, name_of};
 use crate::source::FileId;
 use crate::value::Name;
 

@@ -4,38 +4,49 @@ use roxmltree::Node;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::text;
-use super::xml::Xml;
 use crate::iec::dialect::Rules;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{
     DrawnElement, Edge, ElementKind, Latching, Modifiers, Notation, Pixel, PouBody, Source, Terminal,
 };
 use crate::iec::tree::Destination;
-use crate::source::{Code, FileId};
+use crate::iec::xml::Xml;
+use crate::source::{Code, FileId, Span};
 use crate::value::{Name, NameMap};
 
-pub fn body(file: FileId, pou: Node, rules: &Rules) -> PouBody {
-    let sheet = match sheet_in(pou) {
-        Ok(sheet) => sheet,
-        Err(problem) => return PouBody::Faulty(problem),
-    };
-    let body = match text::read(file, pou, sheet, rules) {
-        Some(text) => text.map(|text| PouBody::Text(text, Vec::new())),
-        None => notation_of(sheet).map(|notation| PouBody::Drawn(notation, elements(file, sheet, rules))),
-    };
-    let mut body = body.unwrap_or_else(PouBody::Faulty);
-    let is_text = matches!(body, PouBody::Text(..));
-    if let PouBody::Drawn(_, all) | PouBody::Text(_, all) = &mut body {
-        for action in pou.all("actions").flat_map(|actions| actions.all("action")) {
-            add_action(file, action, rules, is_text, all);
+/// How deep a wired condition is followed to write it as an expression.
+const MOST_LEVELS: usize = 12;
+
+/// `sheet` is anything but a chart.
+pub fn body(file: FileId, pou: Node, sheet: Node, rules: &Rules) -> Checked<PouBody> {
+    let text = text::read(file, pou, sheet, rules).transpose()?;
+    let mut all = if text.is_some() { Vec::new() } else { elements(file, sheet, rules) };
+    for action in pou.all("actions").flat_map(|actions| actions.all("action")) {
+        let (Some(name), span, sheet) = (action.name("name"), action.span(file), sheet_in(action)) else { continue };
+        match sheet.as_ref().ok().and_then(|sheet| text::statements(file, *sheet, rules)) {
+            // A POU in text holds its actions in text itself.
+            Some(_) if text.is_some() => {}
+            Some(Ok(statements)) => {
+                let execute = DrawnElement::new(ElementKind::Block { callee: name.clone(), instance: None }, span);
+                all.push(DrawnElement {
+                    statements: Some(statements.into()),
+                    action: Some((name, Notation::Fbd)),
+                    ..execute
+                });
+            }
+            Some(Err(problem)) => add_drawn_action(file, &name, Err(problem), span, rules, &mut all),
+            None => add_drawn_action(file, &name, sheet, span, rules, &mut all),
         }
     }
-    body
+    Ok(match text {
+        Some(text) => PouBody::Text(Box::new(text), all),
+        None => PouBody::Drawn(notation_of(sheet)?, all),
+    })
 }
 
 /// The element whose tag is the language of a POU or an action.
-fn sheet_in<'a>(owner: Node<'a, 'a>) -> Checked<Node<'a, 'a>> {
-    let mut bodies = owner.all("body");
+pub fn sheet_in<'a>(owner: Node<'a, 'a>) -> Checked<Node<'a, 'a>> {
+    let mut bodies = owner.all("body").chain((owner.tag() == "inline").then_some(owner));
     let body = bodies.next();
     if bodies.next().is_some() {
         return Err(Problem::unsupported("several bodies in one POU"));
@@ -57,24 +68,23 @@ fn notation_of(sheet: Node) -> Checked<Notation> {
         "FBD" => Ok(Notation::Fbd),
         "LD" => Ok(Notation::Ladder),
         "CFC" => Ok(Notation::Cfc),
-        "SFC" => Err(Problem::unsupported("a Sequential Function Chart (SFC) body")),
+        "SFC" => Err(Problem::unsupported("a chart as the body of an action")),
         _ => Err(Problem::unsupported("a body in a vendor's own language")),
     }
 }
 
-/// Adds its elements to those of its POU. A POU in text holds its actions in text itself.
-fn add_action(file: FileId, action: Node, rules: &Rules, is_in_text: bool, all: &mut Vec<DrawnElement>) {
-    let (Some(name), span, first) = (action.name("name"), action.span(file), all.len()) else { return };
-    let read = sheet_in(action).and_then(|sheet| match text::statements(file, sheet, rules) {
-        Some(_) if is_in_text => Ok(None),
-        Some(text) => {
-            let execute = DrawnElement::new(ElementKind::Block { callee: name.clone(), instance: None }, span);
-            Ok(Some((Notation::Fbd, vec![DrawnElement { statements: Some(text?.into()), ..execute }])))
-        }
-        None => Ok(Some((notation_of(sheet)?, elements(file, sheet, rules)))),
-    });
-    let faulty = |problem| Some((Notation::Fbd, vec![DrawnElement::new(ElementKind::Faulty(problem), span)]));
-    let Some((notation, mut own)) = read.unwrap_or_else(faulty) else { return };
+/// Adds its elements to those of its POU.
+pub fn add_drawn_action(
+    file: FileId,
+    name: &Name,
+    sheet: Checked<Node>,
+    span: Span,
+    rules: &Rules,
+    all: &mut Vec<DrawnElement>,
+) {
+    let read = sheet.and_then(|sheet| Ok((notation_of(sheet)?, elements(file, sheet, rules))));
+    let faulty = |problem| (Notation::Fbd, vec![DrawnElement::new(ElementKind::Faulty(problem), span)]);
+    let ((notation, mut own), first) = (read.unwrap_or_else(faulty), all.len());
     own.extend(own.is_empty().then(|| DrawnElement::new(ElementKind::Inert, span)));
     for mut element in own {
         let sources = element.inputs.iter_mut().flat_map(|pin| &mut pin.sources).chain(&mut element.bypasses);
@@ -94,6 +104,59 @@ struct Ids<'a> {
 
 fn elements(file: FileId, sheet: Node, rules: &Rules) -> Vec<DrawnElement> {
     let nodes: Vec<_> = sheet.elements().filter(|node| !["addData", "documentation"].contains(&node.tag())).collect();
+    elements_of(file, &nodes, rules)
+}
+
+/// What is wired to an element, as an expression. An instance stands in it by its output.
+pub fn as_expression(elements: &[DrawnElement], end: usize) -> String {
+    joined(elements, elements[end].sources(), 0)
+}
+
+/// `spent` grows with each branch, so that the text stays short however the wires part and meet.
+fn joined<'a>(elements: &[DrawnElement], sources: impl Iterator<Item = &'a Source>, spent: usize) -> String {
+    let modified = |text: &str, it: Modifiers| {
+        let edge = it.edge.map_or("", |edge| if edge == Edge::Rising { "RISING" } else { "FALLING" });
+        let text = if !text.contains(' ') && edge.is_empty() { text.to_owned() } else { format!("{edge}({text})") };
+        if it.is_negated { format!("NOT {text}") } else { text }
+    };
+    let ways = sources.map(|source| {
+        let element = &elements[source.element];
+        let inputs = || {
+            let wired = element.inputs.iter().filter(|pin| !pin.sources.is_empty());
+            let texts = wired.map(|pin| joined(elements, pin.sources.iter(), spent + element.sources().count()));
+            if spent < MOST_LEVELS { texts.collect::<Vec<_>>().join(", ") } else { "...".to_owned() }
+        };
+        match &element.kind {
+            ElementKind::PowerRail => "TRUE".to_owned(),
+            ElementKind::Variable(text) => {
+                modified(text, element.outputs.first().map(|it| it.modifiers).unwrap_or_default())
+            }
+            ElementKind::Contact(text, it) => {
+                format!("{} AND {}", inputs(), modified(text, *it)).trim_start_matches("TRUE AND ").to_owned()
+            }
+            ElementKind::Block { instance: Some(instance), .. } => {
+                format!("{}.{}", instance.as_str(), source.pin.as_ref().map_or("Q", Name::as_str))
+            }
+            ElementKind::Block { callee, .. } => format!("{}({})", callee.as_str(), inputs()),
+            _ => inputs(),
+        }
+    });
+    match &ways.collect::<Vec<_>>()[..] {
+        [] => "FALSE".to_owned(),
+        [only] => only.clone(),
+        several => format!("({})", several.join(" OR ")),
+    }
+}
+
+pub fn position(node: Node) -> Pixel {
+    let coordinate = |axis| {
+        let written = node.child("position").and_then(|position| position.value(axis)?.parse::<f64>().ok());
+        written.map_or(0, |it| it.clamp(-1e6, 1e6) as i32)
+    };
+    Pixel { x: coordinate("x"), y: coordinate("y") }
+}
+
+pub fn elements_of(file: FileId, nodes: &[Node], rules: &Rules) -> Vec<DrawnElement> {
     let mut ids = Ids { file, rules, elements: FxHashMap::default(), connectors: NameMap::default() };
     for (position, node) in nodes.iter().enumerate() {
         if let Some(id) = node.value("localId") {
@@ -104,6 +167,12 @@ fn elements(file: FileId, sheet: Node, rules: &Rules) -> Vec<DrawnElement> {
         }
     }
     let mut elements: Vec<_> = nodes.iter().map(|node| ids.element(*node)).collect();
+    // A box need not list an output that a wire names.
+    for Source { element, pin } in elements.iter().flat_map(DrawnElement::sources).cloned().collect::<Vec<_>>() {
+        let block = &mut elements[element];
+        let is_new = |pin: &Name| block.is_block() && block.outputs.iter().all(|it| it.name != *pin && !it.name.is(""));
+        block.outputs.extend(pin.filter(is_new).map(|pin| Terminal::new(pin, Modifiers::default())));
+    }
     if !elements.iter().any(|element| matches!(element.kind, ElementKind::Jump(_))) {
         elements.iter_mut().filter(|label| label.is_jump_or_label()).for_each(|label| label.kind = ElementKind::Inert);
     }
@@ -116,10 +185,6 @@ fn elements(file: FileId, sheet: Node, rules: &Rules) -> Vec<DrawnElement> {
 
 impl Ids<'_> {
     fn element(&self, node: Node) -> DrawnElement {
-        let coordinate = |axis| {
-            let written = node.child("position").and_then(|position| position.value(axis)?.parse::<f64>().ok());
-            written.map_or(0, |it| it.clamp(-1e6, 1e6) as i32)
-        };
         let code = node.below("STCode").next().and_then(|code| text::statements(self.file, code, self.rules));
         let (kind, ((inputs, outputs), statements)) =
             match self.terminals(node).and_then(|it| Ok((it, code.transpose()?))) {
@@ -127,8 +192,7 @@ impl Ids<'_> {
                 Err(problem) => (ElementKind::Faulty(problem), Default::default()),
             };
         let order = node.value("executionOrderId").and_then(|order| order.parse().ok()).unwrap_or(0);
-        let position = Pixel { x: coordinate("x"), y: coordinate("y") };
-        let statements = statements.map(Box::new);
+        let (position, statements) = (position(node), statements.map(Box::new));
         DrawnElement { position, order, inputs, outputs, statements, ..DrawnElement::new(kind, node.span(self.file)) }
     }
 
@@ -148,7 +212,9 @@ impl Ids<'_> {
                 inputs.push(self.input(node, modifiers(node, "In"))?);
                 outputs.push(output(node, modifiers(node, "Out")));
             }
-            "outVariable" | "coil" | "jump" | "return" => inputs.push(self.input(node, modifiers(node, ""))?),
+            "outVariable" | "coil" | "jump" | "return" | "condition" => {
+                inputs.push(self.input(node, modifiers(node, ""))?)
+            }
             "contact" | "connector" => inputs.push(self.input(node, Modifiers::default())?),
             "continuation" => {
                 inputs.push(Terminal { sources: vec![self.connector(node)?], ..output(node, Modifiers::default()) });
@@ -216,13 +282,8 @@ fn output(node: Node, modifiers: Modifiers) -> Terminal {
 }
 
 fn terminal(node: Node, point: &'static str, modifiers: Modifiers) -> Terminal {
-    Terminal {
-        name: node.name("formalParameter").unwrap_or_else(|| Name::new("")),
-        modifiers,
-        sources: Vec::new(),
-        expression: node.child(point).map(|point| point.text_in("expression")).filter(|text| !text.is_empty()),
-        is_loose: false,
-    }
+    let expression = node.child(point).map(|point| point.text_in("expression")).filter(|text| !text.is_empty());
+    Terminal { expression, ..Terminal::new(node.name("formalParameter").unwrap_or_else(|| Name::new("")), modifiers) }
 }
 
 /// An in-out variable has a set for each side, as in `negatedIn` and `negatedOut`.
@@ -253,6 +314,10 @@ fn kind(node: Node) -> ElementKind {
         "coil" => ElementKind::Coil(node.text_in("variable")),
         "leftPowerRail" => ElementKind::PowerRail,
         "connector" | "continuation" => ElementKind::Junction(node.name("name").unwrap_or_else(|| Name::new(""))),
+        "condition" => {
+            let transition = node.parent().and_then(|transition| transition.value("localId")).unwrap_or_default();
+            ElementKind::Junction(Name::new(&format!("condition_{transition}")))
+        }
         "comment" => ElementKind::Comment(node.text_in("content")),
         "rightPowerRail" => ElementKind::Inert,
         "label" => node.name("label").map_or(ElementKind::Inert, ElementKind::Label),

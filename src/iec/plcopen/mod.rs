@@ -1,20 +1,20 @@
 //! From PLCopen XML to a [`Project`].
 
+mod chart;
 mod declarations;
 mod elements;
 mod text;
-mod xml;
 
 use roxmltree::Node;
 
 use super::dialect::Rules;
 use super::problem::{Checked, Problem};
-use super::project::{Pou, PouKind, ProgramInstance, Project, Section, Trigger, Variable};
+use super::project::{Pou, PouBody, PouKind, ProgramInstance, Project, Section, Trigger, Variable};
+use super::xml::{self, Xml, name_of};
 use crate::source::Dialect;
 use crate::source::{Code, FileId};
 use crate::value::{Duration, Name, NameMap};
 use declarations::{type_in, variable, variables};
-use xml::{Xml, name_of};
 
 pub fn read(file: FileId, text: &str, stated: Option<Dialect>) -> Checked<Project> {
     let document = xml::parse(file, text)?;
@@ -113,15 +113,12 @@ fn pou(file: FileId, node: Node, rules: &Rules) -> Checked<Pou> {
     }
     let doc = node.child("interface").map(|interface| interface.text_in("documentation")).unwrap_or_default();
     let doc = format!("{}\n{doc}", node.text_in("documentation"));
-    Ok(Pou {
-        declared_name: name.clone(),
-        name,
-        kind,
-        doc,
-        variables: declared,
-        body: elements::body(file, node, rules),
-        span,
-    })
+    let body = match elements::sheet_in(node) {
+        Ok(sheet) if sheet.tag() == "SFC" => chart::read(file, node, sheet, rules, &mut declared),
+        sheet => sheet.and_then(|sheet| elements::body(file, node, sheet, rules)),
+    };
+    let body = body.unwrap_or_else(PouBody::Faulty);
+    Ok(Pou { declared_name: name.clone(), name, kind, doc, variables: declared, body, span })
 }
 
 fn program_instance(file: FileId, node: Node) -> Checked<ProgramInstance> {

@@ -7,7 +7,7 @@ use super::statements::BODY_ENDS;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{Initial, Section, TypeRef, Variable};
 use crate::source::{Code, Span};
-use crate::value::Name;
+use crate::value::{Name, Scalar};
 
 const SECTIONS: [(&str, Section); 8] = [
     ("VAR", Section::Local),
@@ -73,6 +73,7 @@ impl Parser<'_> {
             (None, TypeRef::Faulty(problem), None)
         });
         let variable = |(name, span)| Variable {
+            doc: self.trailing_comment().to_owned(),
             address: address.clone(),
             initial: initial.clone(),
             ..Variable::new(name, section, ty.clone(), span)
@@ -101,12 +102,16 @@ impl Parser<'_> {
                 Ok(())
             })?;
         }
-        let address = is_address(self).then(|| [self.next(), self.next()][1].text.to_ascii_uppercase());
+        let address_of =
+            |parser: &mut Self| is_address(parser).then(|| [parser.next(), parser.next()][1].text.to_ascii_uppercase());
+        let address = address_of(self);
         if self.is("EXTENDS") {
             return Err(Problem::unsupported("EXTENDS").at(self.span_from(self.at)));
         }
         self.expect(":")?;
         let (is_structure, ty) = (self.is_any("STRUCT UNION"), self.nested(Self::type_ref)?);
+        // OpenPLC 4 writes it after the type.
+        let address = address.or_else(|| address_of(self));
         let initial = self.eat(":=").then(|| self.initial_value()).transpose()?;
         if !self.eat(";") && !self.is(closer) && !is_structure {
             return Err(self.expected("`;`"));
@@ -157,6 +162,11 @@ impl Parser<'_> {
         if self.is_any("R_EDGE F_EDGE") {
             self.next();
             return Ok(unsupported(self, "R_EDGE and F_EDGE on an input; call an R_TRIG or an F_TRIG"));
+        }
+        let mut inside = (0..).map(|count| self.ahead(count)).take_while(|it| ![")", ";", ""].contains(&it.text));
+        if self.is("(") && Scalar::named(named.as_str()).is_none() && !inside.any(|it| it.text == "..") {
+            self.skip_to("; END_VAR");
+            return Ok(unsupported(self, "arguments for the method FB_init"));
         }
         match self.ahead(2).text {
             _ if !self.is("(") => Ok(TypeRef::Named(named)),

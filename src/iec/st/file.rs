@@ -6,11 +6,12 @@ use super::lexer::TokenKind;
 use super::mistakes::untyped_result;
 use super::parser::Parser;
 use super::statements::BODY_ENDS;
+use crate::iec::ladder;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{
     Pou, PouBody, PouKind, ProgramInstance, ProgramWire, Project, Section, Trigger, TypeRef, Variable,
 };
-use crate::iec::tree::{Statement, TextBody};
+use crate::iec::tree::{Action, Statement, TextBody};
 use crate::source::{Code, Span};
 use crate::value::{Duration, Name, NameMap};
 
@@ -33,6 +34,11 @@ impl Parser<'_> {
             }
             project.problems.append(&mut self.problems);
         }
+    }
+
+    /// Whether something starts here that no body could start with.
+    pub(super) fn is_at_item(&self) -> bool {
+        self.is_any("PROGRAM FUNCTION FUNCTION_BLOCK TYPE CONFIGURATION")
     }
 
     fn item(&mut self, project: &mut Project, list: Option<&Name>) -> Checked<()> {
@@ -94,9 +100,8 @@ impl Parser<'_> {
         while self.is_at_member() {
             self.member(&mut body);
         }
-        (body.written, body.problems) = (self.written_from(start), std::mem::take(&mut self.problems));
         let (declared_name, doc) = (name.clone(), String::new());
-        let mut pou = Pou { name, declared_name, kind, doc, variables, body: PouBody::Text(body, Vec::new()), span };
+        let mut pou = Pou { name, declared_name, kind, doc, variables, body: self.finish_body(body, start), span };
         if let (Some(problem), PouBody::Text(body, _)) = (untyped_result(&pou), &mut pou.body) {
             body.problems.push(problem);
         }
@@ -106,14 +111,25 @@ impl Parser<'_> {
     /// A POU with nothing around its declarations and statements, which are all of the text.
     pub(super) fn bare_pou(&mut self, name: Name, kind: PouKind, span: Span) -> Pou {
         let mut variables = Vec::new();
-        let mut body = self.variables_and_body(&mut variables);
+        let body = self.variables_and_body(&mut variables);
         if !self.is_at_end() {
             let hint = "declarations come first, and the text ends with its `}`";
             self.report(self.expected("a statement").hint(hint));
         }
-        (body.written, body.problems) = (self.written_from(0), std::mem::take(&mut self.problems));
         let (declared_name, doc) = (name.clone(), String::new());
-        Pou { name, declared_name, kind, doc, variables, body: PouBody::Text(body, Vec::new()), span }
+        Pou { name, declared_name, kind, doc, variables, body: self.finish_body(body, 0), span }
+    }
+
+    /// Its POU starts with the token at `start`.
+    fn finish_body(&mut self, mut body: TextBody, start: usize) -> PouBody {
+        let mut seen = FxHashSet::default();
+        for action in body.actions.iter().filter(|action| !seen.insert(&action.name)) {
+            self.report(declared_twice(&action.name, action.span));
+        }
+        (body.written, body.problems) = (self.written_from(start), std::mem::take(&mut self.problems));
+        body.rungs.sort_by_key(|rung| rung.action.is_some());
+        let elements = ladder::wire(&mut body.rungs, std::mem::take(&mut self.executed));
+        PouBody::Text(Box::new(body), elements)
     }
 
     fn variables_and_body(&mut self, variables: &mut Vec<Variable>) -> TextBody {
@@ -122,10 +138,7 @@ impl Parser<'_> {
         }
         repeated(variables).for_each(|problem| self.report(problem));
         let mut body = TextBody::default();
-        if self.is_any("INITIAL_STEP STEP TRANSITION") && self.ahead(1).kind == TokenKind::Word {
-            self.report(Problem::unsupported("a Sequential Function Chart (SFC) body").at(self.span_from(self.at)));
-            self.skip_to("END_PROGRAM END_FUNCTION END_FUNCTION_BLOCK");
-        }
+        self.declares_rung = variables.iter().any(|variable| variable.name.is("RUNG"));
         self.skip_begin();
         loop {
             match self.late_declarations() {
@@ -133,6 +146,13 @@ impl Parser<'_> {
                     self.report(problem);
                     self.skip_to(BODY_ENDS);
                 }
+                None if body.statements.is_empty()
+                    && body.rungs.iter().all(|it| it.action.is_some())
+                    && self.is_at_chart() =>
+                {
+                    self.chart(&mut body)
+                }
+                None if body.statements.is_empty() && self.is_at_rung() => body.rungs.extend(self.rungs(None)),
                 None => body.statements.extend(self.statements_or_instructions()),
             }
             if !self.is_at_member() {
@@ -146,18 +166,25 @@ impl Parser<'_> {
         if self.is_at_instructions() { self.instructions() } else { self.statements() }
     }
 
-    fn member(&mut self, body: &mut TextBody) {
+    pub(super) fn member(&mut self, body: &mut TextBody) {
         let (start, word, name) = (self.at, self.next().text.to_ascii_uppercase(), Name::new(self.next().text));
         let closer = format!("END_{word}");
         if word == "ACTION" {
             self.eat(":");
-            body.actions.push((name, self.statements_or_instructions()));
+            let (first, mut action) = (self.at, Action::new(name, Span::NOWHERE));
+            match self.is_at_rung() {
+                true => body.rungs.extend(self.rungs(Some(&action.name))),
+                false => action.statements = self.statements_or_instructions(),
+            }
+            action.written = self.written_around(first);
+            self.eat(&closer);
+            body.actions.push(Action { span: self.span_from(start), ..action });
         } else {
             let what = if word == "METHOD" { "methods" } else { "properties" };
             self.report(Problem::unsupported(what).at(self.span_from(start)));
             self.skip_to(&format!("{closer} {BODY_ENDS}"));
+            self.eat(&closer);
         }
-        self.eat(&closer);
     }
 
     fn configuration(&mut self, project: &mut Project) {

@@ -1,5 +1,6 @@
 //! Reading Structured Text and IL: a `.st` file, a body in PLCopen XML, or the expression on a contact.
 
+mod chart;
 mod declarations;
 mod expression;
 mod file;
@@ -10,12 +11,15 @@ mod literals;
 mod mistakes;
 mod outline;
 mod parser;
+mod rungs;
 mod section;
 mod statements;
+mod words;
 
 use std::ops::Range;
 use std::path::Path;
 
+pub use chart::and_terms;
 pub use file::finish;
 pub use initial::initial;
 use lexer::TokenKind;
@@ -23,13 +27,17 @@ pub use literals::{fit, fit_bits};
 pub use outline::{NameKind, OuterName, Outline};
 use parser::{Origin, Parser, is_among, is_keyword};
 pub use section::{SectionOwner, TextSection};
+pub use words::{VariableList, WrittenDeclaration, plain_words, trailing_comment, used_names, variable_lists};
 
 use super::dialect::Rules;
 use super::problem::{Checked, Problem};
-use super::project::Project;
+use super::project::{Pou, PouKind, Project};
 use super::tree::{Expression, TextBody, WrittenText};
 use crate::source::{Code, Dialect, FileId, Highlight, Source};
 use crate::value::{Duration, Name};
+
+/// These can be names too, and seldom are.
+const OTHER_KEYWORDS: &str = "NOT RETURN EXIT CONTINUE RUNG INITIAL_STEP END_STEP TRANSITION END_TRANSITION FROM";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TextLanguage {
@@ -52,6 +60,24 @@ pub fn read(source: &Source, files: &[(FileId, &Source)]) -> Checked<Project> {
     Ok(project)
 }
 
+/// Adds what a text declares to a project. `list` is a name for its globals.
+pub fn read_into(project: &mut Project, written: &WrittenText, list: Option<&Name>) -> Checked<()> {
+    let origin = written.file.map_or(Origin::Element, |file| Origin::Part(file, written));
+    Parser::new(&written.text, origin, project.dialect.rules()).map(|mut parser| parser.file(project, list))
+}
+
+/// With a `bare` kind, a text that does not start a POU is the declarations and the body of the one that is looked for.
+pub fn find_pou(written: &WrittenText, name: &Name, bare: Option<PouKind>, rules: &Rules) -> Checked<Option<Pou>> {
+    let origin = written.file.map_or(Origin::Element, |file| Origin::Part(file, written));
+    let (mut parser, mut project) =
+        (Parser::new(&written.text, origin, rules)?, Project::new(name.clone(), Dialect::Openplc, None));
+    match bare.filter(|_| !parser.is_at_item()) {
+        Some(kind) => project.pous.push(parser.bare_pou(name.clone(), kind, written.start())),
+        None => parser.file(&mut project, None),
+    }
+    Ok(project.pous.into_iter().find(|pou| pou.name == *name))
+}
+
 pub fn body(written: WrittenText, language: TextLanguage, rules: &Rules) -> Checked<TextBody> {
     let origin = written.file.map_or(Origin::Element, |file| Origin::Part(file, &written));
     let mut parser = Parser::new(&written.text, origin, rules)?;
@@ -60,7 +86,7 @@ pub fn body(written: WrittenText, language: TextLanguage, rules: &Rules) -> Chec
         parser.report(parser.expected("a statement"));
     }
     let problems = parser.problems;
-    Ok(TextBody { written, statements, actions: Vec::new(), problems })
+    Ok(TextBody { written, statements, problems, ..TextBody::default() })
 }
 
 /// What is written on a box, a contact or a coil, or as an initial value.
@@ -90,7 +116,11 @@ pub fn highlights(text: &str) -> Vec<(Range<usize>, Highlight)> {
             found.push((gap, Highlight::Comment));
         }
         let highlight = match token.kind {
-            TokenKind::Word if is_keyword(token.text) || is_among(token.text, "NOT RETURN EXIT CONTINUE") => {
+            TokenKind::Word if is_keyword(token.text) || is_among(token.text, OTHER_KEYWORDS) => Highlight::Keyword,
+            TokenKind::Word
+                if is_among(token.text, "STEP ACTION")
+                    && tokens.peek().is_some_and(|next| next.kind == TokenKind::Word && !is_keyword(next.text)) =>
+            {
                 Highlight::Keyword
             }
             TokenKind::OpenComment => Highlight::Comment,

@@ -104,6 +104,12 @@ impl Reader {
         let found = |kind| OuterName { name: name.clone(), range: word.range.clone(), kind };
         let is_result = before == ":" && self.function.is_some() && self.locals.is_empty() && self.pending.is_empty();
         let is_pin = self.brackets > 0 && [":=", "=>"].contains(&after);
+        // In a rung, a box names its block and then its instance.
+        if let Some(block) = self.pending.last_mut().filter(|it| {
+            after == "(" && !word.starts_line && it.name.is(before) && !is_among(before, "RUNG LAST NOT LD CAL")
+        }) {
+            block.kind = NameKind::Type;
+        }
         match self.lists.last() {
             _ if [".", "#"].contains(&before) => {}
             _ if is_among(before, "PROGRAM FUNCTION FUNCTION_BLOCK CONFIGURATION") && !self.is_in_configuration => {

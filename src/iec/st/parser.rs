@@ -1,9 +1,12 @@
 //! A place in a text, and the errors so far. The grammar is in the other files here.
 
+use rustc_hash::FxHashMap;
+
+use super::TextLanguage;
 use super::lexer::{Token, TokenKind, tokens};
 use crate::iec::dialect::Rules;
 use crate::iec::problem::{Checked, Problem};
-use crate::iec::tree::WrittenText;
+use crate::iec::tree::{TextBody, WrittenText};
 use crate::limits;
 use crate::source::{Code, FileId, Span};
 use crate::value::Name;
@@ -30,6 +33,10 @@ pub struct Parser<'a> {
     pub rules: &'a Rules,
     /// The errors that it has gone on after.
     pub problems: Vec<Problem>,
+    /// Whether the present POU has a variable called `rung`.
+    pub declares_rung: bool,
+    /// The statements of its EXECUTE boxes so far, by the span of each box.
+    pub executed: FxHashMap<Span, TextBody>,
 }
 
 impl<'a> Parser<'a> {
@@ -38,7 +45,8 @@ impl<'a> Parser<'a> {
         if tokens.len() > limits::TOKENS {
             return Err(Problem::too_large(format!("it has more than {} words, numbers and symbols", limits::TOKENS)));
         }
-        Ok(Self { text, tokens, at: 0, origin, depth: 0, rules, problems: Vec::new() })
+        let (problems, declares_rung, executed) = Default::default();
+        Ok(Self { text, tokens, at: 0, origin, depth: 0, rules, problems, declares_rung, executed })
     }
 
     pub fn peek(&self) -> &Token<'a> {
@@ -109,7 +117,10 @@ impl<'a> Parser<'a> {
     }
 
     fn span_of(&self, first: usize, last: usize) -> Span {
-        let (start, end) = (self.tokens[first].range.start, self.tokens[last].range.end);
+        self.span_of_bytes(self.tokens[first].range.start, self.tokens[last].range.end)
+    }
+
+    fn span_of_bytes(&self, start: usize, end: usize) -> Span {
         match self.origin {
             Origin::WholeFile(file) => Span::new(file, start..end),
             Origin::Part(file, written) => written.span_of(file, start..end),
@@ -119,13 +130,69 @@ impl<'a> Parser<'a> {
 
     /// All that stands from the token at `first` to the last that has been taken.
     pub fn written_from(&self, first: usize) -> WrittenText {
-        let (span, last) = (self.span_from(first), self.at.saturating_sub(1).max(first));
-        let range = self.tokens[first].range.start..self.tokens[last].range.end;
+        let last = self.at.saturating_sub(1).max(first);
+        self.written_in(self.tokens[first].range.start..self.tokens[last].range.end)
+    }
+
+    /// All that stands between the token before `first` and the next one to be taken.
+    pub fn written_around(&self, first: usize) -> WrittenText {
+        let start = first.checked_sub(1).map_or(0, |before| self.tokens[before].range.end);
+        self.written_in(start..self.peek().range.start.max(start))
+    }
+
+    fn written_in(&self, range: std::ops::Range<usize>) -> WrittenText {
+        let span = self.span_of_bytes(range.start, range.end);
         let offsets = match self.origin {
             Origin::Part(_, written) => written.offsets[range.start..=range.end].to_vec(),
             _ => (span.start..=span.end).collect(),
         };
         WrittenText { text: self.text[range].to_owned(), file: Some(span.file), offsets }
+    }
+
+    /// Statements up to `closer`, which is no keyword elsewhere. It takes that too.
+    pub fn enclosed(&mut self, closer: &str, language: TextLanguage) -> Checked<TextBody> {
+        let first = self.at;
+        self.skip_to(closer);
+        if self.is_at_end() {
+            self.at = first;
+            return Err(Problem::new(Code::Syntax, format!("no `{closer}` follows this")).at(self.span_from(first - 1)));
+        }
+        let mut body = super::body(self.written_around(first), language, self.rules)?;
+        self.next();
+        std::mem::take(&mut body.problems).into_iter().for_each(|problem| self.report(problem));
+        Ok(body)
+    }
+
+    /// The comments on the lines above the token at `first` and among those since, and the span of it all.
+    pub fn with_comments(&self, first: usize) -> (String, Span) {
+        let gap = |at: usize| {
+            at.checked_sub(1).map_or(0, |before| self.tokens[before].range.end)..self.tokens[at].range.start
+        };
+        let (above, mut comment) = (gap(first), String::new());
+        // One on the line of the token before is about that.
+        let own_line = if first == 0 { Some(0) } else { self.text[above.clone()].find('\n') };
+        let is_apart = |line: &usize| {
+            !self.text[above.start..][..*line].contains("(*") || self.text[above.start..][..*line].contains("*)")
+        };
+        let start =
+            above.end - own_line.filter(is_apart).map_or(0, |line| self.text[above.clone()][line..].trim_start().len());
+        let mut is_in_statements = false;
+        let inner = (first + 1..self.at).filter(|at| {
+            let before = self.tokens[at - 1].text;
+            is_in_statements = (is_in_statements || is_among(before, "DO")) && !is_among(before, "END_DO");
+            !is_in_statements
+        });
+        for line in std::iter::once(start..above.end).chain(inner.map(gap)).flat_map(|gap| self.text[gap].lines()) {
+            let line = line.trim();
+            let bare = line.strip_prefix("//").unwrap_or_else(|| line.trim_start_matches("(*").trim_end_matches("*)"));
+            crate::iec::comments::append(&mut comment, bare);
+        }
+        (comment, self.span_of_bytes(start, self.tokens[self.at.saturating_sub(1).max(first)].range.end))
+    }
+
+    /// The comment at the end of the line, if the last token that has been taken ends that.
+    pub fn trailing_comment(&self) -> &'a str {
+        self.at.checked_sub(1).map_or("", |last| super::trailing_comment(&self.text[self.tokens[last].range.end..]).0)
     }
 
     /// The tokens since the one at `first`, without comments.

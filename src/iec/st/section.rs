@@ -1,8 +1,9 @@
 //! Structured Text that stands in a diagram's file.
 
 use super::parser::{Origin, Parser};
+use crate::iec::BodyLanguage;
 use crate::iec::problem::{Checked, Problem};
-use crate::iec::project::{PouKind, Project};
+use crate::iec::project::{Pou, PouKind, Project};
 use crate::iec::tree::WrittenText;
 use crate::source::{Code, Span};
 use crate::value::Name;
@@ -22,6 +23,8 @@ pub struct SectionOwner<'a> {
     pub name_span: Span,
     pub doc: &'a str,
     pub is_diagram: bool,
+    /// The one that the word before its braces names.
+    pub language: BodyLanguage,
 }
 
 impl TextSection<'_> {
@@ -34,7 +37,7 @@ impl TextSection<'_> {
             return Ok(());
         };
         let (first, had_configuration) = (project.pous.len(), project.configuration.is_some());
-        if parser.is_any("PROGRAM FUNCTION FUNCTION_BLOCK TYPE CONFIGURATION") {
+        if parser.is_at_item() {
             parser.file(project, self.list);
         } else {
             let kind = if owner.is_diagram { PouKind::Program } else { PouKind::FunctionBlock };
@@ -53,7 +56,22 @@ impl TextSection<'_> {
                 .hint(hint)
                 .at(stray.map_or(owner.name_span, |it| it.1)));
         }
-        Ok(())
+        let is_sound = |pou: &&Pou| pou.text().is_some_and(|body| body.problems.is_empty());
+        match project.pous[first..].iter().find(is_sound).and_then(Pou::language) {
+            Some(found) if found != owner.language && owner.language != BodyLanguage::Text => {
+                let start = if owner.language == BodyLanguage::Ladder {
+                    "RUNG [start] (motor);"
+                } else {
+                    "INITIAL_STEP Idle: END_STEP"
+                };
+                let problem = Problem::new(
+                    Code::Syntax,
+                    format!("the body of `{}` is not {}", owner.name, owner.language.name()),
+                );
+                Err(problem.hint(format!("after its variables, start it like `{start}`")).at(owner.name_span))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

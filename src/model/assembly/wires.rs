@@ -1,6 +1,6 @@
 //! From terms to wires.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::elements::{Access, note_arrays};
 use crate::circuit::{Builder, NodeId, Purpose, Signal, Wire};
@@ -94,7 +94,7 @@ impl Wiring<'_> {
 
     fn prev(&mut self, signal: &Signal, initial: Option<Signal>) -> Option<Signal> {
         let first = |leaf: usize| initial.as_ref().and_then(|initial| initial.wires[leaf].constant()).unwrap_or(0);
-        let registers = self.observed.map(delays_of);
+        let registers = self.observed.map(|instance| delays_of(instance, &signal.wires));
         let old = signal.wires.iter().enumerate().map(|(leaf, wire)| match &registers {
             Some(registers) => Some(Wire::Node(wire.repr(), *registers.get(&Purpose::Delays(*wire))?)),
             None => Some(self.builder.prev(*wire, first(leaf))),
@@ -116,8 +116,10 @@ impl Wiring<'_> {
     }
 }
 
-/// The register that remembers each wire of an instance.
-fn delays_of(instance: &Instance) -> FxHashMap<Purpose, NodeId> {
+/// The registers of an instance that remember these wires.
+fn delays_of(instance: &Instance, wires: &[Wire]) -> FxHashMap<Purpose, NodeId> {
+    let wanted: FxHashSet<_> = wires.iter().copied().map(Purpose::Delays).collect();
     let registers = instance.unit.circuit.registers.iter();
-    registers.map(|(id, purpose)| (purpose.shifted(instance.offset), instance.offset + id)).collect()
+    let registers = registers.map(|(id, purpose)| (purpose.shifted(instance.offset), instance.offset + id));
+    registers.filter(|(purpose, _)| wanted.contains(purpose)).collect()
 }

@@ -10,6 +10,8 @@ pub struct Listing {
     pub text: String,
     /// Where the text begins in its file.
     pub start: Span,
+    /// Where each of its lines does, since it may have been put together from several places there.
+    pub line_starts: Vec<u32>,
     /// In order. Every range here is one of `text`.
     pub highlights: Vec<(Range<usize>, Highlight)>,
     /// In order. The head of an IF, a branch or a loop counts as one, apart from those inside.

@@ -3,7 +3,10 @@
 //! A sheet is drawn from it whatever language the block was written in. An IEC body is lowered to one, which is then
 //! assembled into a unit.
 
+mod chart;
 mod control;
+mod fingerprint;
+mod ladder;
 mod listing;
 mod notation;
 mod source_map;
@@ -12,7 +15,14 @@ mod term;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+pub use chart::{
+    Association, Chart, ChartAction, ChartStep, ChartWires, Qualifier, StepWires, Transition, TransitionWires, listed,
+};
 pub use control::{IndexCheck, Loop, WhileDisabled};
+pub use ladder::{
+    Edge, Element, ElementWires, Item, Latching, Modifiers, PinWire, Rung, RungBox, RungPin, Series, Symbol,
+    elements_of,
+};
 pub use listing::{ListedName, ListedStatement, Listing, Pass};
 pub use notation::spelled;
 pub use source_map::{MappedElement, VariableUse};
@@ -38,6 +48,11 @@ pub struct Network {
     pub checks: Vec<IndexCheck>,
     /// What its author wrote, if that was statements and no boxes.
     pub listing: Option<Listing>,
+    /// What its author drew, in the body or in its actions, if that was ladder or a chart.
+    pub drawing: Drawing,
+    /// By the ids of the elements of those rungs.
+    pub element_wires: Vec<ElementWires>,
+    pub chart_wires: ChartWires,
     /// For boxes, the first that runs statements. Those are no more than boxes and wires here.
     pub inline_text: Option<Span>,
     pub notes: Vec<Note>,
@@ -47,6 +62,12 @@ pub struct Network {
     pub variable_uses: Vec<VariableUse>,
     /// What is wrong with it. With an error it can be drawn, and not run.
     pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Drawing {
+    pub rungs: Vec<Rung>,
+    pub chart: Option<Chart>,
 }
 
 /// A pin, a constant, a named wire or a box.
@@ -131,7 +152,7 @@ pub trait ForeignFile: Debug + Send + Sync {
 impl Network {
     pub fn new(name: Name, span: Span, nodes: Vec<NetworkNode>) -> Self {
         let (doc, period, repeated_calls, listing, notes, source_map, variable_uses, diagnostics) = Default::default();
-        let (loops, checks, inline_text) = Default::default();
+        let (loops, checks, inline_text, drawing, element_wires, chart_wires) = Default::default();
         Self {
             name,
             doc,
@@ -142,6 +163,9 @@ impl Network {
             loops,
             checks,
             listing,
+            drawing,
+            element_wires,
+            chart_wires,
             inline_text,
             notes,
             source_map,
@@ -208,6 +232,17 @@ impl Network {
         let mut found = Vec::new();
         add(self, &mut NameMap::default(), &mut found);
         found
+    }
+}
+
+impl Drawing {
+    pub fn is_empty(&self) -> bool {
+        self.rungs.is_empty() && self.chart.is_none()
+    }
+
+    /// The rung and the element that a node was made for.
+    pub fn element_at(&self, span: Span) -> Option<(&Rung, &Element)> {
+        self.rungs.iter().find_map(|rung| Some((rung, rung.elements().into_iter().find(|it| it.span == span)?)))
     }
 }
 

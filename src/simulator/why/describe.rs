@@ -7,6 +7,7 @@ use super::past::Past;
 use super::{Kind, Since, Step};
 use crate::circuit::{NodeId, Op, System};
 use crate::compile::{Engine, Program};
+use crate::model::network::{Element, Symbol};
 use crate::model::{ActionKind, NodeValues, Probe, Reading, Site};
 use crate::simulator::Action;
 use crate::value::{Scalar, Value};
@@ -21,12 +22,14 @@ pub fn step(past: &mut Past, lead: NodeAtScan) -> Step {
     let (path, value) = name_and_value(engine.program(), values, &lead);
     let block = site.places.last().map(|place| place.unit).filter(|unit| !unit.is_macro());
     let line = line_of_statement(engine.program(), &site);
-    // The author of a text drew no SEL and no conversion, but did declare each timer.
-    let block = block.filter(|unit| line.is_none() || unit.has_memory());
+    let (rung, is_drawn) = place_in_drawing(&site).map_or((None, false), |rung| (rung, true));
+    // The author of a text, a rung or a chart drew no SEL and no conversion, but did declare each timer.
+    let block = block.filter(|unit| (line.is_none() && !is_drawn) || unit.has_memory());
     Step {
         kind: kind(past, &engine, lead.node),
         block: block.filter(|_| !is_constant(&engine, lead.node)).map(|unit| unit.name.clone()),
         line,
+        rung,
         is_bad: values.sample(lead.node).is_bad,
         pass: traced.as_ref().map(|(traced, pass)| traced.numbers(*pass)).unwrap_or_default(),
         scan: lead.scan,
@@ -47,10 +50,26 @@ fn line_of_statement(program: &Program, site: &Site) -> Option<usize> {
     Some(program.workspace.sources.get(span.file)?.line_of(span.start))
 }
 
+/// None for what is neither a coil nor a part of a chart, unless it is an instance. The latter has no rung.
+fn place_in_drawing(site: &Site) -> Option<Option<String>> {
+    let place = site.places.iter().rfind(|place| place.unit.is_macro())?;
+    let (drawing, span) = (&place.unit.network()?.drawing, place.member.declaration.as_ref()?.span);
+    match drawing.element_at(span) {
+        Some((_, Element { symbol: Symbol::Box(call), .. })) if call.instance.is_none() => None,
+        Some((rung, _)) => Some(Some(rung.place())),
+        None => drawing.chart.is_some().then_some(None),
+    }
+}
+
 impl Step {
     /// What computes it, as in `TON, line 12`.
     pub fn origin(&self) -> Option<String> {
-        let parts = self.block.iter().map(ToString::to_string).chain(self.line.map(|line| format!("line {line}")));
+        let parts = self
+            .block
+            .iter()
+            .map(ToString::to_string)
+            .chain(self.line.map(|line| format!("line {line}")))
+            .chain(self.rung.clone());
         parts.reduce(|block, line| format!("{block}, {line}"))
     }
 
@@ -70,6 +89,7 @@ impl Step {
             signal: None,
             block: None,
             line: None,
+            rung: None,
             pass: Vec::new(),
             value: None,
             is_bad: false,

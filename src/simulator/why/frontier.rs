@@ -112,16 +112,18 @@ pub fn behind(engine: &Engine, lead: &NodeAtScan) -> impl DoubleEndedIterator<It
 /// A pin or a second name only passes a value on, unless it is forced or is where a constant comes in.
 pub fn has_own_line(engine: &Engine, node: NodeId) -> bool {
     let (program, flow) = (engine.program(), &engine.program().dataflow);
-    let Some(role) = role_of(program, node) else { return false };
-    if flow.node(node).op != Op::Copy || engine.overrides().contains_key(&node) {
+    let Some(role) = role_of(program, node, engine.overrides().contains_key(&node)) else { return false };
+    if engine.overrides().contains_key(&node) || flow.node(node).op != Op::Copy {
         return true;
     }
     let fed_by = flow.operand(node, 0);
-    matches!(flow.node(fed_by).op, Op::Constant(_)) || (role != Role::Input && role_of(program, fed_by).is_none())
+    matches!(flow.node(fed_by).op, Op::Constant(_))
+        || (role != Role::Input && role_of(program, fed_by, false).is_none())
 }
 
-/// None for a node with no name.
-fn role_of(program: &Program, node: NodeId) -> Option<Role> {
+/// None for a node with no name, or with one that is hidden unless it `is_forced`.
+fn role_of(program: &Program, node: NodeId, is_forced: bool) -> Option<Role> {
     let site = program.top.site(node);
-    site.signal().map(|(.., depth)| site.places[depth].member.role)
+    let member = site.places[site.signal()?.2].member;
+    (is_forced || member.declaration.as_ref().is_none_or(|it| !it.is_hidden)).then_some(member.role)
 }

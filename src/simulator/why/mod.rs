@@ -12,6 +12,7 @@ mod guided;
 mod library;
 mod passes;
 mod past;
+mod summary;
 #[cfg(test)]
 mod tests;
 pub mod text;
@@ -31,6 +32,7 @@ use culprit::Inquiry;
 use frontier::NodeAtScan;
 use library::{LibraryBox, Outline};
 use past::Past;
+pub use summary::Summary;
 
 /// The steps that are added at once, after which the rest stays folded.
 const MOST_STEPS: usize = 400;
@@ -47,6 +49,8 @@ pub struct Why {
     steps: Vec<Step>,
     open: OpenBoxes,
     outline: Outline,
+    /// For a coil, a step or a transition.
+    pub summary: Option<Summary>,
 }
 
 /// A signal in one scan.
@@ -59,6 +63,8 @@ pub struct Step {
     pub block: Option<Name>,
     /// That of the statement that computes it, in a text body.
     pub line: Option<usize>,
+    /// As in "rung 2", for a coil or a box of ladder.
+    pub rung: Option<String>,
     /// In a loop, the number of the pass, after those of the passes around it.
     pub pass: Vec<u32>,
     /// An edit has none.
@@ -129,7 +135,7 @@ pub fn why(history: &History, text: &str, scan: u64, mut open: OpenBoxes) -> Dia
     let (text, numbers) = without_pass(text);
     let probe = program.probe(text)?;
     probe.sources().take(MOST_CAUSES).for_each(|node| open.uncover(&program.top.site(node)));
-    let mut why = Why { steps: Vec::new(), open, outline: Outline::default() };
+    let mut why = Why { steps: Vec::new(), open, outline: Outline::default(), summary: None };
     if let Some(node) = probe.sources().next().filter(|_| probe.is_signal())
         && let Some(traced) = builder.past.loop_around(node, scan)
     {
@@ -178,6 +184,7 @@ pub fn why(history: &History, text: &str, scan: u64, mut open: OpenBoxes) -> Dia
     if is_computed {
         inquiry.forces().iter().for_each(|(scan, force)| builder.mention(&mut why, *scan, force));
     }
+    why.summary = summary::summary(&mut builder.past, &why.steps);
     builder.finish(&mut why);
     Ok(why)
 }

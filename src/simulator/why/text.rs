@@ -55,6 +55,9 @@ impl Why {
 
 impl fmt::Display for Why {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(summary) = &self.summary {
+            writeln!(out, "{}\n", summary.sentence)?;
+        }
         writeln!(out, "In scan {}, {}", self.steps()[0].scan, self.steps()[0].sentence(self.steps()[0].scan))?;
         for Row { step, depth, rank, rest } in self.rows_with(MOST_CONDITIONS).into_iter().skip(1) {
             let (step, indent) = (&self.steps()[step], " ".repeat(8 * depth));

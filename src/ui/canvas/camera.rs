@@ -117,6 +117,11 @@ impl Camera {
 }
 
 impl Lens {
+    /// `origin` is where the place 0, 0 is on the screen.
+    pub fn new(origin: Pos2, scale: f32) -> Self {
+        Self { origin, scale }
+    }
+
     pub fn pos(self, spot: Spot) -> Pos2 {
         self.origin + Vec2::from(spot) * self.scale
     }

@@ -32,7 +32,8 @@ pub struct TextPage {
     path: SignalPath,
     network: Arc<Network>,
     lines: Vec<Range<usize>>,
-    first_line: usize,
+    /// That of each line in its file.
+    numbers: Vec<usize>,
     values: TextValues,
     /// A scan whose loops took long to look into, and the time until which it is shown in place of later ones.
     kept: Option<(Engine, f64)>,
@@ -52,15 +53,20 @@ impl TextPage {
     pub fn of(program: &Arc<Program>, path: &SignalPath) -> Option<Self> {
         let values = TextValues::of(program, path)?;
         let network = values.network.clone();
-        let Listing { text, start, statements, .. } = network.listing.as_ref()?;
+        let Listing { text, start, statements, line_starts, .. } = network.listing.as_ref()?;
         let starts =
             text.split_inclusive('\n').scan(0, |end, line| Some((std::mem::replace(end, *end + line.len()), line)));
         let lines: Vec<_> = starts.map(|(start, line)| start..start + line.trim_end().len()).collect();
-        let first_line = program.workspace.sources.get(start.file).map_or(1, |source| source.line_of(start.start));
+        let file = program.workspace.sources.get(start.file).map_or("", |source| &source.text);
+        let count_on = |(done, number): &mut (usize, usize), start: &u32| {
+            *number += file.get(std::mem::replace(done, *start as usize)..*start as usize)?.matches('\n').count();
+            Some(*number)
+        };
+        let numbers = line_starts.iter().scan((0, 1), count_on).collect();
         // The declarations above it have no values to show.
         let wanted = statements.first().map(|first| line_at(&lines, first.range.start));
         let (program, path, (kept, selected)) = (program.clone(), path.clone(), Default::default());
-        Some(Self { program, path, network, lines, first_line, values, kept, selected, wanted })
+        Some(Self { program, path, network, lines, numbers, values, kept, selected, wanted })
     }
 
     pub fn is_of(&self, program: &Arc<Program>, path: &SignalPath) -> bool {
@@ -113,8 +119,9 @@ impl TextPage {
 
     fn line(&mut self, ui: &mut Ui, listing: &Listing, row: usize, engine: &Engine, events: &mut Vec<CanvasEvent>) {
         let (palette, line) = (Palette::of(ui), self.lines[row].clone());
-        let digits = (self.first_line + self.lines.len()).to_string().len();
-        ui.add(Label::new(code(&format!("{:digits$}  ", self.first_line + row), palette.faint_text)).selectable(false));
+        let digits = self.numbers.last().map_or(1, |last| last.to_string().len());
+        let number = self.numbers.get(row).copied().unwrap_or(row + 1);
+        ui.add(Label::new(code(&format!("{number:digits$}  "), palette.faint_text)).selectable(false));
         // With the statements before and after it, since an END_IF or a comment is dimmed if both of those are.
         let own = overlapping(&listing.statements, |statement| &statement.range, &line);
         let statements = &listing.statements[own.start.saturating_sub(1)..listing.statements.len().min(own.end + 1)];

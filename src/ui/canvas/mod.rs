@@ -3,6 +3,8 @@
 mod camera;
 mod far;
 mod faulty_text;
+mod figure;
+mod figure_pointer;
 mod glow;
 mod help;
 mod hit;
@@ -20,21 +22,25 @@ mod tests;
 
 use std::sync::Arc;
 
-use eframe::egui::{Align2, Panel, Pos2, Rect, Response, Role, Sense, TextStyle, Ui, WidgetInfo};
+use eframe::egui::{Align2, Panel, Pos2, Rect, Response, Role, Sense, TextStyle, Ui, Vec2, WidgetInfo};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::circuit::NodeId;
 use crate::compile::{Engine, Program};
 use crate::drawing::Sheet;
+use crate::drawing::figure::Subject;
 use crate::drawing::marks::Spot;
-use crate::editing::{Draft, View};
+use crate::editing::{Draft, View, WrittenBody};
 use crate::fbd::{Top, Workspace};
-use crate::simulator::BreakOn;
+use crate::model::network::Network;
+use crate::simulator::{Action, BreakOn};
 use crate::source::{Diagnostic, SignalPath, Span};
 use crate::ui::command::Command;
 use crate::value::{Name, NameMap};
 use camera::Camera;
 use faulty_text::FaultyText;
+pub use figure::{FigureKind, FigureSurface};
+use figure::{FigurePage, Origin};
 use glow::Glow;
 pub use hit::{Hit, hit};
 use listing::TextPage;
@@ -46,9 +52,13 @@ use taps::Taps;
 #[derive(Default)]
 pub struct Canvas {
     page: Option<Page>,
-    /// The instance in view, if it has a text body. That is shown unless the user has asked for its boxes.
+    /// The instance in view, if it has statements, and if it has rungs or a chart.
     text: Option<TextPage>,
-    shows_boxes: bool,
+    drawn: Option<FigurePage>,
+    /// The one that the user has chosen. It holds for each body that has it.
+    tab: Option<Tab>,
+    /// The size of what was last shown.
+    size: Vec2,
     faulty: Option<FaultyText>,
     /// By the address of their unit, which `page` keeps alive through its program.
     sheets: FxHashMap<usize, Arc<Sheet>>,
@@ -58,12 +68,32 @@ pub struct Canvas {
     wanted: Option<SignalPath>,
 }
 
+/// The ways in which a body in an IEC language can be shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tab {
+    Drawn(FigureKind),
+    Text,
+    Boxes,
+}
+
+/// What has just been drawn, for the editor to work on.
+pub enum Editable<'a> {
+    Sheet(Surface<'a>),
+    Figure(FigureSurface<'a>),
+}
+
 pub struct CanvasView<'a> {
     pub engine: &'a Engine,
     /// The path of the macro instance in view, such as `field.row[3]`.
     pub instance: &'a SignalPath,
     /// The nodes that a "why" mentions.
     pub highlighted: &'a FxHashSet<NodeId>,
+    /// The contacts, coils and transitions that its summary means.
+    pub explained: &'a [Span],
+    /// The rungs or the chart in view as they are now written, while that is not what runs.
+    pub written: Option<&'a Arc<WrittenBody>>,
+    /// What the editor has selected in those.
+    pub selected: &'a [Subject],
     /// If it does not compile, it is drawn in place of what runs, with the values that still have a place.
     pub draft: Option<&'a Draft>,
     pub is_editing: bool,
@@ -89,12 +119,14 @@ pub enum CanvasEvent {
     Uses(String),
     Force(String),
     BreakOn(String),
+    Act(Action),
 }
 
 impl From<CanvasEvent> for Command {
     fn from(event: CanvasEvent) -> Self {
         match event {
             CanvasEvent::Enter(path) => Self::Enter(path),
+            CanvasEvent::Act(action) => Self::Act(action),
             CanvasEvent::Selected(path) => Self::Select(path),
             CanvasEvent::Watch(path) => Self::Watch(path),
             CanvasEvent::Trend(path) => Self::Trend(path),
@@ -131,37 +163,69 @@ struct Page {
 
 impl Canvas {
     /// Fills the rest of `ui`.
-    pub fn show(&mut self, ui: &mut Ui, view: &CanvasView) -> (Vec<CanvasEvent>, Option<Surface<'_>>) {
+    pub fn show(&mut self, ui: &mut Ui, view: &CanvasView) -> (Vec<CanvasEvent>, Option<Editable<'_>>) {
         if !self.text.as_ref().is_some_and(|text| text.is_of(view.engine.program(), view.instance)) {
             let former = std::mem::replace(&mut self.text, TextPage::of(view.engine.program(), view.instance));
             if let Some((text, former)) = self.text.as_mut().zip(former) {
                 text.follow(&former);
             }
         }
-        let Some(text) = &mut self.text else {
+        self.drawn = drawn_body(view).map(|origin| FigurePage::of(origin, view.instance, self.drawn.take()));
+        let Some(tab) = self.choose_tab(ui) else {
             let broken = view.draft.filter(|draft| draft.outcome.is_err() && view.instance.is_top());
             self.faulty =
                 broken.and_then(|it| self.faulty.take().filter(|old| old.is_of(it)).or_else(|| FaultyText::of(it)));
             if self.faulty.as_mut().is_some_and(|faulty| faulty.show(ui)) {
                 return (Vec::new(), None);
             }
-            return self.show_sheet(ui, view);
+            let (events, surface) = self.show_sheet(ui, view);
+            return (events, surface.map(Editable::Sheet));
         };
+        self.size = ui.available_size();
+        match tab {
+            // These boxes are made from the body, so they are looked at and not edited.
+            Tab::Boxes => (self.show_sheet(ui, &CanvasView { draft: None, is_editing: false, ..*view }).0, None),
+            Tab::Text => (self.text.as_mut().map(|text| text.show(ui, view.engine)).unwrap_or_default(), None),
+            Tab::Drawn(kind) => self.drawn.as_mut().map_or((Vec::new(), None), |page| {
+                let (events, surface) = page.show(ui, kind, view);
+                (events, Some(Editable::Figure(surface)))
+            }),
+        }
+    }
+
+    /// Offers the ways to show the body in view. None if it is nothing but boxes.
+    fn choose_tab(&mut self, ui: &mut Ui) -> Option<Tab> {
+        let drawing = self.drawn.as_ref().map(FigurePage::drawing);
+        let (has_chart, rungs) =
+            (drawing.is_some_and(|it| it.chart.is_some()), drawing.map_or(&[][..], |it| &it.rungs));
+        let is_ladder = rungs.first().is_some_and(|rung| rung.action.is_none());
+        // The body's own language comes first, and those of its actions after it.
+        let offered = [
+            (Tab::Drawn(FigureKind::Chart), "Chart", has_chart),
+            (Tab::Drawn(FigureKind::Ladder), "Ladder", is_ladder),
+            (Tab::Text, "Text", self.text.is_some()),
+            (Tab::Boxes, "Boxes", drawing.is_some() || self.text.is_some()),
+            (Tab::Drawn(FigureKind::Ladder), "Ladder actions", !is_ladder && !rungs.is_empty()),
+        ];
+        let offered: Vec<_> = offered.into_iter().filter(|(.., is_there)| *is_there).collect();
+        let first = offered.first()?.0;
+        let mut tab = self.tab.filter(|chosen| offered.iter().any(|(tab, ..)| tab == chosen)).unwrap_or(first);
+        if let Some(member) = self.wanted.take_if(|_| tab != Tab::Boxes) {
+            let in_text = self.text.as_mut().and_then(|text| text.select(&member)).map(|()| Tab::Text);
+            tab = in_text.or_else(|| self.drawn.as_mut()?.select(&member).map(Tab::Drawn)).unwrap_or(tab);
+        }
         Panel::bottom("text or boxes").show(ui, |ui| {
             ui.horizontal(|ui| {
-                ui.selectable_value(&mut self.shows_boxes, false, "Text");
-                ui.selectable_value(&mut self.shows_boxes, true, "Boxes")
-                    .on_hover_text("The logic that the text becomes");
+                for (each, label, _) in offered {
+                    let button = ui.selectable_value(&mut tab, each, label);
+                    if each == Tab::Boxes {
+                        button.on_hover_text("The logic that the body becomes");
+                    }
+                }
             })
         });
-        if self.shows_boxes {
-            // These boxes are made from the text, so they are looked at and not edited.
-            return (self.show_sheet(ui, &CanvasView { draft: None, is_editing: false, ..*view }).0, None);
-        }
-        if let Some(member) = self.wanted.take() {
-            text.select(&member);
-        }
-        (text.show(ui, view.engine), None)
+        self.tab = Some(tab).filter(|tab| *tab != first);
+        Some(tab)
     }
 
     fn show_sheet(&mut self, ui: &mut Ui, view: &CanvasView) -> (Vec<CanvasEvent>, Option<Surface<'_>>) {
@@ -218,7 +282,9 @@ impl Canvas {
 
     /// Shows the whole sheet, and goes on doing so until the user moves it. A second call undoes the first.
     pub fn fit(&mut self) {
-        if let Some(camera) = self.camera() {
+        if let Some(page) = self.drawn.as_mut().filter(|_| self.tab != Some(Tab::Boxes)) {
+            page.fit(self.size);
+        } else if let Some(camera) = self.camera() {
             camera.fit();
         }
     }
@@ -283,6 +349,22 @@ impl Canvas {
         });
         true
     }
+}
+
+/// The rungs or the chart of the instance in view, if it has any.
+fn drawn_body(view: &CanvasView) -> Option<Origin> {
+    let program = view.engine.program();
+    let broken = view.draft.filter(|draft| draft.outcome.is_err() && view.instance.is_top());
+    let origin = match (view.written, broken.and_then(Draft::top)) {
+        (Some(body), _) => Origin::Written(body.clone()),
+        (None, Some(Top::Network(top))) => {
+            // The first POU that has an error is the one to look at.
+            let is_faulty = |it: &&Arc<Network>| it.diagnostics.iter().any(Diagnostic::is_error);
+            Origin::Faulty(top.callees().into_iter().find(is_faulty).unwrap_or(&top).clone())
+        }
+        _ => Origin::Running(program.clone(), program.instance(view.instance)?.unit.network()?.clone()),
+    };
+    (!origin.drawing().is_empty()).then_some(origin)
 }
 
 impl Surface<'_> {

@@ -25,6 +25,9 @@ pub struct Palette {
     /// In the order of [`Fill`].
     fills: [Color32; 4],
     pub lit_fill: Color32,
+    /// Inside a contact that is closed and has no power, and inside one that has or a coil that is on.
+    pub closed: Color32,
+    pub powered: Color32,
 }
 
 const fn rgb(hex: u32) -> Color32 {
@@ -49,6 +52,8 @@ const LIGHT: Palette = Palette {
     highlight: rgb(0xf2c200),
     fills: [rgb(0xf7f9fc), rgb(0xdde6f3), rgb(0xfdf8ea), rgb(0xe9eef4)],
     lit_fill: rgb(0xbdf0cf),
+    closed: rgb(0xb4c8e6),
+    powered: rgb(0x86e6a8),
 };
 
 const DARK: Palette = Palette {
@@ -68,6 +73,8 @@ const DARK: Palette = Palette {
     highlight: rgb(0xf5d033),
     fills: [rgb(0x1e252f), rgb(0x2c394c), rgb(0x2b2920), rgb(0x27303c)],
     lit_fill: rgb(0x175c35),
+    closed: rgb(0x41597f),
+    powered: rgb(0x1b7a43),
 };
 
 impl Palette {

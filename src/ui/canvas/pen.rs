@@ -83,6 +83,17 @@ impl Pen {
         }
     }
 
+    pub fn polyline(&self, points: &[Spot], stroke: Stroke) {
+        if points.array_windows().all(|[from, to]| from[0] == to[0] || from[1] == to[1]) {
+            for ends in points.array_windows::<2>() {
+                let [from, to] = ends.map(|spot| self.pos(spot));
+                self.block(Rect::from_two_pos(from, to).expand(stroke.width / 2.0), stroke.color);
+            }
+        } else {
+            self.painter.line(points.iter().map(|spot| self.lens.pos(*spot)).collect(), stroke);
+        }
+    }
+
     /// Two triangles on whole pixels, which is both sharper and cheaper than a stroke.
     pub fn block(&self, rect: Rect, colour: Color32) {
         if rect.is_positive() {
@@ -122,6 +133,7 @@ impl Pen {
                 self.painter.add(Shape::convex_polygon(corners, colour(fill), outline));
             }
             Mark::Line(ends) => _ = self.painter.line_segment(ends.map(|spot| self.pos(spot)), outline),
+            Mark::Stroke(ends) => self.polyline(&ends, Stroke::new(self.width(0.13), self.palette.text)),
             Mark::Gap(corners) => self.block(self.lens.rect(corners), self.palette.paper),
             Mark::Divider(ends) => {
                 self.painter.line_segment(ends.map(|spot| self.pos(spot)), Stroke::new(1.0, self.palette.margin));

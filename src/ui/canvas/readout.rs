@@ -1,7 +1,7 @@
 //! A live value in the few letters that a pin has room for.
 
 use crate::drawing::elide;
-use crate::value::{Kind, Scalar, Temporal, Value};
+use crate::value::{Duration, Kind, Scalar, Temporal, Value};
 
 /// Nothing for a BOOL, whose wire shows it, or for what is too large to show.
 pub fn short(value: &Value, letters: usize) -> Option<String> {
@@ -12,9 +12,18 @@ pub fn short(value: &Value, letters: usize) -> Option<String> {
         Kind::Scalar(scalar) if scalar.is_real() || scalar.is_integer() => number(value, letters)?,
         // The prefix of a date would leave no room for it.
         Kind::Scalar(scalar) if scalar.temporal().is_some_and(|it| it != Temporal::Duration) => value.plain(),
+        Kind::Scalar(Scalar::Time) => time(Duration::from_bits(value.leaves[0]), letters),
         Kind::Scalar(_) | Kind::String(_) => value.to_string(),
     };
     Some(elide(&text, letters))
+}
+
+/// Without as many of its smallest units as it takes to fit.
+fn time(time: Duration, letters: usize) -> String {
+    let cut_to = |unit: i64| Duration::from_micros(time.as_micros() / unit * unit).to_string();
+    let mut shorter =
+        [1, 1_000, 1_000_000, 60_000_000].into_iter().filter(|unit| *unit <= time.as_micros().saturating_abs());
+    shorter.find(|unit| cut_to(*unit).len() <= letters).map_or_else(|| time.to_string(), cut_to)
 }
 
 /// Exact if that fits, or else rounded. It is never cut off, which would change its size.

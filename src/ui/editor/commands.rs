@@ -8,6 +8,7 @@ use super::prompt::{Prompt, Question};
 use super::{EditContext, Editor, Pane, PanelCommand, Place, Selection, pin_menu};
 use crate::drawing::{Area, Point};
 use crate::editing::{Edit, Pin, Refusal, is_widget};
+use crate::iec::BodyLanguage;
 use crate::ui::canvas::Surface;
 use crate::ui::command::Command;
 use crate::ui::settings::Tab;
@@ -25,7 +26,7 @@ pub enum EditorCommand {
     Feed(Pin),
     Rename,
     MakeMacro,
-    AddTextMacro,
+    AddTextMacro(BodyLanguage),
     Nudge(Point),
     SelectAll,
     Delete,
@@ -41,11 +42,20 @@ impl Editor {
             && ui.input(|input| input.pointer.latest_pos()).is_some_and(|pos| self.arranger.holds(pos))
     }
 
-    pub(super) fn typed(&self, ui: &Ui) -> Option<EditorCommand> {
+    /// Whether the keys are for what is drawn, and not for a field, a menu or the panel.
+    pub(super) fn takes_keys(&self, ui: &Ui) -> bool {
         let is_covered = Popup::is_any_open(ui.ctx()) || ui.memory(|memory| memory.top_modal_layer().is_some());
         let is_asking =
             self.prompt.is_some() || self.palette.is_some() || self.arranger.is_asking() || self.form.is_picking();
-        if is_covered || is_asking || ui.ctx().text_edit_focused() || self.leaves_keys_to_panel(ui) {
+        !(is_covered
+            || is_asking
+            || self.box_list.is_some()
+            || ui.ctx().text_edit_focused()
+            || self.leaves_keys_to_panel(ui))
+    }
+
+    pub(super) fn typed(&self, ui: &Ui) -> Option<EditorCommand> {
+        if !self.takes_keys(ui) {
             return None;
         }
         let events = ui.input(|input| input.events.clone());
@@ -158,7 +168,7 @@ impl Editor {
                 ask(Question::Rename(names[0].clone()), names[0].as_str(), beside.unwrap_or(place));
             }
             (EditorCommand::MakeMacro, _) => ask(Question::MacroName(names), "", beside.unwrap_or(place)),
-            (EditorCommand::AddTextMacro, _) => ask(Question::TextMacroName, "", place),
+            (EditorCommand::AddTextMacro(language), _) => ask(Question::TextMacroName(language), "", place),
             (EditorCommand::Nudge(by), _) => {
                 if let Some(moved) = self.moved(surface, by) {
                     edit(moved);
@@ -195,7 +205,9 @@ fn offered(
         Target::Paper => {
             vec![
                 ("Add a block...", "", EditorCommand::Add(String::new())),
-                ("Add an ST macro...", "", EditorCommand::AddTextMacro),
+                ("Add an ST macro...", "", EditorCommand::AddTextMacro(BodyLanguage::Text)),
+                ("Add a ladder macro...", "", EditorCommand::AddTextMacro(BodyLanguage::Ladder)),
+                ("Add an SFC macro...", "", EditorCommand::AddTextMacro(BodyLanguage::Chart)),
                 ("Add a comment...", "", EditorCommand::Comment(None)),
             ]
         }

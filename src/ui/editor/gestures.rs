@@ -230,6 +230,11 @@ impl Editor {
             let font = TextStyle::Body.resolve(ui.style());
             pen.painter.text(rect.center(), Align2::CENTER_CENTER, advice, font, pen.palette.faint);
         }
+        self.show_refusal(ui, rect);
+    }
+
+    /// At the foot of `rect`.
+    pub(super) fn show_refusal(&self, ui: &Ui, rect: Rect) {
         // A prompt shows the refusal of its own text.
         if let Some(refusal) = self.refusal.as_ref().filter(|_| self.prompt.is_none()) {
             let area =

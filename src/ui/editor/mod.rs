@@ -2,6 +2,7 @@
 
 mod arrange;
 mod commands;
+mod drawn;
 mod gestures;
 mod handles;
 mod indent;
@@ -14,15 +15,19 @@ mod source;
 mod text_field;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use eframe::egui::{Align, Button, Context, Label, Layout, Pos2, RichText, Ui};
 
+use super::canvas::FigureKind;
 use super::command::Command;
 use super::settings::Tab;
 use super::theme::Palette;
 use crate::compile::Program;
 use crate::drawing::Point;
-use crate::editing::{Document, Edit, EditedBlock, Pin, Refusal, View, WidgetPath};
+use crate::drawing::figure::Subject;
+use crate::editing::{Document, Edit, EditedBlock, Pin, Refusal, View, WidgetPath, WrittenBody};
+use crate::iec::BodyLanguage;
 use crate::source::{Language, SignalPath};
 use crate::value::Name;
 use crate::workbench::FileCommand;
@@ -41,6 +46,10 @@ pub struct Editor {
     block: Option<Name>,
     /// What the tool bar asked for, until the sheet is at hand.
     wanted: Option<EditorCommand>,
+    wanted_tool: Option<drawn::Tool>,
+    /// What was last in view, of a body that has both a chart and rungs.
+    figure_kind: FigureKind,
+    box_list: Option<drawn::BoxList>,
     drag: Option<gestures::Drag>,
     menu: Option<(handles::Target, Place)>,
     palette: Option<palette::Palette>,
@@ -71,6 +80,11 @@ enum Selection {
     Wire(Pin),
     Note(usize),
     Widget(WidgetPath),
+    /// A part of a rung or a chart, and the far end of a stretch of its rung.
+    Drawn {
+        subject: Subject,
+        from: Option<Subject>,
+    },
 }
 
 /// The same place on the screen and on the sheet.
@@ -104,6 +118,11 @@ impl<'a> EditContext<'a> {
         self.document.draft().edited_block(&self.view)
     }
 
+    /// None unless the body in view is ladder or a chart.
+    pub fn written_body(&self) -> Option<Arc<WrittenBody>> {
+        self.is_text().then(|| self.document.written_body(&self.view))?
+    }
+
     /// The block that has the panel, as the text now has it.
     fn top_block(&self) -> Option<EditedBlock<'_>> {
         self.document.draft().edited_block(&self.top)
@@ -115,10 +134,10 @@ impl<'a> EditContext<'a> {
         Some(EditedBlock { workspace, block: workspace.block_of(top)?, unit: top })
     }
 
-    /// Whether the body in view is Structured Text, which has no sheet to draw on.
+    /// Whether the body in view is in an IEC language, and so has no sheet to draw on.
     pub fn is_text(&self) -> bool {
         self.document.main().language == Language::St
-            || self.view.unit.network().is_some_and(|network| network.listing.is_some())
+            || self.view.unit.network().is_some_and(|network| network.listing.is_some() || !network.drawing.is_empty())
             || self.edited_block().is_some_and(|edited| edited.block.text.is_some())
     }
 
@@ -154,7 +173,7 @@ impl Editor {
             (Edit::AddTerminal { .. }, [name]) => {
                 self.prompt = place.map(|place| Prompt::new(Question::Rename(name.clone()), name.as_str(), place));
             }
-            (Edit::AddTextMacro { name, .. }, _) => {
+            (Edit::AddTextMacro { name, language: BodyLanguage::Text, .. }, _) => {
                 (self.pane, self.source.new_macro) = (Pane::Source, Some(Name::new(name.trim())));
             }
             (Edit::Delete(_) | Edit::DeleteWidget(_), _) => self.selection = Selection::Nothing,
@@ -198,22 +217,9 @@ impl Editor {
 
     pub fn tool_bar(&mut self, ui: &mut Ui, editing: &EditContext, commands: &mut Vec<Command>) {
         ui.horizontal(|ui| {
-            let has_boxes = !self.selection.statements().is_empty();
-            let requests = [
-                ("Add...", true, "Or point at the sheet and type a block's name", EditorCommand::Add(String::new())),
-                (
-                    "Make macro...",
-                    has_boxes,
-                    "Put the selected boxes into a macro of their own",
-                    EditorCommand::MakeMacro,
-                ),
-                ("ST macro...", true, "Add a macro whose body is Structured Text", EditorCommand::AddTextMacro),
-                ("Tidy", true, "Lay the sheet out afresh", EditorCommand::Edit(Edit::Tidy)),
-            ];
-            for (label, is_enabled, hint, request) in requests {
-                if ui.add_enabled(is_enabled && !editing.is_text(), Button::new(label)).on_hover_text(hint).clicked() {
-                    self.wanted = Some(request);
-                }
+            match editing.written_body() {
+                Some(_) => _ = ui.scope(|ui| self.figure_tools(ui)),
+                None => self.sheet_tools(ui, editing, commands),
             }
             ui.separator();
             let document = editing.document;
@@ -237,6 +243,46 @@ impl Editor {
                 ui.add(Label::new(RichText::new(state).color(colour)).truncate());
             });
         });
+    }
+
+    fn sheet_tools(&mut self, ui: &mut Ui, editing: &EditContext, commands: &mut Vec<Command>) {
+        let mut offer = |ui: &mut Ui, label: &str, is_enabled: bool, hint: &str, request| {
+            if ui.add_enabled(is_enabled && !editing.is_text(), Button::new(label)).on_hover_text(hint).clicked() {
+                self.wanted = Some(request);
+            }
+        };
+        offer(ui, "Add...", true, "Or point at the sheet and type a block's name", EditorCommand::Add(String::new()));
+        if editing.edited_block().is_some_and(|edited| edited.is_empty()) {
+            for (label, language) in [("Ladder", BodyLanguage::Ladder), ("SFC", BodyLanguage::Chart)] {
+                let button = ui
+                    .button(label)
+                    .on_hover_text(format!("Draw this body in {}, and not with boxes", language.name()));
+                commands.extend(button.clicked().then_some(Command::Edit(Edit::SetLanguage(language))));
+            }
+        } else {
+            let has_boxes = !self.selection.statements().is_empty();
+            offer(
+                ui,
+                "Make macro...",
+                has_boxes,
+                "Put the selected boxes into a macro of their own",
+                EditorCommand::MakeMacro,
+            );
+        }
+        ui.menu_button("New macro", |ui| {
+            for (label, language) in
+                ["ST macro...", "Ladder macro...", "SFC macro..."].into_iter().zip(BodyLanguage::ALL)
+            {
+                offer(
+                    ui,
+                    label,
+                    true,
+                    &format!("Add a macro whose body is {}", language.name()),
+                    EditorCommand::AddTextMacro(language),
+                );
+            }
+        });
+        offer(ui, "Tidy", true, "Lay the sheet out afresh", EditorCommand::Edit(Edit::Tidy));
     }
 
     pub fn pane_tabs(&mut self, ui: &mut Ui, editing: &EditContext, commands: &mut Vec<Command>) {

@@ -5,26 +5,37 @@ use eframe::egui::text_edit::TextEditState;
 use eframe::egui::{Context, Id, Key, Label, Popup, PopupCloseBehavior, Rect, RichText, TextEdit, Ui};
 
 use super::{Editor, Place};
-use crate::editing::{Edit, Pin, Refusal};
+use crate::editing::{BodyEdit, Edit, Pin, Refusal};
+use crate::iec::BodyLanguage;
 use crate::ui::command::Command;
 use crate::ui::theme::Palette;
 use crate::ui::typing::is_pressed_outside;
 use crate::value::Name;
 
 const REFUSAL_WIDTH: f32 = 360.0;
+const MOST_CHOICES: usize = 12;
 
 pub enum Question {
     Rename(Name),
     Feed(Pin),
     Comment(Option<usize>),
     MacroName(Vec<Name>),
-    TextMacroName,
+    TextMacroName(BodyLanguage),
+    Body(BodyQuestion),
     /// The first of the two questions for a new enumeration, which is to be this statement's type.
     EnumerationName(Name),
     EnumerationValues {
         name: String,
         statement: Name,
     },
+}
+
+/// A text for a part of a rung or a chart.
+pub struct BodyQuestion {
+    pub label: &'static str,
+    /// What it is likely to be. Any other text will do too.
+    pub choices: Vec<String>,
+    pub edit: Box<dyn Fn(String) -> BodyEdit>,
 }
 
 pub struct Prompt {
@@ -94,18 +105,29 @@ impl Prompt {
             Question::Rename(_) => "New name",
             Question::Feed(_) => "A constant, a signal or an expression",
             Question::Comment(_) => "Comment",
-            Question::MacroName(_) | Question::TextMacroName => "The macro's name",
+            Question::MacroName(_) | Question::TextMacroName(_) => "The macro's name",
+            Question::Body(ref question) => question.label,
             Question::EnumerationName(_) => "The enumeration's name",
             Question::EnumerationValues { .. } => "Its values, such as Hand, Off, Auto",
         };
         ui.weak(format!("{label}:"));
-        let is_entered = self.line.show(ui, label);
+        let is_entered = self.line.show(ui, label) | self.offer_choices(ui);
         if let Some(refusal) = refusal {
             ui.set_max_width(REFUSAL_WIDTH);
             ui.add(Label::new(RichText::new(format!("Not done: {refusal}")).color(Palette::of(ui).fault)).wrap());
         }
         self.area = ui.min_rect();
         is_entered.then(|| self.submit())?
+    }
+
+    /// Says whether one was clicked.
+    fn offer_choices(&mut self, ui: &mut Ui) -> bool {
+        let Question::Body(question) = &self.question else { return false };
+        let typed = if self.line.text == self.tried { String::new() } else { self.line.text.to_lowercase() };
+        let mut fitting = question.choices.iter().filter(|it| it.to_lowercase().starts_with(&typed)).take(MOST_CHOICES);
+        ui.set_max_width(REFUSAL_WIDTH);
+        let chosen = ui.horizontal_wrapped(|ui| fitting.by_ref().filter(|it| ui.button(*it).clicked()).last()).inner;
+        chosen.map(|chosen| self.line.text.clone_from(chosen)).is_some()
     }
 
     /// None if the answer leads to another question.
@@ -117,7 +139,10 @@ impl Prompt {
             Question::Feed(pin) => Edit::Feed { to: pin.clone(), text },
             Question::Comment(position) => Edit::Note { position: *position, text, at: self.place.at },
             Question::MacroName(statements) => Edit::MakeMacro { statements: statements.clone(), name: text },
-            Question::TextMacroName => Edit::AddTextMacro { name: text, at: self.place.at },
+            Question::TextMacroName(language) => {
+                Edit::AddTextMacro { name: text, language: *language, at: self.place.at }
+            }
+            Question::Body(question) => Edit::Body((question.edit)(text)),
             Question::EnumerationName(statement) => {
                 *self =
                     Self::new(Question::EnumerationValues { name: text, statement: statement.clone() }, "", self.place);

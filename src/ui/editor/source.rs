@@ -119,7 +119,7 @@ impl Editor {
         let Some(edited) = editing.edited_block() else { return Vec::new() };
 
         match &self.selection {
-            Selection::Nothing => Vec::new(),
+            Selection::Drawn { .. } | Selection::Nothing => Vec::new(),
             Selection::Statements(names) => {
                 names.iter().filter_map(|name| Some(edited.block.statement(name)?.span)).collect()
             }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{RichText, Role, Ui, WidgetInfo};
+use eframe::egui::{Label, RichText, Role, Ui, WidgetInfo};
 use rustc_hash::FxHashSet;
 
 use super::{link, scrolling, value_text};
@@ -12,7 +12,7 @@ use crate::host::{Job, JobFailure};
 use crate::model::OpenBoxes;
 use crate::simulator::why::{Step, Why, why};
 use crate::simulator::{History, Session};
-use crate::source::{Diagnostic, DiagnosticResult, SignalPath};
+use crate::source::{Diagnostic, DiagnosticResult, SignalPath, Span};
 use crate::ui::command::Command;
 use crate::ui::theme::Palette;
 use crate::workbench::Workbench;
@@ -78,6 +78,12 @@ impl WhyView {
         self.answer.as_ref()?.as_ref().ok().filter(|answer| answer.is_about(engine)).map(|answer| &answer.nodes)
     }
 
+    /// The elements that the summary means, if the answer is about this program.
+    pub fn explained(&self, engine: &Engine) -> Option<&[Span]> {
+        let answer = self.answer.as_ref()?.as_ref().ok().filter(|answer| answer.is_about(engine))?;
+        Some(&answer.why.summary.as_ref()?.elements)
+    }
+
     pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, commands: &mut Vec<Command>) {
         if let Some(answer) = self.job.finished() {
             self.answer = Some(answer.map_err(NoAnswer::from).and_then(|answer| Ok(answer?)));
@@ -117,6 +123,10 @@ fn rows(ui: &mut Ui, answer: &Answer, session: &Session, commands: &mut Vec<Comm
     let is_in_this_run =
         |step: &Step| Arc::ptr_eq(answer.history.program_at(step.scan), session.history().program_at(step.scan));
     ui.spacing_mut().item_spacing.y = 0.0;
+    if let Some(summary) = &answer.why.summary {
+        ui.add(Label::new(RichText::new(summary.sentence.replace('`', "")).strong()).wrap());
+        ui.add_space(4.0);
+    }
     for row in answer.why.rows() {
         let step = &steps[row.step];
         ui.horizontal(|ui| {

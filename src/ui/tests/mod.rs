@@ -3,6 +3,7 @@
 mod arranging;
 mod buttons;
 mod debugging;
+mod drawn;
 mod editing;
 mod files;
 mod inspecting;

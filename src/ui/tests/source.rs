@@ -77,6 +77,7 @@ fn a_text_that_has_errors_is_shown_as_text_with_each_at_its_line() {
 #[test]
 fn a_new_text_macro_opens_in_the_source() {
     let mut window = Window::editing(PUMP);
+    window.click("New macro");
     window.click("ST macro...");
     window.type_in_source("Belt");
     window.key(Key::Enter);

@@ -3,11 +3,13 @@
 mod addresses;
 mod arithmetic;
 mod bodies;
+mod charts;
 mod declarations;
 mod errors;
 mod files;
 mod instances;
 mod jumps;
+mod kept_rungs;
 mod projects;
 mod rungs;
 mod stored;

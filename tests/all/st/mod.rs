@@ -15,7 +15,7 @@ use crate::support::Folder;
 /// The watched values in each scan of 100 ms, as in `"0,1 0,2"`. `stimulus` is CSV after `scan`, with a space for each
 /// line break.
 #[track_caller]
-fn trace(text: &str, stimulus: &str, watch: &str, scans: u32) -> String {
+pub fn trace(text: &str, stimulus: &str, watch: &str, scans: u32) -> String {
     let folder = Folder::with(&[("p.st", text), ("in.csv", &format!("scan{}\n", stimulus.replace(' ', "\n")))]);
     rows(&folder.run_line(&format!("run p.st --period 100ms --inputs in.csv --watch {watch} --scans {scans}")).ok())
 }

@@ -6,11 +6,12 @@ use rustc_hash::FxHashMap;
 use super::listing::Lister;
 use super::slots::{Slot, Start};
 use super::{Label, PouLowering, Usage};
-use crate::iec::lower::comments;
 use crate::iec::lower::operand::{Operand, initial_of};
 use crate::iec::lower::signature::Port;
 use crate::iec::project::{PouKind, Section};
-use crate::model::network::{Listing, Network, NetworkNode, NodeKind, Term, WhileDisabled};
+use crate::iec::tree::TextBody;
+use crate::iec::{comments, ladder};
+use crate::model::network::{Drawing, ElementWires, Listing, Network, NetworkNode, NodeKind, Term, WhileDisabled};
 use crate::model::{Declaration, DeclaredAddress, Role};
 use crate::value::{Name, Value};
 
@@ -80,8 +81,10 @@ impl PouLowering<'_, '_> {
         self.control_terms().for_each(|term| term.change_reads(change));
         let mapped = self.source_map.iter_mut().flat_map(|it| [&mut it.value].into_iter().chain(&mut it.ran));
         let used = self.variable_uses.iter_mut().map(|each| &mut each.value);
+        let drawn = self.element_wires.iter_mut().flat_map(ElementWires::terms_mut).chain(self.chart_wires.terms_mut());
         mapped
             .chain(used)
+            .chain(drawn)
             .chain(listing.iter_mut().flat_map(Listing::terms_mut))
             .for_each(|it| it.change_reads(change));
     }
@@ -211,7 +214,7 @@ impl PouLowering<'_, '_> {
     /// Makes a variable's last value an output, if it should be one, and gives its node.
     fn settle_end(&self, at: usize, shows_all: bool, port: &mut Port, plans: &mut [NodePlan]) -> Option<usize> {
         let slot = &self.slots.all[at];
-        let node = slot.latest?;
+        let node = slot.latest.filter(|_| slot.variable.section != Section::Chart)?;
         if self.start(slot) == Start::Input {
             if self.pou.kind == PouKind::Function || self.usage != Usage::Called {
                 return None;
@@ -237,6 +240,13 @@ impl PouLowering<'_, '_> {
             name_span: span,
             doc: node.doc.clone(),
             is_retained: node.is_retained,
+            is_numbered: match node.label {
+                Label::Stem(_) => true,
+                Label::Write(slot) => !self.is_final(at, slot),
+                Label::Named(_) | Label::Start(_) => false,
+            },
+            is_hidden: node.is_hidden
+                && !matches!(node.label, Label::Write(slot) if self.slots.all[slot].variable.section != Section::Chart || self.is_final(at, slot)),
             ..Declaration::default()
         };
         let slot = match node.label {
@@ -351,6 +361,8 @@ impl PouLowering<'_, '_> {
                 ..NetworkNode::new(name, role, kind)
             });
         }
+        let mut rungs = self.pou.rungs(&self.places, self.lowering.rules).unwrap_or_default();
+        ladder::describe_variables(&mut rungs, |name| self.declaration(name));
         let made = self.made_nodes().filter_map(|(element, node)| Some((element, positions[node]?)));
         let spare_comments = comments::attach(&mut nodes, self.elements, &self.places, made);
         self.source_map.retain_mut(|element| {
@@ -376,6 +388,9 @@ impl PouLowering<'_, '_> {
             checks: self.checks,
             inline_text: self.inline_text,
             listing,
+            drawing: Drawing { rungs, chart: self.pou.text().and_then(TextBody::whole_chart) },
+            element_wires: self.element_wires,
+            chart_wires: self.chart_wires,
             notes: Vec::new(),
             source_map: self.source_map,
             variable_uses: self.variable_uses,

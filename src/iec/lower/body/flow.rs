@@ -5,12 +5,14 @@ use std::rc::Rc;
 
 use super::wiring_state::CallResults;
 use super::{Label, PouLowering};
+use crate::iec::dialect::ChartRules;
+use crate::iec::lower::blocks;
 use crate::iec::lower::operand::{Operand, TypeOrigin, negated, select, zero};
 use crate::iec::lower::signature::Signature;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{DrawnElement, Edge, ElementKind, Modifiers, Notation, Source, Terminal};
 use crate::model::network::{BlockCall, Connection, MappedElement, NodeKind, Term};
-use crate::source::Code;
+use crate::source::{Code, Dialect};
 use crate::value::{Name, Type};
 
 /// The most parts of a term that is passed on unnamed.
@@ -48,6 +50,9 @@ impl PouLowering<'_, '_> {
         results.node = results.node.or((first_new..self.nodes.len()).rfind(|node| self.nodes[*node].kind.is_some()));
         let (node, ran) = (results.node, results.is_guarded.then(|| results.succeeded.clone()));
         let value = results.pins.first().map(|pin| pin.value.term.clone());
+        let outputs = element.outputs.iter().filter_map(|pin| Some((pin.name.clone(), results.pin(Some(&pin.name))?)));
+        let outputs: Vec<_> = outputs.map(|(name, pin)| (name, pin.exposed())).collect();
+        self.show(at, |wires| (wires.operand, wires.outputs) = (node.map(Term::node), outputs));
         self.wiring.elements[at].results = Some(results);
         if let Some(early) = self.wiring.elements[at].early.clone() {
             let result =
@@ -117,6 +122,8 @@ impl PouLowering<'_, '_> {
                 Some(NodeKind::Wire(Term::Open)),
             )
         });
+        let assigned = std::mem::replace(&mut self.assigned, Term::Open);
+        self.show(at, |wires| wires.operand = Some(assigned));
         self.map_to(node, at, Term::node(node), guard);
     }
 
@@ -166,6 +173,12 @@ impl PouLowering<'_, '_> {
             (sources, _) => self.power_at(sources),
         };
         self.current = block;
+        if let Some(block) = block {
+            self.show(block, |wires| {
+                wires.inputs.retain(|(name, _)| *name != pin.name);
+                wires.inputs.push((pin.name.clone(), value.term.clone()));
+            });
+        }
         Ok(Some(self.modified(value, pin.modifiers)))
     }
 
@@ -178,7 +191,10 @@ impl PouLowering<'_, '_> {
         }
         let Some(edge) = modifiers.edge else { return value };
         let (stem, block) = if let Edge::Rising = edge { ("rising", "R_TRIG") } else { ("falling", "F_TRIG") };
-        let (clock, Some(detector)) = (self.as_boolean(value), self.lowering.standard_block(&Name::new(block))) else {
+        let rules = if self.lowering.rules.falls_at_the_start { self.lowering.rules } else { Dialect::Codesys.rules() };
+        let (clock, Some(detector)) =
+            (self.as_boolean(value), blocks::standard(block, rules, self.lowering.find_variant))
+        else {
             return Operand::faulty();
         };
         if self.control.is_reached() != Term::boolean(true) || !self.open_loops.is_empty() || self.text.is_in_action() {
@@ -188,7 +204,9 @@ impl PouLowering<'_, '_> {
             let inputs = vec![Connection::new(Name::new("CLK"), Some(clock))];
             NodeKind::Box(BlockCall { outputs: detector.outputs(), block: detector.block, inputs, every: None })
         };
-        Operand::boolean(Term::node(self.gate(stem, clock, &Type::BOOL, call)))
+        let edge = Operand::boolean(Term::node(self.gate(stem, clock, &Type::BOOL, call)));
+        // Beremiz looks for an edge in a chart's condition after it has tested that.
+        if self.elapsed.is_some() && self.lowering.rules.chart == ChartRules::Matiec { edge.previous() } else { edge }
     }
 
     /// An edge detector that may be passed over, or run several times, is an instance like any other.

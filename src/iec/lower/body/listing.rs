@@ -42,9 +42,11 @@ impl<'a> Lister<'a> {
         let written = &self.body.written;
         let listed = |(span, passes)| Some(ListedStatement { range: written.range_of(span)?, span, passes });
         let statements = self.passes.into_iter().filter_map(listed).collect();
+        let line_ends = [0].into_iter().chain(written.text.match_indices('\n').map(|(at, _)| at + 1));
         Listing {
             text: written.text.clone(),
             start: written.start(),
+            line_starts: line_ends.filter_map(|end| written.offsets.get(end).copied()).collect(),
             highlights: highlights(&written.text),
             statements,
         }

@@ -1,9 +1,11 @@
 //! One POU as one network. The methods of [`PouLowering`] are spread over the files here by what they deal with.
 
+mod actions;
 mod bits;
 mod branches;
 mod calls;
 mod carrying;
+mod chart;
 mod configuration;
 mod feedback;
 mod finish;
@@ -31,15 +33,17 @@ use super::Lowering;
 use super::names::Names;
 use super::operand::Operand;
 use super::signature::Port;
-use crate::iec::check;
 use crate::iec::order::OrderHazards;
 use crate::iec::places::Places;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{DrawnElement, Notation, Pou, PouBody};
 use crate::iec::tree::Mention;
 use crate::iec::types::Locals;
+use crate::iec::{BodyLanguage, check};
 use crate::limits;
-use crate::model::network::{IndexCheck, Loop, MappedElement, Network, NodeKind, Term, VariableUse};
+use crate::model::network::{
+    ChartWires, ElementWires, IndexCheck, Loop, MappedElement, Network, NodeKind, Term, VariableUse,
+};
 use crate::source::{Code, Diagnostic, Dialect, Span};
 use crate::value::{Duration, Name, NameMap, Type, Value};
 use branches::Control;
@@ -92,6 +96,13 @@ pub struct PouLowering<'t, 'a> {
     text: TextPlace,
     control: Control,
     lister: Option<Lister<'t>>,
+    /// One for each element, if any is in ladder.
+    element_wires: Vec<ElementWires>,
+    chart_wires: ChartWires,
+    /// In a chart, the time since it last ran.
+    elapsed: Option<Term>,
+    /// What the last assignment has left in the part that it names.
+    assigned: Term,
     source_map: Vec<MappedElement>,
     variable_uses: Vec<VariableUse>,
     /// How many of those know the node that their value goes into.
@@ -117,6 +128,7 @@ struct PendingNode {
     is_instance: bool,
     /// It chooses a way, and is always good.
     is_decision: bool,
+    is_hidden: bool,
     in_loop: Option<usize>,
     /// For a call of a function.
     is_reached: Option<Term>,
@@ -140,6 +152,7 @@ impl<'t, 'a> PouLowering<'t, 'a> {
         let mut names = Names::default();
         locals.keys().chain(&["EN", "ENO"].map(Name::new)).for_each(|name| _ = names.reserve(name));
         let (elements, places, wiring) = (pou.elements(), Places::new(pou), WiringState::new(pou.elements()));
+        let has_ladder = pou.sheets().any(|(.., notation)| notation == Notation::Ladder);
         let (slots, instances, nodes, gates, hazards, current, source_map, diagnostics) = Default::default();
         Self {
             lowering,
@@ -170,7 +183,11 @@ impl<'t, 'a> PouLowering<'t, 'a> {
             current,
             text: TextPlace::default(),
             control: Control::new(),
-            lister: pou.text().map(Lister::new),
+            lister: pou.text().filter(|body| body.has_statements_to_list()).map(Lister::new),
+            element_wires: vec![ElementWires::default(); if has_ladder { elements.len() } else { 0 }],
+            chart_wires: ChartWires::default(),
+            elapsed: None,
+            assigned: Term::Open,
             source_map,
             variable_uses: Vec::new(),
             placed_uses: 0,
@@ -184,7 +201,10 @@ impl<'t, 'a> PouLowering<'t, 'a> {
         if let Some(body) = self.pou.text() {
             self.run_text(body);
         }
-        if let Some((sheet, _, notation)) = self.pou.sheets().next().filter(|(sheet, ..)| !sheet.is_empty()) {
+        let is_readable = self.pou.text().is_none_or(|body| body.problems.is_empty());
+        if let Some((sheet, _, notation)) =
+            self.pou.sheets().next().filter(|(sheet, ..)| is_readable && !sheet.is_empty())
+        {
             self.run_sheet(sheet, notation);
         }
         if !self.elements.is_empty() && !self.loops.is_empty() {
@@ -250,7 +270,7 @@ impl<'t, 'a> PouLowering<'t, 'a> {
     /// Warns where OpenPLC 3 and 4 differ, since a file does not say which of them wrote it.
     fn warn_of_dialect(&mut self, what: impl FnOnce() -> String) {
         let project = self.lowering.project;
-        if project.dialect == Dialect::Openplc && !project.is_dialect_stated {
+        if project.dialect == Dialect::Openplc && !project.is_dialect_stated && !self.is_drawn_here() {
             let warning = Problem::warning(Code::DialectGuess, format!("{}, as in OpenPLC 3 and Beremiz", what()));
             self.report_at(
                 self.current,
@@ -265,9 +285,23 @@ impl<'t, 'a> PouLowering<'t, 'a> {
     }
 
     fn warn_of_tool(&mut self, message: String) {
-        if self.lowering.project.rules().is_guess {
+        if self.lowering.project.rules().is_guess && !self.is_drawn_here() {
             let hint = "for CODESYS or TwinCAT give --dialect codesys, and to confirm this, --dialect openplc";
             self.report_at(self.current, Problem::warning(Code::DialectGuess, message).hint(hint));
+        }
+    }
+
+    /// Whether it is ladder or a chart in a diagram's file, and so was written for no other tool.
+    fn is_drawn_here(&self) -> bool {
+        self.lowering.project.is_in_diagram && self.pou.language() != Some(BodyLanguage::Text)
+    }
+
+    /// Notes what shows how an element of a rung ran.
+    fn show(&mut self, element: usize, note: impl FnOnce(&mut ElementWires)) {
+        let (in_loop, ran) = (self.in_loop(), Some(self.control.is_reached()).filter(|it| *it != Term::boolean(true)));
+        if let Some(wires) = self.element_wires.get_mut(element) {
+            (wires.in_loop, wires.ran) = (in_loop, ran);
+            note(wires);
         }
     }
 
@@ -322,6 +356,7 @@ impl<'t, 'a> PouLowering<'t, 'a> {
             is_retained,
             is_instance,
             is_decision,
+            is_hidden: false,
             in_loop,
             is_reached,
             is_alias,
@@ -336,6 +371,8 @@ impl<'t, 'a> PouLowering<'t, 'a> {
         }
         let node = self.gate(stem, operand.term.clone(), &operand.ty, |_, term| NodeKind::Wire(term));
         self.nodes[node].known = self.known(&operand.term);
+        self.nodes[node].is_hidden =
+            ["and", "or"].contains(&stem) && (self.notation == Notation::Ladder || self.current.is_none());
         Operand { term: Term::node(node), ..operand }
     }
 

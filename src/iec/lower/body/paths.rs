@@ -98,6 +98,10 @@ impl PouLowering<'_, '_> {
                 Some(matters) if self.skips_calls(operator, operand) => {
                     self.only_if(matters, |this| this.evaluate_for(operand, wanted.as_ref()))?
                 }
+                _ if ["EQ", "NE", "LT", "LE", "GT", "GE"].contains(&operator) && self.is_step_time(operand) => {
+                    let time = self.evaluate(operand)?;
+                    Operand { term: self.step_time_as_compared(time.term), ..time }
+                }
                 _ => {
                     self.text.operand_conditions.extend(matters);
                     self.evaluate_for(operand, wanted.as_ref())?
@@ -303,6 +307,7 @@ impl PouLowering<'_, '_> {
         }
         let is_whole = bits.is_none() && selectors.is_empty() && storage.bits.is_none();
         self.list(path.span, &new, false);
+        self.assigned = new.clone();
         if let Some(bits) = &bits {
             let word = self.read(&Path { steps: path.steps[..path.steps.len() - 1].into(), ..path.clone() })?;
             new = insert(&word, bits, new);
@@ -313,6 +318,7 @@ impl PouLowering<'_, '_> {
         let node = self.store(&storage, new, is_exact)?;
         if is_whole {
             self.list(path.span, &Term::node(node), false);
+            self.assigned = Term::node(node);
         }
         Ok(node)
     }

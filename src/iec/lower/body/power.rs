@@ -62,7 +62,13 @@ impl PouLowering<'_, '_> {
         let element = &self.elements[at];
         self.current = Some(at);
         let mut power = self.parallel(&element.inputs[0].sources);
-        let ElementKind::Contact(variable, modifiers) = &element.kind else { return power };
+        let ElementKind::Contact(variable, modifiers) = &element.kind else {
+            if let ElementKind::Junction(_) = element.kind {
+                let carried = all(power.iter().map(|each| each.term.clone()));
+                self.show(at, |wires| wires.conducts = Some(carried));
+            }
+            return power;
+        };
         let reading = self.value_of(variable);
         let reading = self.as_boolean(reading);
         let before = self.wiring.elements[at].reading.replace(reading.clone());
@@ -75,7 +81,10 @@ impl PouLowering<'_, '_> {
             power = vec![self.series(power)];
         }
         let power_in: Vec<_> = power.into_iter().map(|each| self.as_boolean(each)).collect();
-        let closed = self.modified(Operand::boolean(reading), *modifiers).term;
+        let closed = self.modified(Operand::boolean(reading.clone()), *modifiers).term;
+        if before.is_none() {
+            self.show(at, |wires| (wires.operand, wires.conducts) = (Some(reading), Some(closed.clone())));
+        }
         let power_out = power_in.iter().cloned().chain([closed]);
         if before.is_none() {
             self.map(at, all(power_out.clone()), (!power_in.is_empty()).then(|| all(power_in.iter().cloned())));
@@ -120,7 +129,11 @@ impl PouLowering<'_, '_> {
             ElementKind::Variable(text) => {
                 let reader = self.current.replace(source.element);
                 let value = self.value_of(text);
+                let read = value.term.clone();
                 let value = self.modified(value, element.outputs.first().map(|pin| pin.modifiers).unwrap_or_default());
+                self.show(source.element, |wires| {
+                    (wires.operand, wires.conducts) = (Some(read), Some(value.term.clone()))
+                });
                 self.current = reader;
                 value
             }

@@ -147,7 +147,7 @@ impl PouLowering<'_, '_> {
     }
 
     pub(super) fn has_action(&self, name: &Name) -> bool {
-        self.pou.text().is_some_and(|body| body.actions.iter().any(|(own, _)| own == name))
+        self.pou.text().is_some_and(|body| body.actions.iter().any(|action| action.name == *name))
             || self.pou.sheet_of(name).is_some()
     }
 
@@ -164,14 +164,13 @@ impl PouLowering<'_, '_> {
         }
         self.text.actions.push(name.clone());
         let (loops, pou) = (std::mem::take(&mut self.text.loops), self.pou);
-        let written = pou.text().and_then(|body| body.actions.iter().find(|(own, _)| own == name));
-        if let Some((_, statements)) = written {
+        if let Some((sheet, notation)) = pou.sheet_of(name) {
+            self.run_sheet(sheet, notation);
+        } else if let Some(action) = pou.text().and_then(|body| body.actions.iter().find(|it| it.name == *name)) {
             let current = self.current.take();
             let statement = self.text.statement.clone();
-            self.run_to_the_end(statements);
+            self.run_to_the_end(&action.statements);
             (self.current, self.text.statement) = (current, statement);
-        } else if let Some((sheet, notation)) = pou.sheet_of(name) {
-            self.run_sheet(sheet, notation);
         }
         self.text.loops = loops;
         self.text.actions.pop();

@@ -48,6 +48,9 @@ impl<'t> PouLowering<'t, '_> {
         // What is left of a body with syntax errors would only give more errors.
         if body.problems.is_empty() {
             self.run_to_the_end(&body.statements);
+            if let Some(chart) = &body.chart {
+                self.run_chart(chart);
+            }
         }
         self.text.statement = None;
         if self.text.steps > limits::STATEMENTS {

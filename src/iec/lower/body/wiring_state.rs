@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::iec::lower::operand::Operand;
+use crate::iec::lower::operand::{Operand, select, zero};
 use crate::iec::project::{DrawnElement, Source};
 use crate::iec::tree::Expression;
 use crate::model::network::Term;
@@ -91,7 +91,9 @@ impl WiringState {
     /// For a sheet that is about to run, as an action does for each call.
     pub fn start_afresh(&mut self, sheet: std::ops::Range<usize>) {
         for state in &mut self.elements[sheet] {
-            *state = ElementState { readers: std::mem::take(&mut state.readers), ..ElementState::default() };
+            // A transition may have read a function already, before its sheet runs.
+            let early = state.early.take().filter(|_| state.results.is_none());
+            *state = ElementState { readers: std::mem::take(&mut state.readers), early, ..ElementState::default() };
         }
     }
 
@@ -148,5 +150,11 @@ impl CallResults {
 impl ResultPin {
     pub fn new(name: Name, value: Operand) -> Self {
         Self { name, value, valid: None, variable: None }
+    }
+
+    /// What a wire from it carries.
+    pub fn exposed(self) -> Term {
+        let Operand { term, ty, .. } = self.value;
+        select(self.valid.unwrap_or(Term::boolean(true)), &ty, zero(&ty), term)
     }
 }

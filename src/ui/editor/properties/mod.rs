@@ -7,20 +7,23 @@ mod widget;
 
 use eframe::egui::{Grid, Id, ScrollArea, Ui};
 
-pub use form::Form;
+pub use form::{Form, Row};
+pub use picker::{Pick, Picker};
 
 use super::prompt::{Prompt, Question};
-use super::{EditContext, Editor, PanelCommand, Place, Selection};
+use super::{EditContext, Editor, PanelCommand, Place, Selection, drawn};
 use crate::drawing::Point;
 use crate::ui::command::Command;
 use form::COLUMN_WIDTH;
-use picker::Pick;
 
 impl Editor {
     pub fn properties(&mut self, ui: &mut Ui, editing: &EditContext, commands: &mut Vec<Command>) {
         let selection = self.selection.clone();
         let wired = if let Selection::Wire(pin) = &selection { Some(&pin.statement) } else { None };
         let (title, rows) = match (&selection, editing.edited_block()) {
+            (Selection::Drawn { subject, .. }, _) if let Some(body) = editing.written_body() => {
+                (String::new(), drawn::rows(*subject, &body, editing))
+            }
             (_, None) if editing.is_text() => ("Structured Text is changed in the Source tab.".into(), Vec::new()),
             (_, None) => ("Mend the error in the source first.".into(), Vec::new()),
             (Selection::Widget(path), _) => (String::new(), widget::rows(editing, path).unwrap_or_default()),
@@ -30,6 +33,10 @@ impl Editor {
             (selection, Some(edited)) => {
                 match selection.statements().first().or(wired).and_then(|name| edited.block.statement(name)) {
                     Some(it) => (format!("The statement {}", it.name.name), statement::rows(edited, it)),
+                    None if editing.written_body().is_some() => (
+                        "Select a part of the drawing, or rename all of it.".into(),
+                        vec![statement::block_row(edited)],
+                    ),
                     None => (
                         "Select a box or a widget, or rename all that is in view.".into(),
                         vec![statement::block_row(edited)],
@@ -43,6 +50,7 @@ impl Editor {
                 Some((path, block)) => {
                     self.arranger.wanted = widget::heading(ui, block, path).or(self.arranger.wanted.take())
                 }
+                None if title.is_empty() => {}
                 None => _ = ui.weak(&title),
             }
             let columns = ((ui.available_width() / COLUMN_WIDTH) as usize).max(1);

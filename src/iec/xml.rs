@@ -4,6 +4,7 @@ use quick_xml::events::Event;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use crate::iec::problem::{Checked, Problem};
+use crate::iec::tree::WrittenText;
 use crate::limits;
 use crate::source::{Code, FileId, Span};
 use crate::value::Name;
@@ -34,7 +35,39 @@ fn too_large(cause: String) -> Problem {
 
 pub fn name_of(file: FileId, node: Node) -> Checked<Name> {
     node.name("name")
+        .or_else(|| node.name("Name"))
         .ok_or_else(|| Problem::new(Code::BadXml, format!("this <{}> has no name", node.tag())).at(node.span(file)))
+}
+
+/// All the text in an element.
+pub fn written(file: FileId, element: Node) -> WrittenText {
+    let text: String = element.descendants().filter(Node::is_text).filter_map(|node| node.text()).collect();
+    WrittenText { offsets: offsets(&text, element), text, file: Some(file) }
+}
+
+/// Where in the file each byte of an element's text was written, and where the last one ends.
+fn offsets(text: &str, element: Node) -> Vec<u32> {
+    let (xml, end) = (element.document().input_text(), element.range().end);
+    let (mut rest, mut is_verbatim, mut offsets) = (&xml[element.range()], false, Vec::with_capacity(text.len() + 1));
+    let past = |rest: &'_ str, mark: &str| rest.find(mark).map_or(rest.len(), |at| at + mark.len());
+    for letter in text.chars() {
+        while let Some(markup) = match is_verbatim {
+            true => rest.starts_with("]]>").then_some("]]>".len()),
+            false if rest.starts_with("<![CDATA[") => Some("<![CDATA[".len()),
+            false => rest.starts_with('<').then(|| past(rest, if rest.starts_with("<!--") { "-->" } else { ">" })),
+        } {
+            is_verbatim = !is_verbatim && rest.starts_with("<![CDATA[");
+            rest = &rest[markup..];
+        }
+        offsets.extend(std::iter::repeat_n((end - rest.len()) as u32, letter.len_utf8()));
+        rest = &rest[match rest.chars().next() {
+            Some('&') if !is_verbatim => past(rest, ";"),
+            Some('\r') if rest.starts_with("\r\n") => 2,
+            written => written.map_or(0, char::len_utf8),
+        }..];
+    }
+    offsets.push((end - rest.len()) as u32);
+    offsets
 }
 
 /// The tree is built by recursion, so its depth is measured first by a reader that has none.

@@ -1,0 +1,157 @@
+//! Changing rungs and charts. Only the text is read, so an edit is drawn at once and need not wait for the compiler.
+
+mod boxes;
+mod chart;
+mod rungs;
+mod splices;
+mod variables;
+
+use std::sync::Arc;
+
+pub use boxes::{BoxOffer, box_offers};
+pub use chart::ChartEdit;
+pub use rungs::{NewElement, RungEdit};
+use splices::Splices;
+use variables::Wanted;
+pub use variables::{VariableField, VariableKind};
+
+use super::{Document, Refusal, View};
+use crate::drawing::figure::Subject;
+use crate::fbd::Top;
+use crate::fbd::syntax::parse_file;
+use crate::iec::WrittenPou;
+use crate::simulator::Rename;
+use crate::source::{FileId, Language, Source, Span};
+use crate::value::Name;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum BodyEdit {
+    Rung(Subject, RungEdit),
+    Chart(Subject, ChartEdit),
+    /// Changes the declaration of a variable. The selection stays.
+    Variable(Subject, Name, VariableField, String),
+}
+
+/// A body in ladder or a chart, as its file now has it.
+#[derive(Debug)]
+pub struct WrittenBody {
+    pub pou: WrittenPou,
+    name: Name,
+    file: FileId,
+    /// With the text that it was read from.
+    source: Source,
+}
+
+/// What an edit comes to, before its variables are seen to.
+#[derive(Default)]
+struct Change {
+    splices: Splices,
+    wanted: Vec<Wanted>,
+    renamed: Option<(Name, Name)>,
+}
+
+impl WrittenBody {
+    fn read(source: Source, file: FileId, name: &Name) -> Result<Option<Self>, Refusal> {
+        let parts = match source.language {
+            Language::St => vec![(Span::new(file, 0..source.text.len()), false)],
+            Language::Diagram => {
+                let (tree, _) = parse_file(file, &source.text);
+                match tree.blocks.iter().find(|block| block.name.name == *name) {
+                    Some(block) => block.text.iter().map(|text| (text.inside, true)).collect(),
+                    None => tree.sections.iter().map(|section| (section.inside, false)).collect(),
+                }
+            }
+            _ => Vec::new(),
+        };
+        let read = |(part, is_body)| WrittenPou::read(&source.text, part, name, is_body).transpose();
+        let pou = parts.into_iter().find_map(read).transpose().map_err(Refusal::NewError)?;
+        Ok(pou.filter(|pou| !pou.drawing.is_empty()).map(|pou| Self { pou, name: name.clone(), file, source }))
+    }
+
+    fn text(&self) -> &str {
+        &self.source.text
+    }
+
+    fn after(&self, splices: &Splices) -> Result<Self, Refusal> {
+        let source = Source { text: splices.apply(self.text()).into(), ..self.source.clone() };
+        Self::read(source, self.file, &self.name)?.ok_or(Refusal::CannotBeWritten)
+    }
+}
+
+impl Document {
+    /// The body in view, if that is ladder or a chart which follows the grammar.
+    pub fn written_body(&self, view: &View) -> Option<Arc<WrittenBody>> {
+        let (name, file) = match self.draft().top().filter(|_| view.is_top) {
+            Some(Top::Block(top)) => top.block.text.as_ref().map(|_| (top.block.name.name.clone(), top.file))?,
+            Some(Top::Network(top)) => (top.name.clone(), top.span.file),
+            None => (view.unit.name.clone(), view.unit.network()?.span.file),
+        };
+        let source = self.draft().sources().get(file)?;
+        let (text, mut known) = (self.text_of(source), self.written.borrow_mut());
+        let is_it = |(old, old_name, _): &(Arc<str>, Name, _)| Arc::ptr_eq(old, text) && *old_name == name;
+        if !known.as_ref().is_some_and(is_it) {
+            let body = WrittenBody::read(Source { text: text.clone(), ..source.clone() }, file, &name).ok().flatten();
+            *known = Some((text.clone(), name, body.map(Arc::new)));
+        }
+        known.as_ref()?.2.clone()
+    }
+
+    /// Gives what is to be selected. It is not compiled until that is asked for.
+    pub fn edit_body(&mut self, view: &View, edit: &BodyEdit) -> Result<Option<Subject>, Refusal> {
+        let (old, mut change) = (self.written_body(view).ok_or(Refusal::DoesNotParse)?, Change::default());
+        let selected = match edit {
+            BodyEdit::Rung(subject, edit) => edit.apply(&old, *subject, &mut change)?,
+            BodyEdit::Chart(subject, edit) => edit.apply(&old, *subject, &mut change)?,
+            BodyEdit::Variable(subject, name, field, text) => {
+                old.set_variable(name, *field, text.trim(), &mut change.splices)?;
+                Selected::At(*subject)
+            }
+        };
+        let mut new = old.after(&change.splices)?;
+        let declarations = new.declarations_for(&change.wanted, &change.splices.replaced_in(old.text()), self.draft());
+        if !declarations.is_empty() {
+            new = new.after(&declarations)?;
+        }
+        let rename = |(from, to): (Name, Name)| Rename {
+            block: Some(old.name.to_string()),
+            from: from.to_string(),
+            to: to.to_string(),
+        };
+        self.replace_text(&old.source, new.text(), change.renamed.map(rename))?;
+        let (selected, text) = (selected.in_body(&new), self.text_of(&old.source).clone());
+        *self.written.get_mut() = Some((text, new.name.clone(), Some(Arc::new(new))));
+        Ok(selected)
+    }
+}
+
+/// What is to be selected after an edit. The parts of a chart may have changed their positions.
+enum Selected {
+    At(Subject),
+    Step(Name),
+    /// The last from one step to another.
+    Transition(Name, Name),
+}
+
+impl Selected {
+    fn in_body(self, body: &WrittenBody) -> Option<Subject> {
+        let chart = body.pou.drawing.chart.as_ref();
+        match self {
+            Self::At(subject) => Some(subject),
+            Self::Step(name) => chart?.steps.iter().position(|step| step.name == name).map(Subject::Step),
+            Self::Transition(from, to) => chart?
+                .transitions
+                .iter()
+                .rposition(|it| it.from.contains(&from) && it.to.contains(&to))
+                .map(Subject::Transition),
+        }
+    }
+}
+
+/// A name as the user typed it, which Structured Text cannot quote.
+fn plain_name(text: &str) -> Result<Name, Refusal> {
+    match &crate::iec::used_names(text)[..] {
+        _ if text.trim().is_empty() => Err(Refusal::EmptyName),
+        [only] if only.name.as_str() == text.trim() => Ok(only.name.clone()),
+        _ => Err(Refusal::NoPlainName(text.trim().to_owned())),
+    }
+}
