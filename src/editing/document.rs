@@ -10,7 +10,7 @@ use super::patch::Patch;
 use super::{Draft, Edit, Refusal, View, WrittenBody};
 use crate::compile::{self, Options, Program, library};
 use crate::drawing::Point;
-use crate::fbd::syntax::line_ending;
+use crate::fbd::syntax::with_line_ends_of;
 use crate::formats::open;
 use crate::host::Host;
 use crate::simulator::Rename;
@@ -457,8 +457,4 @@ fn adopt(sources: &mut Vec<Source>, saved: &mut Vec<Arc<str>>, file: &Source) ->
     sources.push(file.clone());
     saved.push(file.text.clone());
     Ok(sources.len() - 1)
-}
-
-pub(super) fn with_line_ends_of(file: &str, text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\n', line_ending(file))
 }

@@ -101,7 +101,8 @@ impl Grid {
                 stack.push((from, lane, next + 1));
                 // The first lane runs straight on past ways that only jump away, or a long chart would be a staircase.
                 let is_way_out = |(at, _): &(usize, bool)| {
-                    *at >= steps && matches!(followers[*at][..], [(to, is_jump)] if is_jump || is_open[to])
+                    at.checked_sub(steps).is_some_and(|own| chart.transitions[own].from.len() == 1)
+                        && matches!(followers[*at][..], [(to, is_jump)] if is_jump || is_open[to])
                 };
                 let straight = followers[from].iter().position(|it| !is_way_out(it)).filter(|_| lane == 0).unwrap_or(0);
                 lanes.extend(

@@ -1,6 +1,6 @@
 //! Rungs between two rails, one below the other.
 
-use super::rung_box::BoxLayout;
+use super::extent::{BRANCH_LEAD, Extent, NAME_LETTERS, VALUE_LETTERS, caption};
 use super::{Band, Figure, LINE_HEIGHT, Light, LightId, OFF, ON, Shape, Subject, Target, comment_lines};
 use crate::drawing::TextSize::{Normal, Small};
 use crate::drawing::elide;
@@ -10,22 +10,10 @@ use crate::model::network::{Element, ElementWires, Item, Modifiers, Network, Run
 /// The numbers of the rungs stand to the left of it.
 const LEFT_RAIL: f32 = 3.0;
 const MARGIN: f32 = 0.6;
-/// Between the upright of a branch and what is in it.
-const BRANCH_LEAD: f32 = 0.5;
 /// Half the width and half the height of a contact.
 const CONTACT: Spot = [0.5, 0.55];
 const COIL_RADIUS: f32 = 0.7;
 const MOST_COMMENT_LINES: usize = 40;
-const NAME_LETTERS: usize = 48;
-pub const VALUE_LETTERS: usize = 9;
-
-/// The room that something takes, around the wire that runs through it.
-#[derive(Clone, Copy)]
-pub struct Extent {
-    pub width: f32,
-    pub above: f32,
-    pub below: f32,
-}
 
 /// Whether a series starts at the left rail, and whether it ends at the right one.
 #[derive(Clone, Copy, Default)]
@@ -74,66 +62,6 @@ impl Figure {
     pub fn width_of_rungs(rungs: &[Rung]) -> f32 {
         rungs.iter().map(|rung| Extent::of_series(&rung.series).width).fold(0.0, f32::max) + LEFT_RAIL + MARGIN
     }
-}
-
-impl Extent {
-    pub fn of_series(series: &[Item]) -> Self {
-        let least = Self { width: if series.is_empty() { 2.0 } else { 0.0 }, above: 0.6, below: 0.6 };
-        series.iter().map(Self::of_item).fold(least, |all, it| Self {
-            width: all.width + it.width,
-            above: all.above.max(it.above),
-            below: all.below.max(it.below),
-        })
-    }
-
-    fn of_item(item: &Item) -> Self {
-        let element = match item {
-            Item::Element(element) => element,
-            Item::Parallel(branches) => {
-                let below = |all: Self, it: Self| Self {
-                    width: all.width.max(it.width),
-                    below: all.below + it.above + it.below,
-                    ..all
-                };
-                let all =
-                    branches.iter().map(|branch| Self::of_series(branch)).reduce(below).unwrap_or(Self::of_series(&[]));
-                return Self { width: all.width + 4.0 * BRANCH_LEAD, ..all };
-            }
-        };
-        let name = Normal.width(&caption(element));
-        match &element.symbol {
-            Symbol::Box(call) => BoxLayout::of(call).extent(),
-            Symbol::Gap => Self { width: 2.0, above: 0.6, below: 0.6 },
-            Symbol::Read(..) | Symbol::Write(..) => {
-                Self { width: name.max(Small.width_of_letters(VALUE_LETTERS)) + 2.0, above: 0.9, below: 1.8 }
-            }
-            Symbol::Connector(_) | Symbol::Continuation(_) => Self { width: name + 2.0, above: 0.9, below: 0.9 },
-            _ => {
-                let address = element.address.as_deref().map(|address| Small.width(&elide(address, NAME_LETTERS)));
-                Self {
-                    width: (name.max(address.unwrap_or(0.0)) + 1.0).max(4.0),
-                    above: 1.9,
-                    below: if address.is_some() { 1.8 } else { 0.9 },
-                }
-            }
-        }
-    }
-}
-
-fn caption(element: &Element) -> String {
-    let modified =
-        |text: &str, modifiers: &Modifiers| modifiers.letters().flat_map(|it| [it, ' ']).chain(text.chars()).collect();
-    let whole: String = match &element.symbol {
-        Symbol::Contact(text, _) | Symbol::Coil(text, _) if text.is_empty() => "?".to_owned(),
-        Symbol::Contact(text, _) | Symbol::Coil(text, _) => text.clone(),
-        Symbol::Read(text, modifiers) | Symbol::Write(text, modifiers) => modified(text, modifiers),
-        Symbol::Jump(label) => label.as_str().to_owned(),
-        Symbol::Return => "RETURN".to_owned(),
-        Symbol::Connector(name) => format!(">{}", name.as_str()),
-        Symbol::Continuation(name) => format!("{}>", name.as_str()),
-        Symbol::Box(_) | Symbol::Gap => String::new(),
-    };
-    elide(&whole, NAME_LETTERS) + &element.turn.map(|turn| format!(" @{turn}")).unwrap_or_default()
 }
 
 impl<'a> RungPen<'a> {

@@ -2,6 +2,7 @@
 
 mod chart;
 mod chart_grid;
+mod extent;
 mod ladder;
 mod rung_box;
 #[cfg(test)]

@@ -1,110 +1,11 @@
 //! A box in a rung. The rung runs through its first row, and the other pins have their values or their lines beside it.
 
-use super::ladder::{AtRails, Extent, RungPen, VALUE_LETTERS, Wire};
+use super::extent::{BoxLayout, HALF_ROW, STUB, VALUE_LETTERS, name_of, room_for_value, text_of};
+use super::ladder::{AtRails, RungPen, Wire};
 use super::{LINE_HEIGHT, OFF, ON, Shape, Subject, Target};
 use crate::drawing::TextSize::{Normal, Small};
-use crate::drawing::elide;
 use crate::drawing::marks::{Anchor, Fill, Ink, Mark, Spot};
 use crate::model::network::{Element, Item, PinWire, RungBox, RungPin, Symbol, Term};
-
-const HALF_ROW: f32 = 0.65;
-/// The short line at a pin.
-const STUB: f32 = 0.6;
-const TEXT_LETTERS: usize = 40;
-const MOST_STATEMENT_LINES: usize = 12;
-/// Outputs that are BOOL in every standard block, so that no room is kept for a value beside them.
-const TRUTHS: [&str; 5] = ["ENO", "Q", "Q1", "QU", "QD"];
-
-pub struct BoxLayout {
-    inputs: Side,
-    outputs: Side,
-    width: f32,
-    /// Above the frame.
-    name: String,
-    heading: String,
-    statements: Vec<String>,
-}
-
-struct Side {
-    /// For each pin, how far it lies below the rung.
-    rows: Vec<f32>,
-    /// The room outside the frame, and that of the widest name inside.
-    margin: f32,
-    names: f32,
-    bottom: f32,
-}
-
-impl Side {
-    fn of(pins: &[RungPin], is_input: bool) -> Self {
-        let has_power = pins.iter().any(|pin| pin.wire == PinWire::Power);
-        let mut side =
-            Self { rows: Vec::new(), margin: 1.0, names: 0.0, bottom: if has_power { HALF_ROW } else { -HALF_ROW } };
-        for pin in pins {
-            let extent = match &pin.wire {
-                PinWire::Series(series) => Extent::of_series(series),
-                _ => Extent {
-                    width: Small.width(&text_of(pin)) + room_for_value(pin, is_input),
-                    above: HALF_ROW,
-                    below: HALF_ROW,
-                },
-            };
-            side.rows.push(if pin.wire == PinWire::Power { 0.0 } else { side.bottom + extent.above });
-            side.bottom += if pin.wire == PinWire::Power { 0.0 } else { extent.above + extent.below };
-            side.margin = side.margin.max(extent.width + STUB + 0.8);
-            side.names = side.names.max(Small.width(&name_of(pin)));
-        }
-        side
-    }
-}
-
-fn name_of(pin: &RungPin) -> String {
-    pin.modifiers.letters().flat_map(|it| [it, ' ']).chain(elide(pin.name.as_str(), TEXT_LETTERS).chars()).collect()
-}
-
-fn text_of(pin: &RungPin) -> String {
-    if let PinWire::Text(text) = &pin.wire { elide(text, TEXT_LETTERS) } else { String::new() }
-}
-
-fn room_for_value(pin: &RungPin, is_input: bool) -> f32 {
-    let has_value = match &pin.wire {
-        PinWire::Text(text) if is_input => {
-            !text.contains('#') && text.starts_with(|it: char| it.is_alphabetic() || "_%(".contains(it))
-        }
-        _ => !is_input && !TRUTHS.iter().any(|name| pin.name.is(name)),
-    };
-    if has_value { Small.width_of_letters(VALUE_LETTERS) } else { 0.0 }
-}
-
-impl BoxLayout {
-    pub fn of(call: &RungBox) -> Self {
-        let (inputs, outputs) = (Side::of(&call.inputs, true), Side::of(&call.outputs, false));
-        let lines = call.statements.iter().flat_map(|text| text.lines()).take(MOST_STATEMENT_LINES);
-        let statements: Vec<_> = lines.map(|line| elide(line.trim(), TEXT_LETTERS)).collect();
-        let instance = call.instance.as_ref().map_or(String::new(), |name| elide(name.as_str(), TEXT_LETTERS));
-        let name = if call.runs_last { format!("{instance} (runs last)").trim().to_owned() } else { instance };
-        let heading = elide(call.callee.as_str(), TEXT_LETTERS);
-        let widest = [&name, &heading].into_iter().chain(&statements).map(|text| Normal.width(text) + 1.0);
-        let width = widest.fold((inputs.names + outputs.names + 1.8).max(4.0), f32::max);
-        Self { inputs, outputs, width, name, heading, statements }
-    }
-
-    fn pins_bottom(&self) -> f32 {
-        let last_row = |side: &Side| side.rows.iter().copied().fold(0.0, f32::max);
-        last_row(&self.inputs).max(last_row(&self.outputs)) + HALF_ROW
-    }
-
-    fn frame_bottom(&self) -> f32 {
-        self.pins_bottom() + self.statements.len() as f32 * LINE_HEIGHT + 0.1
-    }
-
-    pub fn extent(&self) -> Extent {
-        Extent {
-            width: self.inputs.margin + self.width + self.outputs.margin,
-            above: if self.name.is_empty() { 2.2 } else { 3.2 },
-            below: self.frame_bottom().max(self.inputs.bottom).max(self.outputs.bottom) + 0.3,
-        }
-    }
-}
 
 impl RungPen<'_> {
     pub fn rung_box(&mut self, element: &Element, call: &RungBox, ordinal: usize, [x, y]: Spot, wire: Wire) -> Wire {

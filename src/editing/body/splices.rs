@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::editing::document::with_line_ends_of;
 use crate::editing::patch::indented;
+use crate::fbd::syntax::with_line_ends_of;
 
 /// They are apart. Those that start at one place stay in their order.
 #[derive(Default)]

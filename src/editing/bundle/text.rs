@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Bundle;
 use super::names::{Form, Namespace, Reference, Scopes};
-use crate::editing::document::with_line_ends_of;
 use crate::editing::patch::rewritten;
+use crate::fbd::syntax::with_line_ends_of;
 use crate::fbd::{Library, Workspace, print_section};
 use crate::simulator::Rename;
 use crate::source::{FileId, Language, Source, Span};

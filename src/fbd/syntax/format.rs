@@ -44,6 +44,10 @@ pub fn line_ending(text: &str) -> &'static str {
     if text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) { "\r\n" } else { "\n" }
 }
 
+pub fn with_line_ends_of(file: &str, text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\n', line_ending(file))
+}
+
 fn is_one_of(token: Token, word: &str, symbols: &[&str]) -> bool {
     token.kind == TokenKind::Symbol && symbols.contains(&word)
 }

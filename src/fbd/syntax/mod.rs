@@ -7,7 +7,7 @@ mod lexer;
 mod mentions;
 mod parser;
 
-pub use format::{INDENT, format, line_ending};
+pub use format::{INDENT, format, with_line_ends_of};
 pub use highlight::{Grammar, highlights};
 pub use mentions::{Holder, Mention};
 pub use parser::{FORMAT_VERSION, parse_element, parse_expression, parse_expression_list, parse_file};

@@ -70,3 +70,10 @@ fn skip_comment(lexer: &mut Lexer<TokenKind>) -> FilterResult<(), ()> {
     lexer.bump(at);
     if depth == 0 { FilterResult::Skip } else { FilterResult::Emit(()) }
 }
+
+/// The comment that fills the rest of a line, and how many bytes of that it ends after.
+pub fn trailing_comment(rest: &str) -> (&str, usize) {
+    let line = rest.split(['\r', '\n']).next().unwrap_or_default().trim_end();
+    let enclosed = || line.trim_start().strip_prefix("(*")?.strip_suffix("*)").filter(|inside| !inside.contains("*)"));
+    line.trim_start().strip_prefix("//").or_else(enclosed).map_or(("", 0), |comment| (comment.trim(), line.len()))
+}

@@ -23,11 +23,12 @@ pub use chart::and_terms;
 pub use file::finish;
 pub use initial::initial;
 use lexer::TokenKind;
+pub use lexer::trailing_comment;
 pub use literals::{fit, fit_bits};
 pub use outline::{NameKind, OuterName, Outline};
 use parser::{Origin, Parser, is_among, is_keyword};
 pub use section::{SectionOwner, TextSection};
-pub use words::{VariableList, WrittenDeclaration, plain_words, trailing_comment, used_names, variable_lists};
+pub use words::{VariableList, WrittenDeclaration, plain_words, used_names, variable_lists};
 
 use super::dialect::Rules;
 use super::problem::{Checked, Problem};

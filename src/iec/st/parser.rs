@@ -192,7 +192,9 @@ impl<'a> Parser<'a> {
 
     /// The comment at the end of the line, if the last token that has been taken ends that.
     pub fn trailing_comment(&self) -> &'a str {
-        self.at.checked_sub(1).map_or("", |last| super::trailing_comment(&self.text[self.tokens[last].range.end..]).0)
+        self.at
+            .checked_sub(1)
+            .map_or("", |last| super::lexer::trailing_comment(&self.text[self.tokens[last].range.end..]).0)
     }
 
     /// The tokens since the one at `first`, without comments.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lexer::{Token, TokenKind, tokens};
+use super::lexer::{Token, TokenKind, tokens, trailing_comment};
 use super::parser::{is_among, is_keyword};
 use crate::value::Name;
 
@@ -96,13 +96,6 @@ fn declaration(file: &str, words: &[Range<usize>], end: usize) -> Option<Written
         comment: comment.to_owned(),
         range: words[0].start..end + length,
     })
-}
-
-/// The comment that fills the rest of a line, and how many bytes of that it ends after.
-pub fn trailing_comment(rest: &str) -> (&str, usize) {
-    let line = rest.split(['\r', '\n']).next().unwrap_or_default().trim_end();
-    let enclosed = || line.trim_start().strip_prefix("(*")?.strip_suffix("*)").filter(|inside| !inside.contains("*)"));
-    line.trim_start().strip_prefix("//").or_else(enclosed).map_or(("", 0), |comment| (comment.trim(), line.len()))
 }
 
 /// Each word of a text that is neither a keyword, a call, a pin nor a field, with its range.

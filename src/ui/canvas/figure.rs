@@ -8,7 +8,6 @@ use eframe::egui::{
 };
 
 use super::camera::Lens;
-use super::figure_pointer;
 use super::palette::Palette;
 use super::pen::Pen;
 use super::{CanvasEvent, CanvasView, readout};
@@ -163,7 +162,7 @@ impl FigurePage {
 
         let pointed =
             response.interact_pointer_pos().or(response.hover_pos()).and_then(|at| figure.target_at(lens.spot(at)));
-        let events = figure_pointer::interact(self, &response, pointed, &figure, view);
+        let events = self.interact(&response, pointed, &figure, view);
         if pointed.is_some_and(|target| !view.is_editing && self.input_of(target, view.engine).is_some()) {
             ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
         }

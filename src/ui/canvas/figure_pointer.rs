@@ -15,41 +15,6 @@ use crate::source::SignalPath;
 use crate::ui::theme::Palette;
 use crate::value::{Type, Value};
 
-pub fn interact(
-    page: &mut FigurePage,
-    response: &Response,
-    pointed: Option<&Target>,
-    figure: &Figure,
-    view: &CanvasView,
-) -> Vec<CanvasEvent> {
-    let (mut events, is_busy) = (Vec::new(), response.context_menu_opened() || response.ctx.text_edit_focused());
-    if let Some(target) =
-        pointed.filter(|it| !is_busy && !matches!(it.subject, Subject::Rung(_) | Subject::Question(_)))
-    {
-        response.clone().on_hover_ui_at_pointer(|ui| page.explain(ui, target, view));
-    }
-    if let Some(target) = pointed.filter(|it| response.clicked() && matches!(it.subject, Subject::Question(_))) {
-        events.extend(page.question(target).map(CanvasEvent::Why));
-    }
-    if view.is_editing {
-        return events;
-    }
-    if response.clicked() || response.secondary_clicked() {
-        page.selected =
-            pointed.map(|target| target.subject).filter(|it| !matches!(it, Subject::Rung(_) | Subject::Question(_)));
-    }
-    if let Some(target) = pointed.filter(|_| response.clicked()) {
-        events.extend(page.paths(target).into_iter().next().map(CanvasEvent::Selected));
-        events.extend(page.operation(target, view.engine).map(CanvasEvent::Act));
-        events.extend(page.macro_at(target, view.engine).filter(|_| response.double_clicked()).map(CanvasEvent::Enter));
-    }
-    if let Some(target) = page.selected.filter(|_| page.network().is_some()).and_then(|subject| figure.target(subject))
-    {
-        response.context_menu(|ui| page.menu(ui, target, view.engine, &mut events));
-    }
-    events
-}
-
 impl FigureSurface<'_> {
     /// The entries for watching, forcing and so on.
     pub fn menu(&self, ui: &mut Ui, target: &Target, engine: &Engine) -> Vec<CanvasEvent> {
@@ -65,6 +30,45 @@ impl FigureSurface<'_> {
 }
 
 impl FigurePage {
+    pub(super) fn interact(
+        &mut self,
+        response: &Response,
+        pointed: Option<&Target>,
+        figure: &Figure,
+        view: &CanvasView,
+    ) -> Vec<CanvasEvent> {
+        let (mut events, is_busy) = (Vec::new(), response.context_menu_opened() || response.ctx.text_edit_focused());
+        if let Some(target) =
+            pointed.filter(|it| !is_busy && !matches!(it.subject, Subject::Rung(_) | Subject::Question(_)))
+        {
+            response.clone().on_hover_ui_at_pointer(|ui| self.explain(ui, target, view));
+        }
+        if let Some(target) = pointed.filter(|it| response.clicked() && matches!(it.subject, Subject::Question(_))) {
+            events.extend(self.question(target).map(CanvasEvent::Why));
+        }
+        if view.is_editing {
+            return events;
+        }
+        if response.clicked() || response.secondary_clicked() {
+            self.selected = pointed
+                .map(|target| target.subject)
+                .filter(|it| !matches!(it, Subject::Rung(_) | Subject::Question(_)));
+        }
+        if let Some(target) = pointed.filter(|_| response.clicked()) {
+            events.extend(self.paths(target).into_iter().next().map(CanvasEvent::Selected));
+            events.extend(self.operation(target, view.engine).map(CanvasEvent::Act));
+            events.extend(
+                self.macro_at(target, view.engine).filter(|_| response.double_clicked()).map(CanvasEvent::Enter),
+            );
+        }
+        if let Some(target) =
+            self.selected.filter(|_| self.network().is_some()).and_then(|subject| figure.target(subject))
+        {
+            response.context_menu(|ui| self.menu(ui, target, view.engine, &mut events));
+        }
+        events
+    }
+
     fn explain(&self, ui: &mut Ui, target: &Target, view: &CanvasView) {
         ui.set_max_width(420.0);
         ui.label(RichText::new(&target.label).strong());

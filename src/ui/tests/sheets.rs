@@ -6,7 +6,7 @@ use super::*;
 
 impl Window {
     fn sheet(&self) -> Rect {
-        self.harness.get_by_label("diagram").rect()
+        ["diagram", "ladder", "chart"].iter().find_map(|label| self.harness.query_by_label(label)).unwrap().rect()
     }
 
     /// The size of each text on the sheet, in pixels.
@@ -90,6 +90,6 @@ fn a_project_with_an_error_is_drawn_with_its_message() {
     let file = folder.path().join("relay.xml");
     std::fs::write(&file, crate::workbench::tests::projects::relay("buton")).unwrap();
     let window = Window::open(&file, folder, false);
-    assert!(window.shows("`buton` is not declared") && window.shows("output lamp"));
+    assert!(window.shows("`buton` is not declared") && window.shows("coil lamp"));
     assert!(window.shows("Not started") && !window.shows("Untitled"));
 }

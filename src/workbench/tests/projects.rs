@@ -48,7 +48,7 @@ fn editing_a_project_works_on_a_copy_and_never_writes_the_project() {
     let mut workbench = open(host, PROJECT);
     workbench.start_editing();
     assert!(is_lamp_on(&mut workbench));
-    workbench.retype("not button", "button");
+    workbench.retype("[/button]", "[button]");
     assert!(!is_lamp_on(&mut workbench));
 
     workbench.apply(FileCommand::Save);

@@ -45,7 +45,7 @@ fn comments_of(project: &str) -> String {
 }
 
 #[test]
-fn a_comment_stands_before_the_first_box_of_its_rung() {
+fn a_comment_stands_before_its_rung() {
     let body = ladder(&[
         comment(2, "One") + &contact(3, "a", "1") + &contact(4, "b", "3") + &coil(5, "first", "4"),
         comment(6, "Beside") + &coil(7, "second", "4"),
@@ -54,7 +54,8 @@ fn a_comment_stands_before_the_first_box_of_its_rung() {
         comment(40, "Last") + &contact(41, "a", "1"),
     ]);
     let variables = ["a: BOOL", "b: BOOL", "edge: R_TRIG", "first: BOOL", "second: BOOL", "third: BOOL"];
-    let expected = "// One | // Beside | out first | // Two | // Three | // Four | // Last | out third";
+    let expected = "// One | // Beside | RUNG [a] [b] <(first) | (second)>; | // Two | // Three | // Four | \
+                    RUNG [b] R_TRIG edge(-CLK, Q-) (third); | // Last | RUNG [a];";
     let project = program(&variables, &body);
     assert_eq!(comments_of(&project), expected);
     // With no positions, as CODESYS writes it, a comment belongs to what comes next in the file.
@@ -69,14 +70,8 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
 }
 
 #[test]
-fn a_project_folder_opens_and_openplc_4_gets_advice() {
-    let pou = "PROGRAM main\nVAR\nEND_VAR\n{ \"rung\": { \"nodes\": [] } }\nEND_PROGRAM\n";
-    let folder = Folder::with(&[("old/plc.xml", &inverter()), ("new/project.json", "{}"), ("new/pous/main.fbd", pou)]);
-    assert_eq!(folder.run(&["check", "old"]).ok(), "old: ok\n");
-    for path in ["new", "new/project.json", "new/pous/main.fbd"] {
-        let ran = folder.run(&["check", path]);
-        assert!(ran.code == 1 && ran.err.contains("OpenPLC 4") && ran.err.contains("PLCopen XML"), "{ran:?}");
-    }
+fn a_folder_with_plc_xml_opens() {
+    assert_eq!(Folder::with(&[("old/plc.xml", &inverter())]).run(&["check", "old"]).ok(), "old: ok\n");
 }
 
 #[test]
@@ -86,7 +81,7 @@ fn use_makes_macros_of_the_pous_and_only_those_that_are_called_have_to_be_suppor
     let other = "use \"controller.xml\"\ndiagram Other {\n plc = Text()\n}";
     let folder = Folder::with(&[("controller.xml", &controller), ("plant.fbd", plant), ("other.fbd", other)]);
     assert_eq!(folder.run_line("run plant.fbd --scans 3").ok(), "scan,lamp\n0,1\n1,0\n2,1\n");
-    folder.run_line("check other.fbd").fails_with("in `Text`: fbdsim does not support a Sequential Function Chart");
+    folder.run_line("check other.fbd").fails_with("in `Text`: the chart has no initial step");
 }
 
 #[test]

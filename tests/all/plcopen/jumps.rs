@@ -94,7 +94,7 @@ fn an_execute_box_runs_its_statements_while_it_is_enabled() {
     let code = "FOR i := 1 TO n DO sum := sum + i; END_FOR;";
     let body = ladder(&[contact(2, "go", "1"), execute(3, "2", code), coil(4, "ran", "3.ENO")]);
     let project = program(&["go: BOOL", "ran: BOOL", "i: INT", "n: INT = 3", "sum: INT"], &body);
-    assert_eq!(trace_without_import(&project, "statements", ",go 1,1 3,0", "sum,ran", 4), "0,0 6,1 12,1 12,0");
+    assert_eq!(trace(&project, &[], ",go 1,1 3,0", "sum,ran", 4), "0,0 6,1 12,1 12,0");
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn actions_and_bodies_call_one_another_in_any_language() {
     assert_eq!(trace(&drawn, &[], ",go 1,1", "n", 2), "1 3");
 
     let in_text = with_action("Count", "<ST>n := n + 1; RETURN; n := 0;</ST>", &program(&locals, &calls));
-    assert_eq!(trace_without_import(&in_text, "statements", ",go 1,1", "n", 2), "1 3");
+    assert_eq!(trace(&in_text, &[], ",go 1,1", "n", 2), "1 3");
     let from_text = with_action("Count", &counts, &program(&locals, "<ST>IF go THEN Count(); END_IF; Count();</ST>"));
-    assert_eq!(trace_without_import(&from_text, "the action `Count` is drawn", ",go 1,1", "n", 2), "1 3");
+    assert_eq!(trace(&from_text, &[], ",go 1,1", "n", 2), "1 3");
 }

@@ -40,7 +40,7 @@ fn series_and_branches_with_their_comment() {
 fn a_bridge_is_cut_by_a_connector() {
     let rung =
         [contact(2, "a", "1"), contact(3, "b", "1"), contact(4, "c", "2"), contact(5, "d", "2 3"), coil(6, "x", "4 5")];
-    assert_eq!(imported(&rung), "RUNG <[a] (>_1) [c] | <[b] | [>_1]> [d]> (x);");
+    assert_eq!(imported(&rung), "RUNG <<[a] (>_1) | [b]> [d] | [>_1] [c]> (x);");
 }
 
 #[test]

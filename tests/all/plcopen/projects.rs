@@ -157,7 +157,7 @@ fn each_thing_that_is_unsupported_is_named_and_top_avoids_it() {
     ];
     let causes = [
         "in `Text`: fbdsim does not support pointers",
-        "in `Steps`: fbdsim does not support a Sequential Function Chart",
+        "in `Steps`: the chart has no initial step",
         "in `Main`, network 3: the block `MC_Power`",
         "in `Main`, network 4: fbdsim does not support the element <actionBlock>",
     ];

@@ -112,7 +112,7 @@ fn a_folder_that_is_empty_too_deep_or_too_full_is_refused() {
     (0..2000).for_each(|n| std::fs::write(folder.path(&format!("full/{n}.st")), "").unwrap());
     folder.run_line("run none --scans 1").fails_with("there is no .st file in none");
     folder.run_line("run deep --scans 1").fails_with("more than 12 folders deep");
-    folder.run_line("check full").fails_with("more than 2000 .st files");
+    folder.run_line("check full").fails_with("more than 2000 source files");
 }
 
 #[cfg(unix)]

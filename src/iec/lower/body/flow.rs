@@ -12,7 +12,7 @@ use crate::iec::lower::signature::Signature;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{DrawnElement, Edge, ElementKind, Modifiers, Notation, Source, Terminal};
 use crate::model::network::{BlockCall, Connection, MappedElement, NodeKind, Term};
-use crate::source::{Code, Dialect};
+use crate::source::Code;
 use crate::value::{Name, Type};
 
 /// The most parts of a term that is passed on unnamed.
@@ -190,8 +190,11 @@ impl PouLowering<'_, '_> {
             };
         }
         let Some(edge) = modifiers.edge else { return value };
-        let (stem, block) = if let Edge::Rising = edge { ("rising", "R_TRIG") } else { ("falling", "F_TRIG") };
-        let rules = if self.lowering.rules.falls_at_the_start { self.lowering.rules } else { Dialect::Codesys.rules() };
+        let rules = self.lowering.rules;
+        let (stem, block) = match edge {
+            Edge::Rising => ("rising", "R_TRIG"),
+            Edge::Falling => ("falling", if rules.falls_at_the_start { "F_TRIG" } else { "FALLING_EDGE" }),
+        };
         let (clock, Some(detector)) =
             (self.as_boolean(value), blocks::standard(block, rules, self.lowering.find_variant))
         else {

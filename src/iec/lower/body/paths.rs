@@ -57,6 +57,11 @@ impl PouLowering<'_, '_> {
                     Some(choices) => self.read_chosen(choices),
                     None => self.with_instance_as_root(path).and_then(|it| self.read(&it)),
                 });
+                // In `State.Idle` the enumeration is meant, though a variable may be called `state`.
+                let value = value.or_else(|problem| match &path.steps[..] {
+                    [Step::Field(_)] => self.enumerated(path).map(Operand::literal).ok_or(problem),
+                    _ => Err(problem),
+                });
                 let mut value = value.map_err(|it| it.at(path.span))?;
                 if value.term.as_literal().is_none() {
                     self.list(path.span, &value.term, false);

@@ -1,12 +1,10 @@
 //! Drawing rungs and charts: what the pointer and the keys do on them.
 
-mod properties;
 mod tools;
 
 use eframe::egui::{Button, Event, Id, Key, Popup, PopupCloseBehavior, Pos2, Ui, pos2};
 
-pub use properties::rows;
-pub use tools::Tool;
+pub use tools::{Tool, main_text, modifiers_of};
 
 use super::prompt::{Prompt, Question};
 use super::search::{Choice, SearchList};

@@ -1,5 +1,6 @@
 //! The form for what is selected: a statement, a widget, or else the macro itself.
 
+mod drawn;
 mod form;
 mod picker;
 mod statement;
@@ -7,11 +8,11 @@ mod widget;
 
 use eframe::egui::{Grid, Id, ScrollArea, Ui};
 
-pub use form::{Form, Row};
-pub use picker::{Pick, Picker};
+pub use form::Form;
+use picker::Pick;
 
 use super::prompt::{Prompt, Question};
-use super::{EditContext, Editor, PanelCommand, Place, Selection, drawn};
+use super::{EditContext, Editor, PanelCommand, Place, Selection};
 use crate::drawing::Point;
 use crate::ui::command::Command;
 use form::COLUMN_WIDTH;

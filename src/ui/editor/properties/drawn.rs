@@ -1,12 +1,13 @@
 //! The rows of the form for a part of a rung or a chart, and for its variable.
 
-use super::tools::{main_text, modifiers_of};
+use super::form::Row;
+use super::picker::{Pick, Picker};
 use crate::drawing::figure::Subject;
 use crate::editing::{BodyEdit, ChartEdit, Edit, RungEdit, VariableField, VariableKind, WrittenBody};
 use crate::model::network::{Edge, Latching, Modifiers, PinWire, Qualifier, RungPin, Symbol};
 use crate::ui::command::Command;
 use crate::ui::editor::EditContext;
-use crate::ui::editor::properties::{Pick, Picker, Row};
+use crate::ui::editor::drawn::{main_text, modifiers_of};
 use crate::ui::editor::search::Choice;
 use crate::value::Name;
 
