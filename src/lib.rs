@@ -24,6 +24,7 @@ mod drawing;
 mod editing;
 mod embedding;
 mod engine;
+mod export;
 mod fbd;
 mod formats;
 #[cfg(feature = "internals")]

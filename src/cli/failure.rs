@@ -36,6 +36,10 @@ pub enum CommandError {
     DiagramMislabelled(PathBuf),
     #[error("the picture is SVG, so it is not saved as {}; use .svg", .0.display())]
     PictureMislabelled(PathBuf),
+    #[error("an export is Structured Text or PLCopen XML, so it is not saved as {}; use .st or .xml", .0.display())]
+    ExportMislabelled(PathBuf),
+    #[error("the report is HTML, so it is not saved as {}; use .html", .0.display())]
+    ReportMislabelled(PathBuf),
     #[error("--assign needs a .fbd file to write to, and {} is not one", .0.display())]
     NotAssignable(PathBuf),
     #[error("--open takes the path of a box that has steps inside, such as `pump[0]`, and `{0}` is not one")]

@@ -5,6 +5,7 @@ mod alarms;
 mod blocks;
 mod check;
 mod exam;
+mod export;
 mod failure;
 mod fmt;
 mod hand_in;
@@ -47,6 +48,7 @@ Examples:
   fbdsim test diagrams/               run the tests in every .fbd file below a folder
   fbdsim run pump.fbd --scans 500 --inputs start.csv --watch running
   fbdsim why pump.fbd running --inputs start.csv
+  fbdsim export pump.fbd -o pump.st   write it as Structured Text for a controller
   fbdsim blocks TON                   explain a block";
 
 /// Runs function-block diagrams scan by scan, with an operator panel.
@@ -71,6 +73,7 @@ enum Command {
     Addresses(addresses::Addresses),
     Why(why::Why),
     Import(import::Import),
+    Export(export::Export),
     Image(image::Image),
     Blocks(blocks::Blocks),
     Sokoban(sokoban::Sokoban),
@@ -111,6 +114,7 @@ pub fn main() -> ExitCode {
         Some(Command::Addresses(addresses)) => addresses.run(),
         Some(Command::Why(why)) => why.run(),
         Some(Command::Import(import)) => import.run(),
+        Some(Command::Export(export)) => export.run(),
         Some(Command::Image(image)) => image.run(),
         Some(Command::Blocks(blocks)) => blocks.run(),
         Some(Command::Sokoban(sokoban)) => sokoban.run(),

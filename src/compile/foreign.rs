@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::library;
 use crate::fbd::syntax::ast::Statement;
 use crate::iec::{IecFile, LibraryPin};
+use crate::model::ForeignFile;
 use crate::model::Role;
-use crate::model::network::ForeignFile;
 use crate::source::{DiagnosticResult, FileId, Source};
 use crate::value::{Name, Scalar};
 

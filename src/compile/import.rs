@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::{Options, Program, foreign};
 use crate::fbd::{KeptText, Top, Workspace, print, print_section, print_text_block};
 use crate::iec::{BodyLanguage, IecFile, Ordering, Outline};
+use crate::model::ForeignFile;
 use crate::model::Role;
-use crate::model::network::{BlockRef, ForeignFile, Network, NetworkNode, NodeKind, listed};
+use crate::model::network::{BlockRef, Network, NetworkNode, NodeKind, listed};
 use crate::source::{Code, Diagnostic, DiagnosticResult, FileId, Language, Report, Source, Span};
 use crate::value::{Name, NameMap};
 

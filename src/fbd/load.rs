@@ -12,7 +12,7 @@ use super::{Callee, Definition, Libraries, Library, Workspace, text};
 use crate::iec::FindVariant;
 use crate::limits;
 use crate::model::Definitions;
-use crate::model::network::ForeignFile;
+use crate::model::ForeignFile;
 use crate::source::{
     Code, CompileResult, Diagnostic, DiagnosticResult, Diagnostics, FileId, Report, Source, Span, declared_twice, fail,
     fail_with_hint,

@@ -3,6 +3,7 @@
 mod as_network;
 mod budget;
 mod declarations;
+mod equations;
 mod expand;
 mod expression;
 mod images;

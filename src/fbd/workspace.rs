@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::Libraries;
 use super::syntax::ast::{self, Ident};
 use crate::iec::EmbeddedText;
-use crate::model::network::{ForeignFile, Network};
+use crate::model::ForeignFile;
+use crate::model::network::Network;
 use crate::model::panel::image::Image;
 use crate::model::{Constant, Definitions, Member, Unit};
 use crate::primitives::{self, Primitive};
@@ -70,6 +71,11 @@ impl Workspace {
 
     pub fn folder_of(&self, file: FileId) -> Option<FileId> {
         self.modules[file.index()].folder
+    }
+
+    /// Whether it is one of the libraries that come with fbdsim.
+    pub fn is_built_in(&self, file: FileId) -> bool {
+        self.sources.get(file).is_some_and(|source| self.libraries.has(source))
     }
 
     /// Whether it is a macro that needs no `use`, such as TOGGLE.

@@ -8,6 +8,8 @@ use super::stamp::without_mark;
 pub enum Kind {
     Alarms,
     Diagram,
+    Export,
+    HandOver,
     Junit,
     Marks,
     Picture,
@@ -22,6 +24,8 @@ impl Kind {
         match self {
             Self::Alarms => "an alarm history",
             Self::Diagram => "a diagram",
+            Self::Export => "an export of fbdsim's",
+            Self::HandOver => "a report of fbdsim's",
             Self::Junit => "a JUnit report",
             Self::Marks => "a table of test results",
             Self::Picture => "an SVG picture",
@@ -39,6 +43,8 @@ impl Kind {
         match self {
             Self::Alarms => text.starts_with("scan,seconds,alarm,"),
             Self::Diagram => true,
+            Self::Export => text.contains(crate::export::MARK),
+            Self::HandOver => text.contains(r#"<meta name="generator" content="fbdsim">"#),
             Self::Junit => has_root(text, &["testsuites", "testsuite"]),
             Self::Marks => text.starts_with("file,test,result,"),
             Self::Picture => has_root(text, &["svg"]),
@@ -49,9 +55,9 @@ impl Kind {
         }
     }
 
-    /// People edit diagrams, and a trace cannot be told from a stimulus that someone typed.
+    /// People edit diagrams and exports, and a trace cannot be told from a stimulus that someone typed.
     pub fn needs_backup(self) -> bool {
-        matches!(self, Self::Diagram | Self::Trace)
+        matches!(self, Self::Diagram | Self::Export | Self::Trace)
     }
 }
 

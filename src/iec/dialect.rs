@@ -166,7 +166,7 @@ impl Project {
 }
 
 impl Dialect {
-    pub(super) fn rules(self) -> &'static Rules {
+    pub fn rules(self) -> &'static Rules {
         match self {
             Self::Openplc => &OPENPLC,
             Self::Openplc4 => &OPENPLC_4,

@@ -7,7 +7,8 @@ use super::problem::Problem;
 use super::project::{PouKind, Project};
 use super::st::{self, TextSection};
 use super::{FindVariant, IecFile};
-use crate::model::network::{ForeignFile, Network};
+use crate::model::ForeignFile;
+use crate::model::network::Network;
 use crate::source::{Diagnostic, Dialect, Source, Span};
 use crate::value::{Name, NameMap, Type, Value};
 
@@ -50,6 +51,10 @@ impl EmbeddedText {
         let mut types = self.0.types();
         types.retain(|name, _| !self.0.project.outer.types.contains_key(name));
         types
+    }
+
+    pub fn as_file(&self) -> &dyn ForeignFile {
+        &self.0
     }
 
     pub fn library(&self) -> &'static str {

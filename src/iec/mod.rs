@@ -39,14 +39,16 @@ pub use chart::{print_action, print_step, print_transition};
 pub use embedded::{EmbeddedText, Linking};
 pub use ladder::{Ordering, print_rung};
 use lower::Lowering;
-pub use lower::{LibraryPin, STANDARD_BLOCKS, STANDARD_FUNCTIONS};
+pub use lower::{LibraryPin, STANDARD_BLOCKS, STANDARD_FUNCTIONS, is_standard_function};
 pub use st::{
     NameKind, OuterName, Outline, SectionOwner, TextSection, VariableList, WrittenDeclaration, closing_brace,
-    highlights, meaningful_parts, plain_words, trailing_comment, used_names,
+    highlights, meaningful_parts, plain_words, trailing_comment, used_names, variable_lists,
 };
 pub use written::WrittenPou;
 
-use crate::model::network::{ForeignFile, Network};
+use crate::model::formula::{NotKept, TypedPou};
+use crate::model::network::Network;
+use crate::model::{ForeignFile, Unit};
 use crate::source::{Diagnostic, Dialect, FileId, Language, Source};
 use crate::value::{Name, NameMap, Type};
 
@@ -115,6 +117,10 @@ impl ForeignFile for IecFile {
     fn types(&self) -> NameMap<Type> {
         let mut types = self.project.new_types();
         self.project.types.keys().filter_map(|name| Some((name.clone(), types.named(name).ok()?))).collect()
+    }
+
+    fn typed_pou(&self, unit: &Unit, target: Dialect) -> Option<Result<TypedPou, NotKept>> {
+        self.lowering().typed(unit, target)
     }
 
     fn dialect(&self) -> Dialect {

@@ -87,6 +87,10 @@ codes! {
         NoJoin "no-join" "Branches of a chart cannot join, or parallel ones never do.",
         DialectGuess "dialect-guess" "The project does not say which tool it is for, and a result depends on that.",
     }
+    "Exports" {
+        NotExported "not-exported" "A part of the diagram cannot go into an export, or will not do the same on the target.",
+        Renamed "renamed" "A name is not allowed on the target, so the export has another.",
+    }
     "While Structured Text runs" {
         Watchdog "watchdog" "A loop did not end within a scan.",
         BadIndex "bad-index" "An index was outside its array.",

@@ -10,6 +10,8 @@ mod tests;
 
 use unicode_width::UnicodeWidthStr;
 
+pub use chart_grid::{Cell, Grid};
+
 use super::marks::{Anchor, Ink, Mark, Spot};
 use super::{TextSize, elide};
 use crate::model::network::Term;

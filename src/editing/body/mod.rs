@@ -37,7 +37,8 @@ pub enum BodyEdit {
 pub struct WrittenBody {
     pub pou: WrittenPou,
     name: Name,
-    file: FileId,
+    /// The stretch of its file that holds it, and whether that is the inside of its block.
+    part: (Span, bool),
     /// With the text that it was read from.
     source: Source,
 }
@@ -63,9 +64,12 @@ impl WrittenBody {
             }
             _ => Vec::new(),
         };
-        let read = |(part, is_body)| WrittenPou::read(&source.text, part, name, is_body).transpose();
-        let pou = parts.into_iter().find_map(read).transpose().map_err(Refusal::NewError)?;
-        Ok(pou.filter(|pou| !pou.drawing.is_empty()).map(|pou| Self { pou, name: name.clone(), file, source }))
+        parts.into_iter().find_map(|part| Self::read_part(source.clone(), part, name).transpose()).transpose()
+    }
+
+    fn read_part(source: Source, part: (Span, bool), name: &Name) -> Result<Option<Self>, Refusal> {
+        let pou = WrittenPou::read(&source.text, part.0, name, part.1).map_err(Refusal::NewError)?;
+        Ok(pou.filter(|pou| !pou.drawing.is_empty()).map(|pou| Self { pou, name: name.clone(), part, source }))
     }
 
     fn text(&self) -> &str {
@@ -74,7 +78,11 @@ impl WrittenBody {
 
     fn after(&self, splices: &Splices) -> Result<Self, Refusal> {
         let source = Source { text: splices.apply(self.text()).into(), ..self.source.clone() };
-        Self::read(source, self.file, &self.name)?.ok_or(Refusal::CannotBeWritten)
+        // All that has changed lies inside its part, so the rest of the file is not read again.
+        let (old, is_body) = self.part;
+        let end = old.range().end + source.text.len() - self.text().len();
+        let part = (Span::new(old.file, old.range().start..end), is_body);
+        Self::read_part(source, part, &self.name)?.ok_or(Refusal::CannotBeWritten)
     }
 }
 

@@ -165,7 +165,8 @@ impl WrittenBody {
             names.filter(|name| self.declaration(name).is_some_and(|(_, it)| is_bare(it))).collect();
         // A panel, a test or a caller in the same file may name it too.
         let mut seen = FxHashSet::default();
-        for word in self.text().split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty()) {
+        let searched = if unused.is_empty() { "" } else { self.text() };
+        for word in searched.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty()) {
             if let Some(name) =
                 unused.iter().find(|name| name.is(word)).cloned().filter(|name| !seen.insert(name.clone()))
             {
@@ -185,10 +186,11 @@ impl WrittenBody {
             }
             other => other.name().name == *name,
         };
-        let in_diagram = draft.workspace.as_ref().map(|workspace| workspace.tree(self.file)).is_some_and(|tree| {
-            tree.declarations.iter().any(is_value)
-                || tree.all_sections().flat_map(|it| &it.declared).any(|(_, it)| it.name == *name)
-        });
+        let in_diagram =
+            draft.workspace.as_ref().map(|workspace| workspace.tree(self.part.0.file)).is_some_and(|tree| {
+                tree.declarations.iter().any(is_value)
+                    || tree.all_sections().flat_map(|it| &it.declared).any(|(_, it)| it.name == *name)
+            });
         in_diagram || in_text.flat_map(|(_, source)| Outline::of(&source.text).declared).any(|it| it.name == *name)
     }
 

@@ -1,6 +1,7 @@
 //! Expressions to wires. Logic, constants, panels, tests and watches all come through here.
 
 mod call;
+mod formula;
 mod inference;
 mod inferred_type;
 mod read;
@@ -8,6 +9,7 @@ mod resolved_path;
 mod wiring;
 
 pub use call::CallTypes;
+pub use formula::Formulas;
 pub use inferred_type::{ExpectedType, InferredType};
 pub use wiring::Wiring;
 

@@ -7,6 +7,7 @@ mod linking;
 mod names;
 mod operand;
 mod signature;
+mod typed;
 mod variants;
 
 use std::rc::Rc;
@@ -16,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 pub use blocks::{LibraryPin, STANDARD as STANDARD_BLOCKS};
 use body::{PouLowering, Usage};
-pub use functions::FUNCTIONS as STANDARD_FUNCTIONS;
+pub use functions::{FUNCTIONS as STANDARD_FUNCTIONS, is_standard_function};
 use signature::Signature;
 
 use super::dialect::Rules;

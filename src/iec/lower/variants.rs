@@ -13,7 +13,7 @@ pub struct Variant {
     /// What it does otherwise, as its help.
     doc: &'static str,
     /// The result, from the pins.
-    result: Term,
+    pub result: Term,
     /// Its ENO, from the call's arguments, if it can fail at home.
     pub succeeds: Option<Term>,
     /// Whether an operator differs from the function of the same name.

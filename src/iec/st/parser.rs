@@ -1,5 +1,7 @@
 //! A place in a text, and the errors so far. The grammar is in the other files here.
 
+use std::sync::LazyLock;
+
 use rustc_hash::FxHashMap;
 
 use super::TextLanguage;
@@ -264,5 +266,6 @@ pub fn is_keyword(word: &str) -> bool {
             "IF CASE FOR WHILE REPEAT VAR ACTION PROGRAM FUNCTION FUNCTION_BLOCK TYPE STRUCT CONFIGURATION RESOURCE",
         )
     });
-    is_closer || is_among(word, KEYWORDS)
+    static WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| KEYWORDS.split_ascii_whitespace().collect());
+    is_closer || WORDS.iter().any(|each| each.eq_ignore_ascii_case(word))
 }

@@ -4,7 +4,7 @@ use super::Term;
 use crate::source::Span;
 use crate::value::{Name, NameMap};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Chart {
     pub steps: Vec<ChartStep>,
     /// Those that leave one step stand from left to right.
@@ -13,7 +13,7 @@ pub struct Chart {
     pub actions: Vec<ChartAction>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ChartStep {
     pub name: Name,
     pub is_initial: bool,
@@ -23,7 +23,7 @@ pub struct ChartStep {
 }
 
 /// What a step does to an action, or to a BOOL variable.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Association {
     pub action: Name,
     pub qualifier: Qualifier,
@@ -51,7 +51,7 @@ pub enum Qualifier {
     Main,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Transition {
     pub name: Option<Name>,
     pub from: Vec<Name>,
@@ -64,7 +64,7 @@ pub struct Transition {
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ChartAction {
     pub name: Name,
     /// Its statements. One that is drawn has none.

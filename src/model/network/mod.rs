@@ -12,7 +12,6 @@ mod notation;
 mod source_map;
 mod term;
 
-use std::fmt::Debug;
 use std::sync::Arc;
 
 pub use chart::{
@@ -30,7 +29,7 @@ pub use term::{Application, Selector, SignalRead, Term};
 
 use super::{Declaration, Role};
 use crate::primitives::{Primitive, Typing};
-use crate::source::{Diagnostic, Dialect, Span};
+use crate::source::{Diagnostic, Span};
 use crate::value::{Duration, Kind, Name, NameMap, Type, Value};
 
 #[derive(Debug)]
@@ -134,19 +133,6 @@ pub struct Connection {
 pub struct Note {
     pub text: String,
     pub position: [i32; 2],
-}
-
-/// A file in another language than the diagram language, as the compiler sees it.
-pub trait ForeignFile: Debug + Send + Sync {
-    /// What runs when the file is opened, or else the block called `top`.
-    fn diagram(&self, top: Option<&str>) -> Result<Arc<Network>, Box<Diagnostic>>;
-    /// What a file that uses it can call.
-    fn blocks(&self) -> NameMap<Arc<Network>>;
-    fn types(&self) -> NameMap<Type>;
-    fn dialect(&self) -> Dialect;
-
-    /// The built-in library that holds each [`BlockRef::Named`] of its networks.
-    fn library(&self) -> &'static str;
 }
 
 impl Network {

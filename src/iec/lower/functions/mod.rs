@@ -5,7 +5,7 @@ mod guesses;
 mod naming;
 mod times;
 
-pub use naming::{FUNCTIONS, Function, built_in, is_logical, lacking, named, untyped};
+pub use naming::{FUNCTIONS, Function, built_in, is_logical, is_standard_function, lacking, named, untyped};
 use times::{is_date, is_duration};
 
 use super::operand::{Operand, TypeOrigin, all, zero};

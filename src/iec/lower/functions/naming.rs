@@ -124,6 +124,10 @@ impl Function {
     }
 }
 
+pub fn is_standard_function(name: &str) -> bool {
+    named(name).is_some()
+}
+
 pub fn is_logical(name: &Name) -> bool {
     matches!(named(name.as_str()), Some(Function::BuiltIn(primitive)) if primitive.class == Class::Logical)
 }
