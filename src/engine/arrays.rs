@@ -16,6 +16,8 @@ use crate::value::{Bits, Repr};
 pub const FEWEST_ELEMENTS: usize = 8;
 /// A read takes a few operations for each write before it. Past this it pays to work the whole array out.
 const MOST_WRITES: usize = 128;
+/// The search for one array looks at so many earlier ones. Nested choices could otherwise double it at each level.
+const MOST_SEARCHED: usize = 8 * MOST_WRITES;
 /// An element that a later write replaces, whatever it is.
 const REPLACED: ValueId = ValueId::MAX;
 
@@ -50,13 +52,14 @@ pub struct Arrays<'a> {
     places: FxHashMap<NodeId, (usize, usize)>,
     versions: FxHashMap<Vec<ValueId>, Rc<Version>>,
     depth: usize,
+    searched: usize,
 }
 
 impl<'a> Arrays<'a> {
     pub fn new(flow: &'a Dataflow) -> Self {
         let arrays = flow.arrays.iter().enumerate();
         let places = arrays.flat_map(|(array, ids)| ids.iter().enumerate().map(move |(at, id)| (*id, (array, at))));
-        Self { flow, places: places.collect(), versions: FxHashMap::default(), depth: 0 }
+        Self { flow, places: places.collect(), versions: FxHashMap::default(), depth: 0, searched: 0 }
     }
 
     /// The position among the graph's arrays of the one that a node is an element of.
@@ -86,8 +89,11 @@ impl<'a> Arrays<'a> {
         if let Some(known) = self.versions.get(&elements) {
             return known.clone();
         }
+        self.searched = if self.depth == 0 { 1 } else { self.searched + 1 };
         self.depth += 1;
-        let found = (self.depth <= 2 * MOST_WRITES).then(|| self.with_writes(values, &elements)).flatten();
+        let found = (self.depth <= 2 * MOST_WRITES && self.searched <= MOST_SEARCHED)
+            .then(|| self.with_writes(values, &elements))
+            .flatten();
         self.depth -= 1;
         let version = found.unwrap_or_else(|| {
             let any = elements.iter().copied().find(|element| *element != REPLACED).unwrap_or_default();
