@@ -2,6 +2,7 @@
 //! nothing of egui.
 
 mod body;
+mod body_editing;
 mod boxes;
 mod bundle;
 mod catalogue;

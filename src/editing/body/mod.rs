@@ -6,8 +6,6 @@ mod rungs;
 mod splices;
 mod variables;
 
-use std::sync::Arc;
-
 pub use boxes::{BoxOffer, box_offers};
 pub use chart::ChartEdit;
 pub use rungs::{NewElement, RungEdit};
@@ -15,9 +13,8 @@ use splices::Splices;
 use variables::Wanted;
 pub use variables::{VariableField, VariableKind};
 
-use super::{Document, Refusal, View};
+use super::{Draft, Refusal};
 use crate::drawing::figure::Subject;
-use crate::fbd::Top;
 use crate::fbd::syntax::parse_file;
 use crate::iec::WrittenPou;
 use crate::simulator::Rename;
@@ -36,11 +33,11 @@ pub enum BodyEdit {
 #[derive(Debug)]
 pub struct WrittenBody {
     pub pou: WrittenPou,
-    name: Name,
+    pub(super) name: Name,
     /// The stretch of its file that holds it, and whether that is the inside of its block.
     part: (Span, bool),
     /// With the text that it was read from.
-    source: Source,
+    pub(super) source: Source,
 }
 
 /// What an edit comes to, before its variables are seen to.
@@ -52,7 +49,7 @@ struct Change {
 }
 
 impl WrittenBody {
-    fn read(source: Source, file: FileId, name: &Name) -> Result<Option<Self>, Refusal> {
+    pub(super) fn read(source: Source, file: FileId, name: &Name) -> Result<Option<Self>, Refusal> {
         let parts = match source.language {
             Language::St => vec![(Span::new(file, 0..source.text.len()), false)],
             Language::Diagram => {
@@ -72,7 +69,7 @@ impl WrittenBody {
         Ok(pou.filter(|pou| !pou.drawing.is_empty()).map(|pou| Self { pou, name: name.clone(), part, source }))
     }
 
-    fn text(&self) -> &str {
+    pub(super) fn text(&self) -> &str {
         &self.source.text
     }
 
@@ -84,51 +81,34 @@ impl WrittenBody {
         let part = (Span::new(old.file, old.range().start..end), is_body);
         Self::read_part(source, part, &self.name)?.ok_or(Refusal::CannotBeWritten)
     }
-}
 
-impl Document {
-    /// The body in view, if that is ladder or a chart which follows the grammar.
-    pub fn written_body(&self, view: &View) -> Option<Arc<WrittenBody>> {
-        let (name, file) = match self.draft().top().filter(|_| view.is_top) {
-            Some(Top::Block(top)) => top.block.text.as_ref().map(|_| (top.block.name.name.clone(), top.file))?,
-            Some(Top::Network(top)) => (top.name.clone(), top.span.file),
-            None => (view.unit.name.clone(), view.unit.network()?.span.file),
-        };
-        let source = self.draft().sources().get(file)?;
-        let (text, mut known) = (self.text_of(source), self.written.borrow_mut());
-        let is_it = |(old, old_name, _): &(Arc<str>, Name, _)| Arc::ptr_eq(old, text) && *old_name == name;
-        if !known.as_ref().is_some_and(is_it) {
-            let body = WrittenBody::read(Source { text: text.clone(), ..source.clone() }, file, &name).ok().flatten();
-            *known = Some((text.clone(), name, body.map(Arc::new)));
-        }
-        known.as_ref()?.2.clone()
-    }
-
-    /// Gives what is to be selected. It is not compiled until that is asked for.
-    pub fn edit_body(&mut self, view: &View, edit: &BodyEdit) -> Result<Option<Subject>, Refusal> {
-        let (old, mut change) = (self.written_body(view).ok_or(Refusal::DoesNotParse)?, Change::default());
+    /// With the name that changed, and what is to be selected.
+    pub(super) fn edited(
+        &self,
+        edit: &BodyEdit,
+        draft: &Draft,
+    ) -> Result<(Self, Option<Rename>, Option<Subject>), Refusal> {
+        let mut change = Change::default();
         let selected = match edit {
-            BodyEdit::Rung(subject, edit) => edit.apply(&old, *subject, &mut change)?,
-            BodyEdit::Chart(subject, edit) => edit.apply(&old, *subject, &mut change)?,
+            BodyEdit::Rung(subject, edit) => edit.apply(self, *subject, &mut change)?,
+            BodyEdit::Chart(subject, edit) => edit.apply(self, *subject, &mut change)?,
             BodyEdit::Variable(subject, name, field, text) => {
-                old.set_variable(name, *field, text.trim(), &mut change.splices)?;
+                self.set_variable(name, *field, text.trim(), &mut change.splices)?;
                 Selected::At(*subject)
             }
         };
-        let mut new = old.after(&change.splices)?;
-        let declarations = new.declarations_for(&change.wanted, &change.splices.replaced_in(old.text()), self.draft());
+        let mut new = self.after(&change.splices)?;
+        let declarations = new.declarations_for(&change.wanted, &change.splices.replaced_in(self.text()), draft);
         if !declarations.is_empty() {
             new = new.after(&declarations)?;
         }
         let rename = |(from, to): (Name, Name)| Rename {
-            block: Some(old.name.to_string()),
+            block: Some(self.name.to_string()),
             from: from.to_string(),
             to: to.to_string(),
         };
-        self.replace_text(&old.source, new.text(), change.renamed.map(rename))?;
-        let (selected, text) = (selected.in_body(&new), self.text_of(&old.source).clone());
-        *self.written.get_mut() = Some((text, new.name.clone(), Some(Arc::new(new))));
-        Ok(selected)
+        let selected = selected.in_body(&new);
+        Ok((new, change.renamed.map(rename), selected))
     }
 }
 
