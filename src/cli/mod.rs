@@ -14,6 +14,7 @@ mod import;
 mod inputs;
 
 mod render;
+mod report;
 mod run;
 mod serve;
 mod sokoban;
@@ -74,6 +75,7 @@ enum Command {
     Why(why::Why),
     Import(import::Import),
     Export(export::Export),
+    Report(report::HandOver),
     Image(image::Image),
     Blocks(blocks::Blocks),
     Sokoban(sokoban::Sokoban),
@@ -115,6 +117,7 @@ pub fn main() -> ExitCode {
         Some(Command::Why(why)) => why.run(),
         Some(Command::Import(import)) => import.run(),
         Some(Command::Export(export)) => export.run(),
+        Some(Command::Report(report)) => report.run(),
         Some(Command::Image(image)) => image.run(),
         Some(Command::Blocks(blocks)) => blocks.run(),
         Some(Command::Sokoban(sokoban)) => sokoban.run(),

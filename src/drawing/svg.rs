@@ -1,6 +1,7 @@
 //! A body as an SVG picture: its sheet, its rungs or its chart.
 
 use std::io;
+use std::ops::Range;
 
 use quick_xml::Writer;
 use quick_xml::events::BytesText;
@@ -25,25 +26,49 @@ type Xml = Writer<Vec<u8>>;
 
 /// As its author drew it. The rungs of a chart's actions stand below the chart.
 pub fn picture_of(unit: &Unit, workspace: &Workspace) -> io::Result<Vec<u8>> {
+    Ok(pages_of(unit, workspace, f32::INFINITY)?.concat())
+}
+
+/// The same, cut between networks or rungs into pictures that are at most `tallest` grid units high where they can be.
+pub fn pages_of(unit: &Unit, workspace: &Workspace, tallest: f32) -> io::Result<Vec<Vec<u8>>> {
     let drawing = unit.network().map(|network| &network.drawing);
     let is_whole = |it: &&Drawing| it.chart.is_some() || it.rungs.iter().any(|rung| rung.action.is_none());
-    let Some(Drawing { rungs, chart }) = drawing.filter(is_whole) else { return picture(&Sheet::of(unit, workspace)) };
+    let Some(Drawing { rungs, chart }) = drawing.filter(is_whole) else {
+        return sheet_pages(&Sheet::of(unit, workspace), tallest);
+    };
     let width = Figure::width_of_rungs(rungs).clamp(RUNG_WIDTHS[0], RUNG_WIDTHS[1]);
+    let chart = chart.as_ref().map(|chart| Figure::of_chart(chart, None));
     let ladder = (!rungs.is_empty()).then(|| Figure::of_rungs(rungs, None, width));
-    let figures: Vec<_> = chart.iter().map(|chart| Figure::of_chart(chart, None)).chain(ladder).collect();
-    let size = figures.iter().fold([0.0_f32; 2], |[width, height], it| [width.max(it.size[0]), height + it.size[1]]);
-    document(unit.name.as_str(), [0.0; 2], size, |xml| {
-        let mut top = 0.0;
-        for figure in &figures {
-            let group =
-                xml.create_element("g").with_attribute(("transform", &*format!("translate(0 {})", pixels(top))));
-            group.write_inner_content(|xml| {
-                figure.bands.iter().flat_map(|band| &band.shapes).try_for_each(|it| shape(xml, it))
-            })?;
-            top += figure.size[1];
+    let ladder_top = chart.as_ref().map_or(0.0, |chart| chart.size[1]);
+    let cuts = ladder.iter().flat_map(|ladder| &ladder.bands).map(|band| ladder_top + band.top);
+    let figures: Vec<_> = chart.iter().map(|it| (0.0, it)).chain(ladder.iter().map(|it| (ladder_top, it))).collect();
+    let size = figures.iter().fold([0.0_f32; 2], |[width, _], (top, it)| [width.max(it.size[0]), top + it.size[1]]);
+    let page = |rows: Range<f32>| {
+        document(unit.name.as_str(), [0.0, rows.start], [size[0], rows.end - rows.start], |xml| {
+            for (top, figure) in &figures {
+                let bands = figure.bands.iter().filter(|it| top + it.bottom > rows.start && top + it.top < rows.end);
+                xml.create_element("g")
+                    .with_attribute(("transform", &*format!("translate(0 {})", pixels(*top))))
+                    .write_inner_content(|xml| bands.flat_map(|band| &band.shapes).try_for_each(|it| shape(xml, it)))?;
+            }
+            Ok(())
+        })
+    };
+    strips(0.0..size[1], cuts, tallest).into_iter().map(page).collect()
+}
+
+/// Each ends at the last of the rising `cuts` that keeps it within `tallest`.
+fn strips(whole: Range<f32>, cuts: impl Iterator<Item = f32>, tallest: f32) -> Vec<Range<f32>> {
+    let (mut strips, mut open) = (Vec::new(), whole.start..whole.start);
+    for cut in cuts.chain([whole.end]) {
+        if cut - open.start > tallest && !open.is_empty() {
+            strips.push(open.clone());
+            open.start = open.end;
         }
-        Ok(())
-    })
+        open.end = cut;
+    }
+    strips.push(open);
+    strips
 }
 
 fn shape(xml: &mut Xml, shape: &Shape) -> io::Result<()> {
@@ -63,17 +88,25 @@ fn polyline(xml: &mut Xml, points: &[Spot], width: &str) -> io::Result<()> {
     empty(xml, "polyline", &[("points", &points), ("fill", "none"), ("stroke", LINE), ("stroke-width", width)])
 }
 
-pub fn picture(sheet: &Sheet) -> io::Result<Vec<u8>> {
+fn sheet_pages(sheet: &Sheet, tallest: f32) -> io::Result<Vec<Vec<u8>>> {
     let area = sheet.area.grown(1, 2);
-    document(&sheet.title, area.min.spot(0.0, 0.0), area.max.moved(-area.min.x, -area.min.y).spot(0.0, 0.0), |xml| {
-        sheet.parts.iter().flat_map(Part::pin_marks).try_for_each(|each| mark(xml, &each))?;
-        sheet.wires.iter().rev().try_for_each(|each| wire(xml, each))?;
-        for each in sheet.wires.iter().filter(|wire| wire.junction > 0) {
-            circle(xml, each.branch()[0].spot(0.0, 0.0), JUNCTION_RADIUS, LINE)?;
-        }
-        sheet.annotations().try_for_each(|each| mark(xml, &each))?;
-        sheet.parts.iter().flat_map(Part::marks).try_for_each(|each| mark(xml, &each))
-    })
+    let ([left, top], [right, bottom]) = (area.min.spot(0.0, 0.0), area.max.spot(0.0, 0.0));
+    let page = |rows: Range<f32>| {
+        let parts = || sheet.parts.iter().filter(|part| rows.contains(&(part.at.y as f32)));
+        let wires = || sheet.wires.iter().filter(|wire| wire.points.iter().any(|it| rows.contains(&(it.y as f32))));
+        let is_elsewhere =
+            |it: &Mark| matches!(it, Mark::Text { at, .. } | Mark::Divider([at, _]) if !rows.contains(&at[1]));
+        document(&sheet.title, [left, rows.start], [right - left, rows.end - rows.start], |xml| {
+            parts().flat_map(Part::pin_marks).try_for_each(|each| mark(xml, &each))?;
+            wires().rev().try_for_each(|each| wire(xml, each))?;
+            for each in wires().filter(|wire| wire.junction > 0) {
+                circle(xml, each.branch()[0].spot(0.0, 0.0), JUNCTION_RADIUS, LINE)?;
+            }
+            sheet.annotations().filter(|it| !is_elsewhere(it)).try_for_each(|each| mark(xml, &each))?;
+            parts().flat_map(Part::marks).try_for_each(|each| mark(xml, &each))
+        })
+    };
+    strips(top..bottom, sheet.dividers.iter().map(|row| *row as f32), tallest).into_iter().map(page).collect()
 }
 
 fn document(

@@ -7,11 +7,14 @@ mod coding;
 mod project;
 mod routine;
 mod st;
+#[cfg(test)]
+mod tests;
 mod xml;
 
 use rustc_hash::FxHashSet;
 
 use crate::compile::{self, Options, Program};
+use crate::model::Member;
 use crate::model::network::listed;
 use crate::source::{Code, CompileResult, Diagnostic, Dialect, FileId, Language, Report, Source, Span};
 use crate::value::Name;
@@ -147,12 +150,12 @@ fn left_behind(program: &Program) -> Vec<Diagnostic> {
     );
     // The queues are all that is added to the graph after its macros have been expanded.
     if program.dataflow.len() > program.top.circuit.size {
-        let slow = program.top.macros().into_iter().flat_map(|unit| {
-            unit.members.iter().filter(|it| it.schedule.is_some()).map(|it| it.name.clone()).collect::<Vec<_>>()
-        });
+        let is_slow = |member: &&Member| member.schedule.is_some();
+        let macros = program.top.macros();
+        let slow = macros.iter().flat_map(|unit| unit.members.iter().filter(is_slow)).map(|it| it.name.clone());
         let message = format!(
-            "in the export no command waits for a slow box, so keep each BOOL TRUE until {} has run",
-            listed(slow)
+            "in the export no command waits for a slow box, such as {}, so keep its BOOL TRUE until the box has run",
+            listed(slow.take(1))
         );
         warnings.push(Diagnostic::warning(Code::NotExported, Span::NOWHERE, message));
     }

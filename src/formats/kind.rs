@@ -44,7 +44,7 @@ impl Kind {
             Self::Alarms => text.starts_with("scan,seconds,alarm,"),
             Self::Diagram => true,
             Self::Export => text.contains(crate::export::MARK),
-            Self::HandOver => text.contains(r#"<meta name="generator" content="fbdsim">"#),
+            Self::HandOver => text.contains(super::hand_over::MARK),
             Self::Junit => has_root(text, &["testsuites", "testsuite"]),
             Self::Marks => text.starts_with("file,test,result,"),
             Self::Picture => has_root(text, &["svg"]),

@@ -6,6 +6,7 @@ pub mod contacts;
 pub mod decoding;
 pub mod files;
 pub mod folder;
+pub mod hand_over;
 pub mod junit;
 pub mod kind;
 pub mod levels;

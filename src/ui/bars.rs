@@ -9,6 +9,8 @@ use super::panes::Panes;
 use super::settings::{Settings, Tab};
 use super::theme::Palette;
 use super::timeline;
+use crate::export::Format;
+use crate::source::Dialect;
 use crate::source::Report;
 use crate::workbench::{Export, FileCommand, Speed, Workbench};
 
@@ -68,7 +70,8 @@ fn menus(ui: &mut Ui, workbench: &Workbench, settings: &Settings, commands: &mut
         );
         ui.separator();
         items(ui, &[Command::AskExport(Export::Recording)]);
-        for export in [Export::Test, Export::Csv, Export::Vcd, Export::Svg] {
+        let for_controller = Export::Controller(Format::Text, Dialect::Openplc);
+        for export in [Export::Test, Export::Csv, Export::Vcd, Export::Svg, for_controller, Export::HandOver] {
             item(ui, &format!("{}...", export_title(export)), Command::AskExport(export));
         }
         ui.separator();

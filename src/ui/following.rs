@@ -23,6 +23,7 @@ impl App {
                     self.panes.show_diagram();
                 }
                 Update::Saved(file) => self.settings.remember(&file),
+                Update::Exported(warnings) => self.dialog = Some(super::dialogs::Dialog::Exported(warnings)),
                 Update::Replayed => self.views.inspector.why = Default::default(),
                 Update::TestReplayed => {
                     self.views.inspector.follow_test(self.workbench.session());

@@ -1,17 +1,18 @@
-//! Saving a run, or a picture of a macro, as a job.
+//! Saving a run, a picture of a macro, or the diagram for a controller or a hand-over, as a job.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::state::Workbench;
+use super::state::{Update, Workbench};
 use crate::compile::Program;
 use crate::drawing::svg;
+use crate::export::{self, Format, Settings};
 use crate::formats::kind::Kind;
 use crate::formats::outputs::Outputs;
 use crate::formats::trace::{self, Columns};
-use crate::formats::{alarms, as_test, recording, vcd};
+use crate::formats::{alarms, as_test, hand_over, recording, vcd};
 use crate::simulator::{AlarmEvent, History};
-use crate::source::{Report, SignalPath};
+use crate::source::{Dialect, Report, SignalPath};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Export {
@@ -21,6 +22,8 @@ pub enum Export {
     Vcd,
     Svg,
     Alarms,
+    Controller(Format, Dialect),
+    HandOver,
 }
 
 impl Export {
@@ -32,6 +35,8 @@ impl Export {
             Self::Vcd => Kind::Vcd,
             Self::Svg => Kind::Picture,
             Self::Alarms => Kind::Alarms,
+            Self::Controller(..) => Kind::Export,
+            Self::HandOver => Kind::HandOver,
         }
     }
 
@@ -43,6 +48,9 @@ impl Export {
             Self::Vcd => ".vcd",
             Self::Svg => ".svg",
             Self::Alarms => "_alarms.csv",
+            Self::Controller(Format::Text, _) => "_export.st",
+            Self::Controller(Format::Xml, _) => "_export.xml",
+            Self::HandOver => ".html",
         }
     }
 }
@@ -71,19 +79,26 @@ impl Workbench {
             alarms: session.alarms().events().filter(|_| export == Export::Alarms).cloned().collect(),
             watched,
             instance: instance.clone(),
+            seed: self.setup.seed.unwrap_or(0),
         };
         self.export = self.start_job(move || {
-            if let Some(backup) = output.write(material.contents(export)?).map_err(Report::message)? {
+            let (contents, warnings) = material.contents(export)?;
+            if let Some(backup) = output.write(contents).map_err(Report::message)? {
                 notice += &format!("; what it held is kept as {}", backup.display());
             }
-            Ok(notice)
+            Ok((notice, warnings))
         });
     }
 
     pub(super) fn collect_export(&mut self) {
         let Some(outcome) = self.export.finished() else { return };
         match outcome.map_err(Report::message).flatten() {
-            Ok(notice) => self.notice = Some(notice),
+            Ok((notice, warnings)) => {
+                self.notice = Some(notice);
+                self.updates.extend(
+                    warnings.filter(|it| !it.diagnostics.is_empty()).map(|it| Update::Exported(it.to_string())),
+                );
+            }
             Err(report) => self.fail(report),
         }
     }
@@ -96,10 +111,12 @@ struct Material {
     alarms: Vec<AlarmEvent>,
     watched: Option<String>,
     instance: SignalPath,
+    seed: u64,
 }
 
 impl Material {
-    fn contents(&self, export: Export) -> Result<Vec<u8>, Report> {
+    /// With the warnings of an export for a controller.
+    fn contents(&self, export: Export) -> Result<(Vec<u8>, Option<Report>), Report> {
         let Self { history, program, .. } = self;
         let columns = || Columns::new(program, self.watched.as_deref()).map_err(Report::message);
         let mut bytes = Vec::new();
@@ -109,11 +126,16 @@ impl Material {
             Export::Csv => trace::write(history, columns()?, &mut bytes).map_err(Report::message)?,
             Export::Vcd => vcd::write(history, columns()?, &mut bytes).map_err(Report::message)?,
             Export::Alarms => alarms::write(&self.alarms, &mut bytes).map_err(Report::message)?,
+            Export::HandOver => bytes = hand_over::write(program, self.seed).map_err(Report::message)?.into(),
+            Export::Controller(format, target) => {
+                let exported = export::export(program, Settings { format, target, seed: self.seed })?;
+                return Ok((exported.text.into(), Some(exported.warnings)));
+            }
             Export::Svg => {
                 let unit = program.instance(&self.instance).map_or_else(|| program.top.clone(), |inner| inner.unit);
                 bytes = svg::picture_of(&unit, &program.workspace).map_err(Report::message)?;
             }
         }
-        Ok(bytes)
+        Ok((bytes, None))
     }
 }

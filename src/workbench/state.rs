@@ -35,8 +35,8 @@ pub struct Workbench {
     pub(super) watch: Option<Box<dyn FileWatch>>,
     pub(super) replay: Job<Result<Session, Report>>,
     pub(super) test_replay: Job<Result<(Session, ReplayedTest), Report>>,
-    /// Gives the notice that the file has been saved.
-    pub(super) export: Job<Result<String, Report>>,
+    /// Gives the notice that the file has been saved, and any warnings about it.
+    pub(super) export: Job<Result<(String, Option<Report>), Report>>,
     /// When the text that has been typed is to be compiled.
     pub(super) compile_at: Option<f64>,
     pub(super) compilation: Job<Compiled>,
@@ -77,6 +77,8 @@ pub enum Update {
     /// The files were read again, and the diagram has errors.
     ReloadedWithErrors,
     Saved(PathBuf),
+    /// An export for a controller has been saved, with these warnings.
+    Exported(String),
     /// A replay has taken the place of the run.
     Replayed,
     /// A test's run is shown, and the user's own waits.

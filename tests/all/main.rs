@@ -3,6 +3,7 @@
 mod allocation;
 mod command_line;
 mod encodings;
+mod export;
 mod images;
 mod ladder;
 mod language;

@@ -3,7 +3,7 @@
 use super::library::Library;
 use crate::export::project::{Body, DataType, Initial, Pou, PouKind, Section, Statement, Variable};
 use crate::iec::variable_lists;
-use crate::value::{Kind, Scalar, Type, Value};
+use crate::value::{Kind, Type, Value};
 
 const HELPERS: &str = include_str!("helpers.st");
 
@@ -53,7 +53,6 @@ impl Library {
             "T" => own,
             "ZERO" => self.literal(&value(0), false),
             "MINUS_ONE" => if repr.is_signed() { "-1" } else { "1" }.to_owned(),
-            "MOST" if repr.is_real() => if *ty == Scalar::Real.into() { "1.0e38" } else { "1.0e308" }.to_owned(),
             "MOST" => self.literal(&value(repr.wrap(*repr.range().end())), false),
             "LEAST" if repr.is_signed() => format!("{own}#{} - {own}#1", repr.range().start() + 1),
             "LEAST" => "0".to_owned(),

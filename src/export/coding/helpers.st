@@ -76,15 +76,16 @@ END_FUNCTION
 (* Infinity with the sign of IN, or NaN for 0. Neither has a literal. *)
 FUNCTION $Unbounded : $T
 VAR_INPUT IN : $T; END_VAR
-VAR huge : $T := $MOST; END_VAR
-huge := huge * huge;
+VAR huge : $T := 1.0e38; END_VAR
+huge := huge * huge * huge;
+huge := huge * huge * huge;
 $Unbounded := huge * IN;
 END_FUNCTION
 
 (* IN as a REAL, or 0 if it is too large for one. *)
 FUNCTION $Narrowed : REAL
 VAR_INPUT IN : LREAL; END_VAR
-IF ABS(IN) >= 3.4028235677973366e38 AND $IsFinite(IN) THEN
+IF ABS(IN) / 2.0 >= 1.7014117838986683e38 AND $IsFinite(IN) THEN
     $Narrowed := 0.0;
 ELSE
     $Narrowed := LREAL_TO_REAL(IN);

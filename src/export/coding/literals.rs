@@ -29,7 +29,10 @@ impl Library {
                 st::time(Duration::from_bits(bits))
             }
             _ if !scalar.is_number() && !scalar.is_bit_string() => text,
-            Number::Real(_) => {
+            Number::Real(real) => {
+                if self.is_for_matiec() && real.abs() > f32::MAX.into() {
+                    self.warn(format!("OpenPLC 3 takes no literal beyond the range of a REAL, such as {text}"));
+                }
                 let text = if text.contains('.') { text } else { text.replace('e', ".0e") };
                 if is_bare { text } else { format!("{name}#{text}") }
             }
@@ -38,20 +41,24 @@ impl Library {
         }
     }
 
-    /// Whether a declaration can say it. matiec takes only one level, and no enumeration inside that.
+    /// Whether a declaration can say it. matiec takes only one level, and no enumeration inside that,
+    /// nor a time in a structure.
     pub fn can_start_at(&self, value: &Value) -> bool {
         let is_plain = |ty: &Type| ty.depth() == 0 && !matches!(ty.kind(), Kind::Enum(_));
+        let fits = |field: Value| is_zero(&field) || is_plain(&field.ty) && field.ty.temporal().is_none();
         let is_flat = is_plain(value.ty.innermost())
-            || value.ty.element().is_none() && value.ty.fields().iter().all(|it| is_plain(&it.ty));
+            || value.ty.element().is_none()
+                && value.ty.depth() > 0
+                && value.ty.parts().into_iter().all(|part| fits(value.part(&part)));
         let mut leaves = value.ty.leaf_reprs().into_iter().zip(&value.leaves);
-        value.leaves.iter().all(|leaf| *leaf == 0)
+        is_zero(value)
             || ((is_flat || !self.is_for_matiec())
                 && leaves.all(|(repr, bits)| repr.number(*bits).as_f64().is_finite()))
     }
 
     /// None for zeros.
     pub fn initial(&mut self, value: &Value) -> Option<Initial> {
-        value.leaves.iter().any(|leaf| *leaf != 0).then(|| self.whole_initial(value))
+        (!is_zero(value)).then(|| self.whole_initial(value))
     }
 
     pub fn whole_initial(&mut self, value: &Value) -> Initial {
@@ -64,11 +71,17 @@ impl Library {
             Initial::Array(elements.chunk_by(|one, other| one == other).map(run).collect())
         } else if value.ty.depth() > 0 {
             let fields = self.declaration(&value.ty).1.into_iter().zip(value.ty.parts());
-            Initial::Structure(fields.map(|(name, part)| (name, self.whole_initial(&value.part(&part)))).collect())
+            let fields = fields.map(|(name, part)| (name, value.part(&part)));
+            let stated: Vec<_> = fields.filter(|(_, field)| is_zero(value) || !is_zero(field)).collect();
+            Initial::Structure(stated.into_iter().map(|(name, field)| (name, self.whole_initial(&field))).collect())
         } else {
             Initial::Simple(self.literal(value, true))
         }
     }
+}
+
+fn is_zero(value: &Value) -> bool {
+    value.leaves.iter().all(|leaf| *leaf == 0)
 }
 
 /// A byte that a careless reader could take for the start of a comment or a pragma is escaped too.

@@ -60,6 +60,11 @@ impl<'a> Routines<'a> {
             routine.kind = RoutineKind::Function;
         }
         routine.written = self.written(unit, &routine)?;
+        if routine.written.is_some() && routine.has_pin(&clock().name) {
+            // As it is written it needs no clock, so its steps are of no use, not even for running it in phases.
+            routine.signals.retain(|signal| signal.name != clock().name);
+            routine.steps.clear();
+        }
         Ok(self.done.entry(unit).or_insert(Rc::new(routine)).clone())
     }
 

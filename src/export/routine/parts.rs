@@ -137,7 +137,7 @@ impl Routine {
 
     /// Whether an input has a part in an output within one scan.
     pub fn needs(&self, output: &SignalName, input: &SignalName) -> bool {
-        let is_open = matches!(self.kind, RoutineKind::Block | RoutineKind::Program);
+        let is_open = matches!(self.kind, RoutineKind::Block | RoutineKind::Program) && !self.steps.is_empty();
         !is_open || self.needs.get_or_init(|| self.trace_outputs()).get(output).is_some_and(|it| it.contains(input))
     }
 

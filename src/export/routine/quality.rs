@@ -10,8 +10,8 @@ use crate::model::formula::{Formula, Operator, SignalName};
 use crate::source::{Code, Diagnostic};
 use crate::value::{Field, Kind, Name, Scalar, Type, Value};
 
-/// From here on an LREAL rounds to an infinite REAL.
-const REAL_OVERFLOW: f64 = 3.402_823_567_797_336_6e38;
+/// From twice this on, an LREAL rounds to an infinite REAL. matiec takes no literal as large as that.
+const HALF_OVERFLOW: f64 = 3.402_823_567_797_336_6e38 / 2.0;
 
 struct Twins(FxHashSet<SignalName>);
 
@@ -219,7 +219,8 @@ impl Formula {
             (Operator::Block(FINITE), _) => is_finite().inverted(),
             (Operator::Convert, Some(Scalar::Real)) if self.operands[0].ty.is_real() => {
                 let size = Self::block("ABS", &Scalar::Lreal.into(), [real()]);
-                Self::all([size.compared("GE", Self::long_real(REAL_OVERFLOW)), is_finite()])
+                let half = Self::block("MUL", &Scalar::Lreal.into(), [size, Self::long_real(0.5)]);
+                Self::all([half.compared("GE", Self::long_real(HALF_OVERFLOW)), is_finite()])
             }
             (Operator::Convert, Some(to)) if self.operands[0].ty.is_real() && !to.is_real() => {
                 let range = to.repr().range();

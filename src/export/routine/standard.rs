@@ -21,13 +21,14 @@ pub fn of_primitive(
     let stem = stems.iter().find(|(timer, _)| *timer == name).map_or("UpCounter", |(_, stem)| stem);
     let helper = || Routine::of_pins(name, RoutineKind::Helper(stem, ty.clone()), unit);
     match name {
-        "F_TRIG" if target == Dialect::Codesys => None,
+        // Whether it fires in the first scan differs even between two builds of matiec's library.
+        "F_TRIG" => None,
         // The targets' timers differ for a preset that is 0 or changes, and their counters stop at it.
         "TON" | "TOF" | "TP" if preset.is_none_or(|time| time <= 0) => Some(helper()),
         "CTU" if is_count_read || preset.is_none_or(|count| !(0..=i16::MAX.into()).contains(&count)) => {
             counter_name(name, ty.as_scalar()?).filter(|_| target != Dialect::Codesys).map(|_| helper())
         }
-        "RS" | "SR" | "R_TRIG" | "F_TRIG" | "TON" | "TOF" | "TP" | "CTU" => {
+        "RS" | "SR" | "R_TRIG" | "TON" | "TOF" | "TP" | "CTU" => {
             Some(Routine::of_pins(name, RoutineKind::Standard, unit))
         }
         _ => None,

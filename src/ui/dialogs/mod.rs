@@ -22,6 +22,8 @@ use crate::workbench::{Export, Workbench};
 pub enum Dialog {
     Gallery(gallery::Gallery),
     Export(export::ExportForm),
+    /// The warnings of an export that has been saved.
+    Exported(String),
     Force(force::ForceForm),
     Help,
 }
@@ -48,11 +50,14 @@ impl Dialog {
         commands: &mut Vec<Command>,
     ) -> bool {
         let before = commands.len();
-        let (kind, button) =
-            (std::mem::discriminant(self), if matches!(self, Self::Help) { "Close" } else { "Cancel" });
+        let (kind, button) = (
+            std::mem::discriminant(self),
+            if matches!(self, Self::Help | Self::Exported(_)) { "Close" } else { "Cancel" },
+        );
         let is_closed = modal::is_closed(context, kind, button, |ui| match self {
             Self::Gallery(gallery) => gallery.show(ui, settings, commands),
             Self::Export(form) => form.show(ui, workbench, commands),
+            Self::Exported(warnings) => export::show_warnings(ui, warnings),
             Self::Force(form) => form.show(ui, workbench.engine(), commands),
             Self::Help => help::show(ui),
         });

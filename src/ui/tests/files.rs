@@ -56,6 +56,15 @@ fn traces_tests_and_drawings_are_exported() {
 }
 
 #[test]
+fn the_diagram_is_exported_for_a_controller_and_as_a_report() {
+    let mut window = Window::of(PUMP);
+    assert!(export(&mut window, Export::HandOver, "a.html").contains("<svg"));
+    let for_controller = Export::Controller(crate::export::Format::Text, crate::source::Dialect::Openplc);
+    assert!(export(&mut window, for_controller, "a.xml").contains("<pous>"));
+    window.until(|window| window.shows("leaves out the panel"));
+}
+
+#[test]
 fn an_export_replaces_neither_the_diagram_nor_a_file_of_another_kind() {
     let mut window = Window::of(PUMP);
     fs::write(window.path("in.csv"), "scan,start\n5,1\n").unwrap();

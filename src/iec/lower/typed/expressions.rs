@@ -206,10 +206,8 @@ impl Typer<'_, '_> {
         let is_plain = operands
             .iter()
             .all(|it| it.ty.as_scalar().is_some_and(|own| own != Scalar::Bool) || it.ty.capacity().is_some());
-        let is_operation = form == Form::Operator
-            && is_plain
-            && !(name == "MOD" && ty.is_real())
-            && !(name == "NEG" && !ty.leaf_reprs()[0].is_signed());
+        let is_standard = is_plain && (name != "MOD" || !ty.is_real());
+        let is_operation = form == Form::Operator && is_standard && (name != "NEG" || ty.leaf_reprs()[0].is_signed());
         let has_unit = is_conversion && [&ty, &operands[0].ty].iter().any(|it| it.temporal().is_some());
         let is_native = match &variant {
             _ if differs
@@ -219,7 +217,7 @@ impl Typer<'_, '_> {
             {
                 false
             }
-            Some(_) => is_plain && !(name == "MOD" && ty.is_real()) && !name.starts_with("SH") && !name.contains("BCD"),
+            Some(_) => is_standard && !name.starts_with("SH") && !name.contains("BCD"),
             None if has_unit => source.counts_seconds == self.target.counts_seconds,
             None => is_operation && (ARITHMETIC.contains(&name) && ty.temporal().is_none() || ty == Type::BOOL),
         };

@@ -230,7 +230,7 @@ impl Typer<'_, '_> {
 fn comments_in(written: &WrittenText) -> Vec<(u32, String)> {
     let (text, mut found, mut start) = (&written.text, Vec::new(), 0);
     let mut is_behind_declaration = false;
-    for word in st::meaningful_parts(text).chain([text.len()..text.len()]) {
+    for word in st::meaningful_parts(text).chain(std::iter::once(text.len()..text.len())) {
         let mut offset = start;
         for line in text[start..word.start.max(start)].split_inclusive('\n') {
             let (bare, mut comment) = (line.trim(), String::new());
