@@ -84,7 +84,8 @@ fn open(bencher: Bencher, extension: &str) {
 /// A frame in which the wheel turns, while the rungs run.
 #[divan::bench(sample_count = 300, sample_size = 1)]
 fn scroll(bencher: Bencher) {
-    let mut window = opened(&saved("fbd").0);
+    let (file, _folder) = saved("fbd");
+    let mut window = opened(&file);
     window.frame(vec![Event::PointerMoved(pos2(1000.0, 300.0))]);
     let (delta, modifiers) = (vec2(0.0, -120.0), Modifiers::NONE);
     let (source, unit, phase) = (MouseWheelSource::Unknown, MouseWheelUnit::Point, TouchPhase::Move);
