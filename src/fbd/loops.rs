@@ -5,6 +5,9 @@ use crate::circuit::NodeId;
 use crate::model::Unit;
 use crate::source::{Code, Diagnostic, Span};
 
+/// Of a longer loop, the message names so many wires at each end.
+const WIRES_AT_EACH_END: usize = 6;
+
 pub fn describe_loop(workspace: &Workspace, top: &Unit, cycle: &[NodeId]) -> Diagnostic {
     let in_units = cycle.iter().filter(|node| (**node as usize) < top.circuit.size);
     let sites: Vec<_> = in_units.map(|node| top.site(*node)).collect();
@@ -14,6 +17,10 @@ pub fn describe_loop(workspace: &Workspace, top: &Unit, cycle: &[NodeId]) -> Dia
         names.pop();
     }
     names.push(names[0].clone());
+    let between = WIRES_AT_EACH_END..names.len().saturating_sub(WIRES_AT_EACH_END);
+    if between.len() > WIRES_AT_EACH_END {
+        names.splice(between.clone(), [format!("({} more)", between.len())]);
+    }
 
     // The loop is closed in the innermost body that holds all of it.
     let depth = sites.iter().map(|site| site.shared_depth(&sites[0])).min().unwrap_or(0);

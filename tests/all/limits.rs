@@ -40,6 +40,16 @@ fn deep_nesting() {
 }
 
 #[test]
+fn a_long_loop_is_named_by_its_ends() {
+    let chain: String = (1..=2000).map(|n| format!("s{n} = not s{}\n", n - 1)).collect();
+    let file = diagram(&format!("out s0: BOOL = not s2000\n{chain}"));
+    let ran = Folder::with(&[("loop.fbd", &file)]).run_line("check loop.fbd");
+    ran.fails_with(
+        "s0 -> s1 -> s2 -> s3 -> s4 -> s5 -> (1990 more) -> s1996 -> s1997 -> s1998 -> s1999 -> s2000 -> s0",
+    );
+}
+
+#[test]
 fn a_long_chain_of_files() {
     let files: Vec<_> = (0..50).map(|n| (format!("f{n}.fbd"), format!("use \"f{}\"", n + 1))).collect();
     let files: Vec<_> = files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
