@@ -9,7 +9,7 @@ use super::{Callee, Workspace};
 use crate::model::formula::{Counter, Equation, Feed, Formula, NotKept, TypedPou};
 use crate::model::{Constant, Member, Role, Unit};
 use crate::source::{CompileError, CompileResult, Dialect};
-use crate::value::{Bounds, Scalar, Type};
+use crate::value::{Bounds, Type};
 
 impl Workspace {
     /// Those of a macro in any language. `seed` is the value of SEED.
@@ -24,10 +24,9 @@ impl Workspace {
             for element in 0..if is_uniform { 1 } else { Bounds::product(&member.dimensions) } {
                 let names = statement.index_names().into_iter().zip(&member.dimensions).filter(|_| is_uniform);
                 let counters: Vec<_> = names.map(|(name, bounds)| Counter::new(name, *bounds)).collect();
-                let fixed = |index: i64| Formula::number(&Scalar::Dint.into(), index.into());
                 let indices = match is_uniform {
                     true => counters.iter().map(Counter::formula).collect(),
-                    false => Bounds::indices(&member.dimensions, element).map(fixed).collect(),
+                    false => Bounds::indices(&member.dimensions, element).map(Formula::index).collect(),
                 };
                 let values = scope.indices_at(&statement.repeats, &member.dimensions, element);
                 let formulas = Formulas { scope: Scope { indices: &values, ..scope }, counters: &counters, seed };

@@ -61,6 +61,12 @@ pub fn subjects(
     from_the_top.into_iter().filter_map(with_subject).collect()
 }
 
+/// One line of a comment in text, without its `//` or its brackets.
+pub fn without_marks(line: &str) -> &str {
+    let line = line.trim();
+    line.strip_prefix("//").unwrap_or_else(|| line.trim_start_matches("(*").trim_end_matches("*)"))
+}
+
 /// Adds the lines of `text` that are not blank.
 pub fn append(comment: &mut String, text: &str) {
     for line in text.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty()) {

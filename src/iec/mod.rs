@@ -30,6 +30,7 @@ mod tree;
 mod twincat;
 mod types;
 mod written;
+mod written_text;
 mod xml;
 
 use std::sync::Arc;

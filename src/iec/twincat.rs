@@ -5,7 +5,7 @@ use roxmltree::Node;
 use super::problem::{Checked, Problem};
 use super::project::{PouBody, ProgramInstance, Project, Trigger};
 use super::st;
-use super::tree::WrittenText;
+use super::written_text::WrittenText;
 use super::xml::{self, Xml, name_of};
 use crate::source::{Code, Dialect, FileId, Source};
 use crate::value::{Duration, Name};

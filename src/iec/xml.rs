@@ -4,7 +4,7 @@ use quick_xml::events::Event;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use crate::iec::problem::{Checked, Problem};
-use crate::iec::tree::WrittenText;
+use crate::iec::written_text::WrittenText;
 use crate::limits;
 use crate::source::{Code, FileId, Span};
 use crate::value::Name;

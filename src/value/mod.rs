@@ -65,6 +65,11 @@ impl Value {
         Self { ty: ty.clone(), leaves: ty.default_leaves() }
     }
 
+    /// Whether every bit of it is 0.
+    pub fn is_zero(&self) -> bool {
+        self.leaves.iter().all(|leaf| *leaf == 0)
+    }
+
     /// Whether a BOOL is TRUE, a command is present, or a number is not zero.
     pub fn is_true(&self) -> bool {
         self.leaves[0] != 0

@@ -5,7 +5,7 @@ use super::{Band, Figure, LINE_HEIGHT, Light, LightId, OFF, ON, Shape, Subject, 
 use crate::drawing::TextSize::{Normal, Small};
 use crate::drawing::elide;
 use crate::drawing::marks::{Anchor, Fill, Ink, Mark, Spot};
-use crate::model::network::{Element, ElementWires, Item, Modifiers, Network, Rung, Symbol, Term};
+use crate::model::network::{Element, ElementWires, Item, Modifiers, Network, Rung, Symbol, Term, start_of_outputs};
 
 /// The numbers of the rungs stand to the left of it.
 const LEFT_RAIL: f32 = 3.0;
@@ -115,7 +115,7 @@ impl<'a> RungPen<'a> {
     pub fn series(&mut self, series: &[Item], [mut x, y]: Spot, right: f32, mut wire: Wire, rails: AtRails) -> Wire {
         let extents: Vec<_> = series.iter().map(Extent::of_item).collect();
         let spare = right - x - extents.iter().map(|it| it.width).sum::<f32>();
-        let outputs = series.iter().rposition(|item| !item.is_output()).map_or(0, |last| last + 1);
+        let outputs = start_of_outputs(series);
         for (position, (item, extent)) in series.iter().zip(extents).enumerate() {
             let own = AtRails { left: rails.left && position == 0, right: rails.right && position + 1 == series.len() };
             let is_moved = rails.right && position == outputs;

@@ -7,7 +7,9 @@ use crate::drawing::figure::Subject;
 use crate::editing::Refusal;
 use crate::editing::patch::unindented;
 use crate::iec::print_rung;
-use crate::model::network::{Element, Item, Modifiers, PinWire, Rung, RungPin, Series, Symbol, elements_of};
+use crate::model::network::{
+    Element, Item, Modifiers, PinWire, Rung, RungPin, Series, Symbol, elements_of, start_of_outputs,
+};
 use crate::source::Span;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -284,7 +286,7 @@ fn pin_at<'a>(series: &'a mut Series, way: &[usize], pin: usize) -> Result<(&'a 
 
 /// A contact goes before the coils at the end, and a coil below them.
 fn append(series: &mut Series, item: Item) {
-    let outputs = series.iter().rposition(|it| !it.is_output()).map_or(0, |last| last + 1);
+    let outputs = start_of_outputs(series);
     match item.is_output() && outputs < series.len() {
         true => beside(series, outputs..series.len(), item),
         false => series.insert(outputs, item),

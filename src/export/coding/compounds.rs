@@ -3,13 +3,13 @@
 use super::scope::{Place, Scope};
 use crate::export::project::{Expression, Statement};
 use crate::model::formula::{Counter, Formula, Operator};
-use crate::value::{Bounds, Scalar};
+use crate::value::Bounds;
 
 /// Up to so many parts are written out one by one.
 const FEW: usize = 4;
 
 fn index_at(bounds: Bounds, position: usize) -> Formula {
-    Formula::number(&Scalar::Dint.into(), bounds.index(position).into())
+    Formula::index(bounds.index(position))
 }
 
 fn is_stored(formula: &Formula) -> bool {

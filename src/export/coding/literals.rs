@@ -45,20 +45,20 @@ impl Library {
     /// nor a time in a structure.
     pub fn can_start_at(&self, value: &Value) -> bool {
         let is_plain = |ty: &Type| ty.depth() == 0 && !matches!(ty.kind(), Kind::Enum(_));
-        let fits = |field: Value| is_zero(&field) || is_plain(&field.ty) && field.ty.temporal().is_none();
+        let fits = |field: Value| field.is_zero() || is_plain(&field.ty) && field.ty.temporal().is_none();
         let is_flat = is_plain(value.ty.innermost())
             || value.ty.element().is_none()
                 && value.ty.depth() > 0
                 && value.ty.parts().into_iter().all(|part| fits(value.part(&part)));
         let mut leaves = value.ty.leaf_reprs().into_iter().zip(&value.leaves);
-        is_zero(value)
+        value.is_zero()
             || ((is_flat || !self.is_for_matiec())
                 && leaves.all(|(repr, bits)| repr.number(*bits).as_f64().is_finite()))
     }
 
     /// None for zeros.
     pub fn initial(&mut self, value: &Value) -> Option<Initial> {
-        (!is_zero(value)).then(|| self.whole_initial(value))
+        (!value.is_zero()).then(|| self.whole_initial(value))
     }
 
     pub fn whole_initial(&mut self, value: &Value) -> Initial {
@@ -72,16 +72,12 @@ impl Library {
         } else if value.ty.depth() > 0 {
             let fields = self.declaration(&value.ty).1.into_iter().zip(value.ty.parts());
             let fields = fields.map(|(name, part)| (name, value.part(&part)));
-            let stated: Vec<_> = fields.filter(|(_, field)| is_zero(value) || !is_zero(field)).collect();
+            let stated: Vec<_> = fields.filter(|(_, field)| value.is_zero() || !field.is_zero()).collect();
             Initial::Structure(stated.into_iter().map(|(name, field)| (name, self.whole_initial(&field))).collect())
         } else {
             Initial::Simple(self.literal(value, true))
         }
     }
-}
-
-fn is_zero(value: &Value) -> bool {
-    value.leaves.iter().all(|leaf| *leaf == 0)
 }
 
 /// A byte that a careless reader could take for the start of a comment or a pragma is escaped too.

@@ -10,7 +10,7 @@ use super::scope::Scope;
 use super::steps::{Interface, Interfaces, StepCoder, arrivals_of};
 use super::{helpers, written};
 use crate::export::project::{Body, DataType, Expression, Pou, PouKind, Section, Statement, Variable};
-use crate::export::routine::{Call, Routine, RoutineKind, Step, Work};
+use crate::export::routine::{Call, Routine, RoutineKind, Step};
 use crate::model::Role;
 use crate::model::formula::{Operator, SignalName, TypedBody};
 use crate::source::{CompileResult, Dialect};
@@ -86,8 +86,7 @@ impl Coder {
             self.add(callee, [].into())?;
         }
         let phases = if written.is_some() { Vec::new() } else { routine.scheduled(arrivals)? };
-        let steps: Vec<_> = phases.iter().flatten().collect();
-        let calls = calls_among(steps.iter().copied());
+        let calls: Vec<_> = phases.iter().flatten().flat_map(Step::calls).collect();
         for (_, call) in &calls {
             self.add(&call.callee, arrivals_of(call))?;
         }
@@ -201,16 +200,6 @@ impl StepCoder<'_, '_> {
             .all(|it| matches!(it, Statement::Comment(_) | Statement::Assign(..) | Statement::Call(_)));
         (if is_drawable && !statements.is_empty() { Body::Sheet(statements) } else { Body::Text(statements) }, phase)
     }
-}
-
-/// Also those inside loops.
-fn calls_among<'a>(steps: impl Iterator<Item = &'a Step>) -> Vec<(&'a Step, &'a Call)> {
-    let calls = |step: &'a Step| match &step.work {
-        Work::Call(call) => vec![(step, call)],
-        Work::Loop(inner) => calls_among(Vec::from_iter(&inner.steps).into_iter()),
-        Work::Assign(..) => Vec::new(),
-    };
-    steps.flat_map(calls).collect()
 }
 
 /// The names of its fields and values, at any depth.

@@ -104,7 +104,7 @@ impl<'a> Scope<'a> {
             && (variable.initial.is_none() || self.library.is_for_matiec() && initial.ty.depth() > 0)
         {
             variable.section = Section::Local;
-            variable.initial = variable.initial.filter(|_| initial.leaves.iter().any(|leaf| *leaf != 0));
+            variable.initial = variable.initial.filter(|_| !initial.is_zero());
         }
         self.variables.push(variable);
     }

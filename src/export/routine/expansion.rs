@@ -102,8 +102,7 @@ fn rank(value: Formula) -> Formula {
 
 fn elements(whole: Formula) -> Vec<Formula> {
     let Some((bounds, _)) = whole.ty.element() else { return vec![whole] };
-    let index = |at| Formula::number(&Scalar::Dint.into(), bounds.index(at).into());
-    (0..bounds.count).flat_map(|at| elements(whole.clone().element(index(at)))).collect()
+    (0..bounds.count).flat_map(|at| elements(whole.clone().element(Formula::index(bounds.index(at))))).collect()
 }
 
 fn compare_parts(comparison: &'static str, left: Formula, right: Formula) -> Formula {

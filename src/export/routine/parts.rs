@@ -9,7 +9,7 @@ use crate::model::formula::{Counter, Formula, Operator, SignalName, TypedBody, T
 use crate::model::network::Rung;
 use crate::model::{Member, Role, Unit};
 use crate::source::Span;
-use crate::value::{Bounds, Name, Scalar, Type};
+use crate::value::{Bounds, Name, Type};
 
 pub struct Routine {
     pub name: Name,
@@ -122,17 +122,8 @@ impl Routine {
         self.signals.iter().any(|signal| signal.name == *name && signal.role != Role::Local)
     }
 
-    /// Also those inside loops.
     pub fn calls(&self) -> Vec<&Call> {
-        let (mut calls, mut due) = (Vec::new(), Vec::from_iter(&self.steps));
-        while let Some(step) = due.pop() {
-            match &step.work {
-                Work::Call(call) => calls.push(call),
-                Work::Loop(inner) => due.extend(&inner.steps),
-                Work::Assign(..) => {}
-            }
-        }
-        calls
+        self.steps.iter().flat_map(Step::calls).map(|(_, call)| call).collect()
     }
 
     /// Whether an input has a part in an output within one scan.
@@ -218,6 +209,15 @@ impl Step {
         }
     }
 
+    /// Each with the step that makes it, also inside a loop.
+    pub fn calls(&self) -> Vec<(&Self, &Call)> {
+        match &self.work {
+            Work::Call(call) => vec![(self, call)],
+            Work::Loop(inner) => inner.steps.iter().flat_map(Self::calls).collect(),
+            Work::Assign(..) => Vec::new(),
+        }
+    }
+
     /// For a call, its outputs and then a mark that it is done.
     pub fn writes(&self) -> Vec<SignalName> {
         match &self.work {
@@ -257,8 +257,7 @@ impl Step {
     pub fn unrolled(&self) -> Vec<Self> {
         let dimensions: Vec<_> = self.counters.iter().map(|counter| counter.bounds).collect();
         let element = |element: usize| {
-            let values =
-                Bounds::indices(&dimensions, element).map(|it| Formula::number(&Scalar::Dint.into(), it.into()));
+            let values = Bounds::indices(&dimensions, element).map(Formula::index);
             let mut step = Self { counters: Vec::new(), ..self.clone() };
             for (counter, value) in self.counters.iter().zip(values) {
                 step.change_formulas(&mut |formula| formula.with_counter(counter, &value));

@@ -8,7 +8,7 @@ use std::path::Path;
 use super::problem::{Checked, Problem};
 use super::project::{Notation, PouBody, Project};
 use super::st;
-use super::tree::WrittenText;
+use super::written_text::WrittenText;
 use crate::source::{Code, Dialect, FileId, Source, Span};
 use crate::value::Name;
 

@@ -33,7 +33,8 @@ pub use words::{VariableList, WrittenDeclaration, plain_words, used_names, varia
 use super::dialect::Rules;
 use super::problem::{Checked, Problem};
 use super::project::{Pou, PouKind, Project};
-use super::tree::{Expression, TextBody, WrittenText};
+use super::tree::{Expression, TextBody};
+use super::written_text::WrittenText;
 use crate::source::{Code, Dialect, FileId, Highlight, Source};
 use crate::value::{Duration, Name};
 

@@ -6,9 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::TextLanguage;
 use super::lexer::{Token, TokenKind, tokens};
+use crate::iec::comments;
 use crate::iec::dialect::Rules;
 use crate::iec::problem::{Checked, Problem};
-use crate::iec::tree::{TextBody, WrittenText};
+use crate::iec::tree::TextBody;
+use crate::iec::written_text::WrittenText;
 use crate::limits;
 use crate::source::{Code, FileId, Span};
 use crate::value::Name;
@@ -185,9 +187,7 @@ impl<'a> Parser<'a> {
             !is_in_statements
         });
         for line in std::iter::once(start..above.end).chain(inner.map(gap)).flat_map(|gap| self.text[gap].lines()) {
-            let line = line.trim();
-            let bare = line.strip_prefix("//").unwrap_or_else(|| line.trim_start_matches("(*").trim_end_matches("*)"));
-            crate::iec::comments::append(&mut comment, bare);
+            comments::append(&mut comment, comments::without_marks(line));
         }
         (comment, self.span_of_bytes(start, self.tokens[self.at.saturating_sub(1).max(first)].range.end))
     }

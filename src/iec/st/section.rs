@@ -4,7 +4,7 @@ use super::parser::{Origin, Parser};
 use crate::iec::BodyLanguage;
 use crate::iec::problem::{Checked, Problem};
 use crate::iec::project::{Pou, PouKind, Project};
-use crate::iec::tree::WrittenText;
+use crate::iec::written_text::WrittenText;
 use crate::source::{Code, Span};
 use crate::value::Name;
 

@@ -78,7 +78,7 @@ fn declaration(file: &str, words: &[Range<usize>], end: usize) -> Option<Written
     let at = |mark: &str| words.iter().position(|word| text(word).eq_ignore_ascii_case(mark));
     let (colon, located) =
         (at(":")?, at("AT").filter(|at| words.get(at + 1).is_some_and(|it| text(it).starts_with('%'))));
-    let assign = words.iter().rposition(|word| text(word) == ":=").and(at(":=")).unwrap_or(words.len());
+    let assign = at(":=").unwrap_or(words.len());
     let between = |first: usize, past: usize| {
         words.get(first..past).and_then(|it| Some(file[it.first()?.start..it.last()?.end].to_owned()))
     };

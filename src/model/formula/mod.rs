@@ -123,6 +123,11 @@ impl Formula {
         Value { ty: ty.clone(), leaves: vec![bits] }.into()
     }
 
+    /// A DINT, as a counter is.
+    pub fn index(index: i64) -> Self {
+        Self::number(&Scalar::Dint.into(), index.into())
+    }
+
     pub fn long_real(number: f64) -> Self {
         Value::scalar(Scalar::Lreal, number.to_bits()).into()
     }

@@ -205,6 +205,11 @@ pub fn elements_of(series: &[Item]) -> Vec<&Element> {
     found
 }
 
+/// The position from which on it holds only coils and the like.
+pub fn start_of_outputs(series: &[Item]) -> usize {
+    series.iter().rposition(|item| !item.is_output()).map_or(0, |last| last + 1)
+}
+
 fn change_elements(series: &mut Series, change: &mut impl FnMut(&mut Element)) {
     for item in series {
         if let Item::Element(element) = item {

@@ -20,7 +20,7 @@ pub use chart::{
 pub use control::{IndexCheck, Loop, WhileDisabled};
 pub use ladder::{
     Edge, Element, ElementWires, Item, Latching, Modifiers, PinWire, Rung, RungBox, RungPin, Series, Symbol,
-    elements_of,
+    elements_of, start_of_outputs,
 };
 pub use listing::{ListedName, ListedStatement, Listing, Pass};
 pub use notation::spelled;

@@ -60,7 +60,7 @@ impl<'a> Body<'a> {
         let (_, Element { symbol: Symbol::Coil(name, _), .. }) = self.network.drawing.element_at(span)? else {
             return None;
         };
-        let (history, is_on) = (past.history, step.value.as_ref().filter(|it| it.ty == Type::BOOL)?.leaves[0] != 0);
+        let (history, is_on) = (past.history, step.value.as_ref().filter(|it| it.ty == Type::BOOL)?.is_true());
         // Across an edit the elements were others.
         let change = past
             .since(node, step.scan)
@@ -75,23 +75,25 @@ impl<'a> Body<'a> {
         let is_other = |it: &&Element| it.symbol.operand().is_none_or(|text| !text.eq_ignore_ascii_case(name));
         let triggers: Vec<_> = deciders.iter().copied().filter(has_changed).filter(is_other).collect();
         let named = if triggers.is_empty() { &deciders } else { &triggers };
-        let (first, place) = (named.first(), rung.place());
-        let cause = match (first.map(|it| (self.conducts(it, &then), matches!(it.symbol, Symbol::Contact(..)))), change)
-        {
-            (None, _) => format!("nothing stands before its coil in {place}"),
-            (Some((conducts, is_contact)), Some(scan)) => {
-                let verb =
-                    [["turned off", "turned on"], ["opened", "closed"]][usize::from(is_contact)][usize::from(conducts)];
-                let state = [["off", "on"], ["open", "closed"]][usize::from(is_contact)][usize::from(conducts)];
-                let were = if named.len() == 1 { "was" } else { "were" };
-                let did = if triggers.is_empty() { format!("{were} {state}") } else { verb.to_owned() };
-                format!("{} in {place} {did} at {} s", names_of(named), history.time_at(scan).as_seconds())
-            }
-            (Some((conducts, is_contact)), None) => {
-                let state = [["off", "on"], ["open", "closed"]][usize::from(is_contact)][usize::from(conducts)];
-                format!("{} in {place} {} {state}", names_of(named), if named.len() == 1 { "is" } else { "are" })
-            }
-        };
+        let place = rung.place();
+        let cause = named.first().map_or_else(
+            || format!("nothing stands before its coil in {place}"),
+            |first| {
+                let (state, verb) = match (matches!(first.symbol, Symbol::Contact(..)), self.conducts(first, &then)) {
+                    (true, true) => ("closed", "closed"),
+                    (true, false) => ("open", "opened"),
+                    (false, true) => ("on", "turned on"),
+                    (false, false) => ("off", "turned off"),
+                };
+                let (are, were) = if named.len() == 1 { ("is", "was") } else { ("are", "were") };
+                let did = match change.map(|scan| history.time_at(scan).as_seconds()) {
+                    None => format!("{are} {state}"),
+                    Some(time) if triggers.is_empty() => format!("{were} {state} at {time} s"),
+                    Some(time) => format!("{verb} at {time} s"),
+                };
+                format!("{} in {place} {did}", names_of(named))
+            },
+        );
         let sentence = format!("`{name}` is {} because {cause}.", if is_on { "on" } else { "off" });
         Some(Summary { sentence, elements: named.iter().chain([&coil]).map(|it| it.span).collect() })
     }

@@ -214,9 +214,8 @@ impl FigurePage {
         let (palette, values) = (pen.palette, &mut self.values);
         let moment: Option<Moment> = values.as_mut().and_then(|it| it.last_moment(band.in_loop, &band.ran, engine));
         let mut read = |term: &_| values.as_mut()?.read(term, moment.as_ref()?, engine);
-        let lit = band.lit(moment.is_some(), |term| {
-            read(term).is_some_and(|it| it.value.ty == Type::BOOL && it.value.leaves[0] != 0)
-        });
+        let lit = band
+            .lit(moment.is_some(), |term| read(term).is_some_and(|it| it.value.ty == Type::BOOL && it.value.is_true()));
         let text = |at, text: String, size, anchor, colour: Color32| {
             if pen.is_detailed() {
                 pen.text(at, text, size, anchor, colour);

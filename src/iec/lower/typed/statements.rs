@@ -4,9 +4,9 @@ use super::{Kept, Typer};
 use crate::iec::lower::signature::standard_pin;
 use crate::iec::project::Section;
 use crate::iec::tree::{
-    Call, Count, Destination, Direction, Expression, Mention, Path, Statement, StatementKind, Step, WrittenText,
-    mentions_in,
+    Call, Count, Destination, Direction, Expression, Mention, Path, Statement, StatementKind, Step, mentions_in,
 };
+use crate::iec::written_text::WrittenText;
 use crate::iec::{comments, st};
 use crate::model::formula::{Formula, SignalName, TypedKind, TypedStatement};
 use crate::model::{Role, Unit};
@@ -233,8 +233,7 @@ fn comments_in(written: &WrittenText) -> Vec<(u32, String)> {
     for word in st::meaningful_parts(text).chain(std::iter::once(text.len()..text.len())) {
         let mut offset = start;
         for line in text[start..word.start.max(start)].split_inclusive('\n') {
-            let (bare, mut comment) = (line.trim(), String::new());
-            let bare = bare.strip_prefix("//").unwrap_or_else(|| bare.trim_start_matches("(*").trim_end_matches("*)"));
+            let (bare, mut comment) = (comments::without_marks(line), String::new());
             comments::append(&mut comment, if bare.starts_with('{') { "" } else { bare });
             let line_start = text[..offset].rfind('\n').map_or(0, |end| end + 1);
             let is_of_declaration = is_behind_declaration && offset == start;
