@@ -84,12 +84,13 @@ def wait_until(holds: Callable[[], bool], claim: str) -> None:
 
 
 @contextmanager
-def serving(fbdsim: str, diagram: str, flag: str) -> Iterator[int]:
+def serving(fbdsim: str, diagram: str, flag: str, *others: str) -> Iterator[int]:
     """Gives the port that the system chose."""
-    with subprocess.Popen([fbdsim, "serve", diagram, flag, f"{HOST}:0"], stdout=subprocess.PIPE, text=True) as server:
+    command = [fbdsim, "serve", diagram, flag, f"{HOST}:0", *others]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout is not None
-            line = server.stdout.readline()
+            line = next((line for line in server.stdout if "listening" in line), "")
             require(f"listening on {HOST}:" in line, f"{diagram} is served")
             yield int(line.rsplit(":", 1)[1])
         finally:

@@ -62,9 +62,9 @@ pub mod internals {
     pub use crate::drawing::Sheet;
     pub use crate::editing::{Document, Edit, Pin, View};
     pub use crate::engine::reference::Reference;
-    pub use crate::formats::open;
+    pub use crate::formats::{open, recording, stimulus};
     pub use crate::host::Desktop;
-    pub use crate::link::{Server, Side, run_in_real_time};
+    pub use crate::link::{Links, Map, Server, Side, assign, run_in_real_time};
     pub use crate::model::{ActionKind, NodeValues, OpenBoxes};
     pub use crate::simulator::Action;
     pub use crate::simulator::why::why;
@@ -72,6 +72,6 @@ pub mod internals {
     pub use crate::source::{Language, Source};
     #[cfg(feature = "gui")]
     pub use crate::ui::{App, Launch};
-    pub use crate::value::Name;
+    pub use crate::value::{Name, Value};
     pub use crate::workbench::{Setup, Workbench};
 }

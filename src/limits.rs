@@ -2,6 +2,8 @@
 
 /// The size of a file that is read whole, in bytes.
 pub const FILE_BYTES: usize = 32 << 20;
+/// The size of a recording, in bytes.
+pub const RECORDING_BYTES: usize = 128 << 20;
 /// The `.st` files of one folder. Together they may be as large as one file.
 pub const FOLDER_FILES: usize = 2000;
 /// Files of any kind, and folders, that are looked at to find those.
@@ -71,7 +73,7 @@ pub const ERRORS: usize = 50;
 /// Memory for the snapshots and earlier programs that rewinding needs, in bytes. Past it the oldest scans go.
 pub const REWIND_BYTES: usize = 128 << 20;
 /// Memory for a run's events, in bytes. Past it the oldest go, and the run can no longer be saved as a recording.
-pub const EVENT_BYTES: usize = 48 << 20;
+pub const EVENT_BYTES: usize = 96 << 20;
 /// Changes that one trend holds. Past it the oldest go.
 pub const TREND_POINTS: usize = 500_000;
 /// Files whose watch list, trends and breakpoints are remembered. Those used longest ago are forgotten.

@@ -3,6 +3,7 @@
 mod drawing;
 mod editing;
 mod engine;
+mod growth;
 mod history;
 mod minesweeper;
 mod modbus;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::thread;
 
-use fbdsim::internals::{Options, Retained, Server, Session, Side, open, run_in_real_time};
+use fbdsim::internals::{Links, Options, Retained, Server, Session, Side, open, run_in_real_time};
 
 const CLIENTS: usize = 20;
 const SECONDS: f64 = 10.0;
@@ -15,13 +15,14 @@ fn boiler_under_polling() {
     let program = Arc::new(open::program(Path::new("boiler"), &Options::default()).expect("it is built in"));
     let (period, mut session) = (program.period, Session::new(program, 0, Retained::default()));
     let loopback = SocketAddr::from(([127, 0, 0, 1], 0));
-    let mut server = Server::start(&session, &[(Side::Supervisor, loopback)]).expect("loopback has a free port");
+    let server = Server::start(&session, &[(Side::Supervisor, loopback)]).expect("loopback has a free port");
     let (_, address) = server.addresses().next().expect("it has one listener");
 
     let clients: Vec<_> = (0..CLIENTS).map(|_| thread::spawn(move || poll(address))).collect();
     let (_never, stop) = std::sync::mpsc::channel();
-    let kept = run_in_real_time(&mut session, &mut server, (SECONDS / period.as_seconds()) as u64, &stop, |_| ());
-    drop(server);
+    let mut links = Links { server: Some(server), client: None };
+    let kept = run_in_real_time(&mut session, &mut links, (SECONDS / period.as_seconds()) as u64, &stop, |_, _| ());
+    drop(links);
     let answers: Vec<_> = clients.into_iter().map(|client| client.join().unwrap().expect("it connects")).collect();
     eprintln!(
         "\n{} scans of {period}, {} missed, longest delay {:.1?}; {} reads, at least {} for each client",

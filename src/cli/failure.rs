@@ -44,6 +44,10 @@ pub enum CommandError {
     NotAssignable(PathBuf),
     #[error("--open takes the path of a box that has steps inside, such as `pump[0]`, and `{0}` is not one")]
     NothingToOpen(String),
+    #[error("{0} declares no `device`, so there is nothing to connect to")]
+    NoDevices(crate::value::Name),
+    #[error("the link cannot start: {0}")]
+    NoLink(io::Error),
     #[error("cannot catch Ctrl-C: {0}")]
     NoInterrupt(ctrlc::Error),
     #[error("this user has no data folder for the retained values; name a file with --retained")]

@@ -13,7 +13,7 @@ use crate::compile::{Engine, Program};
 use crate::formats::retained::Store;
 use crate::formats::{files, open, recording, stimulus};
 use crate::host::Desktop;
-use crate::simulator::{Fault, Scenario};
+use crate::simulator::{EventLog, Fault, Scenario};
 
 /// About how many operations pass between two looks at the clock.
 const WORK_BETWEEN_UPDATES: usize = 20_000_000;
@@ -39,7 +39,7 @@ impl Inputs {
     pub(super) fn scenario(&self, file: &Path) -> Result<(Scenario, Option<Store>), Failure> {
         let mut scenario = match &self.inputs {
             Some(path) => self.read(file, path)?,
-            None => Scenario::of_actions(Arc::new(self.loading.program(file)?), Vec::new()),
+            None => Scenario::new(Arc::new(self.loading.program(file)?), EventLog::default()),
         };
         if scenario.program.workspace.sources.iter().any(|(_, source)| source.is_foreign()) {
             show(&scenario.program.report());
@@ -62,8 +62,8 @@ impl Inputs {
             )?);
         }
         let program = Arc::new(self.loading.program(file)?);
-        let actions = stimulus::read(&name, &text, &program)?;
-        Ok(Scenario::of_actions(program, actions))
+        let events = stimulus::read(&name, &text, &program)?;
+        Ok(Scenario::new(program, events))
     }
 }
 

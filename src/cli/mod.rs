@@ -13,6 +13,7 @@ mod image;
 mod import;
 mod inputs;
 
+mod link_flags;
 mod render;
 mod report;
 mod run;

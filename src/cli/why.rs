@@ -9,7 +9,7 @@ use crate::compile::Program;
 use crate::limits;
 use crate::model::OpenBoxes;
 use crate::simulator::why::{why, without_pass};
-use crate::simulator::{Event, Scenario, Session, Watch, watchdog};
+use crate::simulator::{Scenario, Session, Watch, watchdog};
 use crate::source::printable_lines;
 
 /// Explain a signal's value, back to the action, force or constant that caused it
@@ -36,7 +36,7 @@ impl Why {
     pub fn run(self) -> Done {
         let (scenario, _) = self.inputs.scenario(&self.file)?;
         // A slip in the name should not wait for a long run, but an edit may yet bring the signal in.
-        if !scenario.events.iter().any(|(_, event)| matches!(event, Event::Edit(_))) {
+        if !scenario.events.has_edits() {
             scenario.program.probe(without_pass(&self.signal).0)?;
             self.open_boxes(&scenario.program)?;
         }

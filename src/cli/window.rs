@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::serve::Bus;
+use super::link_flags::LinkFlags;
 use super::{Done, Loading};
 
 #[derive(Args)]
@@ -23,7 +23,7 @@ pub struct Window {
     #[arg(long, value_name = "FILE")]
     inputs: Option<PathBuf>,
     #[command(flatten)]
-    bus: Bus,
+    links: LinkFlags,
     #[command(flatten)]
     loading: Loading,
 }
@@ -33,6 +33,7 @@ impl Window {
     pub fn run(self) -> Done {
         use crate::editing::Document;
         use crate::host::Desktop;
+        use crate::link::Links;
         use crate::source::Report;
         use crate::ui::{Launch, open};
         use crate::workbench::{Setup, Workbench};
@@ -44,9 +45,9 @@ impl Window {
             (_, true) => Workbench::new(setup, Document::open_to_edit(&Desktop, &self.file, options)?, true),
             _ => Workbench::open(setup, &self.file, options)?,
         };
-        if let Some(server) = self.bus.start(workbench.session())? {
-            workbench.serve(server);
-        }
+        let (server, client) =
+            (self.links.server(workbench.session())?, self.links.client(workbench.engine().program())?);
+        workbench.link(Links { server, client });
         Ok(open(Launch { workbench, inputs: self.inputs, is_panel_only: self.panel }).map_err(Report::message)?)
     }
 

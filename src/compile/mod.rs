@@ -12,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 use crate::circuit::Dataflow;
 use crate::engine::{self, Runnable};
 use crate::fbd::{Definition, Expander, FindFile, Observer, Top, Workspace, describe_loop, panel};
+use crate::model::device::Device;
 use crate::model::panel::Widget;
 use crate::model::{ExpansionError, Instance, LaneGroup, Probe, StateTable, Target, Unit};
 use crate::source::{Code, CompileError, CompileResult, Diagnostic, Diagnostics, Dialect, Report, SignalPath, Source};
@@ -27,6 +28,7 @@ pub struct Program {
     pub dataflow: Dataflow,
     pub period: Duration,
     pub panel: Widget,
+    pub devices: Vec<Device>,
     pub warnings: Vec<Diagnostic>,
     state: OnceLock<StateTable>,
 }
@@ -120,10 +122,12 @@ impl Program {
             top: unit,
             dataflow,
             panel: Widget::default(),
+            devices: Vec::new(),
             warnings: Vec::new(),
             state: OnceLock::new(),
         };
         program.panel = panel::compile(program.observer(), diagnostics);
+        program.devices = program.observer().devices(diagnostics);
         Ok(program)
     }
 

@@ -171,6 +171,10 @@ impl<P: Runnable> Engine<P> {
         &self.overrides
     }
 
+    pub fn is_marked_bad(&self, node: NodeId) -> bool {
+        self.overrides.get(&node).is_some_and(|imposed| imposed.is_bad)
+    }
+
     /// Changes what is imposed on some nodes, from the next scan on. `change` gets each one's position in `nodes`.
     /// A loop, and what is in one, is left as it is.
     pub fn update_overrides(&mut self, nodes: &[NodeId], mut change: impl FnMut(usize, &mut Override)) {

@@ -3,6 +3,7 @@
 mod as_network;
 mod budget;
 mod declarations;
+mod devices;
 mod equations;
 mod expand;
 mod expression;

@@ -3,7 +3,7 @@
 use super::trace::{Columns, Row};
 use crate::compile::Engine;
 use crate::limits;
-use crate::simulator::{Action, Event, History, scan_with};
+use crate::simulator::{Action, History, scan_with};
 use crate::source::Diagnostic;
 use crate::value::quote;
 
@@ -26,11 +26,14 @@ pub fn write(history: &History, name: &str) -> Result<String, AsTestError> {
     if !history.has_all_events() || history.present() >= limits::TEST_SCANS {
         return Err(AsTestError::TooLong);
     }
-    if history.events().any(|(_, event)| matches!(event, Event::Edit(_))) {
+    if history.events().has_edits() {
         return Err(AsTestError::HasEdits);
     }
+    if history.events().len() > limits::REPEATED_ITEMS {
+        return Err(AsTestError::TooManySteps);
+    }
     let (start, program) = (history.start(), history.program_at(history.present()));
-    let actions: Vec<_> = history.actions().collect();
+    let actions: Vec<_> = history.events().actions_in(..).collect();
     let retained = start.retained.entries().map(|(path, entry)| {
         format!("retained {} = {}{}", quote(path), entry.value, if entry.is_bad { " bad" } else { "" })
     });
@@ -40,7 +43,7 @@ pub fn write(history: &History, name: &str) -> Result<String, AsTestError> {
     let mut script = Script { engine, outputs, expected: None, steps: retained.collect() };
     for together in actions.chunk_by(|a, b| a.0 == b.0) {
         script.settle_before(together[0].0, false);
-        script.act(together.iter().map(|(_, action)| *action));
+        script.act(together.iter().map(|(_, action)| action));
     }
     script.settle_before(history.present() + 1, true);
     if script.steps.len() > limits::REPEATED_ITEMS {

@@ -24,7 +24,8 @@ pub enum FileError {
 
 /// A diagram, a stimulus or one of our JSON files.
 pub fn read_text(host: &dyn Host, path: &Path) -> Result<String, FileError> {
-    let (decoded, name) = (read(host, path, limits::FILE_BYTES)?, path.display().to_string());
+    let most_bytes = if has_extension(path, "jsonl") { limits::RECORDING_BYTES } else { limits::FILE_BYTES };
+    let (decoded, name) = (read(host, path, most_bytes)?, path.display().to_string());
     let checked = match has_extension(path, "fbd") {
         true => decoded.check_diagram(&Source::new(name, &decoded.text)),
         false => decoded.check_data(&name),

@@ -214,3 +214,24 @@ fn a_store_belongs_to_a_file_and_a_diagram_name() {
     let built_in = open::program(Path::new("motor_starter"), &Options::default()).unwrap();
     assert_eq!(name(&built_in), "motorstarter-c4b282025855c871.json");
 }
+
+#[test]
+fn many_inputs_of_one_scan_share_a_line_and_replay_in_their_order() {
+    let mut session = session("diagram Many { in a[5]: REAL\n in b: BOOL\n out sum = ADD(a) }");
+    for steps in [["set a[1] = 0.1", "set a = [1.0, 2.0, 3.0, 4.0, 5.0]", "set a[0] = -7.5", "set b = TRUE"]; 2] {
+        session.scan_with(steps.map(|step| crate::simulator::tests::action(session.engine().program(), step)).to_vec());
+    }
+    let (text, sample) =
+        (recording::write(session.history()).unwrap(), include_str!("../../tests/formats/recording-inputs-2.jsonl"));
+    assert_eq!(text, sample);
+    let replay = replayed(sample, &session.engine().program().workspace);
+    assert!(replay.actions().eq(session.actions()) && replay.shows("sum") == "6.5");
+
+    let unnamed = sample.replace("[3,", "[4,");
+    let refusal = recording::read("run", &unnamed).unwrap().scenario(
+        &session.engine().program().workspace,
+        &Options::default(),
+        None,
+    );
+    assert!(refusal.err().unwrap().to_string().contains("run:2: no signal has been given the number 4"));
+}

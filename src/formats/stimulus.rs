@@ -1,14 +1,17 @@
 //! Reading a stimulus: a table with a row for each scan in which something is set or sent.
 
+use std::sync::Arc;
+
 use csv::{ReaderBuilder, StringRecord, Trim};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::typed::{ValueError, typed_value};
 use crate::compile::Program;
 use crate::model::{Access, ActionKind, Misuse, Target};
-use crate::simulator::{Action, ActionError};
+use crate::simulator::{Action, ActionError, Event, EventLog};
 use crate::source::Diagnostic;
-use crate::value::{Duration, Kind, Scalar, Type, Value};
+use crate::value::{Bits, Duration, Kind, Scalar, Type, Value};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{file}:{line}: {cause}")]
@@ -48,24 +51,48 @@ enum CellError {
     Action(#[from] ActionError),
 }
 
-/// The actions, each with its scan, in order. `file` is what messages call the text.
-pub fn read(file: &str, text: &str, program: &Program) -> Result<Vec<(u64, Action)>, StimulusError> {
+/// `file` is what messages call the text.
+pub fn read(file: &str, text: &str, program: &Program) -> Result<EventLog, StimulusError> {
     let at = |line, cause| StimulusError { file: file.to_owned(), line, cause };
-    let (delimiter, header, rows) = from_header(text).ok_or_else(|| at(1, RowError::NoHeader))?;
-    let rows: Vec<_> = rows.collect();
-    let table = Table::new(program, &header, delimiter, &rows).map_err(|cause| at(line(&header), cause))?;
+    let table = || from_header(text).ok_or_else(|| at(1, RowError::NoHeader));
+    let (delimiter, header, rows) = table()?;
+    let (rows, table) =
+        (table()?.2, Table::new(program, &header, delimiter, rows).map_err(|cause| at(line(&header), cause))?);
 
-    let (mut actions, mut seen) = (Vec::new(), FxHashSet::default());
-    for row in &rows {
-        for (scan, action) in table.row(row).map_err(|cause| at(line(row), cause))? {
-            if !seen.insert((scan, action.target().nodes[0])) {
-                return Err(at(line(row), RowError::GivenTwice { path: action.target().path.to_string(), scan }));
+    let mut cells = Vec::new();
+    for row in rows {
+        table.read_row(&row, &mut cells).map_err(|cause| at(line(&row), cause))?;
+    }
+    cells.sort_unstable_by_key(|cell| (cell.scan, cell.line, cell.column));
+
+    let (mut events, mut seen) = (EventLog::default(), FxHashSet::default());
+    for together in cells.chunk_by(|a, b| a.scan == b.scan) {
+        seen.clear();
+        for cell in together {
+            let action = table.action(cell).map_err(|cause| at(cell.line.into(), cause))?;
+            if !seen.insert(action.target().nodes[0]) {
+                let path = action.target().path.to_string();
+                return Err(at(cell.line.into(), RowError::GivenTwice { path, scan: cell.scan }));
             }
-            actions.push((scan, action));
+            events.push(cell.scan, Event::Action(action));
         }
     }
-    actions.sort_by_key(|(scan, _)| *scan);
-    Ok(actions)
+    Ok(events)
+}
+
+/// One that sets or sends something. All are held until they are sorted, so it is kept small.
+struct Cell {
+    scan: u64,
+    line: u32,
+    column: u32,
+    leaves: SmallVec<[Bits; 1]>,
+}
+
+struct Column {
+    verb: ActionKind,
+    target: Arc<Target>,
+    /// None for a command that carries no value.
+    ty: Option<Type>,
 }
 
 /// The offset from which the text is a table. A title may stand above that.
@@ -115,7 +142,7 @@ struct Table<'a> {
     program: &'a Program,
     clock: usize,
     counts_scans: bool,
-    columns: Vec<Option<Target>>,
+    columns: Vec<Option<Column>>,
     delimiter: u8,
     has_decimal_commas: bool,
 }
@@ -125,7 +152,7 @@ impl<'a> Table<'a> {
         program: &'a Program,
         header: &StringRecord,
         delimiter: u8,
-        rows: &[StringRecord],
+        mut rows: impl Iterator<Item = StringRecord>,
     ) -> Result<Self, RowError> {
         let (clock, counts_scans) = clock_column(header).unwrap_or_default();
         let target = |(column, name): (usize, &str)| {
@@ -136,28 +163,32 @@ impl<'a> Table<'a> {
             let target = program.target(name).or_else(|error| program.target(&format!("`{name}`")).map_err(|_| error));
             let target =
                 target.map_err(|error| RowError::InColumn(name.to_owned(), CellError::UnknownSignal(error).into()))?;
-            target.operand_type(if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set })?;
-            Ok(Some(target))
+            let verb = if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set };
+            Ok(Some(Column { verb, ty: target.operand_type(verb)?, target: target.into() }))
         };
         let columns = header.iter().enumerate().map(target).collect::<Result<_, RowError>>()?;
         let is_clear_decimal = |cell: &str| digits_around(cell, ',').is_some() && !could_be_grouped(cell, ',');
-        let has_decimal_commas = rows.iter().flatten().any(is_clear_decimal);
+        let has_decimal_commas = rows.any(|row| row.iter().any(is_clear_decimal));
         Ok(Self { program, clock, counts_scans, columns, delimiter, has_decimal_commas })
     }
 
-    fn row(&self, row: &StringRecord) -> Result<Vec<(u64, Action)>, RowError> {
-        let scan = self.scan(row.get(self.clock).unwrap_or_default())?;
-        let mut actions = Vec::new();
+    fn read_row(&self, row: &StringRecord, cells: &mut Vec<Cell>) -> Result<(), RowError> {
+        let (scan, line) = (self.scan(row.get(self.clock).unwrap_or_default())?, line(row) as u32);
         for (column, cell) in row.iter().enumerate().filter(|(column, cell)| *column != self.clock && !cell.is_empty())
         {
-            let Some(Some(target)) = self.columns.get(column) else {
-                return Err(RowError::UnnamedColumn { cell: cell.to_owned(), column: column + 1 });
-            };
-            let action =
-                self.action(target, cell).map_err(|cause| RowError::InColumn(target.path.to_string(), cause.into()))?;
-            actions.extend(action.map(|action| (scan, action)));
+            let Column { target, ty, .. } = self.column(column, cell)?;
+            let value = self.value(cell, ty.as_ref().unwrap_or(&Type::BOOL));
+            let value = value.map_err(|cause| RowError::InColumn(target.path.to_string(), cause.into()))?;
+            if ty.is_some() || value.is_true() {
+                cells.push(Cell { scan, line, column: column as u32, leaves: SmallVec::from_slice(&value.leaves) });
+            }
         }
-        Ok(actions)
+        Ok(())
+    }
+
+    fn column(&self, column: usize, cell: &str) -> Result<&Column, RowError> {
+        let unnamed = || RowError::UnnamedColumn { cell: cell.to_owned(), column: column + 1 };
+        self.columns.get(column).and_then(Option::as_ref).ok_or_else(unnamed)
     }
 
     fn scan(&self, cell: &str) -> Result<u64, RowError> {
@@ -174,14 +205,11 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn action(&self, target: &Target, cell: &str) -> Result<Option<Action>, CellError> {
-        let verb = if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set };
-        let value =
-            target.operand_type(verb).map_err(ActionError::from)?.map(|ty| self.value(cell, &ty)).transpose()?;
-        if value.is_none() && !self.value(cell, &Type::BOOL)?.is_true() {
-            return Ok(None);
-        }
-        Ok(Some(Action::new(verb, target.clone(), value)?))
+    fn action(&self, cell: &Cell) -> Result<Action, RowError> {
+        let Column { verb, target, ty } = self.column(cell.column as usize, "")?;
+        let value = ty.clone().map(|ty| Value { ty, leaves: cell.leaves.to_vec() });
+        Action::new(*verb, target.clone(), value)
+            .map_err(|cause| RowError::InColumn(target.path.to_string(), CellError::Action(cause).into()))
     }
 
     fn value(&self, cell: &str, ty: &Type) -> Result<Value, CellError> {

@@ -79,7 +79,7 @@ pub fn levels(text: &str) -> Verdict {
 }
 
 pub fn stimulus(text: &str) -> Verdict {
-    Scenario::of_actions(TARGET.clone(), stimulus::read("fuzzed.csv", text, &TARGET)?);
+    Scenario::new(TARGET.clone(), stimulus::read("fuzzed.csv", text, &TARGET)?);
     Ok(())
 }
 

@@ -3,7 +3,8 @@
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use super::Server;
+use super::links::Links;
+use super::server::Server;
 use crate::simulator::Session;
 
 /// A longer delay, as when the computer has slept, is not made up for.
@@ -21,21 +22,21 @@ pub struct Punctuality {
 /// Runs `scans` more scans, one in each period, or fewer if a message comes on `stop`. Its sender has to stay alive.
 pub fn run_in_real_time(
     session: &mut Session,
-    server: &mut Server,
+    links: &mut Links,
     scans: u64,
     stop: &Receiver<()>,
-    mut after_scan: impl FnMut(&Session),
+    mut after_scan: impl FnMut(&Session, &Links),
 ) -> Punctuality {
     let period = Duration::from_micros(session.engine().program().period.as_micros().unsigned_abs());
     let (mut due, mut kept) = (Instant::now(), Punctuality::default());
-    server.publish(session, true);
+    links.publish(session, true);
     while kept.scans < scans {
         due += period;
         if stop.recv_timeout(due.saturating_duration_since(Instant::now())).is_ok() {
             break;
         }
-        server.scan(session);
-        server.publish(session, true);
+        links.scan(session);
+        links.publish(session, true);
         let delay = due.elapsed();
         kept.scans += 1;
         kept.missed += u64::from(delay > period);
@@ -43,12 +44,12 @@ pub fn run_in_real_time(
         if delay > LONGEST_CATCH_UP {
             due = Instant::now();
         }
-        after_scan(session);
+        after_scan(session, links);
     }
     // A write that a client has been told was taken must not be lost. Pausing refuses any more.
-    server.publish(session, false);
-    while kept.scans < scans && server.exchange.has_writes() {
-        server.scan(session);
+    links.publish(session, false);
+    while kept.scans < scans && links.server.as_ref().is_some_and(Server::has_writes) {
+        links.scan(session);
         kept.scans += 1;
     }
     kept

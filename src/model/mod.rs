@@ -7,6 +7,7 @@ mod assembly;
 mod command_queues;
 mod declaration;
 mod definitions;
+pub mod device;
 mod enable;
 mod expansion;
 mod foreign;

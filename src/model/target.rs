@@ -6,7 +6,7 @@ use crate::source::{Code, Diagnostic, SignalPath, Span};
 use crate::value::{Part, Type};
 
 /// What can be done to a signal from outside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ActionKind {
     Set,
     Send,

@@ -1,18 +1,19 @@
 //! What can be done to a running diagram from outside.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::circuit::Sample;
 use crate::compile::Engine;
 use crate::model::{Access, ActionKind, Misuse, Target};
 use crate::source::SignalPath;
-use crate::value::{Type, Value};
+use crate::value::{Bits, Type, Value};
 
 /// A change from outside, which takes effect between two scans. Its kind and its value always suit its target.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Action {
     verb: ActionKind,
-    target: Target,
+    target: Arc<Target>,
     value: Option<Value>,
 }
 
@@ -29,15 +30,35 @@ pub enum ActionError {
 }
 
 impl Action {
-    pub fn new(verb: ActionKind, target: Target, value: Option<Value>) -> Result<Self, ActionError> {
+    pub fn new(verb: ActionKind, target: impl Into<Arc<Target>>, value: Option<Value>) -> Result<Self, ActionError> {
+        let target = target.into();
+        let path = || target.path.clone();
         match (target.operand_type(verb)?, &value) {
-            (Some(ty), None) => Err(ActionError::NeedsValue { path: target.path, ty: ty.into() }),
-            (None, Some(_)) => Err(ActionError::TakesNoValue(target.path)),
+            (Some(ty), None) => Err(ActionError::NeedsValue { path: path(), ty: ty.into() }),
+            (None, Some(_)) => Err(ActionError::TakesNoValue(path())),
             (Some(wanted), Some(value)) if wanted != value.ty => {
-                Err(ActionError::WrongType { path: target.path, wanted: wanted.into(), given: value.ty.clone().into() })
+                Err(ActionError::WrongType { path: path(), wanted: wanted.into(), given: value.ty.clone().into() })
             }
             _ => Ok(Self { verb, target, value }),
         }
+    }
+
+    /// Its value, if that is a single leaf.
+    pub fn scalar(&self) -> Option<Bits> {
+        if let [bits] = self.value.as_ref()?.leaves[..] { Some(bits) } else { None }
+    }
+
+    /// The same action with another scalar, if it has one.
+    pub fn with_scalar(&self, bits: Bits) -> Self {
+        let mut action = self.clone();
+        if let Some([leaf]) = action.value.as_mut().map(|value| &mut value.leaves[..]) {
+            *leaf = bits;
+        }
+        action
+    }
+
+    pub(super) fn differs_only_in_scalar(&self, other: &Self) -> bool {
+        self.verb == other.verb && self.target == other.target && (self.scalar().is_some() || self.value == other.value)
     }
 
     pub fn verb(&self) -> ActionKind {

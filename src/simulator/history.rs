@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Action, Edit, Retained, SourceBundle, scan_with};
+use super::{Action, Edit, Event, EventLog, Retained, SourceBundle, scan_with};
 use crate::compile::{Engine, Program};
 use crate::engine::Snapshot;
 use crate::limits;
@@ -21,14 +21,13 @@ const BYTES_PER_NODE: usize = 80;
 #[derive(Clone)]
 pub struct History {
     start: Arc<Start>,
-    events: Arc<VecDeque<(u64, Event)>>,
+    events: EventLog,
     /// Each is from just before a scan. There is one at the oldest scan, and one after each edit.
     snapshots: Arc<VecDeque<Arc<Snapshot>>>,
     epochs: VecDeque<ProgramEpoch>,
     scans: u64,
     next_snapshot: u64,
     work_since_snapshot: usize,
-    event_bytes: usize,
     snapshot_bytes: usize,
     has_all_events: bool,
     limits: HistoryLimits,
@@ -40,13 +39,6 @@ pub struct Start {
     pub version: SourceBundle,
     pub seed: u64,
     pub retained: Retained,
-}
-
-/// An action or an edit, which takes effect just before its scan.
-#[derive(Clone, Debug)]
-pub enum Event {
-    Action(Arc<Action>),
-    Edit(Arc<Edit>),
 }
 
 /// Events outlive the snapshots of their time, so that a run too long to rewind can still be saved.
@@ -70,13 +62,12 @@ impl History {
     pub(super) fn new(engine: &Engine, retained: Retained, limits: HistoryLimits) -> Self {
         let mut history = Self {
             start: Arc::new(Start { version: SourceBundle::of(engine.program()), seed: engine.seed(), retained }),
-            events: Arc::default(),
+            events: EventLog::default(),
             snapshots: Arc::default(),
             epochs: VecDeque::from([ProgramEpoch { first: 0, template: Arc::new(engine.clone()) }]),
             scans: 0,
             next_snapshot: 0,
             work_since_snapshot: 0,
-            event_bytes: 0,
             snapshot_bytes: 0,
             has_all_events: true,
             limits,
@@ -106,23 +97,11 @@ impl History {
 
     #[cfg(feature = "internals")]
     pub fn bytes(&self) -> usize {
-        self.rewind_bytes() + self.event_bytes
+        self.rewind_bytes() + self.events.bytes()
     }
 
-    pub fn events(&self) -> impl DoubleEndedIterator<Item = (u64, &Event)> {
-        self.events.iter().map(|(scan, event)| (*scan, event))
-    }
-
-    pub fn actions(&self) -> impl DoubleEndedIterator<Item = (u64, &Action)> {
-        self.actions_in(0..self.scans)
-    }
-
-    pub fn actions_in(&self, scans: Range<u64>) -> impl DoubleEndedIterator<Item = (u64, &Action)> + Clone {
-        let [start, end] = [scans.start, scans.end].map(|bound| self.events.partition_point(|(at, _)| *at < bound));
-        self.events.range(start..end).filter_map(|(scan, event)| match event {
-            Event::Action(action) => Some((*scan, &**action)),
-            Event::Edit(_) => None,
-        })
+    pub fn events(&self) -> &EventLog {
+        &self.events
     }
 
     pub fn program_at(&self, scan: u64) -> &Arc<Program> {
@@ -138,14 +117,6 @@ impl History {
     /// The simulated time in a scan.
     pub fn time_at(&self, scan: u64) -> Duration {
         self.edition_at(scan).template.time_at(scan)
-    }
-
-    /// The edit that came just before a scan.
-    pub fn edit_in(&self, scan: u64) -> Option<&Edit> {
-        match self.events.get(self.events.partition_point(|(at, _)| *at < scan))? {
-            (at, Event::Edit(edit)) if *at == scan => Some(edit),
-            _ => None,
-        }
     }
 
     /// The first scan that ran the same program as `scan`, with no edit in between.
@@ -192,7 +163,7 @@ impl History {
             engine.restore(snapshot);
         }
         for next in engine.scans()..=scan {
-            scan_with(engine, self.actions_in(next..next + 1).map(|(_, action)| action));
+            scan_with(engine, &self.events.actions_of(next));
         }
     }
 
@@ -210,14 +181,14 @@ impl History {
         {
             *template = Arc::new(engine.clone());
         }
-        actions.into_iter().for_each(|action| self.note(Event::Action(Arc::new(action))));
+        actions.into_iter().for_each(|action| self.events.push(self.scans, Event::Action(action)));
         self.scans += 1;
         self.work_since_snapshot += engine.cost();
     }
 
     /// `engine` has taken over from the present one. It has to scan before the history is read again.
     pub(super) fn edit(&mut self, engine: &Engine, edit: Edit) {
-        self.note(Event::Edit(Arc::new(edit)));
+        self.events.push(self.scans, Event::Edit(Arc::new(edit)));
         self.epochs.push_back(ProgramEpoch { first: self.scans, template: Arc::new(engine.clone()) });
         self.take_snapshot(engine);
     }
@@ -237,21 +208,13 @@ impl History {
 
     /// Makes `scan` the present, and gives the engine that has just run it.
     pub(super) fn discard_after(&mut self, scan: u64) -> Engine {
-        let (events, snapshots) = (Arc::make_mut(&mut self.events), Arc::make_mut(&mut self.snapshots));
-        while let Some((_, event)) = events.pop_back_if(|(at, _)| *at > scan) {
-            self.event_bytes -= event.bytes();
-        }
-        while let Some(snapshot) = snapshots.pop_back_if(|snapshot| snapshot.scans() > scan) {
+        self.events.discard_after(scan);
+        while let Some(snapshot) = Arc::make_mut(&mut self.snapshots).pop_back_if(|snapshot| snapshot.scans() > scan) {
             self.snapshot_bytes -= snapshot.bytes();
         }
         self.epochs.retain(|epoch| epoch.first <= scan);
         (self.scans, self.next_snapshot) = (scan + 1, scan + 1);
         self.engine_at(scan)
-    }
-
-    fn note(&mut self, event: Event) {
-        self.event_bytes += event.bytes();
-        Arc::make_mut(&mut self.events).push_back((self.scans, event));
     }
 
     fn take_snapshot(&mut self, engine: &Engine) {
@@ -262,8 +225,8 @@ impl History {
         while self.snapshots.len() > 1 && self.rewind_bytes() > self.limits.rewind_bytes {
             self.forget_oldest_snapshot();
         }
-        while self.event_bytes > self.limits.event_bytes {
-            self.forget_oldest_event();
+        while self.events.bytes() > self.limits.event_bytes {
+            self.forget_oldest_events();
         }
     }
 
@@ -280,9 +243,8 @@ impl History {
         }
     }
 
-    fn forget_oldest_event(&mut self) {
-        let Some((scan, event)) = Arc::make_mut(&mut self.events).pop_front() else { return };
-        self.event_bytes -= event.bytes();
+    fn forget_oldest_events(&mut self) {
+        let Some(scan) = self.events.forget_oldest() else { return };
         self.has_all_events = false;
         while self.snapshots.len() > 1 && self.oldest() <= scan {
             self.forget_oldest_snapshot();
@@ -293,17 +255,5 @@ impl History {
 impl Default for HistoryLimits {
     fn default() -> Self {
         Self { rewind_bytes: limits::REWIND_BYTES, event_bytes: limits::EVENT_BYTES, scans_between_snapshots: 4096 }
-    }
-}
-
-impl Event {
-    fn bytes(&self) -> usize {
-        let owned = match self {
-            Self::Action(action) => {
-                size_of::<Action>() + size_of_val(action.target().path.steps()) + 12 * action.target().nodes.len() + 64
-            }
-            Self::Edit(edit) => edit.version.sources().map(|source| source.text.len()).sum(),
-        };
-        size_of::<(u64, Self)>() + owned
     }
 }

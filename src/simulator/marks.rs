@@ -68,7 +68,8 @@ impl Marks {
     ) -> impl Iterator<Item = (u64, String)> {
         let kind = group.kind;
         self.0[kind as usize].range(group.positions.clone()).flat_map(move |&scan| {
-            let actions = history.actions_in(scan..scan + 1).filter(move |(_, it)| MarkKind::of(it.verb()) == kind);
+            let actions =
+                history.events().actions_in(scan..=scan).filter(move |(_, it)| MarkKind::of(it.verb()) == kind);
             let raised = alarms.events_in(scan).filter(move |it| kind == MarkKind::Alarm && is_raised(it.state));
             let raised = raised.map(|alarm| (alarm.scan, format!("alarm {}: {}", alarm.tag, alarm.message)));
             actions.map(|(scan, action)| (scan, action.to_string())).chain(raised)
@@ -78,7 +79,7 @@ impl Marks {
     /// Call it after each scan, once the history and the alarms have that.
     pub(super) fn extend(&mut self, history: &History, alarms: &AlarmLog) {
         let scan = history.present();
-        let actions = history.actions_in(scan..scan + 1).map(|(_, action)| MarkKind::of(action.verb()));
+        let actions = history.events().actions_in(scan..=scan).map(|(_, action)| MarkKind::of(action.verb()));
         for kind in actions.chain(alarms.events_in(scan).any(|it| is_raised(it.state)).then_some(MarkKind::Alarm)) {
             let scans = &mut self.0[kind as usize];
             if scans.back() != Some(&scan) {

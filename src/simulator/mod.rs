@@ -3,6 +3,7 @@
 mod action;
 mod alarms;
 mod edit;
+mod event_log;
 mod faults;
 mod history;
 mod marks;
@@ -22,8 +23,9 @@ pub mod why;
 pub use action::{Action, ActionError, scan_with};
 pub use alarms::{Alarm, AlarmEvent, AlarmLog, AlarmState, Priority};
 pub use edit::{Edit, Rename, carry_over, earlier_nodes};
+pub use event_log::{Event, EventLog};
 pub use faults::{Fault, FaultLog, watchdog};
-pub use history::{Event, History};
+pub use history::History;
 pub use marks::{MarkGroup, MarkKind, Marks};
 pub use queue::OperatorQueue;
 pub use retained::Retained;

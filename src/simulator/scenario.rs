@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::history::HistoryLimits;
-use super::{Action, Edit, Event, Retained, Session, carry_over, scan_with};
+use super::{EventLog, Retained, Session, carry_over, scan_with};
 use crate::compile::{Engine, Program};
 use crate::source::Report;
 
@@ -11,8 +11,8 @@ pub struct Scenario {
     pub program: Arc<Program>,
     pub seed: u64,
     pub retained: Retained,
-    /// In the order of their scans. An edit comes first in its scan, which is never scan 0.
-    pub events: Vec<(u64, Event)>,
+    /// Scan 0 has no edit.
+    pub events: EventLog,
     /// How long it was, if it is a recording.
     pub recorded_scans: Option<u64>,
 }
@@ -20,40 +20,39 @@ pub struct Scenario {
 /// Runs a scenario with no history, so that its memory does not grow.
 pub struct Player<'a> {
     pub engine: Engine,
-    to_come: &'a [(u64, Event)],
+    events: &'a EventLog,
+    next_event: Option<u64>,
 }
 
 impl Scenario {
-    pub fn of_actions(program: Arc<Program>, actions: Vec<(u64, Action)>) -> Self {
-        let events = actions.into_iter().map(|(scan, action)| (scan, Event::Action(Arc::new(action)))).collect();
+    pub fn new(program: Arc<Program>, events: EventLog) -> Self {
         Self { program, seed: 0, retained: Retained::default(), events, recorded_scans: None }
     }
 
     /// As many as were recorded, or else enough for its last event.
     pub fn scans(&self) -> u64 {
-        self.recorded_scans.unwrap_or_else(|| self.events.last().map_or(0, |(scan, _)| *scan).saturating_add(1))
+        self.recorded_scans.unwrap_or_else(|| self.events.last_scan().unwrap_or(0).saturating_add(1))
     }
 
     pub fn player(&self) -> Player<'_> {
-        Player { engine: self.retained.start(self.program.clone(), self.seed), to_come: &self.events }
+        let engine = self.retained.start(self.program.clone(), self.seed);
+        Player { engine, events: &self.events, next_event: self.events.next_scan(0) }
     }
 
     /// Runs it in a session, for as long as `goes_on` says after each scan.
     pub fn session_while(&self, mut goes_on: impl FnMut(&Session) -> bool) -> Result<Session, Report> {
-        let mut to_come = &self.events[..];
-        let first = actions(take_due(&mut to_come, 0)).cloned().collect();
         let mut session = Session::starting_with(
             self.program.clone(),
             self.seed,
             self.retained.clone(),
-            first,
+            self.events.actions_of(0),
             HistoryLimits::default(),
         );
         session.mark_as_replay();
         while goes_on(&session) {
-            let due = take_due(&mut to_come, session.present() + 1);
-            let actions = actions(due).cloned().collect();
-            match edit(due) {
+            let scan = session.present() + 1;
+            let actions = self.events.actions_of(scan);
+            match self.events.edit_in(scan) {
                 Some(edit) => session.edit_from(&edit.restored, edit.version.compile()?, edit.renames.clone(), actions),
                 None => session.scan_with(actions),
             }
@@ -69,25 +68,16 @@ impl Scenario {
 
 impl Player<'_> {
     pub fn scan(&mut self) -> Result<(), Report> {
-        let due = take_due(&mut self.to_come, self.engine.scans());
-        if let Some(edit) = edit(due) {
+        let scan = self.engine.scans();
+        if self.next_event != Some(scan) {
+            self.engine.scan();
+            return Ok(());
+        }
+        if let Some(edit) = self.events.edit_in(scan) {
             self.engine = carry_over(&self.engine, edit.version.compile()?, &edit.renames, &edit.restored).0;
         }
-        scan_with(&mut self.engine, actions(due));
+        scan_with(&mut self.engine, &self.events.actions_of(scan));
+        self.next_event = self.events.next_scan(scan + 1);
         Ok(())
     }
-}
-
-fn take_due<'a>(to_come: &mut &'a [(u64, Event)], scan: u64) -> &'a [(u64, Event)] {
-    let due;
-    (due, *to_come) = to_come.split_at(to_come.iter().take_while(|(at, _)| *at == scan).count());
-    due
-}
-
-fn edit(due: &[(u64, Event)]) -> Option<&Edit> {
-    if let Some((_, Event::Edit(edit))) = due.first() { Some(edit) } else { None }
-}
-
-fn actions(due: &[(u64, Event)]) -> impl Iterator<Item = &Action> + Clone {
-    due.iter().filter_map(|(_, event)| if let Event::Action(action) = event { Some(&**action) } else { None })
 }

@@ -106,8 +106,8 @@ impl Session {
     }
 
     #[cfg(test)]
-    pub fn actions(&self) -> impl DoubleEndedIterator<Item = (u64, &Action)> {
-        self.history.actions()
+    pub fn actions(&self) -> impl DoubleEndedIterator<Item = (u64, Action)> {
+        self.history.events().actions_in(..)
     }
 
     #[cfg(feature = "internals")]
@@ -154,7 +154,7 @@ impl Session {
         if scan < edit {
             self.faults = FaultLog::default();
         }
-        self.queue.resume_after(self.history.actions_in(scan..scan + 1).map(|(_, action)| action));
+        self.queue.resume_after(self.history.events().actions_of(scan).iter());
     }
 
     /// Shows `scan`, or the nearest one that there is.

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::{Action, FaultLog, OperatorQueue, Retained, Scenario, scan_with};
+use super::{Action, Event, EventLog, FaultLog, OperatorQueue, Retained, Scenario, scan_with};
 use crate::compile::{Engine, Program};
 use crate::limits;
 use crate::model::script::{Act, Criterion, Expectation, Script, Step, StepKind};
@@ -39,17 +39,17 @@ pub fn run(program: &Arc<Program>, script: &Script, seed: u64) -> TestResult {
 /// The test fails as soon as `is_wanted` says no, which it is asked before each scan.
 pub fn run_while(program: &Arc<Program>, script: &Script, seed: u64, is_wanted: &dyn Fn() -> bool) -> TestResult {
     let (seed, retained) = (script.seed.unwrap_or(seed), script.retained.iter().cloned().collect::<Retained>());
-    let (engine, (queue, faults, standing, actions, last_checked)) =
+    let (engine, (queue, faults, standing, events, last_checked)) =
         (retained.start(program.clone(), seed), Default::default());
     let takes_bad_values = script.minds_quality;
-    let mut run = TestRun { engine, queue, faults, standing, actions, last_checked, takes_bad_values, is_wanted };
+    let mut run = TestRun { engine, queue, faults, standing, events, last_checked, takes_bad_values, is_wanted };
     let ending = match run.steps(&script.steps).and_then(|()| run.catch_up(Span::NOWHERE)) {
         Ok(()) if run.last_checked.get().is_none() => Ending::ExpectedNothing,
         Ok(()) => Ending::Passed,
         Err(diagnostic) => Ending::Failed(*diagnostic),
     };
     let (signals, recorded_scans) = (run.signals(script), Some(run.engine.scans().max(1)));
-    let scenario = Scenario { seed, retained, recorded_scans, ..Scenario::of_actions(program.clone(), run.actions) };
+    let scenario = Scenario { seed, retained, recorded_scans, ..Scenario::new(program.clone(), run.events) };
     TestResult { ending, scenario, signals }
 }
 
@@ -61,7 +61,7 @@ struct TestRun<'a> {
     faults: FaultLog,
     /// What has to hold, or must not, after every scan until the test ends.
     standing: Vec<StandingExpectation<'a>>,
-    actions: Vec<(u64, Action)>,
+    events: EventLog,
     /// The number behind a bad value is only a stand-in, so it proves nothing to a test that does not know of it.
     takes_bad_values: bool,
     last_checked: Cell<Option<&'a Expectation>>,
@@ -162,7 +162,7 @@ impl<'a> TestRun<'a> {
         }
         actions.extend(self.queue.next_scan());
         scan_with(&mut self.engine, &actions);
-        self.actions.extend(actions.into_iter().map(|action| (scan, action)));
+        actions.into_iter().for_each(|action| self.events.push(scan, Event::Action(action)));
         if let Some(watchdog) = self.faults.extend(&self.engine).iter().find(|fault| fault.diagnostic.is_error()) {
             return Err(watchdog.diagnostic.clone().into());
         }
@@ -201,7 +201,7 @@ impl<'a> TestRun<'a> {
             _ => None,
         });
         let expected = self.last_checked.get().into_iter().flat_map(Expectation::sources).take(MOST_NODES);
-        let acted_on = self.actions.iter().rev().flat_map(|(_, action)| action.target().nodes.iter().copied());
+        let acted_on = self.events.actions_in(..).rev().flat_map(|(_, action)| action.target().nodes.clone());
         let nodes =
             expected.chain(acted_on.take(MOST_NODES)).chain(others.flat_map(Expectation::sources).take(MOST_NODES));
         let mut signals = Vec::new();
@@ -271,7 +271,7 @@ fn describe(expectation: &Expectation, should_hold: bool, wires: &dyn NodeValues
     let not = if should_hold { "" } else { "never " };
     match (&expectation.against, &expectation.check) {
         (Some((_, wanted)), Criterion::Near(by)) => {
-            format!("{actual}, expected {not}{} +- {by}", show(wanted.read(wires)))
+            format!("{actual}, expected {not}{} +- {}", show(wanted.read(wires)), *by as f32)
         }
         (Some((words, wanted)), _) => format!("{actual}, expected {not}{words}{}", show(wanted.read(wires))),
         (None, _) => {

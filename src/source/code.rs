@@ -71,6 +71,7 @@ codes! {
     }
     "Modbus" {
         BadAddress "bad-address" "Modbus cannot reach a signal at its address.",
+        BadDevice "bad-device" "A device, or one of its reads or writes, is declared wrongly.",
         NoAddress "no-address" "A signal could not be given an address.",
         ExposedPort "exposed-port" "Other machines can reach the server, and Modbus has no authentication.",
     }

@@ -89,6 +89,10 @@ impl App {
             Command::ChooseContact(choice) => workbench.choose_contact(&choice),
             Command::ReleaseAll => runner.session.release_all(),
 
+            Command::ShowLink => self.dialog = Some(Dialog::Link),
+            Command::Connect(permission) => workbench.connect(permission),
+            Command::Disconnect => workbench.disconnect(),
+
             Command::Enter(path) => views.navigator.enter(path),
             Command::GoUp => {
                 if let Some(left) = views.navigator.go_up() {

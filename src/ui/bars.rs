@@ -10,6 +10,7 @@ use super::settings::{Settings, Tab};
 use super::theme::Palette;
 use super::timeline;
 use crate::export::Format;
+use crate::link::{DeviceState, Permission};
 use crate::source::Dialect;
 use crate::source::Report;
 use crate::workbench::{Export, FileCommand, Speed, Workbench};
@@ -88,6 +89,7 @@ fn menus(ui: &mut Ui, workbench: &Workbench, settings: &Settings, commands: &mut
         items(ui, &[Command::Restart, Command::ReleaseAll]);
         ui.separator();
         ui.add_enabled_ui(workbench.tests.can_run(), |ui| item(ui, "Run all tests", Command::RunTests));
+        ui.add_enabled_ui(!workbench.devices().is_empty(), |ui| item(ui, "Link to devices...", Command::ShowLink));
     });
     ui.menu_button("View", |ui| {
         items(ui, &[Command::Pick, Command::Search, Command::GoUp, Command::Fit]);
@@ -164,6 +166,7 @@ impl<'a> Status<'a> {
         !self.workbench.runner.is_running()
             || self.workbench.runner.replayed_test().is_some()
             || self.problem.is_some()
+            || !self.workbench.devices().is_empty()
             || !self.workbench.session().faults().is_empty()
             || !self.workbench.document().draft().open_pins().is_empty()
             || !self.workbench.engine().overrides().is_empty()
@@ -185,6 +188,11 @@ impl<'a> Status<'a> {
             }
             if workbench.runner.replayed_test().is_some() {
                 ui.colored_label(palette.caution, "This is a test's run");
+            }
+            if let Some((state, is_failing)) = self.link() {
+                let text = RichText::new(state).color(if is_failing { palette.fault } else { palette.caution });
+                ui.label(text);
+                button(ui, "Link...", Command::ShowLink);
             }
             if workbench.session().is_rewound() {
                 button(ui, "Return to the present", Command::ReturnToPresent);
@@ -226,6 +234,23 @@ impl<'a> Status<'a> {
         if let Some(fault) = shown_fault {
             commands.extend([Command::Seek(fault.scan), Command::Enter(fault.instance.clone())]);
         }
+    }
+
+    /// Its state in words, and whether it is failing. None for a diagram with no devices.
+    fn link(&self) -> Option<(String, bool)> {
+        let Some(client) = self.workbench.client() else {
+            return (!self.workbench.devices().is_empty()).then(|| ("Not linked".to_owned(), false));
+        };
+        let (device, address, state) = client.states().min_by_key(|(.., state)| *state == DeviceState::Connected)?;
+        let is_live = self.workbench.runner.is_running() && !self.workbench.session().is_replay();
+        let doing = match state {
+            DeviceState::Connecting => "connecting",
+            DeviceState::Failing(_) => "failing",
+            DeviceState::Connected if !is_live => "idle",
+            DeviceState::Connected if client.permission() == Permission::Read => "reading",
+            DeviceState::Connected => "reading and writing",
+        };
+        Some((format!("{} at {address}: {doing}", device.name), matches!(state, DeviceState::Failing(_))))
     }
 
     fn state(&self) -> String {

@@ -8,6 +8,7 @@ use super::panes::Panes;
 use super::settings::Tab;
 use crate::circuit::NodeId;
 use crate::editing::{Edit, PictureUse};
+use crate::link::Permission;
 use crate::simulator::{Action, BreakOn};
 use crate::source::{SignalPath, Source, Span};
 use crate::workbench::{ContactChoice, Export, FileCommand, Speed};
@@ -43,6 +44,9 @@ pub enum Command {
     Act(Action),
     ChooseContact(ContactChoice),
     ReleaseAll,
+    ShowLink,
+    Connect(Permission),
+    Disconnect,
 
     /// Look into the macro instance with this path.
     Enter(SignalPath),

@@ -89,6 +89,9 @@ impl Workbench {
     pub(super) fn follow_document(&mut self) -> bool {
         let compiled = self.document.take_program();
         let has_changed = compiled.is_some_and(|(program, renames)| self.runner.follow(program, renames));
+        if has_changed {
+            self.keep_link_to_its_devices();
+        }
         let draft = self.document.draft();
         // Pins that are still to be wired are no fault. The status bar counts them.
         let mut problem = draft.outcome.as_ref().err().filter(|_| !draft.is_only_incomplete()).cloned();

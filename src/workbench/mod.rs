@@ -7,6 +7,7 @@ mod changing;
 mod choosing;
 mod command;
 mod exporting;
+mod linking;
 mod opening;
 mod pace;
 mod question;

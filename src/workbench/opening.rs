@@ -79,7 +79,7 @@ impl Workbench {
 
     fn replace_document(&mut self, document: Document, is_for_editing: bool) {
         let mut runner = self.setup.runner();
-        runner.server = self.runner.server.take();
+        runner.links.server = self.runner.links.server.take();
         // The old runner saves its retained values as it is dropped, before the new one reads any.
         (self.runner, self.document) = (runner, document);
         (self.replay, self.watch, self.notice) = (Job::default(), None, None);

@@ -25,8 +25,8 @@ impl Workbench {
             self.recorded_scenario(file, &recording::read(&name, &text).map_err(Report::message)?, choice)?
         } else {
             let program = self.own_program();
-            let actions = stimulus::read(&name, &text, &program).map_err(Report::message)?;
-            Some(Scenario { seed: self.setup.seed.unwrap_or(0), ..Scenario::of_actions(program, actions) })
+            let events = stimulus::read(&name, &text, &program).map_err(Report::message)?;
+            Some(Scenario { seed: self.setup.seed.unwrap_or(0), ..Scenario::new(program, events) })
         };
         if let Some(scenario) = scenario {
             self.runner.pause();

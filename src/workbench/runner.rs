@@ -9,7 +9,7 @@ use crate::compile::Engine;
 use crate::compile::Program;
 use crate::formats::retained::StoreError;
 use crate::host::Host;
-use crate::link::Server;
+use crate::link::Links;
 use crate::simulator::testing::TestResult;
 use crate::simulator::{BreakOn, Breakpoint, Rename, Retained, Session, watchdog};
 use crate::source::DiagnosticResult;
@@ -18,7 +18,7 @@ pub struct Runner {
     /// It runs the last version of the document that compiled.
     pub session: Session,
     pub speed: Speed,
-    pub(super) server: Option<Server>,
+    pub(super) links: Links,
     pub(super) retainer: Retainer,
     pub(super) buttons: Buttons,
     pace: Pace,
@@ -56,7 +56,7 @@ impl Runner {
         Self {
             session: Session::new(placeholder, 0, Retained::default()),
             speed: Speed::Times(1.0),
-            server: None,
+            links: Links::default(),
             retainer,
             buttons,
             pace: Pace::default(),
@@ -92,6 +92,7 @@ impl Runner {
     pub fn pause(&mut self) {
         self.is_running = false;
         self.pace.pause();
+        self.publish();
     }
 
     /// Goes one scan on. In the past that only moves the view, so nothing is lost.
@@ -184,13 +185,11 @@ impl Runner {
         }
     }
 
-    /// Lets Modbus clients see the present scan, and whether it is running. They see nothing of a test.
+    /// Lets the links see the present scan, and whether it is running. They see nothing of a test.
     pub(super) fn publish(&mut self) {
-        if let Some(server) = &mut self.server {
-            match &self.set_aside {
-                Some(own) => server.publish(&own.session, false),
-                None => server.publish(&self.session, self.is_running),
-            }
+        match &self.set_aside {
+            Some(own) => self.links.publish(&own.session, false),
+            None => self.links.publish(&self.session, self.is_running),
         }
     }
 
@@ -202,6 +201,8 @@ impl Runner {
             self.session.restart(self.seed());
         }
         self.start_with_buttons_at_rest();
+        // Scan 0 has had no inputs from the devices, so its outputs must not reach them.
+        self.links.publish(&self.session, false);
         (self.pace, self.stopped_by) = (Pace::default(), None);
         self.arm_breakpoints();
     }
@@ -269,9 +270,10 @@ impl Runner {
     }
 
     fn scan(&mut self) {
-        match self.server.as_mut().filter(|_| self.set_aside.is_none()) {
-            Some(server) => server.scan(&mut self.session),
-            None => self.session.scan(),
+        if self.set_aside.is_none() {
+            self.links.scan(&mut self.session)
+        } else {
+            self.session.scan()
         }
         if watchdog(self.session.engine()).is_some() {
             (self.is_running, self.stopped_by) = (false, Some("the watchdog".to_owned()));

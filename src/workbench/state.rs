@@ -131,11 +131,6 @@ impl Workbench {
         self.watch_files();
     }
 
-    /// The server stays when another document is opened.
-    pub fn serve(&mut self, server: Server) {
-        self.runner.server = Some(server);
-    }
-
     /// Does all that is due at `now`, which is in seconds. Each scan is shown to `observe`.
     pub fn advance(&mut self, now: f64, observe: impl FnMut(&Engine)) {
         self.runner.advance(self.setup.host, now, observe);
@@ -191,10 +186,6 @@ impl Workbench {
     /// The engine as of the scan in view.
     pub fn engine(&self) -> &Engine {
         self.session().engine()
-    }
-
-    pub fn server(&self) -> Option<&Server> {
-        self.runner.server.as_ref()
     }
 
     /// All that is wrong now, the most pressing first.

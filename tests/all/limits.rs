@@ -40,6 +40,18 @@ fn deep_nesting() {
 }
 
 #[test]
+fn brackets_go_as_deep_as_the_limit_says() {
+    for (open, close) in [("(", ")"), ("ABS(", ")"), ("a[", "]")] {
+        let nested = |depth| diagram(&format!("in a: DINT[1]\nout y = {}0{}", open.repeat(depth), close.repeat(depth)));
+        assert_eq!(
+            Folder::with(&[("deep.fbd", &nested(100))]).run_line("run deep.fbd --scans 1").ok().lines().count(),
+            2
+        );
+        refused(&nested(101), "nested more than 100 deep");
+    }
+}
+
+#[test]
 fn a_long_loop_is_named_by_its_ends() {
     let chain: String = (1..=2000).map(|n| format!("s{n} = not s{}\n", n - 1)).collect();
     let file = diagram(&format!("out s0: BOOL = not s2000\n{chain}"));

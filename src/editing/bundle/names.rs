@@ -252,6 +252,9 @@ impl<'a> Search<'_, 'a> {
         if let Some(panel) = &block.panel {
             self.element(panel);
         }
+        for element in block.devices.iter().flat_map(|device| device.children.iter().chain([device])) {
+            self.exprs(element.arguments.iter().map(|argument| &argument.value));
+        }
         for test in block.tests.iter().chain(outside_tests) {
             self.exprs(&test.seed);
             self.steps(&test.steps);

@@ -108,6 +108,8 @@ pub struct Block {
     /// A body in Structured Text, in place of statements.
     pub text: Option<Section>,
     pub panel: Option<Element>,
+    /// The kind of each is the device's name.
+    pub devices: Vec<Element>,
     pub layout: Option<Layout>,
     pub tests: Vec<Test>,
     pub braces: Span,
@@ -252,7 +254,7 @@ pub struct Argument {
     pub value: Expr,
 }
 
-/// A widget, a shape or a symbol on a panel.
+/// A widget, a shape or a symbol on a panel. A device and its lines have the same form.
 #[derive(Debug)]
 pub struct Element {
     pub kind: Ident,

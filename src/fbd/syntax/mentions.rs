@@ -1,4 +1,4 @@
-//! Every path that a block's statements, panel and tests name.
+//! Every path that a block's statements, panel, devices and tests name.
 
 use super::ast::{Block, Element, Expr, Read, Repeat, Statement, Test, TestStep, TestStepKind};
 use crate::source::Span;
@@ -25,9 +25,7 @@ impl Block {
         for statement in &self.statements {
             search.under(&statement.repeats, |search| search.in_all(&statement.value, Holder::Statement(statement)));
         }
-        if let Some(panel) = &self.panel {
-            search.in_element(panel);
-        }
+        self.panel.iter().chain(&self.devices).for_each(|element| search.in_element(element));
         self.tests.iter().for_each(|test| search.in_steps(&test.steps));
         search.found
     }

@@ -13,7 +13,8 @@ use crate::source::FileId;
 fn the_chains_have_every_standard_block_with_state() {
     let own = library::standard().into_iter().filter(|source| !source.name.contains("dialects"));
     let macros = own.flat_map(|source| parse_file(FileId::NONE, &source.text).0.blocks);
-    let names = macros.map(|block| block.name.name.clone()).filter(|name| !name.is("SCALE"));
+    let has_own_state = |name: &crate::value::Name| !["SCALE", "CURVE", "LEAD_LAG"].iter().any(|it| name.is(it));
+    let names = macros.map(|block| block.name.name.clone()).filter(has_own_state);
     for name in names.chain(primitives::all().filter(|block| block.has_state).map(|block| block.name.clone())) {
         assert!(BOXES.iter().any(|(call, ..)| call.starts_with(&format!("{name}("))), "{name}");
     }

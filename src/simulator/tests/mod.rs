@@ -56,7 +56,7 @@ fn comparable(program: &Program, samples: impl Iterator<Item = Sample>) -> Vec<S
 
 /// An action that is written like `set level = 5` or `bad sensor`.
 #[track_caller]
-fn action(program: &Program, step: &str) -> Action {
+pub fn action(program: &Program, step: &str) -> Action {
     let (verb, rest) = step.split_once(' ').unwrap();
     let verb = match verb {
         "set" => ActionKind::Set,

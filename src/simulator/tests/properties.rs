@@ -78,7 +78,7 @@ fn an_edit_that_changes_no_logic_changes_no_value() {
         let (run, seen) = random_run(seed, false);
         let mut edited = session_of(run.engine().program().clone());
         for scan in 1..=SCANS {
-            let actions = run.history().actions_in(scan..scan + 1).map(|(_, action)| action.clone()).collect();
+            let actions = run.history().events().actions_of(scan);
             match scan % 25 {
                 0 => edited.edit_with(program(&random::diagram(seed)), Vec::new(), actions),
                 _ => edited.scan_with(actions),
@@ -96,10 +96,10 @@ fn the_engine_agrees_with_the_reference_on_every_node() {
         let program = session.engine().program();
         let mut reference = Reference::new(program, session.engine().seed());
         for (scan, actual) in (0..).zip(&seen) {
-            let actions = session.history().actions_in(scan..scan + 1).map(|(_, action)| action);
-            actions.clone().for_each(|action| apply(action, &mut reference));
+            let actions = session.history().events().actions_of(scan);
+            actions.iter().for_each(|action| apply(action, &mut reference));
             reference.scan();
-            for command in actions.filter(|action| action.verb() == ActionKind::Send) {
+            for command in actions.iter().filter(|action| action.verb() == ActionKind::Send) {
                 reference.stored[command.target().nodes[0] as usize] = Sample::good(0);
             }
             let expected = comparable(program, reference.samples.iter().copied());

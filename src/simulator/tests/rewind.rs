@@ -24,7 +24,7 @@ fn going_on_from_the_past_discards_the_future() {
     assert_eq!((session.is_rewound(), session.present(), session.actions().count()), (false, 16, 1));
     session.run_to(40);
     assert_eq!(session.shows("total"), "1");
-    assert_eq!((before.present(), before.actions().count()), (30, 3));
+    assert_eq!((before.present(), before.events().len()), (30, 3));
 }
 
 #[test]

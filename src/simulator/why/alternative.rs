@@ -24,7 +24,7 @@ impl Alternative {
         let (history, mut engine) = real.before(at);
         let mut run = Self { event: event.clone(), at, history, counterparts: Vec::new() };
         for scan in at..=last {
-            match (real.edit_in(scan), event) {
+            match (real.events().edit_in(scan), event) {
                 (Some(edit), Event::Edit(_)) => {
                     let mut nodes = earlier_nodes(real.program_at(scan - 1), real.program_at(scan), &edit.renames);
                     nodes.iter_mut().for_each(|node| *node = node.and_then(|node| run.counterpart(node, scan - 1)));
@@ -36,7 +36,7 @@ impl Alternative {
                 }
                 (None, _) => {}
             }
-            let actions = real.actions_in(scan..scan + 1).filter_map(|(_, action)| run.repeat(action, scan, &engine));
+            let actions = real.events().actions_in(scan..=scan).filter_map(|(_, it)| run.repeat(it, scan, &engine));
             let actions = actions.collect();
             run.history.scan(&mut engine, actions);
         }
@@ -44,9 +44,9 @@ impl Alternative {
     }
 
     /// An action of the real run as it is done in this one, if it is.
-    fn repeat(&self, action: &Action, scan: u64, engine: &Engine) -> Option<Action> {
+    fn repeat(&self, action: Action, scan: u64, engine: &Engine) -> Option<Action> {
         match &self.event {
-            Event::Action(left_out) => (!std::ptr::eq(&**left_out, action)).then(|| action.clone()),
+            Event::Action(left_out) => Some(action).filter(|action| scan != self.at || action != left_out),
             Event::Edit(_) => {
                 let nodes = action.target().nodes.iter().map(|node| self.counterpart(*node, scan));
                 let target = Target { nodes: nodes.collect::<Option<_>>()?, ..action.target().clone() };

@@ -1,7 +1,5 @@
 //! Finding the event that made the difference, by running the past again without it.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashSet;
 
 use super::Since;
@@ -14,6 +12,8 @@ use crate::simulator::{Action, Event, History};
 const WORK: u64 = 3_000_000_000;
 /// So many events are tried however long ago they were.
 const SURE_TRIALS: usize = 3;
+/// Of the events before the value arose, and of those after it. A link makes millions.
+const MOST_SUSPECTS: usize = 20_000;
 
 /// An event without which the value would be another.
 pub struct Culprit {
@@ -31,7 +31,7 @@ pub struct Inquiry<'a> {
     /// The scan in which the value arose.
     onset: Option<u64>,
     /// The events that could matter, the likeliest first.
-    suspects: Vec<(u64, &'a Event)>,
+    suspects: Vec<(u64, Event)>,
     trials: usize,
     work_left: u64,
 }
@@ -45,13 +45,14 @@ struct Trial {
 impl<'a> Inquiry<'a> {
     pub fn new(history: &'a History, text: &'a str, probe: &'a Probe, scan: u64, since: Since) -> Self {
         let (cone, edit) = (cone(&history.program_at(scan).dataflow, probe.sources()), history.last_edit(scan));
-        let could_matter = |(at, event): &(u64, &Event)| match event {
-            _ if *at > scan || (*at <= history.oldest() && history.oldest() > 0) => false,
+        let could_matter = |(at, event): &(u64, Event)| match event {
+            _ if *at <= history.oldest() && history.oldest() > 0 => false,
             Event::Action(action) => *at < edit || action.target().nodes.iter().any(|node| cone.contains(node)),
             Event::Edit(_) => true,
         };
-        let mut suspects: Vec<_> = history.events().rev().filter(could_matter).collect();
-        suspects.sort_by_key(|(at, _)| since.scan().is_some_and(|onset| *at > onset));
+        let after_onset = since.scan().unwrap_or(scan) + 1;
+        let latest_in = |scans| history.events().in_scans(scans).rev().filter(could_matter).take(MOST_SUSPECTS);
+        let suspects = latest_in(0..after_onset).chain(latest_in(after_onset..scan + 1)).collect();
         Self { history, text, probe, scan, onset: since.scan(), suspects, trials: 0, work_left: WORK }
     }
 
@@ -60,7 +61,10 @@ impl<'a> Inquiry<'a> {
     pub fn culprit(&mut self) -> Option<Culprit> {
         let (mut hastened, mut needed) = (None, None);
         for position in 0..self.suspects.len() {
-            let Some(Trial { run, differs_now, differs_at_onset }) = self.trial(self.suspects[position]) else { break };
+            let Some(Trial { run, differs_now, differs_at_onset }) = self.trial(&self.suspects[position].clone())
+            else {
+                break;
+            };
             if differs_now && (hastened.is_none() || needed.is_some()) {
                 return hastened.or(Some(Culprit { run, scan: self.scan }));
             } else if differs_now {
@@ -73,21 +77,21 @@ impl<'a> Inquiry<'a> {
     }
 
     /// The forces that still show in the value. They are easily forgotten once they have been released.
-    pub fn forces(&mut self) -> Vec<(u64, Arc<Action>)> {
+    pub fn forces(&mut self) -> Vec<(u64, Action)> {
         let mut found = Vec::new();
-        for (at, event) in std::mem::take(&mut self.suspects) {
-            if let Event::Action(action) = event
+        for suspect in std::mem::take(&mut self.suspects) {
+            if let (at, Event::Action(action)) = &suspect
                 && action.verb() == ActionKind::Force
-                && self.trial((at, event)).is_some_and(|trial| trial.differs_now)
+                && self.trial(&suspect).is_some_and(|trial| trial.differs_now)
             {
-                found.push((at, action.clone()));
+                found.push((*at, action.clone()));
             }
         }
         found
     }
 
     /// None once the work is spent.
-    fn trial(&mut self, (at, event): (u64, &Event)) -> Option<Trial> {
+    fn trial(&mut self, &(at, ref event): &(u64, Event)) -> Option<Trial> {
         self.trials += 1;
         if self.trials > SURE_TRIALS {
             let scans = self.scan + 1 - self.history.stretch_to(at).start;

@@ -144,7 +144,7 @@ fn kind(past: &mut Past, engine: &Engine, node: NodeId) -> Kind {
         Op::Prev { .. } => match program.dataflow.remembered(node).map(|wire| last(&[ActionKind::Set], wire)) {
             Some(Ok(set)) if is_writable(program, node) => set,
             _ if scan == 0 => Kind::StartValue,
-            _ if scan > past.history.oldest() && past.history.edit_in(scan).is_some() => Kind::NewInEdit(scan),
+            _ if scan > past.history.oldest() && past.history.events().edit_in(scan).is_some() => Kind::NewInEdit(scan),
             _ => Kind::Carried,
         },
         Op::Input { .. } if is_presence(program, node) => match engine.sample(node).bits {
@@ -174,8 +174,8 @@ fn last_action(past: &mut Past, mut scan: u64, verbs: &[ActionKind], mut node: N
     let history = past.history;
     loop {
         let edit = history.last_edit(scan);
-        let reaches = |(_, it): &(u64, &Action)| verbs.contains(&it.verb()) && it.target().nodes.contains(&node);
-        if let Some((at, action)) = history.actions_in(edit..scan + 1).rev().find(reaches) {
+        let reaches = |(_, it): &(u64, Action)| verbs.contains(&it.verb()) && it.target().nodes.contains(&node);
+        if let Some((at, action)) = history.events().actions_in(edit..=scan).rev().find(reaches) {
             return Ok(Kind::of_action(action.verb(), at));
         }
         if edit <= history.oldest() {

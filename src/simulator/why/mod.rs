@@ -13,6 +13,7 @@ mod library;
 mod passes;
 mod past;
 mod summary;
+mod sweep;
 #[cfg(test)]
 mod tests;
 pub mod text;

@@ -3,23 +3,24 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Since;
-use super::frontier::{NodeAtScan, deciders};
-use crate::circuit::{NodeId, Op, Sample};
+use super::frontier::NodeAtScan;
+use super::sweep::Sweep;
+use crate::circuit::NodeId;
 use crate::compile::Engine;
 use crate::engine::Trace;
 use crate::model::NodeValues;
 use crate::simulator::{History, earlier_nodes};
 use crate::value::Repr;
 
-/// The operations that one question may spend on finding its causes: more than an hour of a large diagram.
-const WORK_FOR_CAUSES: u64 = 100_000_000_000;
+/// The operations that one question may spend on finding its causes, besides those of going through the whole run once.
+const WORK_FOR_CAUSES: u64 = 5_000_000_000;
 /// The operations that it may then spend on dating the conditions beside them.
 const WORK_FOR_CONDITIONS: u64 = 1_000_000_000;
-/// How many of the nodes behind a question are watched along with it, since they are likely to be asked about next.
-const WATCHED_AHEAD: usize = 400;
+/// What watching costs in a scan, in operations.
+const WORK_FOR_WATCHING: usize = 4000;
 const ENGINES_KEPT: usize = 3;
 
 pub struct Past<'a> {
@@ -33,15 +34,6 @@ pub struct Past<'a> {
     traces: FxHashMap<(u64, NodeId), Rc<Trace>>,
 }
 
-/// A search backwards from one scan.
-struct Sweep {
-    from: u64,
-    /// The earliest scan that has been looked at.
-    reached: u64,
-    changes: FxHashMap<NodeId, Option<u64>>,
-    unchanged: Vec<(NodeId, Sample)>,
-}
-
 impl<'a> Past<'a> {
     pub fn new(history: &'a History) -> Self {
         Self {
@@ -49,7 +41,7 @@ impl<'a> Past<'a> {
             engines: VecDeque::new(),
             sweeps: Vec::new(),
             earlier_nodes: FxHashMap::default(),
-            work_left: WORK_FOR_CAUSES,
+            work_left: WORK_FOR_CAUSES.saturating_add(work_for(history, history.oldest()..history.present())),
             traces: FxHashMap::default(),
         }
     }
@@ -116,7 +108,7 @@ impl<'a> Past<'a> {
 
     /// The node that a signal had before the edit in a scan, whatever it was called then.
     pub fn before_edit(&mut self, node: NodeId, edit: u64) -> Option<NodeId> {
-        let (history, renames) = (self.history, &self.history.edit_in(edit)?.renames);
+        let (history, renames) = (self.history, &self.history.events().edit_in(edit)?.renames);
         let find = || earlier_nodes(history.program_at(edit - 1), history.program_at(edit), renames);
         self.earlier_nodes.entry(edit).or_insert_with(find)[node as usize]
     }
@@ -167,64 +159,32 @@ impl<'a> Past<'a> {
     pub fn since_reading<T: PartialEq>(&mut self, scan: u64, read: impl Fn(&Engine) -> T) -> Since {
         let (now, floor, mut reached, mut change) = (read(&self.at(scan)), self.floor(scan), scan, None);
         while change.is_none() && reached > floor && self.work_left > 0 {
-            reached = replay_before(self.history, reached, &mut self.work_left, |engine| {
-                if read(engine) != now {
+            let scans = self.history.stretch_to(reached - 1);
+            let mut engine = self.history.engine_at(scans.start);
+            for scan in scans.clone() {
+                self.history.seek(&mut engine, scan);
+                if read(&engine) != now {
                     change = Some(engine.scans());
                 }
-            });
+            }
+            (reached, self.work_left) = (scans.start, self.work_left.saturating_sub(work_for(self.history, scans)));
         }
         change.map_or(Since::unchanged_back_to(reached), Since::Scan)
     }
 
     /// Whether there was any further to go.
     fn go_back(&mut self, sweep: usize) -> bool {
-        let floor = self.floor(self.sweeps[sweep].from);
-        let Sweep { reached, changes, unchanged, .. } = &mut self.sweeps[sweep];
-        if *reached <= floor || self.work_left == 0 {
+        let (floor, sweep) = (self.floor(self.sweeps[sweep].from), &mut self.sweeps[sweep]);
+        let before = sweep.reached;
+        if before <= floor || self.work_left == 0 {
             return false;
         }
-        let mut found = vec![None; unchanged.len()];
-        *reached = replay_before(self.history, *reached, &mut self.work_left, |engine| {
-            for ((node, now), found) in unchanged.iter().zip(&mut found) {
-                let then = engine.sample(*node);
-                if then != *now && !(then.is_bad && now.is_bad) {
-                    *found = Some(engine.scans());
-                }
-            }
-        });
-        changes.extend(unchanged.iter().map(|(node, _)| *node).zip(found));
-        unchanged.retain(|(node, _)| changes[node].is_none());
+        sweep.go_back(self.history, floor);
+        self.work_left = self.work_left.saturating_sub(work_for(self.history, sweep.reached..before));
         true
     }
 }
 
-/// Shows `look` each scan of the stretch that ends before `scan`, and gives the first of them.
-fn replay_before(history: &History, scan: u64, work_left: &mut u64, mut look: impl FnMut(&Engine)) -> u64 {
-    let scans = history.stretch_to(scan - 1);
-    let mut engine = history.engine_at(scans.start);
-    for scan in scans.clone() {
-        history.seek(&mut engine, scan);
-        look(&engine);
-    }
-    *work_left = work_left.saturating_sub((scans.end - scans.start) * (engine.cost() + 10 * WATCHED_AHEAD) as u64);
-    scans.start
-}
-
-impl Sweep {
-    fn new(engine: &Engine, nodes: &[NodeId]) -> Self {
-        let flow = &engine.program().dataflow;
-        let mut seen: FxHashSet<_> = nodes.iter().copied().collect();
-        let (mut queue, mut room) = (VecDeque::from(nodes.to_vec()), WATCHED_AHEAD);
-        while let Some(node) = queue.pop_front() {
-            for (operand, _) in deciders(engine, node, !0) {
-                if room > 0 && !matches!(flow.node(operand).op, Op::Constant(_)) && seen.insert(operand) {
-                    room -= 1;
-                    queue.push_back(operand);
-                }
-            }
-        }
-        let from = engine.scans() - 1;
-        let unchanged = seen.iter().map(|node| (*node, engine.sample(*node))).collect();
-        Self { from, reached: from, changes: seen.into_iter().map(|node| (node, None)).collect(), unchanged }
-    }
+fn work_for(history: &History, scans: std::ops::Range<u64>) -> u64 {
+    (scans.end - scans.start).saturating_mul((history.cost_at(scans.start) + WORK_FOR_WATCHING) as u64)
 }

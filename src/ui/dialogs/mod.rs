@@ -4,6 +4,7 @@ mod export;
 mod force;
 mod gallery;
 mod help;
+mod link;
 pub mod modal;
 mod path;
 mod question;
@@ -25,6 +26,7 @@ pub enum Dialog {
     /// The warnings of an export that has been saved.
     Exported(String),
     Force(force::ForceForm),
+    Link,
     Help,
 }
 
@@ -52,13 +54,14 @@ impl Dialog {
         let before = commands.len();
         let (kind, button) = (
             std::mem::discriminant(self),
-            if matches!(self, Self::Help | Self::Exported(_)) { "Close" } else { "Cancel" },
+            if matches!(self, Self::Help | Self::Link | Self::Exported(_)) { "Close" } else { "Cancel" },
         );
         let is_closed = modal::is_closed(context, kind, button, |ui| match self {
             Self::Gallery(gallery) => gallery.show(ui, settings, commands),
             Self::Export(form) => form.show(ui, workbench, commands),
             Self::Exported(warnings) => export::show_warnings(ui, warnings),
             Self::Force(form) => form.show(ui, workbench.engine(), commands),
+            Self::Link => link::show(ui, workbench, commands),
             Self::Help => help::show(ui),
         });
         !is_closed && commands.len() == before

@@ -1,7 +1,7 @@
 use std::net::Ipv4Addr;
 
 use super::*;
-use crate::link::{Server, Side};
+use crate::link::{Links, Permission, Server, Side};
 use crate::workbench::Update;
 
 #[test]
@@ -23,8 +23,8 @@ fn an_edit_that_spoils_the_modbus_map_is_a_problem_until_it_is_mended() {
     let host = host();
     host.put(FILE, "diagram Bus {\n in a: INT at %MW0\n in b: INT at %MW1\n out sum = a + b\n}");
     let mut workbench = open(host, FILE);
-    workbench
-        .serve(Server::start(workbench.session(), &[(Side::Supervisor, (Ipv4Addr::LOCALHOST, 0).into())]).unwrap());
+    let server = Server::start(workbench.session(), &[(Side::Supervisor, (Ipv4Addr::LOCALHOST, 0).into())]).unwrap();
+    workbench.link(Links { server: Some(server), client: None });
     workbench.retype("%MW1", "%MW0");
     let text = workbench.problem_text();
     assert!(text.contains("Modbus clients are refused until the addresses are mended"), "{text}");
@@ -33,6 +33,23 @@ fn an_edit_that_spoils_the_modbus_map_is_a_problem_until_it_is_mended() {
     workbench.undo();
     workbench.settle();
     assert_eq!(workbench.problem_text(), "");
+}
+
+#[test]
+fn opening_connects_to_nothing_and_an_edit_of_a_device_ends_the_link() {
+    let (host, device) = (host(), std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap());
+    let declaration = format!("device plc(\"{}\") {{ read(a, input_register: 0) }}", device.local_addr().unwrap());
+    host.put(FILE, &format!("diagram Bus {{\n in a: INT\n out twice = a * 2\n {declaration}\n}}"));
+    let mut workbench = open(host, FILE);
+    workbench.settle();
+    assert!(workbench.client().is_none() && workbench.devices().len() == 1);
+
+    workbench.connect(Permission::Read);
+    device.accept().unwrap();
+    workbench.retype("* 2", "* 3");
+    assert!(workbench.client().is_some());
+    workbench.retype("input_register: 0", "input_register: 1");
+    assert!(workbench.client().is_none() && workbench.notice().unwrap().contains("a device has changed"));
 }
 
 #[test]

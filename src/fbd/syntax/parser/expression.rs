@@ -32,21 +32,20 @@ const FOLLOWERS: [&str; 10] = ["or", "xor", "and", "mod", "else", "with", "every
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed<Expr> {
-        self.nested(self.in_brackets, |parser| {
-            let mut whole = parser.binary(0)?;
-            while parser.eat_inline("with") {
-                parser.descend()?;
-                let steps = parser.steps()?;
-                if steps.is_empty() {
-                    return Err(parser.unexpected("`[index]` or `.field`"));
-                }
-                parser.expect("=")?;
-                let part = Box::new(parser.binary(0)?);
-                let span = parser.since(whole.span);
-                whole = Expr { kind: ExprKind::With { whole: Box::new(whole), steps, part }, span };
+        let (depth, mut whole) = (self.depth, self.binary(0)?);
+        while self.eat_inline("with") {
+            self.descend()?;
+            let steps = self.steps()?;
+            if steps.is_empty() {
+                return Err(self.unexpected("`[index]` or `.field`"));
             }
-            Ok(whole)
-        })
+            self.expect("=")?;
+            let part = Box::new(self.binary(0)?);
+            let span = self.since(whole.span);
+            whole = Expr { kind: ExprKind::With { whole: Box::new(whole), steps, part }, span };
+        }
+        self.depth = depth;
+        Ok(whole)
     }
 
     fn binary(&mut self, above: u8) -> Parsed<Expr> {

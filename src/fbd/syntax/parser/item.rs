@@ -82,6 +82,7 @@ impl Parser<'_> {
             statements: Vec::new(),
             text: None,
             panel: None,
+            devices: Vec::new(),
             layout: None,
             tests: Vec::new(),
             braces: self.peek().span,
@@ -99,6 +100,10 @@ impl Parser<'_> {
             block.period.replace(self.expression()?).is_some()
         } else if self.is("panel") && ["{", "("].iter().any(|open| self.matches(self.ahead(1), open)) {
             block.panel.replace(self.element()?).is_some()
+        } else if self.is("device") && Self::is_name(self.ahead(1)) && self.matches(self.ahead(2), "(") {
+            self.advance();
+            block.devices.push(self.element()?);
+            false
         } else if self.is_at_section() {
             block.text.replace(self.section(Some(&block.name))?).is_some()
         } else if self.eat_keyword("layout") {

@@ -172,7 +172,8 @@ impl<'a> Parser<'a> {
     /// Counts one more level of the tree, so that no later pass can overflow the stack.
     fn descend(&mut self) -> Parsed<()> {
         self.depth += 1;
-        if self.depth <= limits::NESTING {
+        // The block's own braces do not count.
+        if self.depth <= limits::NESTING + 1 {
             return Ok(());
         }
         let error = Diagnostic::error(
@@ -250,8 +251,9 @@ impl<'a> Parser<'a> {
     }
 
     fn recovering(&mut self, entry: impl FnOnce(&mut Self) -> Parsed<()>) {
-        let first = self.at;
+        let (first, depth) = (self.at, self.depth);
         let Err(error) = entry(self) else { return };
+        self.depth = depth;
         if self.errors.len() < limits::ERRORS {
             self.errors.push(*error);
             self.skip_entry(first);

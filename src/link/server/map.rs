@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::address::{Address, AddressError, Side, Size, Table};
+use super::address::{Address, AddressError, Side, Size};
 use crate::compile::Program;
 use crate::formats::table::{self, as_text};
+use crate::model::device::Table;
 use crate::model::{Access, DeclaredAddress, NodeValues, Target};
 use crate::source::{Code, Diagnostic, DiagnosticResult, SignalPath, Span};
 use crate::value::{Duration, Kind, Repr, Type, Value};

@@ -11,6 +11,7 @@ use super::address::Side;
 use super::image::Exchange;
 use super::protocol;
 use crate::limits;
+use crate::link::frame;
 
 /// How soon a new client, or the end, is noticed.
 const POLL: Duration = Duration::from_millis(20);
@@ -26,7 +27,7 @@ pub struct Listener {
 /// A connection, which is closed when this is dropped.
 struct Client {
     stream: TcpStream,
-    /// In microseconds since the listener opened; 0 until its first request.
+    /// In microseconds since the listener opened. Connecting counts as the first request.
     last_request: Arc<AtomicU64>,
     thread: JoinHandle<()>,
 }
@@ -64,11 +65,11 @@ impl Client {
     fn serve(stream: TcpStream, side: Side, exchange: Arc<Exchange>, opened: Instant) -> io::Result<Self> {
         stream.set_nonblocking(false)?;
         stream.set_nodelay(true)?;
-        let (own, last_request) = (stream.try_clone()?, Arc::new(AtomicU64::new(0)));
+        let (own, last_request) = (stream.try_clone()?, Arc::new(AtomicU64::new(opened.elapsed().as_micros() as u64)));
         let stamp = last_request.clone();
         let thread = thread::Builder::new().name("modbus client".into()).spawn(move || {
             let mut incoming = BufReader::new(&own);
-            while let Ok(request) = protocol::read_request(&mut incoming) {
+            while let Ok(request) = frame::read(&mut incoming) {
                 stamp.store(opened.elapsed().as_micros() as u64, Ordering::Relaxed);
                 let Ok(response) = protocol::answer(&request, side, &exchange) else { break };
                 if (&own).write_all(&response).is_err() {

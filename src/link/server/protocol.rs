@@ -1,31 +1,13 @@
 //! One request and its answer. rmodbus reads and writes the frames; the checks that it leaves out are made here.
 
-use std::io::{self, Read};
-
 use rmodbus::consts::ModbusFunction;
 use rmodbus::server::{self, ModbusFrame};
 use rmodbus::{ErrorKind, ModbusProto};
 
-use super::address::{Side, Table};
+use super::address::Side;
 use super::image::Exchange;
-
-/// The transaction, the protocol and the length. The unit, the function and its data follow.
-const HEADER: usize = 6;
-const LENGTH_BYTE: usize = 5;
-const LONGEST_BODY: usize = 254;
-
-/// Fails if the stream ends, or holds something that is not Modbus TCP.
-pub fn read_request(stream: &mut impl Read) -> io::Result<Vec<u8>> {
-    let mut request = vec![0; HEADER];
-    stream.read_exact(&mut request)?;
-    let length = usize::from(request[LENGTH_BYTE]);
-    if request[2..LENGTH_BYTE] != [0; 3] || !(2..=LONGEST_BODY).contains(&length) {
-        return Err(io::ErrorKind::InvalidData.into());
-    }
-    request.resize(HEADER + length, 0);
-    stream.read_exact(&mut request[HEADER..])?;
-    Ok(request)
-}
+use crate::link::frame::{HEADER, LENGTH_BYTE, LONGEST_BODY};
+use crate::model::device::Table;
 
 pub fn answer(request: &[u8], side: Side, exchange: &Exchange) -> Result<Vec<u8>, ErrorKind> {
     // rmodbus drops frames that are shorter than 6 or longer than 250 bytes, though both kinds deserve an answer.

@@ -3,20 +3,22 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::model::device::Table;
+
 /// How many addresses of each kind there are: bytes of bits, words, double words or long words.
 const EXTENT: usize = 1024;
 /// The input register at which the server's own status starts.
 pub const STATUS: usize = EXTENT;
 pub const STATUS_REGISTERS: usize = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Area {
     Input,
     Output,
     Memory,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Size {
     Bit,
     Word,
@@ -33,14 +35,6 @@ pub struct Address {
     index: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Table {
-    Coils,
-    DiscreteInputs,
-    InputRegisters,
-    HoldingRegisters,
-}
-
 /// Whom a listener is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Side {
@@ -52,10 +46,8 @@ pub enum Side {
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum AddressError {
-    #[error("the kinds that are mapped are %IX, %QX, %MX, %IW, %QW, %MW, %MD and %ML")]
+    #[error("the kinds that are mapped are %I, %Q and %M with X, W, D or L")]
     UnknownKind,
-    #[error("double and long words are mapped only as %MD and %ML")]
-    WideOutsideMemory,
     #[error("a bit's address is a byte and a bit from 0 to 7, as in %QX2.7")]
     MalformedBit,
     #[error("a word's address is one number, as in %QW12")]
@@ -67,9 +59,6 @@ pub enum AddressError {
 impl Address {
     pub fn new(area: Area, size: Size, index: usize) -> Result<Self, AddressError> {
         let last = Self { area, size, index: if size == Size::Bit { 8 * EXTENT } else { EXTENT } - 1 };
-        if area != Area::Memory && matches!(size, Size::Double | Size::Long) {
-            return Err(AddressError::WideOutsideMemory);
-        }
         if index > last.index { Err(AddressError::Beyond(last)) } else { Ok(Self { index, ..last }) }
     }
 
@@ -97,7 +86,10 @@ impl Address {
         let first = match (self.area, self.size) {
             (Area::Memory, Size::Bit) => 8 * EXTENT,
             (Area::Memory, size) => size.places() * EXTENT,
-            _ => 0,
+            (_, Size::Bit | Size::Word) => 0,
+            // OpenPLC maps no wide inputs or outputs. They lie as those of %M do, or behind them in the same table.
+            (Area::Output, size) if side == Side::Supervisor => (8 + size.places()) * EXTENT,
+            (_, size) => size.places() * EXTENT,
         };
         Some((table, first + self.index * self.size.places()))
     }
@@ -128,29 +120,9 @@ impl Side {
     pub fn name(self) -> &'static str {
         if self == Self::Field { "field" } else { "modbus" }
     }
-}
 
-impl Table {
-    pub fn len(self, side: Side) -> usize {
-        match (self, side) {
-            (Self::Coils, Side::Supervisor) => 16 * EXTENT,
-            (Self::Coils | Self::DiscreteInputs, _) | (Self::HoldingRegisters, Side::Supervisor) => 8 * EXTENT,
-            (Self::HoldingRegisters, Side::Field) => EXTENT,
-            (Self::InputRegisters, _) => STATUS + STATUS_REGISTERS,
-        }
-    }
-
-    pub fn is_writable(self) -> bool {
-        matches!(self, Self::Coils | Self::HoldingRegisters)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Coils => "coil",
-            Self::DiscreteInputs => "discrete_input",
-            Self::InputRegisters => "input_register",
-            Self::HoldingRegisters => "holding_register",
-        }
+    pub fn length_of(self, table: Table) -> usize {
+        if self == Self::Supervisor && table.is_writable() { 16 * EXTENT } else { 8 * EXTENT }
     }
 }
 

@@ -82,7 +82,10 @@ impl Rig {
     }
 
     fn scan(&mut self, count: usize) {
-        (0..count).for_each(|_| self.server.scan(&mut self.session));
+        for _ in 0..count {
+            let actions = self.server.actions(&self.session);
+            self.session.scan_with(actions);
+        }
         self.server.publish(&self.session, true);
     }
 
@@ -185,7 +188,7 @@ fn each_quantity_has_its_bounds() {
 #[test]
 fn each_table_has_its_end() {
     let rig = Rig::new();
-    for (stream, lengths) in [(&rig.supervisor, [16384, 8192, 8192, 1027]), (&rig.field, [8192, 8192, 1024, 1027])] {
+    for (stream, lengths) in [(&rig.supervisor, [16384, 8192, 16384, 8192]), (&rig.field, [8192; 4])] {
         for (function, length) in (1..).zip(lengths) {
             assert!(ask(stream, function, length - 1, 1, &[]).unwrap()[1..].iter().all(|byte| *byte == 0));
             for (first, count) in [(length - 1, 2), (length, 1), (u16::MAX, 2)] {
@@ -228,9 +231,31 @@ fn a_write_that_touches_anything_else_changes_nothing() {
     assert_eq!(ask(&rig.supervisor, 5, 17, 0xff00, &[]), Err(2), "an output");
     assert_eq!(ask(&rig.supervisor, 6, 2050, 1, &[]), Err(2), "the high half");
     assert_eq!(ask(&rig.supervisor, 6, 2051, 1, &[]), Err(2), "the low half");
-    assert_eq!(ask(&rig.supervisor, 16, 1246, 2, &counted(4, 1)), Err(2), "an input, then a gap");
+    assert_eq!(ask(&rig.supervisor, 16, 1247, 2, &counted(4, 1)), Err(2), "nothing but a gap");
     rig.scan(2);
     assert_eq!(rig.session.actions().count(), 0);
+}
+
+#[test]
+fn a_write_that_spans_gaps_sets_what_is_mapped() {
+    let mut rig = Rig::new();
+    ask(&rig.field, 15, 0, 16, &counted(2, 0xff)).unwrap();
+    ask(&rig.field, 16, 0, 10, &counted(20, 1)).unwrap();
+    rig.scan(1);
+    assert_eq!([rig.value("contact"), rig.value("level")], ["TRUE", "257"]);
+}
+
+#[test]
+fn wide_inputs_and_outputs_are_on_both_listeners() {
+    let mut rig = Rig::new();
+    rig.session.edit(program("diagram Bus { in x: REAL at %ID1\n out y: LREAL = x at %QL0\n out z = -x at %QD0 }"));
+    rig.scan(1);
+    ask(&rig.field, 16, 2050, 2, &[4, 0x3f, 0xc0, 0, 0]).unwrap();
+    rig.scan(1);
+    let asked =
+        [(&rig.supervisor, 4, 2050), (&rig.supervisor, 3, 10240), (&rig.supervisor, 3, 12288), (&rig.field, 4, 2048)];
+    let high_words = asked.map(|(stream, function, first)| ask(stream, function, first, 1, &[]).unwrap()[1..].to_vec());
+    assert_eq!(high_words, [[0x3f, 0xc0], [0xbf, 0xc0], [0x3f, 0xf8], [0xbf, 0xc0]]);
 }
 
 #[test]
@@ -286,10 +311,11 @@ fn garbled_slow_and_silent_clients_disturb_nobody() {
     slow.read_exact(&mut answer).unwrap();
     assert_eq!(answer[7..], [4, 2, 0, 9]);
 
-    let silent: Vec<_> = (0..limits::MODBUS_CLIENTS).map(|_| connect(&rig.server, Side::Supervisor)).collect();
-    assert!(is_closed(&silent[0]), "connections are bounded");
-    ask(&connect(&rig.server, Side::Supervisor), 4, 7, 1, &[]).unwrap();
-    ask(&rig.supervisor, 4, 7, 1, &[]).unwrap();
+    let newer: Vec<_> = (0..limits::MODBUS_CLIENTS).map(|_| connect(&rig.server, Side::Supervisor)).collect();
+    assert!(is_closed(&rig.supervisor) && is_closed(&slow), "those that have been silent for longest go");
+    for newcomer in &newer {
+        ask(newcomer, 4, 7, 1, &[]).unwrap();
+    }
 }
 
 #[test]
@@ -306,7 +332,6 @@ fn what_cannot_be_mapped_is_reported_with_its_cause() {
         ("in b: BOOL at %QX0.1", "overlaps `a[1]` at %QX0.1"),
         ("in b: REAL at %IW0", "REAL needs an address such as %MD0"),
         ("in b: TIME at %ML0", "no form on Modbus"),
-        ("in b: DINT at %ID0", "only as %MD and %ML"),
         ("in b: BYTE at %IB0", "the kinds that are mapped"),
         ("in b: BOOL at %I*", "the kinds that are mapped"),
         ("in b: BOOL at %IX0.8", "a bit from 0 to 7"),

@@ -7,10 +7,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use arc_swap::ArcSwap;
 use rmodbus::ErrorKind;
 
-use super::address::{STATUS, Side, Table};
+use super::address::{STATUS, STATUS_REGISTERS, Side};
 use super::map::{Map, Writing};
 use crate::compile::Engine;
 use crate::limits;
+use crate::model::device::Table;
 use crate::value::Value;
 
 /// The numbers are what the status register holds.
@@ -94,7 +95,7 @@ impl Exchange {
 
     /// One number for each coil or register.
     pub fn read(&self, side: Side, table: Table, places: Range<usize>) -> Result<Vec<u16>, ErrorKind> {
-        if places.end > table.len(side) {
+        if places.end > side.length_of(table) {
             return Err(ErrorKind::IllegalDataAddress);
         }
         let (image, state) = &**self.latest.load();
@@ -102,7 +103,9 @@ impl Exchange {
         let status = [*state as u16, image.scans as u16, image.bad_signals as u16];
         let at = |place: usize| match image.map.cell(side, table, place) {
             Some(cell) => (image.values[cell.point] >> (16 * cell.words_after)) as u16,
-            None if table == Table::InputRegisters && place >= STATUS => status[place - STATUS],
+            None if table == Table::InputRegisters && (STATUS..STATUS + STATUS_REGISTERS).contains(&place) => {
+                status[place - STATUS]
+            }
             None => 0,
         };
         Ok(places.map(at).collect())
@@ -140,9 +143,17 @@ fn check_is_whole(map: &Map) -> Result<(), ErrorKind> {
 }
 
 fn decode(map: &Map, side: Side, table: Table, first: usize, values: &[u16]) -> Result<Vec<Written>, ErrorKind> {
+    let places = first..first + values.len();
+    // A write that reaches nothing at all is a mistake, and the client should hear of it.
+    if places.end > side.length_of(table) || !places.clone().any(|place| map.cell(side, table, place).is_some()) {
+        return Err(ErrorKind::IllegalDataAddress);
+    }
     let (mut writes, mut at) = (Vec::new(), 0);
     while at < values.len() {
-        let cell = map.cell(side, table, first + at).ok_or(ErrorKind::IllegalDataAddress)?;
+        let Some(cell) = map.cell(side, table, first + at) else {
+            at += 1;
+            continue;
+        };
         let point = &map.points[cell.point];
         // Half of a number would be a wild value for a scan, so only whole ones are taken.
         let places = point.address.size().places();
