@@ -16,12 +16,16 @@
 
 // Editing, rewinding and the rest of what only the window does are unused without it.
 #![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
+// So is what only the command line does, in a web page.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
 
 mod circuit;
+#[cfg(not(target_family = "wasm"))]
 mod cli;
 mod compile;
 mod drawing;
 mod editing;
+#[cfg(not(target_family = "wasm"))]
 mod embedding;
 mod engine;
 mod export;
@@ -36,6 +40,7 @@ mod limits;
 mod link;
 mod model;
 mod primitives;
+mod prove;
 mod simulator;
 mod source;
 #[cfg(feature = "gui")]
@@ -45,7 +50,9 @@ mod workbench;
 
 /// The `fbdsim` executable's entry point. It is no part of the stable interface.
 #[doc(hidden)]
+#[cfg(not(target_family = "wasm"))]
 pub use cli::main as run_command_line;
+#[cfg(not(target_family = "wasm"))]
 pub use embedding::{Builder, Diagnostic, Error, Place, Reading, Signal, Simulator};
 pub use source::Dialect;
 
@@ -68,7 +75,7 @@ pub mod internals {
     pub use crate::model::{ActionKind, NodeValues, OpenBoxes};
     pub use crate::simulator::Action;
     pub use crate::simulator::why::why;
-    pub use crate::simulator::{Retained, Session, scan_with};
+    pub use crate::simulator::{Retained, Scenario, Session, scan_with};
     pub use crate::source::{Language, Source};
     #[cfg(feature = "gui")]
     pub use crate::ui::{App, Launch};

@@ -68,6 +68,22 @@ pub const STORE_BYTES: usize = 1 << 30;
 
 /// Scans that one test may run.
 pub const TEST_SCANS: u64 = 100_000_000;
+/// Operations that a hand-in's loops may take for one test, and for each of its scans besides. Past them the test fails.
+pub const MARKING_WORK: u64 = 500_000_000;
+pub const MARKING_WORK_FOR_A_SCAN: u64 = 50_000;
+/// The files in a zip file, their size when unpacked, and zip files inside one another.
+pub const ZIP_FILES: usize = 5000;
+pub const ZIP_BYTES: usize = 64 << 20;
+pub const ZIP_DEPTH: usize = 2;
+/// Of a link that carries a diagram. Browsers take more, but mail and chat programs do not.
+pub const LINK_CHARACTERS: usize = 32_000;
+/// Gates in the circuit of a proof, and variables in one solver.
+pub const PROOF_GATES: usize = 1_500_000;
+/// Passes of a loop that a proof follows while it is not sure that they run, and passes of all loops together.
+pub const PROOF_PASSES: usize = 64;
+pub const PROOF_ALL_PASSES: usize = 100_000;
+/// Memory for the states that the search for a run holds, in bytes.
+pub const PROOF_SEARCH_BYTES: usize = 256 << 20;
 /// Errors reported for one file.
 pub const ERRORS: usize = 50;
 /// Memory for the snapshots and earlier programs that rewinding needs, in bytes. Past it the oldest scans go.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use divan::Bencher;
 use fbdsim::internals::{
-    Action, ActionKind, Map, OpenBoxes, Options, Program, Retained, Session, Source, Value, assign, compile, open,
-    recording, stimulus, why,
+    Action, ActionKind, Desktop, Engine, Map, OpenBoxes, Options, Program, Retained, Scenario, Session, Source, Value,
+    assign, compile, open, recording, stimulus, why,
 };
 
 const INPUTS: usize = 100;
@@ -54,16 +54,17 @@ fn pairs_to_assign(bencher: Bencher, pairs: usize) {
     bencher.bench_local(|| assert_eq!(assign::missing(&program, &Map::of(&program)).len(), 2 * pairs));
 }
 
-/// The result is the line that it prints: the slowest of three questions, beside the run that it is about.
+/// The result is the line that it prints: the slowest of three questions with its run, as `fbdsim why` makes it, beside a bare run.
 #[divan::bench(args = [500_000, 5_000_000], sample_count = 1, sample_size = 1)]
 fn why_in_a_long_run_of_the_boiler(scans: u64) {
-    let program = Arc::new(open::program(Path::new("boiler"), &Options::default()).expect("it is built in"));
-    let (began, mut session) = (std::time::Instant::now(), Session::new(program, 0, Retained::default()));
-    (0..scans).for_each(|_| session.scan());
-    let run = began.elapsed();
+    let program = Arc::new(open::program(&Desktop, Path::new("boiler"), &Options::default()).expect("it is built in"));
+    let (began, mut bare) = (std::time::Instant::now(), Engine::new(program.clone(), 0));
+    (0..scans).for_each(|_| bare.scan());
+    let (run, scenario) = (began.elapsed(), Scenario::new(program, Default::default()));
     let ask = |signal| {
         let began = std::time::Instant::now();
-        why(session.history(), signal, scans, OpenBoxes::default()).expect("it is an output");
+        let history = scenario.history_while(|engine| engine.scans() <= scans).expect("it has no edit");
+        why(&history, signal, scans, OpenBoxes::default()).expect("it is an output");
         began.elapsed()
     };
     let slowest = ["tripped", "level", "feed_running[0]"].map(ask).into_iter().max().unwrap_or_default();

@@ -2,10 +2,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use divan::Bencher;
-use fbdsim::internals::{Engine, Options, Program, Reference, open};
+use fbdsim::internals::{Desktop, Engine, Options, Program, Reference, open};
 
 pub fn program() -> Arc<Program> {
-    Arc::new(open::program(Path::new("minesweeper"), &Options::default()).expect("it is built in"))
+    Arc::new(open::program(&Desktop, Path::new("minesweeper"), &Options::default()).expect("it is built in"))
 }
 
 /// From the text to an engine that is ready to scan.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::thread;
 
-use fbdsim::internals::{Links, Options, Retained, Server, Session, Side, open, run_in_real_time};
+use fbdsim::internals::{Desktop, Links, Options, Retained, Server, Session, Side, open, run_in_real_time};
 
 const CLIENTS: usize = 20;
 const SECONDS: f64 = 10.0;
@@ -12,7 +12,7 @@ const SECONDS: f64 = 10.0;
 /// The boiler in real time, while clients poll flat out. The result is the line that it prints, not the time taken.
 #[divan::bench(sample_count = 1, sample_size = 1)]
 fn boiler_under_polling() {
-    let program = Arc::new(open::program(Path::new("boiler"), &Options::default()).expect("it is built in"));
+    let program = Arc::new(open::program(&Desktop, Path::new("boiler"), &Options::default()).expect("it is built in"));
     let (period, mut session) = (program.period, Session::new(program, 0, Retained::default()));
     let loopback = SocketAddr::from(([127, 0, 0, 1], 0));
     let server = Server::start(&session, &[(Side::Supervisor, loopback)]).expect("loopback has a free port");

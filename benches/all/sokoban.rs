@@ -2,7 +2,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use divan::Bencher;
-use fbdsim::internals::{Engine, Options, open};
+use fbdsim::internals::{Desktop, Engine, Options, open};
 use tempfile::NamedTempFile;
 
 /// A file of walled rooms, with crates and goals in a pattern that differs from one room to the next.
@@ -21,7 +21,7 @@ fn level_file(count: usize, columns: usize, rows: usize) -> NamedTempFile {
 }
 
 fn load(file: &Path) -> Engine {
-    Engine::new(Arc::new(open::program(file, &Options::default()).expect("the levels are sound")), 0)
+    Engine::new(Arc::new(open::program(&Desktop, file, &Options::default()).expect("the levels are sound")), 0)
 }
 
 /// From the level file to an engine that is ready to scan.

@@ -270,11 +270,11 @@ impl Builder {
     }
 
     pub fn and(&mut self, wires: &[Wire]) -> Wire {
-        self.op(Op::And, wires)
+        if wires.is_empty() { Wire::TRUE } else { self.op(Op::And, wires) }
     }
 
     pub fn or(&mut self, wires: &[Wire]) -> Wire {
-        self.op(Op::Or, wires)
+        if wires.is_empty() { Wire::FALSE } else { self.op(Op::Or, wires) }
     }
 
     pub fn and_not(&mut self, wire: Wire, inverted: Wire) -> Wire {

@@ -51,6 +51,11 @@ impl Dataflow {
         std::iter::successors(self.scope(node), |inner| self.scope(*inner))
     }
 
+    /// The loops that stand directly in the body of another.
+    pub fn loops_in(&self, outer: NodeId) -> impl Iterator<Item = NodeId> {
+        self.loops.by_node.keys().copied().filter(move |node| self.scope(*node) == Some(outer))
+    }
+
     pub fn loop_at(&self, node: NodeId) -> &Loop {
         &self.loops.by_node[&node]
     }

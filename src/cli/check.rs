@@ -7,6 +7,7 @@ use super::terminal::say;
 use super::{Done, Failure, Loading, programs_in, show};
 use crate::compile::{self, CompiledTest, Program};
 use crate::formats::open;
+use crate::host::Desktop;
 use crate::limits;
 use crate::source::{Diagnostic, Report, Span};
 
@@ -42,7 +43,7 @@ pub struct Checked {
 
 /// Compiles each block of a file, or just the one that `--top` names, and their tests.
 pub fn check(file: &Path, loading: &Loading) -> Checked {
-    let blocks = open::workspace(file, &loading.options()).and_then(|workspace| {
+    let blocks = open::workspace(&Desktop, file, &loading.options()).and_then(|workspace| {
         let is_one = loading.top.is_some() || workspace.is_only_text();
         let main = (is_one || workspace.has_tests_outside_blocks())
             .then(|| workspace.top(loading.top.as_deref()))

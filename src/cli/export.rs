@@ -44,7 +44,8 @@ impl Export {
             Some(path) => Format::of_file(path).ok_or_else(|| CommandError::ExportMislabelled(path.clone()))?,
             None => Format::Text,
         };
-        let program = open::program(&self.file, &Options { top: self.top, period: self.period, dialect: self.from })?;
+        let program =
+            open::program(&Desktop, &self.file, &Options { top: self.top, period: self.period, dialect: self.from })?;
         let output = Outputs::on(&Desktop)
             .reading_sources(&program.workspace.sources)
             .claim_if(self.output.as_deref(), Kind::Export)?;

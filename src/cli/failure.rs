@@ -17,6 +17,8 @@ pub enum Failure {
     Report(Report),
     /// The user has been told already.
     Shown,
+    /// The same, for a claim that was neither proved nor refuted.
+    Undecided,
     /// Standard output cannot be written.
     Output(io::Error),
 }
@@ -48,6 +50,10 @@ pub enum CommandError {
     NoDevices(crate::value::Name),
     #[error("the link cannot start: {0}")]
     NoLink(io::Error),
+    #[error("{}: {}", .0.display(), .1)]
+    NotUnpacked(PathBuf, crate::formats::archive::ArchiveError),
+    #[error("the problem cannot be written as AIGER, because {0}")]
+    NoAiger(crate::prove::NotEncoded),
     #[error("cannot catch Ctrl-C: {0}")]
     NoInterrupt(ctrlc::Error),
     #[error("this user has no data folder for the retained values; name a file with --retained")]

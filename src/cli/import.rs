@@ -33,7 +33,7 @@ impl Import {
             return Err(CommandError::DiagramMislabelled(output.clone()).into());
         }
         let options = Options { top: self.top, dialect: self.dialect, ..Options::default() };
-        let workspace = open::workspace(&self.project, &options)?;
+        let workspace = open::workspace(&Desktop, &self.project, &options)?;
         let (main, top) = (workspace.sources.main(), workspace.top(options.top.as_deref())?);
         let compiled = Program::new(&workspace, &top, None);
         let imported = compile::import(&workspace, &top).map_err(|error| workspace.report(vec![*error]))?;

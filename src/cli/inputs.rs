@@ -56,7 +56,7 @@ impl Inputs {
         let (name, text) = (inputs.display().to_string(), files::read_text(&Desktop, inputs)?);
         if recording::is_recording(&text) {
             return Ok(recording::read(&name, &text)?.scenario(
-                &open::workspace(file, &self.loading.options())?,
+                &open::workspace(&Desktop, file, &self.loading.options())?,
                 &self.loading.options(),
                 self.replay,
             )?);

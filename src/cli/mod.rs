@@ -4,16 +4,17 @@ mod addresses;
 mod alarms;
 mod blocks;
 mod check;
-mod exam;
 mod export;
 mod failure;
+mod finding;
 mod fmt;
-mod hand_in;
 mod image;
 mod import;
 mod inputs;
 
 mod link_flags;
+mod marking;
+mod prove;
 mod render;
 mod report;
 mod run;
@@ -25,19 +26,18 @@ mod test;
 mod why;
 mod window;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::compile::{Options, Program};
-use crate::formats::files;
-use crate::formats::folder::{self, Cohesion};
 use crate::formats::open;
 use crate::host::Desktop;
 use crate::source::{Dialect, Report};
 use crate::value::{Duration, TimeError, nearest};
-use failure::{CommandError, Done, Failure};
+use failure::{Done, Failure};
+use finding::{files_in, programs_in};
 use terminal::show;
 
 const EXAMPLES: &str = "\
@@ -67,6 +67,7 @@ struct Arguments {
 enum Command {
     Check(check::Check),
     Test(test::Test),
+    Prove(prove::Prove),
     Fmt(fmt::Fmt),
     Run(run::Run),
     Render(render::Render),
@@ -109,6 +110,7 @@ pub fn main() -> ExitCode {
         None => arguments.window.run(),
         Some(Command::Check(check)) => check.run(),
         Some(Command::Test(test)) => test.run(),
+        Some(Command::Prove(prove)) => prove.run(),
         Some(Command::Fmt(fmt)) => fmt.run(),
         Some(Command::Run(run)) => run.run(),
         Some(Command::Render(render)) => render.run(),
@@ -129,6 +131,7 @@ pub fn main() -> ExitCode {
         Err(Failure::Output(error)) => show(&Report::message(format!("cannot write the output: {error}"))),
         Err(Failure::Report(report)) => show(&report),
         Err(Failure::Shown) => {}
+        Err(Failure::Undecided) => return ExitCode::from(3),
     }
     ExitCode::FAILURE
 }
@@ -173,60 +176,12 @@ fn period(text: &str) -> Result<Duration, PeriodError> {
     Some(text.parse()?).filter(|period| *period > Duration::ZERO).ok_or(PeriodError::TooShort)
 }
 
-/// Each of `paths`, or for a folder every `.fbd` file below it.
-fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
-    files_of_kinds(paths, &["fbd"])
-}
-
-/// The same, but a folder that holds Structured Text and no diagram is one project.
-fn programs_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
-    let programs = |path: &PathBuf| match files_in(std::slice::from_ref(path)) {
-        Err(_) if folder::holds_text(&Desktop, path) => Ok(vec![path.clone()]),
-        found => found,
-    };
-    Ok(paths.iter().map(programs).collect::<Result<Vec<_>, _>>()?.concat())
-}
-
-fn files_of_kinds(paths: &[PathBuf], extensions: &'static [&'static str]) -> Result<Vec<PathBuf>, Failure> {
-    let mut files = Vec::new();
-    for path in paths {
-        if !path.is_dir() || open::is_project_folder(&Desktop, path) {
-            files.push(path.clone());
-            continue;
-        }
-        let (before, mut text_project) = (files.len(), None);
-        let mut entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
-        while let Some(entry) = entries.next() {
-            let entry = entry.map_err(CommandError::Search)?;
-            let (found, is_folder) = (entry.path(), entry.file_type().is_dir() || entry.depth() == 0);
-            let is_part = text_project.as_ref().is_some_and(|project| found.starts_with(project));
-            // The folder that is named may be a whole class's, so it takes more to make that one project.
-            let enough = if entry.depth() == 0 { Cohesion::Whole } else { Cohesion::Partly };
-            if extensions.contains(&"xml") && is_folder && open::is_project_folder(&Desktop, found) {
-                // Its other XML files are the editor's settings.
-                entries.skip_current_dir();
-                files.push(found.to_owned());
-            } else if is_part && (is_folder || folder::is_text(found)) {
-                continue;
-            } else if extensions.contains(&"st") && is_folder && folder::cohesion(&Desktop, found) >= enough {
-                files.push(text_project.insert(found.to_owned()).clone());
-            } else if extensions.iter().any(|extension| files::has_extension(found, extension)) {
-                files.push(found.to_owned());
-            }
-        }
-        if files.len() == before {
-            return Err(CommandError::NoFiles { folder: path.clone(), extensions }.into());
-        }
-    }
-    Ok(files)
-}
-
 impl Loading {
     fn options(&self) -> Options {
         Options { top: self.top.clone(), period: self.period, dialect: self.dialect }
     }
 
     fn program(&self, file: &Path) -> Result<Program, Report> {
-        open::program(file, &self.options())
+        open::program(&Desktop, file, &self.options())
     }
 }

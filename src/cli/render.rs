@@ -36,7 +36,8 @@ impl Render {
         if let Some(output) = self.output.as_ref().filter(is_mislabelled) {
             return Err(CommandError::PictureMislabelled(output.clone()).into());
         }
-        let workspace = open::workspace(&self.file, &Options { top: self.block.clone(), ..Options::default() })?;
+        let workspace =
+            open::workspace(&Desktop, &self.file, &Options { top: self.block.clone(), ..Options::default() })?;
         let mut outputs = Outputs::on(&Desktop).reading_sources(&workspace.sources);
         let output = outputs.claim_if(self.output.as_deref(), Kind::Picture)?;
         let unit = find(&workspace, self.block.as_deref())?;

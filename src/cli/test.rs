@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,35 +7,40 @@ use clap::Args;
 use rayon::prelude::*;
 
 use super::check::{Checked, check};
-use super::exam::Exam;
 use super::failure::CommandError;
-use super::hand_in::HandIn;
+use super::marking::{Class, Exam, HandIn, Marked, sheet};
 use super::terminal::say;
-use super::{Done, Failure, Loading, programs_in, show};
-use crate::compile::{CompiledTest, Program};
+use super::{Done, Failure, Loading, period, programs_in, show};
+use crate::compile::{CompiledTest, Engine, Program};
 use crate::formats::kind::Kind;
 use crate::formats::outputs::OutputError;
-use crate::formats::outputs::{Outputs, claim_folder};
+use crate::formats::outputs::{Outputs, claim_folder, name_part};
 use crate::formats::recording::RecordingError;
 use crate::formats::table::{self, as_text};
 use crate::formats::{junit, recording};
-use crate::host::Desktop;
+use crate::host::{Desktop, Host};
+use crate::limits;
 use crate::model::script::Script;
+use crate::prove::{self, Budget};
 use crate::simulator::testing::{self, Ending, TestResult};
-use crate::source::Report;
-
-/// How much of a file's path, and of a test's name, goes into the name of a recording.
-const LONGEST_PART_OF_NAME: usize = 80;
+use crate::source::{Code, Diagnostic, Report};
+use crate::value::Duration;
 
 /// Run the tests inside diagrams and libraries, or one set of tests on many files
 #[derive(Args)]
 pub struct Test {
-    /// Files, built-in diagrams, or folders to search for .fbd files (with --tests, also for .xml and .st files)
+    /// Files, built-in diagrams, or folders to search for .fbd files (with --tests, the hand-ins of a class)
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Apply the tests in this file to each FILE, in place of their own
     #[arg(long, value_name = "FILE")]
     tests: Option<PathBuf>,
+    /// Write a mark sheet as CSV, with a row for each student and the points for each test
+    #[arg(long, value_name = "FILE", requires = "tests")]
+    marks: Option<PathBuf>,
+    /// How long to work on each of the exam's claims, for each hand-in
+    #[arg(long, value_name = "TIME", value_parser = period, default_value = "5s", requires = "tests")]
+    time: Duration,
     /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -61,8 +67,6 @@ struct Outcome {
 #[derive(Debug, thiserror::Error)]
 enum NotRecorded {
     #[error(transparent)]
-    Replay(#[from] Report),
-    #[error(transparent)]
     Recording(#[from] RecordingError),
     #[error(transparent)]
     Output(#[from] OutputError),
@@ -76,27 +80,44 @@ impl Test {
         let exam = self.tests.as_deref().map(Exam::read).transpose()?;
         let Some(exam) = exam else {
             let files = programs_in(&self.files)?;
-            return self.report_on(&files, Outputs::on(&Desktop), |file| self.test_file(file));
+            let outputs = Outputs::on(&Desktop).reading(&files);
+            return print(&self.results(&files, outputs, |file| (file.display().to_string(), self.test_file(file)))?);
         };
-        let hand_ins = HandIn::all_in(&self.files, exam.sources.main())?;
-        self.report_on(&hand_ins, Outputs::on(&Desktop).reading_sources(&exam.sources), |it| self.mark(it, &exam))
+        let written: Vec<_> =
+            [&self.marks, &self.csv, &self.junit, &self.recordings].into_iter().flat_map(Option::as_deref).collect();
+        let class = Class::gather(&self.files, exam.sources.main(), &written)?;
+        let mut outputs = Outputs::on(&Desktop).reading_sources(&exam.sources).reading(&class.hand_ins);
+        let marks = outputs.claim_if(self.marks.as_deref(), Kind::MarkSheet)?;
+        let results =
+            self.results(&class.hand_ins, outputs, |it| (it.name.display().to_string(), self.mark(it, &exam)))?;
+        if let Some(output) = marks {
+            let marked = class.hand_ins.iter().zip(&results).map(|(hand_in, (_, outcomes))| Marked {
+                hand_in,
+                passes: outcomes.iter().map(|it| it.failure.is_none()).collect(),
+                remark: outcomes
+                    .iter()
+                    .find(|it| it.failure.is_some() && it.scan.is_none())
+                    .map(|it| it.message().to_owned()),
+            });
+            output.write(sheet(&exam, &marked.collect::<Vec<_>>())?)?;
+        }
+        print(&results)
     }
 
-    fn report_on<F: AsRef<Path> + Sync>(
+    /// Runs the tests of each file, and writes all that was asked for but the mark sheet.
+    fn results<F: Sync>(
         &self,
         files: &[F],
-        outputs: Outputs,
-        outcomes: impl Fn(&F) -> Vec<Outcome> + Sync,
-    ) -> Done {
-        let mut outputs = outputs.reading(files);
+        mut outputs: Outputs,
+        outcomes: impl Fn(&F) -> (String, Vec<Outcome>) + Sync + Send,
+    ) -> Result<Results, Failure> {
         if let Some(folder) = &self.recordings {
             claim_folder(&Desktop, folder)?;
         }
         let junit = outputs.claim_if(self.junit.as_deref(), Kind::Junit)?;
         let csv = outputs.claim_if(self.csv.as_deref(), Kind::Marks)?;
 
-        let mut results: Results =
-            files.par_iter().map(|it| (it.as_ref().display().to_string(), outcomes(it))).collect();
+        let mut results: Results = files.par_iter().map(outcomes).collect();
         if let Some(folder) = &self.recordings {
             save_recordings(folder, &mut results, &mut outputs);
         }
@@ -107,7 +128,7 @@ impl Test {
         if let Some(output) = csv {
             output.write(table(&results)?)?;
         }
-        print(&results)
+        Ok(results)
     }
 
     fn test_file(&self, file: &Path) -> Vec<Outcome> {
@@ -119,33 +140,54 @@ impl Test {
             let outcome = self.run_script(program, script, program.report());
             Outcome { name: format!("{}: {}", program.name(), script.name), ..outcome }
         };
-        tests.par_iter().map(run).collect()
+        tests.par_iter().filter(|test| test.script.claim.is_none()).map(run).collect()
     }
 
     /// A broken file fails every test, so that all files have the same rows.
     fn mark(&self, hand_in: &HandIn, exam: &Exam) -> Vec<Outcome> {
+        let names = exam.questions.iter().map(|question| question.name.as_str());
         let program = match exam.program(hand_in, self.loading.options()) {
             Ok(program) => Arc::new(program),
-            Err(report) => return exam.names().map(|name| Outcome::unrun(name, report.clone())).collect(),
+            Err(report) => return names.map(|name| Outcome::unrun(name, report.clone())).collect(),
         };
         let (sources, scripts) = exam.scripts(&program);
+        let sources = hand_in.as_named(&sources);
         let report = |diagnostics| Report { sources: sources.clone(), diagnostics };
         let run = |(name, script): (&str, Result<Script, _>)| match script {
             Ok(script) => self.run_script(&program, &script, report(Vec::new())),
             Err(errors) => Outcome::unrun(name, report(errors)),
         };
-        exam.names().zip(scripts).map(run).collect()
+        names.zip(scripts).map(run).collect()
     }
 
     /// `report` has the sources that a failure would point into.
     fn run_script(&self, program: &Arc<Program>, script: &Script, report: Report) -> Outcome {
-        let TestResult { ending, scenario, .. } = testing::run(program, script, self.loading.seed.unwrap_or(0));
-        let Ending::Failed(diagnostic) = ending else {
-            return Outcome { failure: None, ..Outcome::unrun(&script.name, report) };
+        let TestResult { ending, scenario, .. } = self.result_of(program, script);
+        let (diagnostic, scan) = match (ending, &script.claim) {
+            (Ending::Failed(diagnostic), _) => (diagnostic, Some(scenario.scans() - 1)),
+            (Ending::Unknown(how_far), Some(claim)) => {
+                let message = format!("\"{}\" was neither proved nor refuted: {how_far}", script.name);
+                (Diagnostic::error(Code::Failed, claim.condition.span, message), None)
+            }
+            _ => return Outcome { failure: None, ..Outcome::unrun(&script.name, report) },
         };
-        let recording = self.recordings.is_some().then(|| Ok(recording::write(scenario.session()?.history())?));
-        let report = Report { diagnostics: vec![diagnostic], ..report };
-        Outcome { scan: Some(scenario.scans() - 1), recording, ..Outcome::unrun(&script.name, report) }
+        let recording = scan.and(self.recordings.as_ref()).map(|_| Ok(recording::of_scenario(&scenario)?));
+        Outcome { scan, recording, ..Outcome::unrun(&script.name, Report { diagnostics: vec![diagnostic], ..report }) }
+    }
+
+    fn result_of(&self, program: &Arc<Program>, script: &Script) -> TestResult {
+        if let Some(claim) = &script.claim {
+            let time = std::time::Duration::from_secs_f64(self.time.as_seconds());
+            return prove::test_result(program, claim, &Budget::new(time, &|| Desktop.now(), &|| true));
+        }
+        // It is counted and not timed, so that a mark does not depend on the machine.
+        let work = Cell::new(0);
+        let may_go_on = |engine: &Engine| {
+            work.set(work.get() + (engine.loop_work() as u64).saturating_sub(limits::MARKING_WORK_FOR_A_SCAN));
+            let is_too_slow = self.tests.is_some() && work.get() > limits::MARKING_WORK;
+            if is_too_slow { Err("the test was stopped, because this hand-in's loops take too long") } else { Ok(()) }
+        };
+        testing::run_while(program, script, self.loading.seed.unwrap_or(0), &may_go_on)
     }
 }
 
@@ -201,13 +243,6 @@ fn save_recordings(folder: &Path, results: &mut Results, outputs: &mut Outputs) 
             }
         }
     }
-}
-
-/// The end of the text, with only such characters as are safe in a file name.
-fn name_part(text: &str) -> String {
-    let words =
-        text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
-    words[words.ceil_char_boundary(words.len().saturating_sub(LONGEST_PART_OF_NAME))..].to_owned()
 }
 
 fn table(results: &Results) -> io::Result<Vec<u8>> {

@@ -5,11 +5,11 @@ use clap::Args;
 use super::failure::CommandError;
 use super::inputs::{Inputs, Progress, show_faults};
 use super::{Done, Failure, terminal};
-use crate::compile::Program;
+use crate::compile::{Engine, Program};
 use crate::limits;
 use crate::model::OpenBoxes;
 use crate::simulator::why::{why, without_pass};
-use crate::simulator::{Scenario, Session, Watch, watchdog};
+use crate::simulator::{FaultLog, History, Scenario, Watch};
 use crate::source::printable_lines;
 
 /// Explain a signal's value, back to the action, force or constant that caused it
@@ -40,16 +40,15 @@ impl Why {
             scenario.program.probe(without_pass(&self.signal).0)?;
             self.open_boxes(&scenario.program)?;
         }
-        let session = match self.at {
+        let (history, faults) = match self.at {
             Some(scan) => run_to(&scenario, scan, |_| false)?,
             None => self.run_to_first_change(&scenario)?,
         };
-        let has_tripped = show_faults(session.faults(), session.engine().program());
-        if has_tripped && self.at != Some(session.present()) {
+        let (scan, program) = (history.present(), history.program_at(history.present()));
+        if show_faults(faults.all(), program) && self.at != Some(scan) {
             return Err(Failure::Shown);
         }
-        let open = self.open_boxes(session.engine().program())?;
-        let answer = why(session.history(), &self.signal, session.present(), open)?;
+        let answer = why(&history, &self.signal, scan, self.open_boxes(program)?)?;
         terminal::print(printable_lines(&answer.to_string()))?;
         if let Some(closed) = answer.steps().iter().filter(|step| step.hidden > 0).find_map(|it| it.closed_box.as_ref())
         {
@@ -70,26 +69,36 @@ impl Why {
         self.open.iter().map(path_of).collect::<Result<_, _>>().map(OpenBoxes::These)
     }
 
-    fn run_to_first_change(&self, scenario: &Scenario) -> Result<Session, Failure> {
+    fn run_to_first_change(&self, scenario: &Scenario) -> Result<(History, FaultLog), Failure> {
         let scans = scenario.recorded_scans.unwrap_or_else(|| scenario.scans().saturating_add(limits::WHY_SCANS - 1));
         let (mut watch, mut first, mut has_changed) = (Watch::new(without_pass(&self.signal).0), None, false);
-        let session = run_to(scenario, scans.clamp(1, limits::TEST_SCANS) - 1, |session| {
-            if let Some(now) = watch.probe(session.engine().program()).map(|probe| probe.samples(session.engine())) {
+        let (history, faults) = run_to(scenario, scans.clamp(1, limits::TEST_SCANS) - 1, |engine| {
+            if let Some(now) = watch.probe(engine.program()).map(|probe| probe.samples(engine)) {
                 has_changed = *first.get_or_insert_with(|| now.clone()) != now;
             }
             has_changed
         })?;
         if !has_changed && first.is_some() {
-            terminal::note(format_args!("`{}` does not change up to scan {}.", self.signal, session.present()));
+            terminal::note(format_args!("`{}` does not change up to scan {}.", self.signal, history.present()));
         }
-        Ok(session)
+        Ok((history, faults))
     }
 }
 
-fn run_to(scenario: &Scenario, last: u64, mut stops: impl FnMut(&Session) -> bool) -> Result<Session, Failure> {
-    let mut progress = Progress::new(last + 1, false);
-    Ok(scenario.session_while(|session| {
-        progress.note(session.engine());
-        !stops(session) && watchdog(session.engine()).is_none() && session.present() < last
-    })?)
+/// The faults are those since the last edit.
+fn run_to(
+    scenario: &Scenario,
+    last: u64,
+    mut stops: impl FnMut(&Engine) -> bool,
+) -> Result<(History, FaultLog), Failure> {
+    let (mut progress, mut faults) = (Progress::new(last + 1, false), FaultLog::default());
+    let history = scenario.history_while(|engine| {
+        progress.note(engine);
+        if scenario.events.edit_in(engine.scans() - 1).is_some() {
+            faults = FaultLog::default();
+        }
+        let has_tripped = faults.extend(engine).iter().any(|fault| fault.diagnostic.is_error());
+        !stops(engine) && !has_tripped && engine.scans() <= last
+    })?;
+    Ok((history, faults))
 }

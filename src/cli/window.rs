@@ -53,6 +53,6 @@ impl Window {
 
     #[cfg(not(feature = "gui"))]
     pub fn run(self) -> Done {
-        Err(super::CommandError::NoWindow.into())
+        Err(super::failure::CommandError::NoWindow.into())
     }
 }

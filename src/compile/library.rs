@@ -9,6 +9,7 @@ use crate::source::Source;
 
 static BLOCKS: Dir = include_dir!("$CARGO_MANIFEST_DIR/blocks");
 static DIAGRAMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/diagrams");
+static COURSE: Dir = include_dir!("$CARGO_MANIFEST_DIR/exercises/course");
 
 pub fn index() -> &'static Libraries {
     static INDEX: LazyLock<Libraries> = LazyLock::new(|| Libraries::new(sources_in("blocks", &BLOCKS)));
@@ -29,9 +30,20 @@ pub fn diagrams() -> Vec<Source> {
     sources_in("diagrams", &DIAGRAMS)
 }
 
-/// A built-in diagram, by a name such as `traffic_light`.
+/// In the order of the course.
+pub fn exercises() -> Vec<Source> {
+    sources_in("course", &COURSE)
+}
+
+/// A built-in diagram or exercise, by a name such as `traffic_light` or `course/02_seal_in`.
 pub fn diagram(name: &str) -> Option<Source> {
-    source("diagrams", DIAGRAMS.get_file(format!("{}.fbd", name.to_lowercase()))?)
+    let file_name = format!("{}.fbd", name.to_lowercase());
+    exercise(&file_name).or_else(|| source("diagrams", DIAGRAMS.get_file(file_name)?))
+}
+
+/// By a name such as `course/02_seal_in.fbd`.
+pub fn exercise(file_name: &str) -> Option<Source> {
+    source("course", COURSE.get_file(file_name.strip_prefix("course/")?)?)
 }
 
 /// What [`diagram`] knows a built-in diagram by.

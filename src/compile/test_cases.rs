@@ -14,6 +14,7 @@ use crate::value::{Duration, Name};
 pub struct TestCase {
     pub name: String,
     pub span: Span,
+    pub is_claim: bool,
     /// The block that it stands in. With none, it applies to the file's diagram.
     block: Option<Definition>,
     /// Its place among the tests of that block, or among those outside any.
@@ -59,7 +60,14 @@ impl TestCompiler {
         let mut cases = Vec::new();
         for (block, tests) in in_blocks.chain([(None, &tree.tests)]) {
             for (position, test) in tests.iter().enumerate() {
-                cases.push(TestCase { name: test.name.clone(), span: test.span, block: block.clone(), position });
+                let Test { name, span, is_claim, .. } = test;
+                cases.push(TestCase {
+                    name: name.clone(),
+                    span: *span,
+                    is_claim: *is_claim,
+                    block: block.clone(),
+                    position,
+                });
             }
         }
         cases.sort_by_key(|case| case.span);

@@ -164,6 +164,10 @@ impl Document {
         !self.main().language.is_diagram() && self.draft.top().is_some()
     }
 
+    pub fn host(&self) -> &'static dyn Host {
+        self.host
+    }
+
     pub fn is_untitled(&self) -> bool {
         self.file.is_none()
     }
@@ -318,7 +322,7 @@ impl Document {
     }
 
     /// The same as a step of its own, which no typing joins.
-    pub(super) fn replace_text(&mut self, file: &Source, text: &str, rename: Option<Rename>) -> Result<(), Refusal> {
+    pub fn replace_text(&mut self, file: &Source, text: &str, rename: Option<Rename>) -> Result<(), Refusal> {
         let source = adopt(&mut self.sources, &mut self.saved, file)?;
         let old = &*self.sources[source].text;
         if old != text {

@@ -11,6 +11,7 @@ mod colouring;
 mod disk;
 mod document;
 mod draft;
+mod earlier;
 mod edited_block;
 mod extract;
 mod layout;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::{Error, Simulator};
 use crate::compile::{self, Options};
 use crate::formats::open;
+use crate::host::Desktop;
 use crate::source::{Dialect, Source};
 use crate::value;
 
@@ -59,7 +60,7 @@ impl Builder {
 
     /// As [`Simulator::open`].
     pub fn open(&self, file: impl AsRef<Path>) -> Result<Simulator, Error> {
-        let program = open::program(file.as_ref(), &self.options()?).map_err(Error::of_report)?;
+        let program = open::program(&Desktop, file.as_ref(), &self.options()?).map_err(Error::of_report)?;
         Ok(Simulator::new(program.into(), self.seed))
     }
 

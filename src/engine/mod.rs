@@ -109,6 +109,11 @@ impl<P: Runnable> Engine<P> {
         }
     }
 
+    /// A copy with another seed, which spares planning again.
+    pub fn with_seed(&self, seed: u64) -> Self {
+        Self { seed, ..self.clone() }
+    }
+
     pub fn program(&self) -> &Arc<P> {
         &self.program
     }
@@ -129,7 +134,12 @@ impl<P: Runnable> Engine<P> {
 
     /// About how many operations one scan takes, if its loops have as many passes as in the last.
     pub fn cost(&self) -> usize {
-        self.plan.cost + self.memory.loop_work
+        self.plan.cost + self.loop_work()
+    }
+
+    /// The part of that which its loops took.
+    pub fn loop_work(&self) -> usize {
+        self.memory.loop_work
     }
 
     /// The graph's checks that were not 0 in the last scan.

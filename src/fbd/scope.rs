@@ -8,7 +8,7 @@ use super::syntax::ast::Ident;
 use crate::circuit::NodeId;
 use crate::model::{Constant, DEFAULT_PERIOD, Definitions, Member, Members, Unit, variant_of};
 use crate::source::{Code, CompileResult, Diagnostic, FileId, Span, fail};
-use crate::value::{Duration, Name, Number, Value};
+use crate::value::{Duration, Name, Number, Part, Value};
 
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
@@ -45,6 +45,15 @@ enum Nearness {
     /// From another of the user's files.
     Used,
     BuiltIn,
+}
+
+/// The part of a signal that lies at an address. An array's elements follow one another.
+pub fn element_at(member: &Member, address: &Name) -> Option<Part> {
+    let (distance, ty) = (member.address()?.distance_to(address.as_str())?, &member.signal.as_ref()?.ty);
+    match ty.element() {
+        None => (distance == 0).then(|| Part { steps: Vec::new(), ty: ty.clone(), first_leaf: 0 }),
+        Some(_) => ty.atoms().into_iter().nth(distance),
+    }
 }
 
 impl<'a> Scope<'a> {
@@ -97,7 +106,16 @@ impl<'a> Scope<'a> {
             (None, Some((_, Constant::Untyped(number)))) => Ok(Meaning::Number(*number)),
             (None, Some((_, constant))) => Ok(Meaning::Constant(constant)),
             (None, None) if name.is("seed") => Ok(Meaning::Seed),
-            (None, None) => Err(self.unknown(ident).into()),
+            (None, None) if !name.as_str().starts_with('%') => Err(self.unknown(ident).into()),
+            (None, None) if !self.is_observer => fail(
+                Code::NotASignal,
+                ident.span,
+                "logic reads a signal by its name; only tests, claims and watches take an address",
+            ),
+            (None, None) => match self.members.iter().find(|member| element_at(member, name).is_some()) {
+                Some(member) => Ok(Meaning::Member(member)),
+                None => fail(Code::UnknownName, ident.span, format!("no signal is at {}", name.as_str())),
+            },
         }
     }
 

@@ -6,8 +6,8 @@ use super::expression::InferredType;
 use super::scope::Scope;
 use super::syntax::ast::{Expr, Length, StartValue, Test, TestStep, TestStepKind};
 use crate::limits;
-use crate::model::script::{Act, Criterion, Expectation, Script, Step, StepKind};
-use crate::model::{ActionKind, Reading, When};
+use crate::model::script::{Act, Claim, Condition, Criterion, Expectation, Script, Step, StepKind};
+use crate::model::{Access, ActionKind, Reading, When};
 use crate::source::{Code, CompileResult, Diagnostic, Diagnostics, FileId, SignalPath, Sources, Span, fail};
 use crate::value::{Bounds, Duration, Name, NameMap, Scalar, Type};
 
@@ -48,12 +48,15 @@ impl<'a> Observer<'a> {
             compiler.diagnostics.note(outcome);
         }
         let retained = compiler.start_values(&test.retained);
-        let steps = compiler.steps(Scope { budget: Some(&CompileBudget::default()), ..scope }, &test.steps);
+        let budget = CompileBudget::default();
+        let scope = Scope { budget: Some(&budget), ..scope };
+        let (steps, claim) = (compiler.steps(scope, &test.steps), test.is_claim.then(|| compiler.claim(scope, test)));
+        let claim = claim.and_then(|claim| compiler.diagnostics.note(claim));
         if compiler.diagnostics.has_errors() {
             Err(compiler.diagnostics.finish())
         } else {
             let minds_quality = minds_quality(&test.steps) || test.retained.iter().any(|value| value.is_bad);
-            Ok(Script { name: test.name.clone(), seed, retained, steps, minds_quality })
+            Ok(Script { name: test.name.clone(), seed, retained, steps, minds_quality, claim })
         }
     }
 }
@@ -75,6 +78,40 @@ impl ScriptCompiler<'_> {
                 format!("this test needs a period of {period}, not {}", self.observer.top.period),
             ),
         }
+    }
+
+    fn claim(&self, scope: Scope, test: &Test) -> CompileResult<Claim> {
+        let (mut assumptions, mut claimed) = (Vec::new(), Vec::new());
+        for step in &test.steps {
+            let TestStepKind::Claim(kind, expr) = &step.kind else { continue };
+            let text = self.sources.text(expr.span).split_whitespace().collect::<Vec<_>>().join(" ");
+            let condition =
+                Condition { text, span: step.span, probe: self.observer.probe_in(scope, expr, Some(&Type::BOOL))? };
+            match kind {
+                Some(kind) => claimed.push((*kind, condition)),
+                None => assumptions.push(condition),
+            }
+        }
+        match <[_; 1]>::try_from(claimed) {
+            Ok([(kind, condition)]) => Ok(Claim { kind, condition, assumptions }),
+            Err(_) => {
+                fail(Code::BadTestStep, test.span, "a claim has exactly one line with `always`, `never` or `reach`")
+            }
+        }
+    }
+
+    fn press(&self, scope: Scope, path: &Expr, length: Option<&Length>) -> CompileResult<StepKind> {
+        let target = self.observer.target_in(scope, &SignalPath::TOP, path)?;
+        let verb = if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set };
+        let operand = target.operand_type(verb).map_err(|misuse| misuse.at(path.span))?;
+        if operand != (verb == ActionKind::Set).then_some(Type::BOOL) {
+            return fail(
+                Code::BadAction,
+                path.span,
+                format!("`{}` is neither a BOOL input nor a plain command", target.path),
+            );
+        }
+        Ok(StepKind::Press(target, length.map_or(Ok(1), |length| self.scans(scope, length))?))
     }
 
     fn start_values(&mut self, stated: &[StartValue]) -> Vec<(String, Reading)> {
@@ -122,6 +159,8 @@ impl ScriptCompiler<'_> {
             TestStepKind::Act { verb, target, value } => {
                 StepKind::Act(self.act(scope, *verb, target, value.as_ref())?)
             }
+            TestStepKind::Press(path, length) => self.press(scope, path, length.as_ref())?,
+            TestStepKind::Claim(..) => return Ok(()),
             TestStepKind::Wait(length) => StepKind::Wait(self.scans(scope, length)?),
             TestStepKind::Expect { condition, tolerance, when } => {
                 let scans =
@@ -242,7 +281,7 @@ fn minds_quality(steps: &[TestStep]) -> bool {
         TestStepKind::Expect { condition, .. } => is_about_quality(condition),
         TestStepKind::If { condition, steps } => is_about_quality(condition) || minds_quality(steps),
         TestStepKind::For { steps, .. } | TestStepKind::AtScan { steps, .. } => minds_quality(steps),
-        TestStepKind::Wait(_) => false,
+        TestStepKind::Wait(_) | TestStepKind::Press(..) | TestStepKind::Claim(..) => false,
     })
 }
 

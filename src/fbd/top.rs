@@ -85,6 +85,13 @@ impl Workspace {
         self.tree(FileId::MAIN).blocks.iter().map(|block| Definition { file: FileId::MAIN, block: block.clone() })
     }
 
+    /// The block that a student is to write, if this is an exercise.
+    pub fn answer(&self) -> Option<Definition> {
+        self.sources.iter().find_map(|(file, _)| {
+            Some(Definition { file, block: self.tree(file).blocks.iter().find(|block| block.is_answer)?.clone() })
+        })
+    }
+
     pub fn has_tests_outside_blocks(&self) -> bool {
         !self.tree(FileId::MAIN).tests.is_empty()
     }

@@ -1,9 +1,9 @@
 //! A run as a diagram test, so that what was done once by hand is checked from then on.
 
 use super::trace::{Columns, Row};
-use crate::compile::Engine;
+use crate::compile::{Engine, Program};
 use crate::limits;
-use crate::simulator::{Action, History, scan_with};
+use crate::simulator::{Action, History, Retained, Scenario, scan_with};
 use crate::source::Diagnostic;
 use crate::value::quote;
 
@@ -34,25 +34,59 @@ pub fn write(history: &History, name: &str) -> Result<String, AsTestError> {
     }
     let (start, program) = (history.start(), history.program_at(history.present()));
     let actions: Vec<_> = history.events().actions_in(..).collect();
-    let retained = start.retained.entries().map(|(path, entry)| {
-        format!("retained {} = {}{}", quote(path), entry.value, if entry.is_bad { " bad" } else { "" })
-    });
 
     let outputs = Columns::new(program, None)?;
     let engine = start.retained.start(program.clone(), start.seed);
-    let mut script = Script { engine, outputs, expected: None, steps: retained.collect() };
+    let mut script = Script { engine, outputs, expected: None, steps: start_values(&start.retained) };
     for together in actions.chunk_by(|a, b| a.0 == b.0) {
         script.settle_before(together[0].0, false);
         script.act(together.iter().map(|(_, action)| action));
     }
     script.settle_before(history.present() + 1, true);
-    if script.steps.len() > limits::REPEATED_ITEMS {
+    text(program, name, start.seed, &script.steps)
+}
+
+/// One that repeats a scenario with no edit, and expects only a condition at its end.
+pub fn ending_with(scenario: &Scenario, name: &str, condition: &str) -> Result<String, AsTestError> {
+    let (mut steps, actions) = (start_values(&scenario.retained), scenario.events.actions_in(..).collect::<Vec<_>>());
+    for together in actions.chunk_by(|a, b| a.0 == b.0) {
+        steps.extend(at_scan(together[0].0, together.iter().map(|(_, action)| action)));
+    }
+    let rest = scenario.scans() - scenario.events.last_scan().map_or(0, |last| last + 1);
+    steps.extend(wait(rest).into_iter().chain([format!("expect {condition}")]));
+    text(&scenario.program, name, scenario.seed, &steps)
+}
+
+fn text(program: &Program, name: &str, seed: u64, steps: &[String]) -> Result<String, AsTestError> {
+    if steps.len() > limits::REPEATED_ITEMS {
         return Err(AsTestError::TooManySteps);
     }
     let heading =
-        format!("// A run of {}.\ntest {} seed {} period {}", program.name(), quote(name), start.seed, program.period);
-    let body: String = script.steps.iter().map(|step| format!("    {step}\n")).collect();
+        format!("// A run of {}.\ntest {} seed {seed} period {}", program.name(), quote(name), program.period);
+    let body: String = steps.iter().map(|step| format!("    {step}\n")).collect();
     Ok(format!("{heading} {{\n{body}}}\n"))
+}
+
+fn start_values(retained: &Retained) -> Vec<String> {
+    let lines = retained.entries().map(|(path, entry)| {
+        format!("retained {} = {}{}", quote(path), entry.value, if entry.is_bad { " bad" } else { "" })
+    });
+    lines.collect()
+}
+
+fn at_scan<'a>(scan: u64, actions: impl Iterator<Item = &'a Action>) -> Vec<String> {
+    match &actions.map(Action::to_string).collect::<Vec<_>>()[..] {
+        [only] => vec![format!("at scan {scan} {{ {only} }}")],
+        all => [format!("at scan {scan} {{")]
+            .into_iter()
+            .chain(all.iter().map(|it| format!("    {it}")))
+            .chain(["}".into()])
+            .collect(),
+    }
+}
+
+fn wait(scans: u64) -> Option<String> {
+    (scans > 0).then(|| format!("wait {scans} {}", if scans == 1 { "scan" } else { "scans" }))
 }
 
 struct Script {
@@ -65,22 +99,14 @@ struct Script {
 
 impl Script {
     fn act<'a>(&mut self, actions: impl ExactSizeIterator<Item = &'a Action> + Clone) {
-        let (scan, lines) = (self.engine.scans(), actions.clone().map(Action::to_string).collect::<Vec<_>>());
-        if let [only] = &lines[..] {
-            self.steps.push(format!("at scan {scan} {{ {only} }}"));
-        } else {
-            self.steps.push(format!("at scan {scan} {{"));
-            self.steps.extend(lines.iter().map(|line| format!("    {line}")).chain(["}".to_owned()]));
-        }
+        self.steps.extend(at_scan(self.engine.scans(), actions.clone()));
         scan_with(&mut self.engine, actions);
     }
 
     fn settle_before(&mut self, scan: u64, is_end: bool) {
         let idle = scan - self.engine.scans();
         (0..idle).for_each(|_| self.engine.scan());
-        if idle > 0 {
-            self.steps.push(format!("wait {idle} {}", if idle == 1 { "scan" } else { "scans" }));
-        }
+        self.steps.extend(wait(idle));
         if scan > 0 {
             self.expect(is_end);
         }

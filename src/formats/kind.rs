@@ -6,12 +6,14 @@ use super::stamp::without_mark;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
+    Aiger,
     Alarms,
     Diagram,
     Export,
     HandOver,
     Junit,
     Marks,
+    MarkSheet,
     Picture,
     Recording,
     Store,
@@ -22,6 +24,8 @@ pub enum Kind {
 impl Kind {
     pub fn name(self) -> &'static str {
         match self {
+            Self::Aiger => "an AIGER file",
+            Self::MarkSheet => "a mark sheet",
             Self::Alarms => "an alarm history",
             Self::Diagram => "a diagram",
             Self::Export => "an export of fbdsim's",
@@ -41,6 +45,8 @@ impl Kind {
         let text = without_mark(text).trim_start();
         let has_format = |format: &str| text.starts_with('{') && text.contains(&format!("\"{format}\""));
         match self {
+            Self::Aiger => text.starts_with("aig "),
+            Self::MarkSheet => text.starts_with("student,file,"),
             Self::Alarms => text.starts_with("scan,seconds,alarm,"),
             Self::Diagram => true,
             Self::Export => text.contains(crate::export::MARK),
@@ -55,9 +61,9 @@ impl Kind {
         }
     }
 
-    /// People edit diagrams and exports, and a trace cannot be told from a stimulus that someone typed.
+    /// People edit diagrams, exports and mark sheets, and a trace cannot be told from a stimulus that someone typed.
     pub fn needs_backup(self) -> bool {
-        matches!(self, Self::Diagram | Self::Export | Self::Trace)
+        matches!(self, Self::Diagram | Self::Export | Self::MarkSheet | Self::Trace)
     }
 }
 

@@ -8,21 +8,17 @@ use super::{folder, levels, other_tools};
 use crate::compile::library;
 use crate::compile::{self, Options, Program};
 use crate::fbd::Workspace;
-use crate::host::{Desktop, Host};
+use crate::host::Host;
 use crate::limits;
 use crate::source::{Code, Diagnostic, DiagnosticResult, Dialect, Language, Report, Source, Span};
 
-/// `file` is a diagram, a project or its folder, or the name of a built-in diagram. It is read from the disk.
-pub fn program(file: &Path, options: &Options) -> Result<Program, Report> {
-    compile::compile(
-        source(&Desktop, file, options)?,
-        &|user, name| used(&Desktop, user, name, options.dialect),
-        options,
-    )
+/// `file` is a diagram, a project or its folder, or the name of a built-in diagram.
+pub fn program(host: &dyn Host, file: &Path, options: &Options) -> Result<Program, Report> {
+    compile::compile(source(host, file, options)?, &|user, name| used(host, user, name, options.dialect), options)
 }
 
-pub fn workspace(file: &Path, options: &Options) -> Result<Arc<Workspace>, Report> {
-    compile::load(source(&Desktop, file, options)?, &|user, name| used(&Desktop, user, name, options.dialect))
+pub fn workspace(host: &dyn Host, file: &Path, options: &Options) -> Result<Arc<Workspace>, Report> {
+    compile::load(source(host, file, options)?, &|user, name| used(host, user, name, options.dialect))
 }
 
 pub fn source(host: &dyn Host, file: &Path, options: &Options) -> Result<Source, Report> {
@@ -32,7 +28,7 @@ pub fn source(host: &dyn Host, file: &Path, options: &Options) -> Result<Source,
         Some(built_in) => Ok(built_in),
         None if host.exists(file) || file.extension().is_some() => read(host, file, Purpose::Run, options.dialect),
         None => Err(error(format!("there is no file or built-in diagram called `{name}`"))
-            .suggest(&name, library::diagrams().iter().map(library::diagram_name))
+            .suggest(&name, library::diagrams().iter().chain(&library::exercises()).map(library::diagram_name))
             .into()),
     };
     found.map_err(|error| Report { diagnostics: vec![*error], ..Report::default() })
@@ -40,7 +36,7 @@ pub fn source(host: &dyn Host, file: &Path, options: &Options) -> Result<Source,
 
 /// The same in the diagram language, into which a project is imported.
 pub fn as_diagram(host: &dyn Host, file: &Path, options: &Options) -> Result<Source, Report> {
-    let workspace = compile::load(source(host, file, options)?, &|user, name| used(host, user, name, options.dialect))?;
+    let workspace = workspace(host, file, options)?;
     let main = workspace.sources.main().clone();
     let imported = compile::import(&workspace, &workspace.top(options.top.as_deref())?);
     Ok(imported.map_err(|error| workspace.report(vec![*error]))?.unwrap_or(main))
@@ -54,7 +50,8 @@ pub fn used(
     dialect: Option<Dialect>,
 ) -> DiagnosticResult<Option<Source>> {
     let purpose = if user.is_folder() { Purpose::Part(user.language) } else { Purpose::Use };
-    place_of_used(host, user, file_name).map(|path| read(host, &path, purpose, dialect)).transpose()
+    let found = place_of_used(host, user, file_name).map(|path| read(host, &path, purpose, dialect)).transpose()?;
+    Ok(found.or_else(|| library::exercise(file_name)))
 }
 
 /// The file that [`used`] would read.
@@ -93,6 +90,8 @@ pub fn is_project_folder(host: &dyn Host, folder: &Path) -> bool {
 }
 
 pub fn language_of(file: &Path) -> Language {
+    // Notepad and mail programs add this.
+    let file = &if has_extension(file, "txt") { file.with_extension("") } else { file.to_owned() };
     if has_extension(file, "xml") {
         Language::Plcopen
     } else if folder::is_text(file) {

@@ -117,3 +117,11 @@ impl Output {
         FileError::Unwritable(self.path.clone(), cause)
     }
 }
+
+/// The end of a text, with only such characters as are safe in a file's name.
+pub fn name_part(text: &str) -> String {
+    const LONGEST: usize = 80;
+    let words =
+        text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
+    words[words.ceil_char_boundary(words.len().saturating_sub(LONGEST))..].to_owned()
+}

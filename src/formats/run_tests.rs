@@ -66,7 +66,7 @@ fn a_recording_with_edits_needs_none_of_the_files() {
         for (name, text) in [("d.fbd", main), ("lib/a.fbd", library), ("step.fbd", &format!("const STEP = {step}"))] {
             std::fs::write(folder.path().join(name), text).unwrap();
         }
-        Arc::new(open::program(&folder.path().join("d.fbd"), &Options::default()).unwrap())
+        Arc::new(open::program(&Desktop, &folder.path().join("d.fbd"), &Options::default()).unwrap())
     };
     let mut session = Session::new(load(1), 0, Retained::default());
     session.edit(load(10));
@@ -117,7 +117,7 @@ fn the_values_of_a_renamed_file_are_found_and_those_of_a_copy_are_not() {
     let folder = tempfile::tempdir().unwrap();
     let open = |name: &str| {
         std::fs::write(folder.path().join(name), COUNTER).unwrap();
-        let program = open::program(&folder.path().join(name), &Options::default()).unwrap();
+        let program = open::program(&Desktop, &folder.path().join(name), &Options::default()).unwrap();
         (
             Store::open(&Desktop, &folder.path().join(super::retained::file_name(&program)))
                 .unwrap()
@@ -211,7 +211,7 @@ fn a_store_belongs_to_a_file_and_a_diagram_name() {
     let name = |program: &Program| super::retained::file_name(program);
     assert_eq!(name(&program(COUNTER)), name(&program(&COUNTER.replace("Counter", "COUNTER").replace("+", "-"))));
     assert_ne!(name(&program(COUNTER)), name(&program(&COUNTER.replace("Counter", "Counter_"))));
-    let built_in = open::program(Path::new("motor_starter"), &Options::default()).unwrap();
+    let built_in = open::program(&Desktop, Path::new("motor_starter"), &Options::default()).unwrap();
     assert_eq!(name(&built_in), "motorstarter-c4b282025855c871.json");
 }
 

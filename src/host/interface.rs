@@ -2,9 +2,12 @@
 
 use std::fmt::Debug;
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::task::Waker;
 use std::time::{Duration, SystemTime};
+
+use super::page::Page;
 
 /// A process has one host for its whole life, so it is passed around as `&'static dyn Host`.
 pub trait Host: Debug + Sync {
@@ -37,7 +40,29 @@ pub trait Host: Debug + Sync {
     /// The time since some fixed moment. It never goes back.
     fn now(&self) -> Duration;
     /// Runs `work` without holding up the caller.
-    fn spawn(&self, work: Box<dyn FnOnce() + Send>);
+    fn spawn(&self, work: Slices);
+
+    /// Waits for the user to name a file in the system's chooser. None if it is cancelled, or if there is none.
+    fn choose_file(&self, _: Choice) -> Option<PathBuf> {
+        None
+    }
+
+    /// None on a desktop.
+    fn page(&self) -> Option<&dyn Page> {
+        None
+    }
+}
+
+/// Work that is called until it says that it is done. A web page is drawn between the calls.
+pub type Slices = Box<dyn FnMut() -> ControlFlow<()> + Send>;
+
+/// What a file is being chosen for.
+pub enum Choice {
+    Open,
+    /// With a word for the kind of file, and its extensions.
+    OpenOneOf(&'static str, &'static [&'static str]),
+    /// With the name that is offered.
+    Save(String),
 }
 
 #[derive(Clone, Copy, Debug)]

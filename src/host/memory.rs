@@ -1,123 +1,72 @@
-//! A host for tests. Its files are in memory, its clock stands still, and a job is done before `spawn` returns.
+//! A tree of files in memory. A folder exists for as long as there is a file in it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, Weak};
-use std::task::Waker;
-use std::time::{Duration, SystemTime};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 
-use super::interface::{Destination, FileInfo, FileKind, FileWatch, Host, Lock};
+use path_clean::PathClean;
 
-type Files = Arc<Mutex<BTreeMap<PathBuf, Vec<u8>>>>;
+use super::interface::{Destination, FileInfo, FileKind, FileWatch};
 
-/// A folder exists for as long as there is a file in it.
-#[derive(Debug, Default)]
-pub struct MemoryHost {
-    files: Files,
-    locks: Mutex<BTreeMap<PathBuf, Weak<()>>>,
+type Tree = BTreeMap<PathBuf, Arc<[u8]>>;
+
+/// Its clones are the same files.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryFiles(Arc<Mutex<Tree>>);
+
+/// Relative paths start at the root.
+pub fn full(path: &Path) -> PathBuf {
+    Path::new("/").join(path).clean()
 }
 
-impl MemoryHost {
-    pub fn leaked() -> &'static Self {
-        Box::leak(Box::default())
+impl MemoryFiles {
+    fn tree(&self) -> MutexGuard<'_, Tree> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn put(&self, file: &str, text: &str) {
-        self.replace(Path::new(file), text.as_bytes()).unwrap();
+    pub fn read(&self, file: &Path, most_bytes: usize) -> io::Result<Vec<u8>> {
+        let contents = self.tree().get(&full(file)).cloned().ok_or(ErrorKind::NotFound)?;
+        Ok(contents[..contents.len().min(most_bytes)].to_vec())
     }
 
-    pub fn text(&self, file: &str) -> String {
-        String::from_utf8(self.read(Path::new(file), usize::MAX).unwrap()).unwrap()
-    }
-}
-
-impl Host for MemoryHost {
-    fn read(&self, file: &Path, most_bytes: usize) -> io::Result<Vec<u8>> {
-        Ok(self.files.lock().unwrap().get(file).ok_or(ErrorKind::NotFound)?.iter().copied().take(most_bytes).collect())
+    pub fn write(&self, file: &Path, contents: &[u8]) {
+        self.tree().insert(full(file), contents.into());
     }
 
-    fn replace(&self, file: &Path, contents: &[u8]) -> io::Result<()> {
-        self.files.lock().unwrap().insert(file.to_owned(), contents.to_vec());
-        Ok(())
+    pub fn remove(&self, file: &Path) -> io::Result<()> {
+        self.tree().remove(&full(file)).map(drop).ok_or(ErrorKind::NotFound.into())
     }
 
-    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
-        self.replace(to, &self.read(from, usize::MAX)?)?;
-        self.remove(from)
-    }
-
-    fn remove(&self, file: &Path) -> io::Result<()> {
-        self.files.lock().unwrap().remove(file).map(drop).ok_or(ErrorKind::NotFound.into())
-    }
-
-    fn info(&self, path: &Path) -> Option<FileInfo> {
-        let is_file = self.files.lock().unwrap().keys().find(|file| file.starts_with(path))? == path;
-        let kind = if is_file { FileKind::File } else { FileKind::Folder };
+    pub fn info(&self, path: &Path) -> Option<FileInfo> {
+        let (tree, path) = (self.tree(), full(path));
+        let first = tree.range(path.clone()..).next().map(|(file, _)| file).filter(|file| file.starts_with(&path))?;
+        let kind = if *first == path { FileKind::File } else { FileKind::Folder };
         Some(FileInfo { kind, modified: Some(SystemTime::UNIX_EPOCH) })
     }
 
-    fn resolve(&self, path: &Path) -> Option<PathBuf> {
-        self.info(path).map(|_| path.to_owned())
+    pub fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let (tree, whole) = (self.tree(), full(folder));
+        let names = tree.keys().filter_map(|file| file.strip_prefix(&whole).ok()?.iter().next());
+        names.collect::<BTreeSet<_>>().into_iter().map(|name| folder.join(name)).collect()
     }
 
-    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
-        let files = self.files.lock().unwrap();
-        let entries = files.keys().filter_map(|file| file.ancestors().find(|entry| entry.parent() == Some(folder)));
-        Ok(entries.collect::<BTreeSet<_>>().into_iter().map(Path::to_owned).collect())
-    }
-
-    fn make_folder(&self, _: &Path) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn working_folder(&self) -> Option<PathBuf> {
-        Some("/".into())
-    }
-
-    fn try_lock(&self, file: &Path) -> io::Result<Lock> {
-        let (mut locks, lock) = (self.locks.lock().unwrap(), Arc::new(()));
-        if locks.get(file).is_some_and(|held| held.strong_count() > 0) {
-            return Err(ErrorKind::WouldBlock.into());
-        }
-        locks.insert(file.to_owned(), Arc::downgrade(&lock));
-        Ok(Box::new(lock))
-    }
-
-    fn lock_folder(&self, folder: &Path) -> io::Result<Lock> {
-        self.try_lock(folder)
-    }
-
-    fn destination(&self, path: &Path) -> io::Result<Box<dyn Destination>> {
-        Ok(Box::new(MemoryFile { files: self.files.clone(), path: path.to_owned() }))
-    }
-
-    fn watch(&self, _: Waker) -> io::Result<Box<dyn FileWatch>> {
-        let seen = self.files.lock().unwrap().clone();
-        Ok(Box::new(MemoryWatch { files: self.files.clone(), followed: BTreeSet::new(), seen }))
-    }
-
-    fn now(&self) -> Duration {
-        Duration::ZERO
-    }
-
-    fn spawn(&self, work: Box<dyn FnOnce() + Send>) {
-        work();
+    pub fn watch(&self) -> Box<dyn FileWatch> {
+        Box::new(MemoryWatch { files: self.clone(), followed: BTreeSet::new(), seen: self.tree().clone() })
     }
 }
 
-struct MemoryFile {
-    files: Files,
-    path: PathBuf,
-}
+/// A place for a result, which the function writes.
+pub struct MemoryFile<F>(pub PathBuf, pub F);
 
-impl Destination for MemoryFile {
+impl<F: Fn(&Path, &[u8]) -> io::Result<()> + Send + Sync> Destination for MemoryFile<F> {
     fn file(&self) -> Option<&Path> {
-        Some(&self.path)
+        Some(&self.0)
     }
 
     fn is_same_file(&self, other: &Path) -> bool {
-        self.path == other
+        self.0 == full(other)
     }
 
     fn is_standard_stream(&self) -> bool {
@@ -129,8 +78,7 @@ impl Destination for MemoryFile {
     }
 
     fn write(&self, contents: &[u8], _: bool) -> io::Result<Option<PathBuf>> {
-        self.files.lock().unwrap().insert(self.path.clone(), contents.to_vec());
-        Ok(None)
+        self.1(&self.0, contents).map(|()| None)
     }
 
     fn open(&self) -> io::Result<Box<dyn Write>> {
@@ -139,14 +87,15 @@ impl Destination for MemoryFile {
 }
 
 struct MemoryWatch {
-    files: Files,
+    files: MemoryFiles,
     followed: BTreeSet<PathBuf>,
-    seen: BTreeMap<PathBuf, Vec<u8>>,
+    seen: Tree,
 }
 
 impl FileWatch for MemoryWatch {
-    fn follow(&mut self, files: Vec<PathBuf>, _: bool) -> io::Result<()> {
-        self.followed.extend(files);
+    fn follow(&mut self, files: Vec<PathBuf>, includes_neighbours: bool) -> io::Result<()> {
+        let followed = |file: &PathBuf| full(file.parent().filter(|_| includes_neighbours).unwrap_or(file));
+        self.followed.extend(files.iter().map(followed));
         Ok(())
     }
 
@@ -155,8 +104,14 @@ impl FileWatch for MemoryWatch {
     }
 
     fn take_change(&mut self) -> bool {
-        let before = std::mem::replace(&mut self.seen, self.files.lock().unwrap().clone());
-        let mut changed = before.keys().chain(self.seen.keys()).filter(|it| before.get(*it) != self.seen.get(*it));
-        changed.any(|file| self.followed.iter().any(|followed| file.starts_with(followed)))
+        let now = self.files.tree();
+        let is_same = |file: &PathBuf| self.seen.get(file).zip(now.get(file)).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
+        let changed: Vec<_> = self.seen.keys().chain(now.keys()).filter(|file| !is_same(file)).cloned().collect();
+        if !changed.is_empty() {
+            self.seen = now.clone();
+        }
+        // Hidden files are fbdsim's own.
+        let is_hidden = |file: &Path| file.iter().any(|name| name.to_string_lossy().starts_with('.'));
+        changed.iter().any(|file| !is_hidden(file) && self.followed.iter().any(|followed| file.starts_with(followed)))
     }
 }

@@ -45,3 +45,29 @@ pub struct DeclaredAddress {
     pub is_held: bool,
     pub span: Span,
 }
+
+impl DeclaredAddress {
+    /// How many places of its kind another address lies behind this one, however the two are spelt.
+    pub fn distance_to(&self, other: &str) -> Option<usize> {
+        let ((kind, own), (other_kind, theirs)) = (parts(&self.text)?, parts(other)?);
+        match (&own[..], &theirs[..]) {
+            _ if kind != other_kind => None,
+            ([own], [theirs]) => theirs.checked_sub(*own),
+            ([byte, bit], [their_byte, their_bit]) if kind.1 == 'X' && *their_bit < 8 => {
+                (their_byte.checked_mul(8)? + their_bit).checked_sub(byte.checked_mul(8)?.checked_add(*bit)?)
+            }
+            _ => (own == theirs).then_some(0),
+        }
+    }
+}
+
+/// Its area and size, and its numbers.
+fn parts(address: &str) -> Option<((char, char), Vec<usize>)> {
+    let (letters, numbers) =
+        address.strip_prefix('%')?.split_at_checked(address.find(|it: char| it.is_ascii_digit())? - 1)?;
+    let mut letters = letters.chars().map(|letter| letter.to_ascii_uppercase());
+    Some((
+        (letters.next()?, letters.next().unwrap_or('X')),
+        numbers.split('.').map(|it| it.parse().ok()).collect::<Option<_>>()?,
+    ))
+}

@@ -1,12 +1,14 @@
 //! Boxes whose block comes from another file than the one that places them. Their insides are not their user's work,
 //! so what explains a diagram treats each as one box until it is opened.
 
+use serde::{Deserialize, Serialize};
+
 use super::site::{Place, Site};
 use super::{Role, Unit};
 use crate::source::{FileId, SignalPath};
 
 /// The library boxes that are looked into. To open one opens those around it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum OpenBoxes {
     These(Vec<SignalPath>),
     All,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::circuit::{Circuit, NodeId, Op, Sample, Signal, System, Wire, step};
+use crate::circuit::{Circuit, Node, NodeId, Op, Sample, Signal, System, Wire, step};
 use crate::value::{Bits, Type, Value};
 
 /// The values of a graph's nodes at one moment.
@@ -52,6 +52,28 @@ impl Probe {
         let own = self.circuit.iter().flat_map(|circuit| circuit.nodes.iter().flat_map(|node| circuit.operands(node)));
         let all = own.copied().chain(self.signal.wires.iter().filter_map(|wire| wire.node()));
         all.filter(|node| *node < self.first_own_node())
+    }
+
+    /// Its own operations, and its constants as such.
+    pub fn operations(&self) -> impl Iterator<Item = Node> {
+        self.circuit.iter().flat_map(|circuit| &circuit.nodes).map(|own| own.node)
+    }
+
+    /// Works its first leaf out on values of any kind: `source` gives those of the graph's nodes.
+    pub fn fold<T: Clone>(&self, source: impl Fn(NodeId) -> T, mut apply: impl FnMut(Node, &[&T]) -> T) -> T {
+        let (first, mut own) = (self.first_own_node(), Vec::<T>::new());
+        let value =
+            |own: &[T], id: NodeId| id.checked_sub(first).map_or_else(|| source(id), |at| own[at as usize].clone());
+        for (circuit, each) in
+            self.circuit.iter().flat_map(|circuit| circuit.nodes.iter().map(move |each| (circuit, each)))
+        {
+            let operands: Vec<_> = circuit.operands(each).iter().map(|id| value(&own, *id)).collect();
+            own.push(apply(each.node, &operands.iter().collect::<Vec<_>>()));
+        }
+        match self.signal.wire() {
+            Wire::Constant(repr, bits) => apply(Node { op: Op::Constant(bits), repr }, &[]),
+            Wire::Node(_, id) => value(&own, id),
+        }
     }
 
     fn first_own_node(&self) -> NodeId {

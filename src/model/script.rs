@@ -13,6 +13,44 @@ pub struct Script {
     pub steps: Vec<Step>,
     /// Whether it marks a value bad or asks about quality, and so knows that it may meet bad values.
     pub minds_quality: bool,
+    /// A claim is about all runs, and has no steps.
+    pub claim: Option<Claim>,
+}
+
+#[derive(Debug)]
+pub struct Claim {
+    pub kind: ClaimKind,
+    pub condition: Condition,
+    pub assumptions: Vec<Condition>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClaimKind {
+    Always,
+    Never,
+    /// Some run makes the condition TRUE.
+    Reach,
+}
+
+#[derive(Debug)]
+pub struct Condition {
+    pub text: String,
+    pub span: Span,
+    pub probe: Probe,
+}
+
+impl ClaimKind {
+    pub const ALL: [Self; 3] = [Self::Always, Self::Never, Self::Reach];
+
+    pub fn keyword(self) -> &'static str {
+        ["always", "never", "reach"][self as usize]
+    }
+}
+
+impl std::fmt::Display for Claim {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} {}", self.kind.keyword(), self.condition.text)
+    }
 }
 
 #[derive(Debug)]
@@ -25,6 +63,8 @@ pub struct Step {
 #[derive(Debug)]
 pub enum StepKind {
     Act(Act),
+    /// A plain command or a BOOL input, and for how long.
+    Press(Target, u64),
     Wait(u64),
     Expect(Box<Expectation>, When<u64>),
     If(Probe, Vec<Step>),

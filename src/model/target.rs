@@ -1,12 +1,14 @@
 //! What can be changed in a running diagram, and how.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Place, Probe, Unit};
 use crate::circuit::{Dataflow, NodeId, Op, Signal, Wire};
 use crate::source::{Code, Diagnostic, SignalPath, Span};
 use crate::value::{Part, Type};
 
 /// What can be done to a signal from outside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ActionKind {
     Set,
     Send,
@@ -17,7 +19,7 @@ pub enum ActionKind {
 }
 
 /// A signal that an action can be aimed at.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Target {
     pub path: SignalPath,
     pub ty: Type,
@@ -25,7 +27,7 @@ pub struct Target {
     pub access: Access,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Access {
     Input,
     Command,

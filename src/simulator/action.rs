@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::circuit::Sample;
 use crate::compile::Engine;
 use crate::model::{Access, ActionKind, Misuse, Target};
@@ -10,7 +12,7 @@ use crate::source::SignalPath;
 use crate::value::{Bits, Type, Value};
 
 /// A change from outside, which takes effect between two scans. Its kind and its value always suit its target.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Action {
     verb: ActionKind,
     target: Arc<Target>,

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use super::{Action, Edit};
 use crate::circuit::NodeId;
 use crate::model::ActionKind;
@@ -120,6 +122,19 @@ impl EventLog {
         let chunk = self.chunks.pop_front()?;
         self.bytes -= chunk.bytes();
         Some(chunk.last_scan())
+    }
+}
+
+/// Edits are left out.
+impl Serialize for EventLog {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.actions_in(..))
+    }
+}
+
+impl<'de> Deserialize<'de> for EventLog {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::<(u64, Action)>::deserialize(deserializer).map(Self::from_iter)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::history::HistoryLimits;
-use super::{EventLog, Retained, Session, carry_over, scan_with};
+use super::{EventLog, History, Retained, Session, carry_over, scan_with};
 use crate::compile::{Engine, Program};
 use crate::source::Report;
 
@@ -39,30 +39,54 @@ impl Scenario {
         Player { engine, events: &self.events, next_event: self.events.next_scan(0) }
     }
 
-    /// Runs it in a session, for as long as `goes_on` says after each scan.
-    pub fn session_while(&self, mut goes_on: impl FnMut(&Session) -> bool) -> Result<Session, Report> {
-        let mut session = Session::starting_with(
-            self.program.clone(),
-            self.seed,
-            self.retained.clone(),
-            self.events.actions_of(0),
-            HistoryLimits::default(),
-        );
+    /// Runs it for as long as `goes_on` says after each scan, and keeps no more than its history: no trend and no alarm.
+    pub fn history_while(&self, mut goes_on: impl FnMut(&Engine) -> bool) -> Result<History, Report> {
+        let mut engine = self.retained.start(self.program.clone(), self.seed);
+        let mut history = History::new(&engine, self.retained.clone(), HistoryLimits::default());
+        while engine.scans() == 0 || goes_on(&engine) {
+            if let Some(edit) = self.events.edit_in(engine.scans()) {
+                engine = carry_over(&engine, edit.version.compile()?, &edit.renames, &edit.restored).0;
+                history.edit(&engine, edit.clone());
+            }
+            let actions = self.events.actions_of(engine.scans());
+            history.scan(&mut engine, actions);
+        }
+        Ok(history)
+    }
+
+    /// A session that has run its scan 0.
+    fn start_session(&self) -> Session {
+        let (program, retained, first) = (self.program.clone(), self.retained.clone(), self.events.actions_of(0));
+        let mut session = Session::starting_with(program, self.seed, retained, first, HistoryLimits::default());
         session.mark_as_replay();
-        while goes_on(&session) {
-            let scan = session.present() + 1;
+        session
+    }
+
+    /// Runs a few milliseconds' worth of scans more in that session, and says whether it has come to the end.
+    fn continue_session(&self, session: &mut Session) -> Result<bool, Report> {
+        const WORK: usize = 2_000_000;
+        let count = 1 + WORK / (session.engine().cost() + 5000);
+        for scan in (session.present() + 1..self.scans()).take(count) {
             let actions = self.events.actions_of(scan);
             match self.events.edit_in(scan) {
                 Some(edit) => session.edit_from(&edit.restored, edit.version.compile()?, edit.renames.clone(), actions),
                 None => session.scan_with(actions),
             }
         }
-        Ok(session)
+        Ok(session.present() + 1 >= self.scans())
     }
 
-    /// Runs all of it. That takes as long as the scans do, so a window should do it on another thread.
+    /// Runs a little more of it in `session`, which is none at first, and takes that out when it is whole.
+    pub fn replay_on(&self, session: &mut Option<Session>) -> Option<Result<Session, Report>> {
+        let is_whole = self.continue_session(session.get_or_insert_with(|| self.start_session()));
+        is_whole.map(|is_whole| session.take_if(|_| is_whole)).transpose()
+    }
+
+    /// Runs all of it.
     pub fn session(&self) -> Result<Session, Report> {
-        self.session_while(|session| session.present() + 1 < self.scans())
+        let mut session = self.start_session();
+        while !self.continue_session(&mut session)? {}
+        Ok(session)
     }
 }
 

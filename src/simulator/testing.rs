@@ -3,11 +3,14 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Action, Event, EventLog, FaultLog, OperatorQueue, Retained, Scenario, scan_with};
+use crate::circuit::NodeId;
 use crate::compile::{Engine, Program};
 use crate::limits;
 use crate::model::script::{Act, Criterion, Expectation, Script, Step, StepKind};
-use crate::model::{NodeValues, Probe, Reading, When};
+use crate::model::{Access, ActionKind, NodeValues, Probe, Reading, Target, When};
 use crate::source::{Code, Diagnostic, SignalPath, Span};
 use crate::value::Value;
 
@@ -22,27 +25,56 @@ pub struct TestResult {
     pub signals: Vec<SignalPath>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+/// A result without its program, so that it can be sent as text.
+#[derive(Serialize, Deserialize)]
+pub struct BareResult {
+    ending: Ending,
+    signals: Vec<SignalPath>,
+    seed: u64,
+    retained: Retained,
+    actions: EventLog,
+    recorded_scans: Option<u64>,
+}
+
+impl From<TestResult> for BareResult {
+    fn from(TestResult { ending, scenario, signals }: TestResult) -> Self {
+        let Scenario { seed, retained, events, recorded_scans, .. } = scenario;
+        Self { ending, signals, seed, retained, actions: events, recorded_scans }
+    }
+}
+
+impl BareResult {
+    pub fn on(self, program: Arc<Program>) -> TestResult {
+        let Self { ending, signals, seed, retained, actions, recorded_scans } = self;
+        TestResult { ending, signals, scenario: Scenario { program, seed, retained, events: actions, recorded_scans } }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
     Passed,
     /// It came to no `expect`, and so could not have failed.
     ExpectedNothing,
+    /// A claim holds in every run.
+    Proved,
+    /// A claim was neither proved nor refuted. This says how far the search went.
+    Unknown(String),
     /// It points at the step, and names the scan, the signal, and the expected and actual values.
     Failed(Diagnostic),
 }
 
 /// `seed` is for a test that states none.
 pub fn run(program: &Arc<Program>, script: &Script, seed: u64) -> TestResult {
-    run_while(program, script, seed, &|| true)
+    run_while(program, script, seed, &|_| Ok(()))
 }
 
-/// The test fails as soon as `is_wanted` says no, which it is asked before each scan.
-pub fn run_while(program: &Arc<Program>, script: &Script, seed: u64, is_wanted: &dyn Fn() -> bool) -> TestResult {
+/// The test fails as soon as `may_go_on` gives a reason why not. It is asked before each scan.
+pub fn run_while(program: &Arc<Program>, script: &Script, seed: u64, may_go_on: MayGoOn) -> TestResult {
     let (seed, retained) = (script.seed.unwrap_or(seed), script.retained.iter().cloned().collect::<Retained>());
     let (engine, (queue, faults, standing, events, last_checked)) =
         (retained.start(program.clone(), seed), Default::default());
     let takes_bad_values = script.minds_quality;
-    let mut run = TestRun { engine, queue, faults, standing, events, last_checked, takes_bad_values, is_wanted };
+    let mut run = TestRun { engine, queue, faults, standing, events, last_checked, takes_bad_values, may_go_on };
     let ending = match run.steps(&script.steps).and_then(|()| run.catch_up(Span::NOWHERE)) {
         Ok(()) if run.last_checked.get().is_none() => Ending::ExpectedNothing,
         Ok(()) => Ending::Passed,
@@ -53,6 +85,7 @@ pub fn run_while(program: &Arc<Program>, script: &Script, seed: u64, is_wanted: 
     TestResult { ending, scenario, signals }
 }
 
+pub type MayGoOn<'a> = &'a dyn Fn(&Engine) -> Result<(), &'static str>;
 type Verdict = Result<(), Box<Diagnostic>>;
 
 struct TestRun<'a> {
@@ -65,7 +98,7 @@ struct TestRun<'a> {
     /// The number behind a bad value is only a stand-in, so it proves nothing to a test that does not know of it.
     takes_bad_values: bool,
     last_checked: Cell<Option<&'a Expectation>>,
-    is_wanted: &'a dyn Fn() -> bool,
+    may_go_on: MayGoOn<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -83,6 +116,7 @@ impl<'a> TestRun<'a> {
     fn step(&mut self, Step { kind, span }: &'a Step) -> Verdict {
         match kind {
             StepKind::Act(act) => self.action(act, *span).map(|action| self.queue.push(action)),
+            StepKind::Press(target, scans) => self.press(target, *scans, *span),
             StepKind::Wait(scans) => (0..*scans).try_for_each(|_| self.scan(Vec::new(), *span)),
             StepKind::Expect(expectation, when) => self.expect(expectation, *when, *span),
             StepKind::If(condition, steps) => {
@@ -105,6 +139,26 @@ impl<'a> TestRun<'a> {
                 self.scan(actions, *span)
             }
         }
+    }
+
+    /// A command and an input take the same scans: so many in which the input is turned over, and one after those.
+    fn press(&mut self, target: &Target, scans: u64, span: Span) -> Verdict {
+        self.catch_up(span)?;
+        let is_command = target.access == Access::Command;
+        let at_rest = if target.access == Access::Input {
+            self.engine.stored(target.nodes[0])
+        } else {
+            self.engine.sample(target.nodes[0])
+        };
+        let set = |value: bool| Action::new(ActionKind::Set, target.clone(), Some(Value::boolean(value))).ok();
+        let down =
+            if is_command { Action::new(ActionKind::Send, target.clone(), None).ok() } else { set(at_rest.bits == 0) };
+        if let Some(down) = down {
+            self.queue.push(down);
+        }
+        self.catch_up(span)?;
+        (1..scans).try_for_each(|_| self.scan(Vec::new(), span))?;
+        self.scan(Vec::from_iter(set(at_rest.bits != 0)), span)
     }
 
     fn action(&self, act: &Act, span: Span) -> Result<Action, Box<Diagnostic>> {
@@ -157,9 +211,7 @@ impl<'a> TestRun<'a> {
             )
             .into());
         }
-        if !(self.is_wanted)() {
-            return Err(self.failure(span, "the test was stopped").into());
-        }
+        (self.may_go_on)(&self.engine).map_err(|cause| self.failure(span, cause))?;
         actions.extend(self.queue.next_scan());
         scan_with(&mut self.engine, &actions);
         actions.into_iter().for_each(|action| self.events.push(scan, Event::Action(action)));
@@ -204,16 +256,7 @@ impl<'a> TestRun<'a> {
         let acted_on = self.events.actions_in(..).rev().flat_map(|(_, action)| action.target().nodes.clone());
         let nodes =
             expected.chain(acted_on.take(MOST_NODES)).chain(others.flat_map(Expectation::sources).take(MOST_NODES));
-        let mut signals = Vec::new();
-        for (path, atom, _) in nodes.filter_map(|node| self.engine.program().top.site(node).signal()) {
-            if signals.len() < MOST_SIGNALS
-                && !signals.contains(&path)
-                && Value::default_of(&atom.ty).as_f64().is_some()
-            {
-                signals.push(path);
-            }
-        }
-        signals
+        signals_among(self.engine.program(), nodes)
     }
 
     fn is_unusable(&self, probe: &Probe) -> bool {
@@ -235,6 +278,17 @@ impl<'a> TestRun<'a> {
             format!("scan {scan} ({}): {message}", self.engine.program().period.times(scan)),
         )
     }
+}
+
+/// The first few that can be trended.
+pub fn signals_among(program: &Program, nodes: impl Iterator<Item = NodeId>) -> Vec<SignalPath> {
+    let mut signals = Vec::new();
+    for (path, atom, _) in nodes.filter_map(|node| program.top.site(node).signal()) {
+        if signals.len() < MOST_SIGNALS && !signals.contains(&path) && Value::default_of(&atom.ty).as_f64().is_some() {
+            signals.push(path);
+        }
+    }
+    signals
 }
 
 fn holds(expectation: &Expectation, wires: &dyn NodeValues) -> bool {

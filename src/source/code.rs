@@ -2,9 +2,11 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 macro_rules! codes {
     ($($section:literal { $($variant:ident $name:literal $meaning:literal,)* })*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub enum Code {
             $($(#[doc = $meaning] $variant,)*)*
         }
@@ -68,6 +70,8 @@ codes! {
         BadAction "bad-action" "This cannot be done to the signal, or not with this value.",
         BadTestStep "bad-test-step" "A step of a test cannot stand where it does.",
         TestFailed "test-failed" "An expectation did not hold.",
+        ClaimFails "claim-fails" "There is a run that breaks the claim, or none that reaches its goal.",
+        BadAssumption "bad-assumption" "No run keeps the assumptions of a claim.",
     }
     "Modbus" {
         BadAddress "bad-address" "Modbus cannot reach a signal at its address.",

@@ -5,19 +5,21 @@ use std::ops::Range;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Code, Source, Sources, Span};
 use crate::value::nearest;
 
 /// For work that stops at its first error, such as reading an expression that a user typed.
 pub type DiagnosticResult<T> = Result<T, Box<Diagnostic>>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Severity {
     Error,
     Warning,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnostic {
     pub severity: Severity,
     pub code: Code,

@@ -2,11 +2,13 @@
 
 use std::fmt::{self, Write};
 
+use serde::{Deserialize, Serialize};
+
 use crate::value::{Name, PathStep};
 
 /// Such as `row[3].cell[4].closed`. It starts with a name, but for that of the top, which is empty. Letter case plays
 /// no part in whether two are equal.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SignalPath(Vec<PathStep>);
 
 impl SignalPath {

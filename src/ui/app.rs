@@ -8,7 +8,7 @@ use eframe::egui::{CentralPanel, Context, Frame, Panel, Rangef, Ui, ViewportComm
 use super::canvas::{Canvas, CanvasView, Editable};
 use super::command::{Command, ENTRIES};
 use super::dialogs::{Dialog, QuestionBox};
-use super::editor::{EditContext, Editor, Pane, is_picture};
+use super::editor::{EditContext, Editor, Pane};
 use super::inspector::Inspector;
 use super::navigator::Navigator;
 use super::panel::{OperatorPanel, PanelEvent, PanelSize, PanelView};
@@ -18,7 +18,9 @@ use super::settings::{Settings, Tab};
 use super::square::SquareInView;
 use super::typing::LettersInOrder;
 use super::waking::repainter;
-use super::{bars, theme};
+use super::{bars, task, theme};
+use crate::formats::exercise::Exercise;
+use crate::formats::page_link::PageLink;
 use crate::source::SignalPath;
 use crate::workbench::{Export, FileCommand, Speed, Workbench};
 
@@ -26,6 +28,8 @@ use crate::workbench::{Export, FileCommand, Speed, Workbench};
 const FRAME_SECONDS: f32 = 1.0 / 30.0;
 /// Stretches of history that are replayed in a frame to fill in the past of new trends.
 const TREND_SLICES: usize = 2;
+/// The part of the side pane's height that an exercise's task has at first.
+const TASK_SHARE: f32 = 0.5;
 
 /// What the command line asks of the window.
 pub struct Launch {
@@ -44,6 +48,8 @@ pub struct App {
     question: QuestionBox,
     pub(super) panes: Panes,
     pub(super) is_picking: bool,
+    /// What the page's address opens.
+    pub(super) link: Option<PageLink>,
 }
 
 /// What belongs to one open diagram, and goes with it.
@@ -57,6 +63,7 @@ pub struct Views {
     pub square: SquareInView,
     pub inspector: Inspector,
     pub editor: Editor,
+    pub exercise: Option<Exercise>,
     /// The inspector's lists as they were set up for a file of which none are remembered.
     pub first_lists: InspectorLists,
 }
@@ -73,6 +80,7 @@ impl App {
             question: QuestionBox::default(),
             panes: if launch.is_panel_only { Panes::PanelOnly } else { Panes::All },
             is_picking: false,
+            link: None,
         };
         app.workbench.wake_with(repainter(context));
         app.follow_workbench(context);
@@ -133,6 +141,9 @@ impl App {
         }
         if self.panes == Panes::PanelOnly {
             CentralPanel::no_frame().show(ui, |ui| self.operator_panel(ui, &mut commands));
+            if self.workbench.host().page().is_some() {
+                bars::way_out_of_panel(ui, &mut commands);
+            }
         } else {
             self.engineering_views(ui, &mut commands);
         }
@@ -160,7 +171,7 @@ impl App {
                 self.dialog = None;
             }
         } else {
-            self.question.show(context, self.workbench.question(), commands);
+            self.question.show(context, &self.workbench, commands);
         }
     }
 
@@ -169,22 +180,22 @@ impl App {
         self.views.editor.is_on && self.panes != Panes::PanelOnly && !self.workbench.session().is_rewound()
     }
 
-    fn typed_and_dropped(&self, ui: &Ui) -> Vec<Command> {
+    fn typed_and_dropped(&mut self, ui: &Ui) -> Vec<Command> {
         let takes_keys = self.dialog.is_none() && self.workbench.question().is_none();
+        let (is_page, given) = (self.workbench.host().page().is_some(), self.workbench.take_dropped());
         ui.input_mut(|input| {
-            let typed = ENTRIES.iter().filter(|entry| takes_keys && input.consume_shortcut(&entry.shortcut));
+            let entries = ENTRIES.iter().filter(|entry| takes_keys && !(is_page && entry.is_kept_by_browsers()));
+            let typed = entries.filter(|entry| input.consume_shortcut(&entry.shortcut));
             let mut commands: Vec<_> = typed.map(|entry| entry.command.clone()).collect();
-            let dropped = input.raw.dropped_files.iter().map(|file| file.path().to_owned());
-            let (pictures, others): (Vec<_>, Vec<_>) = dropped.partition(|file| is_picture(file));
-            commands.extend(others.into_iter().map(FileCommand::Open).map(Command::File));
-            commands.extend((!pictures.is_empty()).then_some(Command::DropPictures(pictures)));
+            let dropped: Vec<_> = input.raw.dropped_files.iter().map(|it| it.path().to_owned()).chain(given).collect();
+            commands.extend((!dropped.is_empty()).then_some(Command::Drop(dropped)));
             commands
         })
     }
 
     /// A small panel leaves the rest to the diagram. The editor has use for all the room that it can get.
     fn useful_panel_width(&mut self, ui: &Ui) -> f32 {
-        if self.views.editor.is_on {
+        if self.views.editor.is_on || self.views.exercise.is_some() {
             self.views.panel_size = None;
             return f32::INFINITY;
         }
@@ -193,6 +204,10 @@ impl App {
     }
 
     fn side_pane(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        if let Some(exercise) = &self.views.exercise {
+            let pane = Panel::bottom("task").resizable(true).default_size(ui.available_height() * TASK_SHARE);
+            pane.show(ui, |ui| task::show(ui, exercise, &self.workbench.tests, commands));
+        }
         if !self.is_editing() {
             return self.operator_panel(ui, commands);
         }

@@ -7,13 +7,14 @@ use eframe::egui::Context;
 use super::app::App;
 use super::command::Command;
 use super::dialogs::Dialog;
-use super::editor::{EditContext, Pane};
+use super::editor::{EditContext, Pane, is_picture};
 use super::navigator::place_behind;
 use super::panel::Pointing;
 use super::panes::Panes;
 use super::settings::Tab;
 use crate::editing::{Edit, PictureSource, PictureUse};
 use crate::source::{DiagnosticResult, Report, SignalPath};
+use crate::workbench::FileCommand;
 
 impl App {
     pub(super) fn apply(&mut self, context: &Context, command: Command) {
@@ -37,6 +38,16 @@ impl App {
         let runner = &mut workbench.runner;
         match command {
             Command::ShowGallery => self.dialog = Some(Dialog::gallery()),
+            Command::ShowCourse => self.dialog = Some(Dialog::course()),
+            Command::Drop(files) => {
+                let (pictures, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_picture(file));
+                let opening = others.into_iter().map(FileCommand::Open).map(Command::File);
+                let placing = (!pictures.is_empty()).then_some(Command::DropPictures(pictures));
+                opening.chain(placing).for_each(|command| self.apply(context, command));
+            }
+            Command::CopyLink { is_panel_only } => {
+                workbench.share(is_panel_only).into_iter().for_each(|link| context.copy_text(link))
+            }
             Command::ShowHelp => self.dialog = Some(Dialog::Help),
             Command::AskExport(export) => self.dialog = Some(Dialog::export(export, workbench)),
             Command::AskForce(path) => self.dialog = Some(Dialog::force(&path, workbench.engine())?),
@@ -68,6 +79,14 @@ impl App {
             }
             Command::ShowPictures(files, used) => self.show_pictures(&files, used),
             Command::SetText(source, text) => workbench.type_text(&source, &text, context.input(|input| input.time)),
+            Command::ShowAnswer => {
+                workbench.start_editing();
+                self.show_answer();
+            }
+            Command::StartAnswer(language) => {
+                views.exercise.iter().for_each(|exercise| workbench.start_answer(exercise, language));
+                self.show_answer();
+            }
             Command::Undo => workbench.undo(),
             Command::Redo => workbench.redo(),
 

@@ -1,8 +1,10 @@
 //! The bar at the top, with menus, run control and the timeline, and the status bar at the bottom.
 
-use eframe::egui::{Align, Button, ComboBox, Label, Layout, MenuBar, RichText, Role, ThemePreference, Ui, WidgetInfo};
+use eframe::egui::{
+    Align, Align2, Area, Button, ComboBox, Label, Layout, MenuBar, RichText, Role, ThemePreference, Ui, WidgetInfo,
+};
 
-use super::command::Command;
+use super::command::{Command, Entry};
 use super::dialogs::export_title;
 use super::icons::{self, Icon};
 use super::panes::Panes;
@@ -40,10 +42,24 @@ pub fn top(ui: &mut Ui, workbench: &Workbench, settings: &Settings, commands: &m
     ui.add_space(1.0);
 }
 
+/// A tablet has no key to bring the menus back.
+pub fn way_out_of_panel(ui: &Ui, commands: &mut Vec<Command>) {
+    Area::new(ui.scope_id().with("way out")).anchor(Align2::RIGHT_TOP, [-4.0, 4.0]).show(ui.ctx(), |ui| {
+        commands.extend(ui.button("Show the logic").clicked().then_some(Command::ToggleOnly(Panes::PanelOnly)));
+    });
+}
+
+fn keys_of(ui: &Ui, entry: &Entry, workbench: &Workbench) -> Option<String> {
+    let is_taken = workbench.host().page().is_some() && entry.is_kept_by_browsers();
+    (!is_taken).then(|| ui.ctx().format_shortcut(&entry.shortcut))
+}
+
 fn menus(ui: &mut Ui, workbench: &Workbench, settings: &Settings, commands: &mut Vec<Command>) {
+    let is_page = workbench.host().page().is_some();
     let mut items = |ui: &mut Ui, items: &[Command]| {
         for entry in items.iter().filter_map(Command::entry) {
-            if ui.add(Button::new(entry.label).shortcut_text(ui.ctx().format_shortcut(&entry.shortcut))).clicked() {
+            let keys = keys_of(ui, entry, workbench).unwrap_or_default();
+            if ui.add(Button::new(entry.label).shortcut_text(keys)).clicked() {
                 commands.push(entry.command.clone());
             }
         }
@@ -54,6 +70,7 @@ fn menus(ui: &mut Ui, workbench: &Workbench, settings: &Settings, commands: &mut
     };
     ui.menu_button("File", |ui| {
         items(ui, &[Command::File(FileCommand::New), Command::ShowGallery]);
+        item(ui, "Exercises...", Command::ShowCourse);
         ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
             ui.menu_button("Open recent", |ui| {
                 settings.recent.iter().for_each(|file| {
@@ -76,7 +93,12 @@ fn menus(ui: &mut Ui, workbench: &Workbench, settings: &Settings, commands: &mut
             item(ui, &format!("{}...", export_title(export)), Command::AskExport(export));
         }
         ui.separator();
-        items(ui, &[Command::File(FileCommand::Quit)]);
+        if is_page {
+            item(ui, "Copy a link", Command::CopyLink { is_panel_only: false });
+            item(ui, "Copy a link to the panel alone", Command::CopyLink { is_panel_only: true });
+        } else {
+            items(ui, &[Command::File(FileCommand::Quit)]);
+        }
     });
     ui.menu_button("Edit", |ui| {
         items(ui, &[Command::ToggleEditing]);
@@ -89,7 +111,10 @@ fn menus(ui: &mut Ui, workbench: &Workbench, settings: &Settings, commands: &mut
         items(ui, &[Command::Restart, Command::ReleaseAll]);
         ui.separator();
         ui.add_enabled_ui(workbench.tests.can_run(), |ui| item(ui, "Run all tests", Command::RunTests));
-        ui.add_enabled_ui(!workbench.devices().is_empty(), |ui| item(ui, "Link to devices...", Command::ShowLink));
+        if !is_page {
+            let has_devices = !workbench.devices().is_empty();
+            ui.add_enabled_ui(has_devices, |ui| item(ui, "Link to devices...", Command::ShowLink));
+        }
     });
     ui.menu_button("View", |ui| {
         items(ui, &[Command::Pick, Command::Search, Command::GoUp, Command::Fit]);
@@ -134,8 +159,9 @@ fn run_control(ui: &mut Ui, workbench: &Workbench, commands: &mut Vec<Command>) 
     ];
     ui.spacing_mut().item_spacing.x = 3.0;
     for ((icon, label), command) in buttons {
-        let keys = command.entry().map(|entry| ui.ctx().format_shortcut(&entry.shortcut)).unwrap_or_default();
-        if icons::button(ui, icon, label).on_hover_text(format!("{label} ({keys})")).clicked() {
+        let keys = command.entry().and_then(|entry| keys_of(ui, entry, workbench));
+        let hint = keys.map_or_else(|| label.to_owned(), |keys| format!("{label} ({keys})"));
+        if icons::button(ui, icon, label).on_hover_text(hint).clicked() {
             commands.push(command);
         }
     }
@@ -189,7 +215,7 @@ impl<'a> Status<'a> {
             if workbench.runner.replayed_test().is_some() {
                 ui.colored_label(palette.caution, "This is a test's run");
             }
-            if let Some((state, is_failing)) = self.link() {
+            if let Some((state, is_failing)) = self.link().filter(|_| workbench.host().page().is_none()) {
                 let text = RichText::new(state).color(if is_failing { palette.fault } else { palette.caution });
                 ui.label(text);
                 button(ui, "Link...", Command::ShowLink);

@@ -8,6 +8,7 @@ use super::panes::Panes;
 use super::settings::Tab;
 use crate::circuit::NodeId;
 use crate::editing::{Edit, PictureUse};
+use crate::iec::BodyLanguage;
 use crate::link::Permission;
 use crate::simulator::{Action, BreakOn};
 use crate::source::{SignalPath, Source, Span};
@@ -16,6 +17,12 @@ use crate::workbench::{ContactChoice, Export, FileCommand, Speed};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     ShowGallery,
+    ShowCourse,
+    /// Files that have been dropped on the window.
+    Drop(Vec<PathBuf>),
+    CopyLink {
+        is_panel_only: bool,
+    },
     File(FileCommand),
     DismissQuestion,
     AskExport(Export),
@@ -25,12 +32,16 @@ pub enum Command {
     /// Changes the macro in view.
     Edit(Edit),
     EditPanel(Edit),
-    /// Files that have been dropped on the window, for the editor to place.
+    /// For the editor to place.
     DropPictures(Vec<PathBuf>),
     /// The first file is used as given, and the others join it in the same `image`.
     ShowPictures(Vec<PathBuf>, PictureUse),
     /// A file's text as it has been typed.
     SetText(Source, String),
+    /// Go to the part of an exercise that is the student's.
+    ShowAnswer,
+    /// Replace that with an empty one in this language, or of boxes.
+    StartAnswer(Option<BodyLanguage>),
     Undo,
     Redo,
 
@@ -130,6 +141,13 @@ pub static ENTRIES: [Entry; 24] = [
     entry(Command::ToggleOnly(Panes::DiagramOnly), "Diagram only", Modifiers::NONE, Key::F10),
     entry(Command::ToggleOnly(Panes::PanelOnly), "Operator panel only", Modifiers::NONE, Key::F11),
 ];
+
+impl Entry {
+    /// Whether its key does something else in a browser.
+    pub fn is_kept_by_browsers(&self) -> bool {
+        [Key::N, Key::T, Key::Q, Key::R, Key::F5].contains(&self.shortcut.logical_key)
+    }
+}
 
 impl Command {
     pub fn entry(&self) -> Option<&'static Entry> {

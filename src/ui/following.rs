@@ -9,6 +9,7 @@ use super::panel::first_grid_cell;
 use super::panes::Panes;
 use super::settings::Tab;
 use crate::compile::Program;
+use crate::formats::exercise::Exercise;
 use crate::source::SignalPath;
 use crate::workbench::Update;
 
@@ -17,7 +18,10 @@ impl App {
         for update in self.workbench.take_updates() {
             match update {
                 Update::Opened { is_for_editing } => self.set_up_views(is_for_editing),
-                Update::DocumentChanged => self.show_title(context),
+                Update::DocumentChanged => {
+                    self.views.exercise = Exercise::of(&self.workbench.own_program());
+                    self.show_title(context);
+                }
                 Update::Edited => {
                     self.views.editor.is_on = true;
                     self.panes.show_diagram();
@@ -27,7 +31,9 @@ impl App {
                 Update::Replayed => self.views.inspector.why = Default::default(),
                 Update::TestReplayed => {
                     self.views.inspector.follow_test(self.workbench.session());
-                    self.views.navigator.enter(SignalPath::TOP);
+                    self.views
+                        .navigator
+                        .enter(self.views.exercise.as_ref().map_or(SignalPath::TOP, |it| it.instance.clone()));
                     self.views.editor.is_on = false;
                     self.show_tab(Tab::Trends);
                 }
@@ -38,6 +44,26 @@ impl App {
             }
             self.views.navigator.keep_valid(self.workbench.engine().program());
         }
+        self.follow_in_address();
+    }
+
+    /// A reload then opens the same document. The link that the page was opened with stays until there is another.
+    fn follow_in_address(&mut self) {
+        let Some(page) = self.workbench.host().page() else { return };
+        let link = self.workbench.own_link();
+        if self.link.as_ref().is_some_and(|shown| *shown != link) {
+            page.set_fragment(&link.fragment().unwrap_or_default());
+        }
+        self.link = Some(link);
+    }
+
+    pub(super) fn show_answer(&mut self) {
+        let Some(instance) = self.views.exercise.as_ref().map(|exercise| exercise.instance.clone()) else { return };
+        let editing = EditContext::new(&self.workbench, &instance);
+        let is_typed = editing.is_text() && editing.written_body().is_none();
+        self.views.editor.pane = if is_typed { Pane::Source } else { Pane::Operate };
+        (self.views.editor.is_on, self.settings.tab) = (true, Tab::Properties);
+        self.views.navigator.enter(instance);
     }
 
     fn set_up_views(&mut self, is_for_editing: bool) {
@@ -63,6 +89,10 @@ impl App {
         } else if draft.outcome.is_err() {
             self.show_tab(Tab::Messages);
         }
+        self.views.exercise = Exercise::of(&program);
+        if self.panes != Panes::PanelOnly {
+            self.show_answer();
+        }
     }
 
     fn show_title(&self, context: &Context) {
@@ -70,7 +100,10 @@ impl App {
         let listeners: String = listeners.map(|(side, address)| format!(" - {} on {address}", side.name())).collect();
         let unsaved = if self.workbench.document().has_changes() { " (not saved)" } else { "" };
         let title = format!("{}{unsaved}{listeners} - fbdsim", self.workbench.name().as_str());
-        context.send_viewport_cmd(ViewportCommand::Title(title));
+        match self.workbench.host().page() {
+            Some(page) => page.set_title(&title),
+            None => context.send_viewport_cmd(ViewportCommand::Title(title)),
+        }
     }
 }
 

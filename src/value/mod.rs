@@ -2,6 +2,8 @@
 //!
 //! Every value is a flat list of scalar *leaves*, so the layers above never meet an array, a structure or a string.
 
+use serde::{Deserialize, Serialize};
+
 mod calendar;
 mod duration;
 mod from_string;
@@ -23,7 +25,7 @@ pub use to_string::{ShortText, Style, to_string};
 pub use types::{Bounds, Enumeration, Field, Kind, Part, Type};
 
 /// A typed constant, or what a signal holds at one moment.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Value {
     pub ty: Type,
     pub leaves: Vec<Bits>,

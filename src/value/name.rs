@@ -4,6 +4,8 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 pub type NameMap<T> = rustc_hash::FxHashMap<Name, T>;
 
 /// A name as its author spelled it. Two names are equal if they differ only in letter case.
@@ -47,6 +49,18 @@ impl Name {
 }
 
 /// Writes the name as source text: in backticks if it needs them.
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(|spelling| Self::new(&spelling))
+    }
+}
+
 impl fmt::Display for Name {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_plain() { out.pad(self.as_str()) } else { out.pad(&format!("`{}`", self.as_str())) }

@@ -5,10 +5,12 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Bits, Name, PathStep, Repr, Scalar, Temporal};
 
 /// A type and its default value. The default plays no part in whether two types are equal.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Type {
     kind: Kind,
     default: Option<Arc<[Bits]>>,
@@ -17,7 +19,7 @@ pub struct Type {
     depth: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     Scalar(Scalar),
     Enum(Arc<Enumeration>),
@@ -29,7 +31,7 @@ pub enum Kind {
     Command(Arc<Type>),
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Enumeration {
     pub name: Name,
     pub variants: Vec<Name>,
@@ -50,14 +52,14 @@ impl Enumeration {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Field {
     pub name: Name,
     pub ty: Type,
 }
 
 /// The indices of an array: `count` of them, from `first`. There is always at least one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Bounds {
     pub first: i64,
     pub count: usize,

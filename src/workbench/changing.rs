@@ -3,6 +3,8 @@
 use super::state::{Update, Workbench};
 use crate::drawing::figure::Subject;
 use crate::editing::{BodyEdit, Document, Edit, Refusal, View};
+use crate::formats::exercise::Exercise;
+use crate::iec::BodyLanguage;
 use crate::source::{Report, Source};
 use crate::value::Name;
 
@@ -64,6 +66,20 @@ impl Workbench {
             self.compilation = self.start_job(self.document.compilation());
             self.collect_compiled();
         }
+    }
+
+    /// Puts an empty answer in place of the exercise's, as one step that can be undone.
+    pub fn start_answer(&mut self, exercise: &Exercise, language: Option<BodyLanguage>) {
+        let outcome = self.change(|document| {
+            document.compile();
+            let workspace = document.draft().workspace.clone().ok_or(Refusal::Incomplete)?;
+            let answer = workspace.answer().ok_or(Refusal::Incomplete)?;
+            let source = workspace.sources.get(answer.file).ok_or(Refusal::Incomplete)?;
+            let mut text = source.text.to_string();
+            text.replace_range(answer.block.span.range(), &exercise.starter(language));
+            document.replace_text(source, &text, None).map(|()| document.compile())
+        });
+        outcome.unwrap_or_else(|refusal| self.fail(Report::message(refusal)));
     }
 
     fn collect_compiled(&mut self) {

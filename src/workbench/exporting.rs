@@ -11,8 +11,9 @@ use crate::formats::kind::Kind;
 use crate::formats::outputs::Outputs;
 use crate::formats::trace::{self, Columns};
 use crate::formats::{alarms, as_test, hand_over, recording, vcd};
+use crate::host::Job;
 use crate::simulator::{AlarmEvent, History};
-use crate::source::{Dialect, Report, SignalPath};
+use crate::source::{Diagnostic, Dialect, Report, SignalPath};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Export {
@@ -81,9 +82,10 @@ impl Workbench {
             instance: instance.clone(),
             seed: self.setup.seed.unwrap_or(0),
         };
-        self.export = self.start_job(move || {
-            let (contents, warnings) = material.contents(export)?;
-            if let Some(backup) = output.write(contents).map_err(Report::message)? {
+        let work = move |material: &mut Material, _: &dyn Fn() -> bool| material.text(export);
+        self.export = Job::start_long(self.setup.host, self.waker(), material, work, move |material, text| {
+            let (text, warnings) = text.map_err(|errors| material.program.workspace.report(errors))?;
+            if let Some(backup) = output.write(text).map_err(Report::message)? {
                 notice += &format!("; what it held is kept as {}", backup.display());
             }
             Ok((notice, warnings))
@@ -95,9 +97,7 @@ impl Workbench {
         match outcome.map_err(Report::message).flatten() {
             Ok((notice, warnings)) => {
                 self.notice = Some(notice);
-                self.updates.extend(
-                    warnings.filter(|it| !it.diagnostics.is_empty()).map(|it| Update::Exported(it.to_string())),
-                );
+                self.updates.extend(warnings.map(Update::Exported));
             }
             Err(report) => self.fail(report),
         }
@@ -116,6 +116,12 @@ struct Material {
 
 impl Material {
     /// With the warnings of an export for a controller.
+    fn text(&self, export: Export) -> Result<(String, Option<String>), Vec<Diagnostic>> {
+        let (contents, warnings) = self.contents(export).map_err(|report| report.diagnostics)?;
+        let text = String::from_utf8(contents).map_err(|cause| Report::message(cause).diagnostics)?;
+        Ok((text, warnings.filter(|it| !it.diagnostics.is_empty()).map(|it| it.to_string())))
+    }
+
     fn contents(&self, export: Export) -> Result<(Vec<u8>, Option<Report>), Report> {
         let Self { history, program, .. } = self;
         let columns = || Columns::new(program, self.watched.as_deref()).map_err(Report::message);

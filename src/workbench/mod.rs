@@ -16,6 +16,7 @@ mod replaying;
 mod retaining;
 mod runner;
 mod saving;
+mod sharing;
 mod state;
 mod test_list;
 mod testing;

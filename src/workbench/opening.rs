@@ -86,6 +86,13 @@ impl Workbench {
         (self.tests, self.test_replay, self.compilation) = Default::default();
         self.unsaved.start_over();
         self.updates.push(Update::Opened { is_for_editing });
+        self.start_document();
+    }
+
+    pub(super) fn start_document(&mut self) {
+        if let Some(earlier) = self.document.earlier_program() {
+            self.runner.follow(earlier, Vec::new());
+        }
         self.follow_document();
     }
 }

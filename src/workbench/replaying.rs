@@ -9,6 +9,7 @@ use crate::compile::library;
 use crate::fbd::syntax::parse_file;
 use crate::formats::recording::{self, Recording, Replay};
 use crate::formats::{files, stimulus};
+use crate::host::Job;
 use crate::simulator::Scenario;
 use crate::source::{FileId, Report};
 
@@ -30,7 +31,8 @@ impl Workbench {
         };
         if let Some(scenario) = scenario {
             self.runner.pause();
-            self.replay = self.start_job(move || scenario.session());
+            let mut session = None;
+            self.replay = Job::start_in_slices(self.setup.host, self.waker(), move || scenario.replay_on(&mut session));
         }
         Ok(())
     }
@@ -80,6 +82,7 @@ fn built_in_called(diagram: &str) -> Option<String> {
     let holds_it = |text: &str| parse_file(FileId::MAIN, text).0.blocks.iter().any(|block| block.name.name.is(diagram));
     library::diagrams()
         .iter()
+        .chain(&library::exercises())
         .find(|source| holds_it(&source.text))
         .map(|source| library::diagram_name(source).to_owned())
 }

@@ -36,7 +36,7 @@ pub struct Workbench {
     pub(super) replay: Job<Result<Session, Report>>,
     pub(super) test_replay: Job<Result<(Session, ReplayedTest), Report>>,
     /// Gives the notice that the file has been saved, and any warnings about it.
-    pub(super) export: Job<Result<(String, Option<Report>), Report>>,
+    pub(super) export: Job<Result<(String, Option<String>), Report>>,
     /// When the text that has been typed is to be compiled.
     pub(super) compile_at: Option<f64>,
     pub(super) compilation: Job<Compiled>,
@@ -121,7 +121,7 @@ impl Workbench {
             updates: vec![Update::Opened { is_for_editing }],
             retained_saved_at: 0.0,
         };
-        workbench.follow_document();
+        workbench.start_document();
         workbench
     }
 
@@ -159,6 +159,10 @@ impl Workbench {
 
     pub fn start_job<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Job<T> {
         Job::start(self.setup.host, self.waker.clone(), work)
+    }
+
+    pub fn waker(&self) -> Waker {
+        self.waker.clone()
     }
 
     pub fn fail(&mut self, report: Report) {
@@ -236,7 +240,7 @@ impl Workbench {
     }
 
     /// The document's program, which is not the one that runs if a recording brought its own.
-    pub(super) fn own_program(&self) -> Arc<Program> {
+    pub fn own_program(&self) -> Arc<Program> {
         let running = |_| self.session().present_engine().program().clone();
         self.document.draft().outcome.clone().unwrap_or_else(running)
     }

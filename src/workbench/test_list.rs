@@ -1,16 +1,20 @@
 //! The tests of the open file and their results. They run as jobs, one after another.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::task::Waker;
+use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
-use crate::compile::{TestCase, TestCompiler};
+use crate::compile::{CompiledTest, TestCase, TestCompiler};
 use crate::editing::Document;
 use crate::fbd::Workspace;
-use crate::host::Job;
-use crate::simulator::testing::{self, Ending, TestResult};
+use crate::host::{Host, Job};
+use crate::prove::{self, Budget};
+use crate::simulator::testing::{self, BareResult, Ending, TestResult};
 use crate::source::Report;
+
+const TIME_FOR_A_CLAIM: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub struct TestList {
@@ -40,11 +44,8 @@ pub enum TestState {
 struct RunningTest {
     row: usize,
     job: Job<(TestCompiler, TestState)>,
-    is_wanted: Arc<AtomicBool>,
+    started: Duration,
 }
-
-/// What a job is asked to do.
-pub(super) type TestWork = Box<dyn FnOnce() -> (TestCompiler, TestState) + Send>;
 
 impl TestList {
     pub fn rows(&self) -> &[TestRow] {
@@ -57,6 +58,12 @@ impl TestList {
 
     pub fn is_running(&self) -> bool {
         self.rows.iter().any(|row| matches!(row.state, TestState::Due))
+    }
+
+    /// The row of the claim that is being proved, and the part of its time that has gone.
+    pub fn proof_progress(&self, host: &dyn Host) -> Option<(usize, f32)> {
+        let running = self.running.as_ref().filter(|running| self.rows[running.row].case.is_claim)?;
+        Some((running.row, host.now().saturating_sub(running.started).div_duration_f32(TIME_FOR_A_CLAIM)))
     }
 
     pub fn run(&mut self) {
@@ -98,7 +105,7 @@ impl TestList {
     }
 
     /// Takes the results that are ready, and has the next test started. `seed` is for tests that state none.
-    pub(super) fn advance(&mut self, seed: u64, start: impl Fn(TestWork) -> Job<(TestCompiler, TestState)>) {
+    pub(super) fn advance(&mut self, host: &'static dyn Host, waker: &Waker, seed: u64) {
         loop {
             if let Some(running) = &mut self.running {
                 let Some(outcome) = running.job.finished() else { return };
@@ -113,20 +120,26 @@ impl TestList {
             }
             let due = self.rows.iter().position(|row| matches!(row.state, TestState::Due));
             let Some((row, compiler)) = due.zip(self.compiler.as_ref()) else { return };
-            let is_wanted = Arc::new(AtomicBool::new(true));
-            let (mut compiler, case, goes_on) = (compiler.clone(), self.rows[row].case.clone(), is_wanted.clone());
-            let job = start(Box::new(move || {
-                let state = match compiler.compile(&case) {
-                    Ok(test) => {
-                        let result =
-                            testing::run_while(&test.program, &test.script, seed, &|| goes_on.load(Ordering::Relaxed));
-                        TestState::Ran(Arc::new(result))
+            let work = move |(compiler, case): &mut (TestCompiler, TestCase), is_wanted: &dyn Fn() -> bool| {
+                let CompiledTest { program, script } = compiler.compile(case).ok()?;
+                let (clock, may_go_on) = (|| host.now(), |_: &_| is_wanted().then_some(()).ok_or("it was stopped"));
+                Some(BareResult::from(match &script.claim {
+                    Some(claim) => {
+                        prove::test_result(&program, claim, &Budget::new(TIME_FOR_A_CLAIM, &clock, is_wanted))
                     }
+                    None => testing::run_while(&program, &script, seed, &may_go_on),
+                }))
+            };
+            let finish = |(mut compiler, case): (TestCompiler, TestCase), result: Option<BareResult>| {
+                let state = match compiler.compile(&case) {
+                    Ok(test) => result.map_or(TestState::NotRun, |it| TestState::Ran(it.on(test.program).into())),
                     Err(report) => TestState::Broken(report),
                 };
                 (compiler, state)
-            }));
-            self.running = Some(RunningTest { row, job, is_wanted });
+            };
+            let job =
+                Job::start_long(host, waker.clone(), (compiler.clone(), self.rows[row].case.clone()), work, finish);
+            self.running = Some(RunningTest { row, job, started: host.now() });
         }
     }
 }
@@ -138,12 +151,6 @@ impl TestState {
             Self::Broken(_) => true,
             Self::NotRun | Self::Due | Self::Outdated => false,
         }
-    }
-}
-
-impl Drop for RunningTest {
-    fn drop(&mut self) {
-        self.is_wanted.store(false, Ordering::Relaxed);
     }
 }
 

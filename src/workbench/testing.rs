@@ -13,10 +13,12 @@ impl Workbench {
     pub fn replay_test(&mut self, row: usize) {
         let Some(TestRow { case, state: TestState::Ran(result) }) = self.tests.rows().get(row) else { return };
         let test = ReplayedTest { name: case.name.clone(), result: Arc::clone(result) };
-        self.test_replay = self.start_job(move || {
-            let mut session = test.result.scenario.session()?;
-            test.result.signals.iter().for_each(|path| session.keep_trend(&path.to_string()));
-            Ok((session, test))
+        let mut so_far = None;
+        self.test_replay = Job::start_in_slices(self.setup.host, self.waker(), move || {
+            Some(test.result.scenario.replay_on(&mut so_far)?.map(|mut session| {
+                test.result.signals.iter().for_each(|path| session.keep_trend(&path.to_string()));
+                (session, ReplayedTest { name: test.name.clone(), result: test.result.clone() })
+            }))
         });
     }
 
@@ -27,8 +29,7 @@ impl Workbench {
 
     pub(super) fn advance_tests(&mut self) {
         self.tests.follow(&self.document);
-        let (host, waker) = (self.setup.host, &self.waker);
-        self.tests.advance(self.setup.seed.unwrap_or(0), |work| Job::start(host, waker.clone(), work));
+        self.tests.advance(self.setup.host, &self.waker, self.setup.seed.unwrap_or(0));
 
         let Some(outcome) = self.test_replay.finished() else { return };
         match outcome.map_err(Report::message).flatten() {

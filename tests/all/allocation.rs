@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
 
-use fbdsim::internals::{Engine, Options, Source, compile, open};
+use fbdsim::internals::{Desktop, Engine, Options, Source, compile, open};
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
@@ -38,7 +38,7 @@ fn a_scan_allocates_nothing_whether_values_are_good_or_bad() {
         out r: REAL = prev r + STRING_TO_REAL(MID(s, 3, FIND(s, \"0\")))\n\
         out t: TIME = prev t + STRING_TO_TIME(TIME_TO_STRING(CLOCK()))\n}";
     let text = compile(Source::new("d.fbd", text), &|_, _| Ok(None), &Options::default());
-    for program in [open::program(Path::new("minesweeper"), &Options::default()), failing, text] {
+    for program in [open::program(&Desktop, Path::new("minesweeper"), &Options::default()), failing, text] {
         let mut engine = Engine::new(Arc::new(program.unwrap()), 0);
         let before = ALLOCATIONS.get();
         (0..50).for_each(|_| engine.scan());

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod command_line;
+mod course;
 mod encodings;
 mod export;
 mod images;
@@ -17,6 +18,7 @@ mod pipes;
 mod plcopen;
 mod process;
 mod projects;
+mod prove;
 mod quality;
 mod recordings;
 mod render;

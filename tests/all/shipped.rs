@@ -15,7 +15,7 @@ fn the_tests_in_every_shipped_file_pass() {
 
 #[test]
 fn no_shipped_file_has_a_warning() {
-    let ran = run_in(project(), &["check", "blocks", "diagrams"]);
+    let ran = run_in(project(), &["check", "blocks", "diagrams", "exercises/course"]);
     assert_eq!((ran.code, ran.err.as_str()), (0, ""));
 }
 

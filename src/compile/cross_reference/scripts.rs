@@ -18,6 +18,13 @@ pub fn references(program: &Program, tests: &[(TestCase, CompiledTest)], net: &B
         for (case, test) in of_one_block {
             let mut steps = BTreeSet::new();
             find_steps(&test.script.steps, &nodes, &mut steps);
+            let conditions =
+                test.script.claim.iter().flat_map(|claim| claim.assumptions.iter().chain([&claim.condition]));
+            steps.extend(
+                conditions
+                    .filter(|it| it.probe.sources().any(|node| nodes.contains(&node)))
+                    .map(|it| (Direction::Read, it.span)),
+            );
             for direction in [Direction::Write, Direction::Read] {
                 let mut spans = steps.iter().filter(|(each, _)| *each == direction).map(|(_, span)| *span);
                 let Some(span) = spans.next() else { continue };
@@ -60,6 +67,10 @@ fn find_steps(steps: &[Step], nodes: &FxHashSet<NodeId>, found: &mut BTreeSet<(D
                     found.insert((Direction::Write, *span));
                 }
                 act.value.as_ref().is_some_and(|value| value.sources().any(is_ours))
+            }
+            StepKind::Press(target, _) => {
+                found.extend(target.nodes.iter().copied().any(is_ours).then_some((Direction::Write, *span)));
+                false
             }
             StepKind::Expect(expectation, _) => expectation.sources().any(is_ours),
             StepKind::If(condition, inner) => {

@@ -367,6 +367,9 @@ impl<'a> Search<'_, 'a> {
         for step in steps {
             match &step.kind {
                 TestStepKind::Act { target, value, .. } => self.exprs([target].into_iter().chain(value)),
+                TestStepKind::Press(target, length) => self
+                    .exprs([target].into_iter().chain(length.iter().map(|(Length::Time(it) | Length::Scans(it))| it))),
+                TestStepKind::Claim(_, condition) => self.exprs([condition]),
                 TestStepKind::Wait(Length::Time(length) | Length::Scans(length)) => self.exprs([length]),
                 TestStepKind::Expect { condition, tolerance, when } => {
                     self.exprs([condition].into_iter().chain(tolerance));

@@ -37,7 +37,10 @@ impl Folder {
     #[track_caller]
     fn alone(&self, name: &str) -> Arc<Program> {
         let elsewhere = Self::with(&[("sent.fbd", &self.read(name))]);
-        Arc::new(open::program(&elsewhere.path("sent.fbd"), &Options::default()).unwrap_or_else(|it| panic!("{it}")))
+        Arc::new(
+            open::program(&crate::host::Desktop, &elsewhere.path("sent.fbd"), &Options::default())
+                .unwrap_or_else(|it| panic!("{it}")),
+        )
     }
 }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::machine_code::SharedProgram;
 use super::program::{Instruction, Loop, Program, Register, RelativeNode, renamed};
+use super::shared::SharedProgram;
 use crate::circuit::{Dataflow, NodeId, Op, Scope};
 use crate::engine::arrays::{Arrays, FEWEST_ELEMENTS, Version};
 use crate::engine::values::{ValueId, Values};

@@ -3,8 +3,7 @@
 //! The code takes good values only, and gives up if it would have to keep a bad one or report a check. The interpreter
 //! then runs that scan's loop from its start.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
@@ -15,20 +14,6 @@ use crate::circuit::{LoopEnding, NodeId};
 use crate::engine::frame::Frame;
 use crate::value::Bits;
 
-/// Interpreting this many passes takes about as long as compiling.
-const PASSES_BEFORE_COMPILING: u64 = 2000;
-/// A longer program would hold the scan up for over a second.
-const MOST_INSTRUCTIONS: usize = 20_000;
-
-/// It serves every instance of a block, in every engine of a plan.
-pub struct SharedProgram {
-    program: Program,
-    size: usize,
-    frame_size: usize,
-    passes: AtomicU64,
-    code: OnceLock<Option<MachineCode>>,
-}
-
 pub struct MachineCode {
     function: unsafe extern "C" fn(frame: *mut Bits) -> Bits,
     /// It owns the memory of the function.
@@ -37,40 +22,14 @@ pub struct MachineCode {
     passes_at: usize,
 }
 
-impl SharedProgram {
-    pub fn new(program: Program) -> Self {
-        let (size, frame_size) = (program.outermost.size(), Scratch::of(&program).end);
-        Self { program, size, frame_size, passes: AtomicU64::new(0), code: OnceLock::new() }
-    }
-
-    pub fn frame_size(&self) -> usize {
-        self.frame_size
-    }
-
-    /// About how many operations a pass takes.
-    pub fn work_per_pass(&self) -> usize {
-        self.size
-    }
-
-    /// How many passes are still to be interpreted, if any.
-    pub fn passes_before_compiling(&self) -> Option<u64> {
-        PASSES_BEFORE_COMPILING.checked_sub(self.passes.load(Ordering::Relaxed)).filter(|left| *left > 0)
-    }
-
-    pub fn count_passes(&self, passes: u64) {
-        self.passes.fetch_add(passes, Ordering::Relaxed);
-    }
-
-    /// None for too long a program, on a processor that Cranelift lacks, or where the system forbids new code.
-    pub fn machine_code(&self) -> Option<&MachineCode> {
-        let is_short = self.size + self.program.start.len() <= MOST_INSTRUCTIONS;
-        self.code.get_or_init(|| is_short.then(|| MachineCode::new(&self.program)).flatten()).as_ref()
-    }
-}
-
 impl MachineCode {
+    /// The number of registers that it needs.
+    pub fn frame_size(program: &Program) -> usize {
+        Scratch::of(program).end
+    }
+
     /// The code points into the program, which has to outlive it.
-    fn new(program: &Program) -> Option<Self> {
+    pub fn new(program: &Program) -> Option<Self> {
         if !cfg!(any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64")) {
             return None;
         }
@@ -105,27 +64,5 @@ impl Drop for MachineCode {
             // SAFETY: the function is called only through `self`, which nothing borrows now.
             unsafe { module.free_memory() };
         }
-    }
-}
-
-impl std::ops::Deref for SharedProgram {
-    type Target = Program;
-
-    fn deref(&self) -> &Program {
-        &self.program
-    }
-}
-
-impl PartialEq for SharedProgram {
-    fn eq(&self, other: &Self) -> bool {
-        self.program == other.program
-    }
-}
-
-impl Eq for SharedProgram {}
-
-impl std::hash::Hash for SharedProgram {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.program.hash(state);
     }
 }

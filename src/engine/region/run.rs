@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::compiler::CompiledLoop;
 use super::interpreter::{Interpreter, wide};
-use super::machine_code::SharedProgram;
 use super::program::Register;
+use super::shared::SharedProgram;
 use super::trace::Trace;
 use crate::circuit::{LoopEnding, NodeId, Sample};
 use crate::engine::Slot;

@@ -5,9 +5,9 @@ use crate::circuit::Builder;
 use crate::fbd::Callee;
 use crate::fbd::expression::Lowering;
 use crate::fbd::scope::Scope;
-use crate::model::{Instance, Role, Schedule, feed_enable, feed_named_wire};
-use crate::source::{CompileError, CompileResult};
-use crate::value::{Bounds, Type};
+use crate::model::{Instance, Member, Role, Schedule, feed_enable, feed_named_wire};
+use crate::source::{Code, CompileError, CompileResult, fail_with_hint};
+use crate::value::{Bounds, Name, Type};
 
 /// So many elements show what the rest of an array will cost, so that one that is too large is refused early.
 const SAMPLE: usize = 64;
@@ -63,6 +63,21 @@ impl Body<'_, '_> {
     }
 }
 
+/// Text gets a located variable's last value through a pin. With no wire there, a seal-in would silently forget.
+fn check_is_no_feedback(lowering: &Lowering, call: &BoxCall, instance: &Instance, pin: &Member) -> CompileResult<()> {
+    let is_answer = lowering.scope.workspace.block_of(&instance.unit).is_some_and(|block| block.is_answer);
+    let output = pin.name.as_str().strip_suffix("_in").map(Name::new).filter(|_| is_answer);
+    match output.filter(|name| instance.unit.pins(Role::Output).any(|output| output.name == *name)) {
+        Some(output) => fail_with_hint(
+            Code::UnwiredPin,
+            call.wiring.span,
+            format!("`{output}` has an address inside the answer, so its value would not be kept from scan to scan"),
+            "take the address off; the exercise gives it one",
+        ),
+        None => Ok(()),
+    }
+}
+
 fn wire_box(
     lowering: &mut Lowering,
     call: &BoxCall,
@@ -73,6 +88,9 @@ fn wire_box(
     for (position, ((pin, member), wire)) in pins.zip(&call.wiring.pins).enumerate() {
         let declared = if let Callee::Primitive(primitive) = call.callee { primitive.pin(position) } else { None };
         lowering.check_size(0, pin.wires.len(), call.wiring.span)?;
+        if wire.is_none() {
+            check_is_no_feedback(lowering, call, instance, member)?;
+        }
         let source = lowering.pin(*wire, &pin.ty, member.default.as_ref(), declared)?;
         for (pin, source) in pin.wires.iter().zip(source.wires) {
             match source.constant().filter(|_| wire.is_none() && member.is_operable()) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::circuit::Signal;
-use crate::fbd::scope::{Meaning, Scope};
+use crate::fbd::scope::{Meaning, Scope, element_at};
 use crate::fbd::syntax::ast::{Expr, Ident, Read, Step};
 use crate::model::{Constant, Member, Role, Unit};
 use crate::source::{Code, CompileError, CompileResult, Diagnostic, SignalPath, Span, fail, fail_with_hint};
@@ -56,6 +56,11 @@ impl ResolvedPath<'_, '_> {
 impl<'a> Scope<'a> {
     pub fn resolve_path<'e>(&self, read: &'e Read) -> CompileResult<ResolvedPath<'a, 'e>> {
         let (start, ty) = match self.meaning(&read.root)? {
+            Meaning::Member(member) if let Some(part) = element_at(member, &read.root.name) => {
+                let mut projections = vec![Projection::Field { leaves: part.leaves(), steps: part.steps }];
+                let end = into_value(part.ty, &read.steps, &mut projections)?;
+                return Ok(ResolvedPath { start: PathRoot::Wires(member), projections, end });
+            }
             Meaning::Member(member) => return self.resolve_from(member, read),
             Meaning::Constant(Constant::Typed(signal)) => (PathRoot::Constant(signal), signal.ty.clone()),
             Meaning::Variant(value) => (PathRoot::Literal(Signal::constant(&value)), value.ty),

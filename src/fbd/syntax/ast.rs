@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::iec::NameKind;
+use crate::model::script::ClaimKind;
 use crate::model::{ActionKind, Role, When};
 use crate::source::Span;
 use crate::value::{Name, Number, Value};
@@ -99,6 +100,8 @@ pub struct Repeat {
 #[derive(Debug)]
 pub struct Block {
     pub is_diagram: bool,
+    /// Whether it is the student's part of an exercise.
+    pub is_answer: bool,
     pub name: Ident,
     pub doc: String,
     pub parameters: Vec<Parameter>,
@@ -285,9 +288,15 @@ pub struct Image {
     pub span: Span,
 }
 
+/// A `test` or a `claim`.
 #[derive(Debug)]
 pub struct Test {
     pub name: String,
+    pub is_claim: bool,
+    /// What it is worth in an exam.
+    pub points: u32,
+    /// A hand-in that fails it gets no points at all.
+    pub is_gate: bool,
     pub seed: Option<Expr>,
     pub period: Option<Expr>,
     pub retained: Vec<StartValue>,
@@ -317,6 +326,9 @@ pub enum TestStepKind {
         target: Expr,
         value: Option<Expr>,
     },
+    Press(Expr, Option<Length>),
+    /// A line of a claim. With no kind, it is an assumption.
+    Claim(Option<ClaimKind>, Expr),
     Wait(Length),
     Expect {
         condition: Expr,

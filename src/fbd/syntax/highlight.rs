@@ -6,8 +6,8 @@ use super::lexer::{TokenKind, tokens};
 use crate::iec;
 use crate::source::{FileId, Highlight};
 
-const KEYWORDS: &str = "always and at block command const default device diagram dialect else enum every expect for force format if image in \
-    ladder layout sfc mod never not operator or out panel period prev release retain send set st struct symbol test type use wait \
+const KEYWORDS: &str = "always and answer assume at block claim command const default device diagram dialect else enum every expect for force format if image in \
+    ladder layout sfc mod never not operator or out panel period press prev reach release retain send set st struct symbol test type use wait \
     with within wrap xor";
 
 /// How the text is read at some place.

@@ -73,7 +73,9 @@ impl<'a> MentionSearch<'a> {
         for step in steps {
             match &step.kind {
                 TestStepKind::Act { target, value, .. } => self.in_all([target].into_iter().chain(value), Holder::Test),
-                TestStepKind::Expect { condition, .. } => self.in_all([condition], Holder::Test),
+                TestStepKind::Expect { condition: expr, .. }
+                | TestStepKind::Press(expr, _)
+                | TestStepKind::Claim(_, expr) => self.in_all([expr], Holder::Test),
                 TestStepKind::If { condition, steps } => {
                     self.in_all([condition], Holder::Test);
                     self.in_steps(steps);

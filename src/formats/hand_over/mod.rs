@@ -39,14 +39,20 @@ pub fn write(program: &Arc<Program>, seed: u64) -> io::Result<String> {
 
 fn tests(page: &mut Page, program: &Arc<Program>, seed: u64) {
     let mut compiler = TestCompiler::new(program.workspace.clone(), None, None);
-    let compiled: Vec<_> = compiler.cases().into_iter().map(|case| (compiler.compile(&case), case)).collect();
+    let compiled: Vec<_> = compiler
+        .cases()
+        .into_iter()
+        .filter(|case| !case.is_claim)
+        .map(|case| (compiler.compile(&case), case))
+        .collect();
     let first_error = |report: &Report| {
         report.diagnostics.iter().find(|it| it.is_error()).map(|it| it.message.clone()).unwrap_or_default()
     };
     let rows = compiled.par_iter().map(|(test, case)| {
         let (result, cause) = match test.as_ref().map(|it| testing::run(&it.program, &it.script, seed).ending) {
-            Ok(Ending::Passed) => ("Passed", String::new()),
+            Ok(Ending::Passed | Ending::Proved) => ("Passed", String::new()),
             Ok(Ending::ExpectedNothing) => ("Expects nothing", String::new()),
+            Ok(Ending::Unknown(how_far)) => ("Unknown", how_far),
             Ok(Ending::Failed(cause)) => ("FAILED", cause.message),
             Err(report) => ("FAILED", first_error(report)),
         };

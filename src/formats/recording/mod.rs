@@ -8,7 +8,7 @@ use std::sync::Arc;
 pub use lines::RecordingError;
 use lines::{Entry, Header, Line, LineError, STAMP, Text};
 use rustc_hash::FxHashMap;
-pub use writing::{embeds_sources, write};
+pub use writing::{embeds_sources, of_scenario, write};
 
 use super::stamp;
 use crate::compile::{Options, Program};

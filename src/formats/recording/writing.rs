@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::lines::{Aim, Entry, Header, Line, RecordingError, STAMP, Text};
 use crate::limits;
 use crate::model::ActionKind;
-use crate::simulator::{Action, Event, History};
+use crate::simulator::{Action, Event, EventLog, History, Retained, Scenario, SourceBundle};
 use crate::source::SignalPath;
 
 /// So many inputs that are set one after another in a scan share a line.
@@ -17,7 +17,22 @@ pub fn write(history: &History) -> Result<String, RecordingError> {
     if !history.has_all_events() {
         return Err(RecordingError::EventsLost);
     }
-    let (log, mut lines) = (history.events(), Lines::default());
+    let start = history.start();
+    text(&start.version, start.seed, &start.retained, history.events(), history.present() + 1)
+}
+
+pub fn of_scenario(scenario: &Scenario) -> Result<String, RecordingError> {
+    text(&SourceBundle::of(&scenario.program), scenario.seed, &scenario.retained, &scenario.events, scenario.scans())
+}
+
+fn text(
+    first: &SourceBundle,
+    seed: u64,
+    retained: &Retained,
+    log: &EventLog,
+    scans: u64,
+) -> Result<String, RecordingError> {
+    let mut lines = Lines::default();
     for scan in std::iter::successors(log.next_scan(0), |scan| log.next_scan(scan + 1)) {
         let events: Vec<_> = log.in_scans(scan..=scan).map(|(_, event)| event).collect();
         for run in events.chunk_by(|a, b| as_set(a).and(as_set(b)).is_some()) {
@@ -29,13 +44,12 @@ pub fn write(history: &History) -> Result<String, RecordingError> {
             }
         }
     }
-    let start = history.start();
-    let mut program = Text::of(&start.version);
-    if !embeds_sources(history) {
+    let mut program = Text::of(first);
+    if !log.has_edits() {
         program.sources.clear();
     }
-    let (scans, events) = (history.present() + 1, Some(lines.count));
-    let header = json(STAMP.on(Header { seed: start.seed, scans, events, retained: start.retained.clone(), program }))?;
+    let header =
+        json(STAMP.on(Header { seed, scans, events: Some(lines.count), retained: retained.clone(), program }))?;
     lines.text.insert_str(0, &header);
     lines.check_size().map(|()| lines.text)
 }

@@ -1,5 +1,7 @@
 //! The host of an ordinary process: the file system, the system's clock, and threads.
 
+#[cfg(feature = "gui")]
+mod choosing;
 mod destination;
 mod pipe;
 mod replacing;
@@ -107,7 +109,13 @@ impl Host for Desktop {
         START.elapsed()
     }
 
-    fn spawn(&self, work: Box<dyn FnOnce() + Send>) {
+    #[cfg(feature = "gui")]
+    fn choose_file(&self, choice: super::Choice) -> Option<PathBuf> {
+        choosing::choose(choice)
+    }
+
+    fn spawn(&self, mut work: super::interface::Slices) {
+        let work = move || while work().is_continue() {};
         // As much as the main thread has, since a job may compile what is nested up to the limits.
         const STACK_BYTES: usize = 8 << 20;
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).expect("the system has room for a thread");

@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
+use serde::{Deserialize, Serialize};
+
 use crate::circuit::{Dataflow, Deciding, NodeId, Op, Shift, deciding};
 use crate::compile::{Engine, Program};
 use crate::engine::PassId;
@@ -9,7 +11,7 @@ use crate::model::{NodeValues, Role};
 use crate::value::{Bits, Repr};
 
 /// A node in a scan.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NodeAtScan {
     pub node: NodeId,
     pub scan: u64,

@@ -5,6 +5,8 @@
 
 use rustc_hash::FxHashSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::frontier::NodeAtScan;
 use super::{Kind, Step};
 use crate::circuit::{NodeId, Op};
@@ -14,7 +16,7 @@ use crate::source::SignalPath;
 use crate::value::Name;
 
 /// A library box that a step lies in.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LibraryBox {
     path: SignalPath,
     block: Name,
@@ -23,7 +25,7 @@ pub struct LibraryBox {
 }
 
 /// The steps that are shown. The root is the first.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outline {
     pub steps: Vec<Step>,
     /// For each, the step of the search to go on from if it is folded.

@@ -23,6 +23,8 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use serde::{Deserialize, Serialize};
+
 use super::History;
 use crate::circuit::{NodeId, Op};
 use crate::model::{ActionKind, OpenBoxes};
@@ -44,7 +46,7 @@ const MOST_CAUSES: usize = 40;
 const MOST_HIDDEN_BRANCHES: usize = 12;
 
 /// A tree. Its root is the first step.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Why {
     /// All that the search has found, whatever box it lies in.
     steps: Vec<Step>,
@@ -55,7 +57,7 @@ pub struct Why {
 }
 
 /// A signal in one scan.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
     /// What it is called. That may be an expression, or words for what has no name.
     pub path: String,
@@ -93,7 +95,7 @@ pub struct Step {
     folded: Option<NodeAtScan>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Since {
     Start,
     Scan(u64),
@@ -102,7 +104,7 @@ pub enum Since {
 }
 
 /// Where a value comes from. A number is the scan of the action.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     Wire,
     /// A wire that is bad though its causes are good.

@@ -1,5 +1,7 @@
 //! One sentence in the author's own terms: the contacts that decide a coil, or what a transition is waiting for.
 
+use serde::{Deserialize, Serialize};
+
 use super::past::Past;
 use super::{Kind, Step};
 use crate::circuit::NodeId;
@@ -13,7 +15,7 @@ use crate::value::Type;
 const MOST_LINKS: usize = 4;
 const MOST_NAMED: usize = 6;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
     pub sentence: String,
     /// Those of the elements that it means.

@@ -69,8 +69,14 @@ impl Camera {
             self.centre += (pointer - screen.center()) * (self.scale.recip() - scale.recip());
             (self.scale, self.aim) = (scale, Aim::Nothing);
         }
-        if response.drag_delta() != Vec2::ZERO && !(is_editing && response.dragged_by(PointerButton::Primary)) {
-            self.centre -= response.drag_delta() / self.scale;
+        let (fingers, is_panning) = ui.input(|input| (input.multi_touch(), input.modifiers.command));
+        let moved = match fingers.filter(|fingers| response.rect.contains(fingers.start_pos)) {
+            Some(fingers) => fingers.translation_delta,
+            None if is_editing && !is_panning && response.dragged_by(PointerButton::Primary) => Vec2::ZERO,
+            None => response.drag_delta(),
+        };
+        if moved != Vec2::ZERO {
+            self.centre -= moved / self.scale;
             self.aim = Aim::Nothing;
         }
         // The sheet cannot be lost off the edge.

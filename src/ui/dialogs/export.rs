@@ -6,6 +6,7 @@ use eframe::egui::{ScrollArea, Ui};
 
 use super::path::PathField;
 use crate::export::Format;
+use crate::host::Choice;
 use crate::source::Dialect;
 use crate::ui::command::Command;
 use crate::ui::theme::Palette;
@@ -43,10 +44,10 @@ impl ExportForm {
             });
         }
         let typed = Path::new(self.path.text.trim());
-        let exists = workbench.host().exists(typed);
+        let exists = workbench.host().page().is_none() && workbench.host().exists(typed);
         let name = typed.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let verb = if exists { "Replace" } else { "Save" };
-        let chosen = self.path.show(ui, verb, move |dialog| dialog.set_file_name(name).save_file());
+        let chosen = self.path.show(ui, workbench.host(), verb, Choice::Save(name));
         if exists {
             ui.colored_label(Palette::of(ui).caution, "There is a file of this name already.");
         }

@@ -4,7 +4,8 @@ use eframe::egui::{Align, Grid, Layout, Ui};
 
 use crate::ui::command::ENTRIES;
 
-const GESTURES: [(&str, &str); 23] = [
+const GESTURES: [(&str, &str); 24] = [
+    ("A long press", "On a touch screen, the right button"),
     ("Ctrl+click a widget", "See the logic behind it"),
     ("Double-click a box", "Go into that macro"),
     ("Right-click a wire or a pin", "Watch, trend, force, break, why, uses"),
@@ -20,7 +21,7 @@ const GESTURES: [(&str, &str); 23] = [
     ("Double-click an input pin", "Type a constant"),
     ("Right-click a pin or a box", "Invert, add an input, rename"),
     ("Drag on empty paper, Shift+click", "Select several"),
-    ("Drag with the right button", "Pan"),
+    ("Ctrl+drag, right drag, two fingers", "Pan"),
     ("Drag a box onto the panel", "Give it a widget"),
     ("Arrange: right-click the panel", "Add any widget, or a picture"),
     ("Arrange: double-click a symbol", "Open it"),

@@ -35,6 +35,10 @@ impl Dialog {
         Self::Gallery(gallery::Gallery::new())
     }
 
+    pub fn course() -> Self {
+        Self::Gallery(gallery::Gallery::of_course())
+    }
+
     pub fn export(export: Export, workbench: &Workbench) -> Self {
         Self::Export(export::ExportForm::new(export, workbench))
     }
@@ -57,7 +61,7 @@ impl Dialog {
             if matches!(self, Self::Help | Self::Link | Self::Exported(_)) { "Close" } else { "Cancel" },
         );
         let is_closed = modal::is_closed(context, kind, button, |ui| match self {
-            Self::Gallery(gallery) => gallery.show(ui, settings, commands),
+            Self::Gallery(gallery) => gallery.show(ui, workbench.host(), settings, commands),
             Self::Export(form) => form.show(ui, workbench, commands),
             Self::Exported(warnings) => export::show_warnings(ui, warnings),
             Self::Force(form) => form.show(ui, workbench.engine(), commands),

@@ -1,12 +1,12 @@
-//! A field for a file's path, with the desktop's file chooser beside it.
+//! A field for a file's path, with the desktop's file chooser beside it. A web page has the browser's picker instead.
 
 use std::path::{Path, PathBuf, is_separator};
 
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{Button, Key, ScrollArea, TextEdit, Ui};
-use rfd::FileDialog;
 
-use crate::host::{Desktop, Host, Job, JobFailure};
+use crate::formats::given;
+use crate::host::{Choice, GivenFile, Host, Job, Page};
 use crate::ui::waking::repainter;
 
 const LIST_HEIGHT: f32 = 150.0;
@@ -16,7 +16,8 @@ const LIST_HEIGHT: f32 = 150.0;
 pub struct PathField {
     pub text: String,
     browsing: Job<Option<PathBuf>>,
-    failure: Option<JobFailure>,
+    picking: Job<Vec<GivenFile>>,
+    failure: Option<String>,
     listing: Option<Listing>,
     has_been_shown: bool,
 }
@@ -40,12 +41,34 @@ impl PathField {
     }
 
     /// Gives the path once the user has settled on it.
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        verb: &str,
-        browse: impl FnOnce(FileDialog) -> Option<PathBuf> + Send + 'static,
-    ) -> Option<PathBuf> {
+    pub fn show(&mut self, ui: &mut Ui, host: &'static dyn Host, verb: &str, choice: Choice) -> Option<PathBuf> {
+        let chosen = match host.page() {
+            Some(page) if !matches!(choice, Choice::Save(_)) => self.show_picker(ui, host, page),
+            _ => self.show_field(ui, host, verb, choice),
+        };
+        if let Some(failure) = &self.failure {
+            ui.colored_label(ui.visuals().error_fg_color, failure);
+        }
+        chosen
+    }
+
+    fn show_picker(&mut self, ui: &mut Ui, host: &dyn Host, page: &dyn Page) -> Option<PathBuf> {
+        if ui.button("Choose files...").clicked() {
+            let (picking, picked) = Job::awaited(repainter(ui.ctx()));
+            self.picking = picking;
+            page.pick_files(Box::new(picked));
+        }
+        let kept = given::keep(host, page, self.picking.finished()?.ok()?);
+        self.failure = kept.as_ref().err().map(ToString::to_string);
+        kept.ok()?
+    }
+
+    fn show_field(&mut self, ui: &mut Ui, host: &'static dyn Host, verb: &str, choice: Choice) -> Option<PathBuf> {
+        let is_download = host.page().is_some();
+        if is_download && !self.has_been_shown {
+            self.text = self.text.trim_start_matches('/').to_owned();
+        }
+        let verb = if is_download { "Download" } else { verb };
         let row = ui.horizontal(|ui| {
             let mut output = TextEdit::singleline(&mut self.text).hint_text("Path").desired_width(400.0).show(ui);
             let field = &output.response;
@@ -57,8 +80,8 @@ impl PathField {
                 output.state.cursor.set_char_range(Some(CCursorRange::two(start, end)));
                 output.state.store(ui.ctx(), field.id);
             }
-            if ui.add_enabled(!self.browsing.is_busy(), Button::new("Browse...")).clicked() {
-                self.browsing = Job::start(&Desktop, repainter(ui.ctx()), move || browse(FileDialog::new()));
+            if !is_download && ui.add_enabled(!self.browsing.is_busy(), Button::new("Browse...")).clicked() {
+                self.browsing = Job::start(host, repainter(ui.ctx()), move || host.choose_file(choice));
             }
             let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
             ui.add_enabled(!self.text.trim().is_empty(), Button::new(verb)).clicked()
@@ -67,13 +90,13 @@ impl PathField {
         match self.browsing.finished() {
             Some(Ok(Some(path))) => return Some(path),
             // A chooser that is missing answers just as one that was cancelled does.
-            Some(ended) => (self.failure, self.listing) = (ended.err(), Some(Listing::of(self.typed_folder()))),
+            Some(ended) => {
+                self.failure = ended.err().map(|failure| failure.to_string());
+                self.listing = Some(Listing::of(host, self.typed_folder()));
+            }
             None => {}
         }
-        if let Some(failure) = &self.failure {
-            ui.colored_label(ui.visuals().error_fg_color, failure.to_string());
-        }
-        self.show_listing(ui);
+        self.show_listing(ui, host);
         row.inner.then(|| self.text.trim().into())
     }
 
@@ -81,7 +104,7 @@ impl PathField {
         self.text.trim_end_matches(|letter| !is_separator(letter))
     }
 
-    fn show_listing(&mut self, ui: &mut Ui) {
+    fn show_listing(&mut self, ui: &mut Ui, host: &dyn Host) {
         let Some(listing) = &self.listing else { return };
         ui.weak(format!("The desktop's chooser gave no file. Pick one in {}:", listing.folder.display()));
         let Some(Entry { is_file, path, .. }) = listing.show(ui, Path::new(&self.text)) else { return };
@@ -90,14 +113,13 @@ impl PathField {
         } else {
             // The name that is being saved under goes along to the new folder.
             self.text = path.join(&self.text[self.typed_folder().len()..]).display().to_string();
-            self.listing = Some(Listing::of(path));
+            self.listing = Some(Listing::of(host, path));
         }
     }
 }
 
 impl Listing {
-    fn of(folder: impl AsRef<Path>) -> Self {
-        let host: &dyn Host = &Desktop;
+    fn of(host: &dyn Host, folder: impl AsRef<Path>) -> Self {
         let folder = host.absolute(folder.as_ref());
         let entry = |path: PathBuf| {
             let (name, is_file) = (path.file_name()?.to_string_lossy().into_owned(), !host.is_folder(&path));

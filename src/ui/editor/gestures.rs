@@ -117,7 +117,8 @@ impl Editor {
             self.select(surface, &held, is_adding, true);
             self.drag = Some(Drag { held, from });
         }
-        let Some(drag) = self.drag.take() else { return };
+        let is_panning = ui.input(|input| input.modifiers.command || input.multi_touch().is_some());
+        let Some(drag) = self.drag.take().filter(|_| !is_panning) else { return };
         let held = part_held(&drag.held).filter(|_| self.arranger.holds(pos)).map(|part| &surface.sheet().parts[part]);
         if held.is_some() {
             self.close_symbols(0);

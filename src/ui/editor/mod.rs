@@ -216,7 +216,7 @@ impl Editor {
     }
 
     pub fn tool_bar(&mut self, ui: &mut Ui, editing: &EditContext, commands: &mut Vec<Command>) {
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             match editing.written_body() {
                 Some(_) => _ = ui.scope(|ui| self.figure_tools(ui)),
                 None => self.sheet_tools(ui, editing, commands),

@@ -12,6 +12,7 @@ use eframe::egui::{
     Align, Button, Key, Label, Layout, Rangef, Response, RichText, ScrollArea, TextEdit, TextStyle, Ui,
 };
 use rustc_hash::FxHashSet;
+pub use tests_tab::test_summary;
 
 use super::command::Command;
 use super::icons::{self, Icon};
@@ -136,7 +137,7 @@ impl Inspector {
             Tab::Trends if replayed_test.is_some() => self.test_trends.show(ui, workbench.session(), commands),
             Tab::Trends => self.trends.show(ui, workbench.session(), commands),
             Tab::Uses => self.uses.show(ui, workbench, commands),
-            Tab::Tests => self.tests.show(ui, &workbench.tests, commands),
+            Tab::Tests => self.tests.show(ui, workbench, commands),
             Tab::Why => self.why.show(ui, workbench, commands),
             Tab::Breakpoints => breakpoints(ui, workbench, commands),
             Tab::Messages => messages(ui, program, &problems),

@@ -1,16 +1,16 @@
 //! The file's tests with their results, and what is said of the one that is being replayed.
 
 use eframe::egui::{
-    Align, Button, Color32, Frame, Label, Layout, RichText, Role, ScrollArea, Sense, TextStyle, Ui, UiBuilder,
-    WidgetInfo, vec2,
+    Align, Button, Color32, Frame, Label, Layout, ProgressBar, RichText, Role, ScrollArea, Sense, TextStyle, Ui,
+    UiBuilder, WidgetInfo, vec2,
 };
 
-use crate::simulator::testing::Ending;
+use crate::simulator::testing::{Ending, TestResult};
 use crate::source::{Diagnostic, Sources, Span};
 use crate::ui::command::Command;
 use crate::ui::icons::{self, Icon};
 use crate::ui::theme::Palette;
-use crate::workbench::{ReplayedTest, TestList, TestRow, TestState};
+use crate::workbench::{ReplayedTest, TestList, TestRow, TestState, Workbench};
 
 #[derive(Default)]
 pub struct TestsView {
@@ -25,15 +25,26 @@ enum Standing {
     Failed,
     Broken,
     ExpectsNothing,
+    Unknown,
     Passed,
+    Proved,
     Due,
     Outdated,
     NotRun,
 }
 
 impl Standing {
-    const ALL: [Self; 7] =
-        [Self::Failed, Self::Broken, Self::ExpectsNothing, Self::Passed, Self::Due, Self::Outdated, Self::NotRun];
+    const ALL: [Self; 9] = [
+        Self::Failed,
+        Self::Broken,
+        Self::ExpectsNothing,
+        Self::Unknown,
+        Self::Passed,
+        Self::Proved,
+        Self::Due,
+        Self::Outdated,
+        Self::NotRun,
+    ];
 
     fn of(state: &TestState) -> Self {
         match state {
@@ -49,6 +60,8 @@ impl Standing {
         match ending {
             Ending::Passed => Self::Passed,
             Ending::ExpectedNothing => Self::ExpectsNothing,
+            Ending::Proved => Self::Proved,
+            Ending::Unknown(_) => Self::Unknown,
             Ending::Failed(_) => Self::Failed,
         }
     }
@@ -58,7 +71,9 @@ impl Standing {
             Self::Failed => "failed",
             Self::Broken => "cannot run",
             Self::ExpectsNothing => "expects nothing",
+            Self::Unknown => "unknown",
             Self::Passed => "passed",
+            Self::Proved => "proved",
             Self::Due => "to run",
             Self::Outdated => "outdated",
             Self::NotRun => "not run",
@@ -69,8 +84,8 @@ impl Standing {
     fn sign(self, palette: &Palette) -> Option<(Icon, Color32)> {
         match self {
             Self::Failed | Self::Broken => Some((Icon::Cross, palette.fault)),
-            Self::ExpectsNothing => Some((Icon::Dash, palette.caution)),
-            Self::Passed => Some((Icon::Tick, palette.on)),
+            Self::ExpectsNothing | Self::Unknown => Some((Icon::Dash, palette.caution)),
+            Self::Passed | Self::Proved => Some((Icon::Tick, palette.on)),
             Self::Due | Self::Outdated | Self::NotRun => None,
         }
     }
@@ -81,8 +96,8 @@ impl TestsView {
         self.marked = Some((test, true));
     }
 
-    pub fn show(&mut self, ui: &mut Ui, tests: &TestList, commands: &mut Vec<Command>) {
-        let rows = tests.rows();
+    pub fn show(&mut self, ui: &mut Ui, workbench: &Workbench, commands: &mut Vec<Command>) {
+        let (tests, rows) = (&workbench.tests, workbench.tests.rows());
         if rows.is_empty() {
             super::scrolling().show(ui, |ui| {
                 ui.weak("This file has no tests. Write one in its source, or save a run as one from the File menu.")
@@ -98,6 +113,11 @@ impl TestsView {
             let button =
                 ui.add_enabled(tests.can_run(), Button::new(label)).on_disabled_hover_text("The source has errors");
             commands.extend(button.clicked().then_some(command));
+            if let Some((row, gone)) = tests.proof_progress(workbench.host()) {
+                let hint = format!("Proving \"{}\". It ends as unknown when the bar is full.", rows[row].case.name);
+                ui.add(ProgressBar::new(gone).desired_width(120.0).text("Proving")).on_hover_text(hint);
+                ui.ctx().request_repaint_after_secs(0.2);
+            }
             ui.add(Label::new(summary(rows)).truncate());
         });
         if std::mem::replace(&mut self.was_running, tests.is_running()) && !tests.is_running() {
@@ -125,6 +145,11 @@ impl TestsView {
     }
 }
 
+/// None until a test has been run.
+pub fn test_summary(tests: &TestList) -> Option<String> {
+    tests.rows().iter().any(|row| !matches!(row.state, TestState::NotRun)).then(|| summary(tests.rows()))
+}
+
 fn summary(rows: &[TestRow]) -> String {
     let part = |standing: Standing| match rows.iter().filter(|row| Standing::of(&row.state) == standing).count() {
         0 => None,
@@ -137,12 +162,16 @@ fn summary(rows: &[TestRow]) -> String {
 
 /// Says whether it was clicked.
 fn row(ui: &mut Ui, row: &TestRow, height: f32, names_block: bool, is_marked: bool) -> bool {
-    let (palette, standing, can_replay) =
-        (Palette::of(ui), Standing::of(&row.state), matches!(row.state, TestState::Ran(_)));
+    let (palette, standing) = (Palette::of(ui), Standing::of(&row.state));
+    let has_run = |result: &TestResult| result.scenario.recorded_scans.is_some();
+    let can_replay = matches!(&row.state, TestState::Ran(result) if has_run(result));
     let block = row.case.block_name().filter(|_| names_block).map(|block| format!("{}: ", block.as_str()));
     let name = block.unwrap_or_default() + &row.case.name;
     let cause = match &row.state {
-        TestState::Ran(result) => failure_of(&result.ending).map(|failure| failure.message.clone()),
+        TestState::Ran(result) => match &result.ending {
+            Ending::Unknown(how_far) => Some(how_far.clone()),
+            ending => failure_of(ending).map(|failure| failure.message.clone()),
+        },
         TestState::Broken(report) => report.diagnostics.iter().find(|it| it.is_error()).map(|first| {
             line_of(&report.sources, first.span)
                 .map_or_else(|| first.to_string(), |line| format!("line {line}: {first}"))

@@ -64,7 +64,17 @@ impl WhyView {
     pub fn ask(&mut self, workbench: &Workbench, text: String, scan: u64, open: OpenBoxes) {
         let history = workbench.session().history().clone();
         (self.answer, self.asked) = (None, scan);
-        self.job = workbench.start_job(move || Ok(Answer::new(why(&history, &text, scan, open)?, history)));
+        self.start(workbench, history, move |history| why(history, &text, scan, open));
+    }
+
+    fn start(
+        &mut self,
+        workbench: &Workbench,
+        history: History,
+        search: impl FnOnce(&History) -> DiagnosticResult<Why> + Send + 'static,
+    ) {
+        let answer = |history, why: DiagnosticResult<Why>| Ok(Answer::new(why?, history));
+        self.job = Job::start_long(workbench.host(), workbench.waker(), history, |it, _| search(it), answer);
     }
 
     /// For when the run goes on from this scan, and what came after it is discarded.
@@ -106,13 +116,13 @@ impl WhyView {
         });
         if let (Some(request), Some(Ok(answer))) = (request.inner, &self.answer) {
             let (mut why, history) = (answer.why.clone(), answer.history.clone());
-            self.job = workbench.start_job(move || {
+            self.start(workbench, history, move |history| {
                 match request {
-                    Request::Expand(step) => why.expand(&history, step),
-                    Request::Open(library_box) => why.open(&history, library_box),
-                    Request::Close(library_box) => why.close(&history, &library_box),
+                    Request::Expand(step) => why.expand(history, step),
+                    Request::Open(library_box) => why.open(history, library_box),
+                    Request::Close(library_box) => why.close(history, &library_box),
                 }
-                Ok(Answer::new(why, history))
+                Ok(why)
             });
         }
     }

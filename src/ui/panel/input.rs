@@ -26,6 +26,8 @@ const CONTACTS: [(Contact, &str); 3] = [
     (Contact::NormallyClosed, "Push button, normally closed"),
 ];
 
+const LONG_PRESS_SECONDS: f64 = 0.4;
+
 /// They press the widget that has the focus.
 const FOCUS_KEYS: [Key; 2] = [Key::Space, Key::Enter];
 
@@ -212,9 +214,27 @@ impl Frame<'_> {
                 _ => {}
             }
         }
+        if !is_covered {
+            self.notice_long_press();
+        }
         if !is_covered && (self.view.is_picking || self.ui.input(|input| input.modifiers.command)) {
             self.outline_pick();
         }
+    }
+
+    /// A finger that stays on a widget stands for the right button.
+    fn notice_long_press(&mut self) {
+        let (pointer, is_finger, now) = self.ui.input(|input| (input.pointer.clone(), input.any_touches(), input.time));
+        let since = pointer.press_start_time().filter(|since| is_finger && self.panel.long_press != Some(*since));
+        let Some((since, (from, at))) = since.zip(pointer.press_origin().zip(pointer.latest_pos())) else { return };
+        let hotspot = self.hotspot_at(from, |it| it.right_press.is_some() && it.rect.contains(at));
+        let Some(press) = hotspot.and_then(|hotspot| hotspot.right_press.clone()) else { return };
+        if now - since < LONG_PRESS_SECONDS {
+            return self.ui.ctx().request_repaint();
+        }
+        self.panel.long_press = Some(since);
+        self.let_go(|trigger| matches!(trigger, Trigger::Pointer(..)));
+        self.tap(&press);
     }
 
     fn hotspot_at(&self, at: Pos2, suits: impl Fn(&Hotspot) -> bool) -> Option<&Hotspot> {

@@ -48,6 +48,8 @@ pub struct OperatorPanel {
     /// Whether it has been drawn in this frame.
     is_shown: bool,
     fitter: fitting::Fitter,
+    /// When the last long press began, so that it counts once.
+    long_press: Option<f64>,
     click: Option<squares::Click>,
     typing: Option<controls::Typing>,
     process: process::Memory,

@@ -72,7 +72,7 @@ fn the_motor_starter_is_drawn_operated_tested_and_saved_as_the_tutorial_says() {
     assert!(saved.split_whitespace().zip(logic.split_whitespace()).all(|(saved, listed)| saved == listed), "{saved}");
 
     fs::write(&file, format!("{}{test}", saved.trim_end().trim_end_matches('}'))).unwrap();
-    let program = Arc::new(open::program(&file, &Options::default()).unwrap());
+    let program = Arc::new(open::program(&crate::host::Desktop, &file, &Options::default()).unwrap());
     let test = &program.workspace.tree(FileId::MAIN).blocks[0].tests[0];
     let script = program.script(test, &program.workspace.sources).unwrap();
     assert_eq!(testing::run(&program, &script, 0).ending, testing::Ending::Passed);

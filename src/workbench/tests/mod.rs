@@ -1,6 +1,7 @@
 //! The workbench with no window, on a host whose files are in memory.
 
 mod buttons;
+mod on_a_page;
 pub mod projects;
 mod replaying;
 mod retaining;

@@ -46,6 +46,8 @@ fn states(workbench: &Workbench) -> Vec<&'static str> {
         TestState::Ran(result) => match result.ending {
             Ending::Passed => "passed",
             Ending::ExpectedNothing => "empty",
+            Ending::Proved => "proved",
+            Ending::Unknown(_) => "unknown",
             Ending::Failed(_) => "failed",
         },
     };

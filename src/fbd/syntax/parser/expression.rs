@@ -120,6 +120,8 @@ impl Parser<'_> {
             ExprKind::Array(self.list("]", Self::expression)?)
         } else if self.eat("{") {
             ExprKind::Struct(self.list("}", Self::argument)?)
+        } else if first.kind == TokenKind::Address {
+            ExprKind::Read(Box::new(self.path()?))
         } else if !Self::is_name(first) {
             return Err(self.unexpected("a wire or a value"));
         } else if !self.is("prev") && self.matches(self.ahead(1), "(") && self.continues(self.ahead(1)) {
@@ -155,7 +157,12 @@ impl Parser<'_> {
     }
 
     pub(super) fn path(&mut self) -> Parsed<Read> {
-        let root = self.name("a signal")?;
+        let root = match self.peek() {
+            token if token.kind == TokenKind::Address => {
+                Ident { name: Name::new(self.text_of(token)), span: self.advance().span }
+            }
+            _ => self.name("a signal")?,
+        };
         let steps = self.steps()?;
         Ok(Read { span: self.since(root.span), root, steps, is_prev: false, initial: None, fallback: None })
     }

@@ -44,7 +44,7 @@ impl Parser<'_> {
 
     fn item(&mut self, file: &mut File) -> Parsed<()> {
         let first = self.peek();
-        if self.is("block") || self.is("diagram") {
+        if self.is("block") || self.is("diagram") || (self.is("answer") && self.matches(self.ahead(1), "block")) {
             file.blocks.push(Arc::new(self.block()?));
         } else if self.is("symbol") {
             file.symbols.push(Arc::new(self.symbol()?));
@@ -56,7 +56,7 @@ impl Parser<'_> {
             file.dialects.push(self.dialect()?);
         } else if self.eat("use") {
             file.uses.push(Use { path: self.string("a file name in quotes")?, span: self.since(first.span) });
-        } else if self.eat("test") {
+        } else if self.eat("test") || self.eat_claim() {
             file.tests.push(self.test()?);
         } else if let Some(declaration) = self.declaration()? {
             file.declarations.push(declaration);
@@ -74,6 +74,7 @@ impl Parser<'_> {
         let keyword = self.advance();
         let mut block = Block {
             is_diagram: self.matches(keyword, "diagram"),
+            is_answer: self.matches(keyword, "answer") && self.eat("block"),
             name: self.name("a name")?,
             doc,
             parameters: if self.eat("(") { self.list(")", Self::parameter)? } else { Vec::new() },
@@ -110,7 +111,7 @@ impl Parser<'_> {
             let mut layout = Layout { positions: Vec::new(), notes: Vec::new(), span: first.span };
             self.body(|parser| parser.layout_entry(&mut layout))?;
             block.layout.replace(Layout { span: self.since(first.span), ..layout }).is_some()
-        } else if self.eat_keyword("test") {
+        } else if self.eat_keyword("test") || self.eat_claim() {
             block.tests.push(self.test()?);
             false
         } else if let Some(declaration) = self.declaration()? {

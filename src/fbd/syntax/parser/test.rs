@@ -2,28 +2,55 @@
 
 use super::{Parsed, Parser};
 use crate::fbd::syntax::ast::{Expr, ExprKind, Length, StartValue, Test, TestStep, TestStepKind};
+use crate::fbd::syntax::lexer::TokenKind;
+use crate::model::script::ClaimKind;
 use crate::model::{ActionKind, When};
+use crate::source::{Code, Diagnostic};
 
-const STEPS: [&str; 10] = ["set", "send", "force", "release", "mark", "wait", "expect", "for", "if", "at"];
+const STEPS: [&str; 11] = ["press", "set", "send", "force", "release", "mark", "wait", "expect", "for", "if", "at"];
 
 impl Parser<'_> {
-    /// What follows the keyword `test`.
+    pub(super) fn eat_claim(&mut self) -> bool {
+        self.ahead(1).kind == TokenKind::String && self.eat("claim")
+    }
+
+    /// What follows the keyword `test` or `claim`.
     pub(super) fn test(&mut self) -> Parsed<Test> {
-        let keyword = self.last().span;
+        let (keyword, is_claim) = (self.last().span, self.matches(self.last(), "claim"));
         let name = self.string("the test's name, in quotes")?;
-        let seed = self.eat_inline("seed").then(|| self.expression()).transpose()?;
+        let seed = (!is_claim && self.eat_inline("seed")).then(|| self.expression()).transpose()?;
         let period = self.eat_inline("period").then(|| self.expression()).transpose()?;
+        let is_gate = self.eat_inline("gate");
+        let points = if self.eat_inline("points") { self.points()? } else { 1 };
+        let is_gate = is_gate || self.eat_inline("gate");
         let (mut retained, mut steps) = (Vec::new(), Vec::new());
         self.body(|parser| {
             let first = parser.peek().span;
-            if steps.is_empty() && parser.is("retained") {
+            if !is_claim && steps.is_empty() && parser.is("retained") {
                 retained.push(parser.start_value()?);
             } else {
-                steps.push(TestStep { kind: parser.test_step()?, span: parser.since(first) });
+                let kind = if is_claim { parser.claim_line()? } else { parser.test_step()? };
+                steps.push(TestStep { kind, span: parser.since(first) });
             }
             Ok(())
         })?;
-        Ok(Test { name, seed, period, retained, steps, span: self.since(keyword) })
+        Ok(Test { name, is_claim, points, is_gate, seed, period, retained, steps, span: self.since(keyword) })
+    }
+
+    fn points(&mut self) -> Parsed<u32> {
+        let span = self.peek().span;
+        Ok(self
+            .small_integer()?
+            .try_into()
+            .map_err(|_| Diagnostic::error(Code::OutOfRange, span, "points cannot be negative"))?)
+    }
+
+    fn claim_line(&mut self) -> Parsed<TestStepKind> {
+        let kind = ClaimKind::ALL.into_iter().find(|kind| self.eat(kind.keyword()));
+        if kind.is_none() && !self.eat("assume") {
+            return Err(self.unexpected("`always`, `never`, `reach` or `assume`"));
+        }
+        Ok(TestStepKind::Claim(kind, self.expression()?))
     }
 
     fn start_value(&mut self) -> Parsed<StartValue> {
@@ -52,6 +79,7 @@ impl Parser<'_> {
         self.advance();
         Ok(match word.as_str() {
             "wait" => TestStepKind::Wait(self.length()?),
+            "press" => TestStepKind::Press(self.target()?, self.eat_inline("for").then(|| self.length()).transpose()?),
             "expect" => self.expectation()?,
             "for" => TestStepKind::For { repeats: self.separated(Self::repeat)?, steps: self.test_steps()? },
             "if" => TestStepKind::If { condition: self.expression()?, steps: self.test_steps()? },
@@ -63,9 +91,12 @@ impl Parser<'_> {
         })
     }
 
+    fn target(&mut self) -> Parsed<Expr> {
+        self.path().map(|path| Expr { span: path.span, kind: ExprKind::Read(Box::new(path)) })
+    }
+
     fn action(&mut self, word: &str) -> Parsed<TestStepKind> {
-        let path = self.path()?;
-        let target = Expr { span: path.span, kind: ExprKind::Read(Box::new(path)) };
+        let target = self.target()?;
         let verb = match word {
             "set" => ActionKind::Set,
             "send" => ActionKind::Send,

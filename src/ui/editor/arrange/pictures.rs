@@ -7,6 +7,7 @@ use eframe::egui::{Pos2, Ui};
 use super::stage::Stage;
 use crate::editing::{PictureUse, Refusal};
 use crate::formats::files::has_extension;
+use crate::host::Choice;
 use crate::model::panel::{Property, WidgetKind};
 use crate::ui::command::Command;
 use crate::ui::dialogs::{PathField, modal};
@@ -63,7 +64,8 @@ impl Editor {
             ui.heading("Choose a picture");
             ui.weak("A PNG, a JPEG or an SVG. It is copied into the diagram's file.");
             let field = question.path.get_or_insert_with(|| PathField::with(self.picture_folder.clone()));
-            chosen = field.show(ui, "Use the picture", |dialog| dialog.add_filter("Pictures", &EXTENSIONS).pick_file());
+            chosen =
+                field.show(ui, editing.document.host(), "Use the picture", Choice::OpenOneOf("Pictures", &EXTENSIONS));
         });
         if let Some(question) = self.arranger.asking.take_if(|_| is_closed || chosen.is_some())
             && let Some(path) = chosen

@@ -15,7 +15,7 @@ struct Desk(Harness<'static, (OperatorPanel, Session)>);
 
 impl Desk {
     fn of(plant: &str) -> Self {
-        let program = Arc::new(open::program(Path::new(plant), &Options::default()).unwrap());
+        let program = Arc::new(open::program(&crate::host::Desktop, Path::new(plant), &Options::default()).unwrap());
         let state = (OperatorPanel::default(), Session::new(program, 0, Retained::default()));
         let show = |ui: &mut eframe::egui::Ui, (panel, session): &mut (OperatorPanel, Session)| {
             let view = PanelView {

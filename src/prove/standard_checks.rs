@@ -1,0 +1,216 @@
+//! What anyone would want to know of a diagram, with no claim given.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::budget::Budget;
+use super::portfolio::solve;
+use super::problem::{Problem, Subject};
+use super::verdict::{Standing, Verdict};
+use crate::circuit::{Builder, Comparison, Dataflow, NodeId, Op, Signal, Wire};
+use crate::compile::Program;
+use crate::model::script::Condition;
+use crate::model::{Probe, Role, Site, Unit};
+use crate::simulator::FaultLog;
+use crate::source::{DiagnosticResult, FileId, SignalPath, Span};
+use crate::value::{Name, Repr, Type};
+
+/// Past so many operations on its way, a value is taken to be used.
+const LONGEST_WAY: usize = 200;
+
+struct Check {
+    /// What should be so.
+    statement: String,
+    goal: Probe,
+    /// Whether it is good that a run meets the goal.
+    is_wanted: bool,
+    leaves: bool,
+}
+
+/// A verdict on each division, index, BOOL output and step of a chart.
+pub fn check_all(subject: &Subject, assumptions: &[Condition], budget: &Budget) -> DiagnosticResult<Vec<Verdict>> {
+    let program = &subject.program;
+    let checks = [faults(program), outputs(program), steps(program)];
+    let (count, assumed) =
+        (checks.iter().map(Vec::len).sum::<usize>(), assumptions.first().map_or(Span::NOWHERE, |it| it.span));
+    let mut verdicts = Vec::<Verdict>::new();
+    for (position, Check { statement, goal, is_wanted, leaves }) in checks.into_iter().flatten().enumerate() {
+        // The check before is whether the same step can be reached.
+        if leaves && verdicts.last().is_some_and(|last| last.standing == Standing::Fails) {
+            continue;
+        }
+        let assumptions = assumptions.iter().map(|it| it.probe.clone()).collect();
+        let problem = Problem { after: leaves.then(|| goal.clone()), goal, wanted: !leaves, assumptions };
+        // Most are quick, so each may take more than its share.
+        let answer = solve(subject, &problem, &budget.share((count - position).min(4)));
+        let mut verdict = Verdict::new(answer, is_wanted, statement, assumed)?;
+        if !is_wanted && verdict.witness.is_some() {
+            verdict.remark = last_fault(&verdict);
+        }
+        verdicts.push(verdict);
+    }
+    Ok(verdicts)
+}
+
+/// What the engine says of an index or a loop at the end of the witness.
+fn last_fault(verdict: &Verdict) -> Option<String> {
+    let scenario = &verdict.witness.as_ref()?.scenario;
+    let mut player = scenario.player();
+    (0..scenario.scans()).try_for_each(|_| player.scan()).ok()?;
+    FaultLog::default().extend(&player.engine).first().map(|fault| fault.diagnostic.message.clone())
+}
+
+fn outputs(program: &Program) -> Vec<Check> {
+    let mut checks = Vec::new();
+    for (member, signal) in program.top.pins(Role::Output).filter_map(|member| Some((member, member.signal.as_ref()?)))
+    {
+        for atom in signal.ty.atoms().iter().filter(|atom| atom.ty == Type::BOOL) {
+            let statement =
+                format!("`{}` can turn on", SignalPath::from(member.name.clone()).with(atom.steps.iter().cloned()));
+            checks.push(Check { statement, goal: Probe::of_signal(signal.part(atom)), is_wanted: true, leaves: false });
+        }
+    }
+    checks
+}
+
+fn steps(program: &Program) -> Vec<Check> {
+    let mut checks = Vec::new();
+    let is_first = |unit: &Unit, member: &_| unit.members.first().is_some_and(|first| std::ptr::eq(first, member));
+    for (instance, _) in program.top.find_members(|unit, member| unit.network().is_some() && is_first(unit, member)) {
+        let Some(inside) = program.instance(&instance) else { continue };
+        for step in inside
+            .unit
+            .network()
+            .and_then(|network| network.drawing.chart.as_ref())
+            .iter()
+            .flat_map(|chart| &chart.steps)
+        {
+            let path = instance.child(&step.name);
+            let Ok(goal) = program.condition(&path.child(&Name::new("X")).to_string()) else { continue };
+            for (verb, leaves) in [("reached", false), ("left", true)] {
+                let statement = format!("the step `{path}` can be {verb}");
+                checks.push(Check { statement, goal: goal.clone(), is_wanted: true, leaves });
+            }
+        }
+    }
+    checks
+}
+
+/// Divisions and indices in the user's own logic. Those whose result is thrown away do no harm.
+fn faults(program: &Program) -> Vec<Check> {
+    let (flow, uses) = (&program.dataflow, Uses::of(program));
+    let mut checks = Vec::new();
+    for (id, node) in flow.nodes().filter(|(id, _)| flow.scope(*id).is_none()) {
+        let is_reported = flow.checks.contains(&id);
+        if !is_reported && !matches!(node.op, Op::Div | Op::Mod | Op::Pick) {
+            continue;
+        }
+        let site = program.top.site(id);
+        let Some((place, is_iec)) = place_of(program, &site) else { continue };
+        let mut builder = Builder::starting_at(flow.len());
+        let operand = |position| wire(flow, flow.operand(id, position));
+        let mut against_zero = |value: Wire, comparison| builder.compare(value, comparison, value.zero());
+        let (statement, is_wrong) = match node.op {
+            Op::Loop { .. } => {
+                ("the loop ends, and keeps its indices in range", against_zero(wire(flow, id), Comparison::Unequal))
+            }
+            _ if is_reported => ("the index stays in its range", wire(flow, id)),
+            Op::Pick if is_iec => continue,
+            Op::Pick => {
+                let is_inside = builder.is_below(operand(0), flow.operands(id).len() - 1);
+                ("the index stays in its range", builder.not(is_inside))
+            }
+            _ => ("the divisor is never 0", against_zero(operand(1), Comparison::Equal)),
+        };
+        let is_used =
+            if is_reported { Wire::TRUE } else { uses.condition(id, &mut builder, &mut FxHashMap::default(), 0) };
+        let goal = builder.and(&[is_wrong, is_used]);
+        if goal != Wire::FALSE {
+            let goal = Probe::new(Signal::new(Type::BOOL, [goal]), builder.finish());
+            checks.push(Check { statement: format!("{statement} {place}"), goal, is_wanted: false, leaves: false });
+        }
+    }
+    checks
+}
+
+fn wire(flow: &Dataflow, id: NodeId) -> Wire {
+    let (id, node) = (flow.driver(id), flow.node(flow.driver(id)));
+    if let Op::Constant(bits) = node.op { Wire::Constant(node.repr, bits) } else { Wire::Node(node.repr, id) }
+}
+
+/// In words, and whether it is in an IEC body. None inside a library's block.
+fn place_of(program: &Program, site: &Site) -> Option<(String, bool)> {
+    let place = site.places.iter().rfind(|place| place.unit.is_macro())?;
+    let span = place.member.declaration.as_ref()?.span;
+    let source = program
+        .workspace
+        .sources
+        .get(span.file)
+        .filter(|_| !program.workspace.is_built_in(span.file) || span.file == FileId::MAIN)?;
+    Some((
+        format!("in `{}` ({}:{})", site.box_path(), source.name, source.line_of(span.start)),
+        place.unit.network().is_some(),
+    ))
+}
+
+/// Who reads each node.
+struct Uses<'a> {
+    flow: &'a Dataflow,
+    readers: FxHashMap<NodeId, Vec<NodeId>>,
+    /// What is stored, or is an output.
+    kept: FxHashSet<NodeId>,
+}
+
+impl<'a> Uses<'a> {
+    fn of(program: &'a Program) -> Self {
+        let flow = &program.dataflow;
+        let mut kept: FxHashSet<_> = program.top.pins(Role::Output).flat_map(|member| member.nodes(0)).collect();
+        let mut readers = FxHashMap::<_, Vec<_>>::default();
+        for (id, node) in flow.nodes() {
+            flow.operands(id).for_each(|operand| readers.entry(operand).or_default().push(id));
+            match node.op {
+                Op::Prev { source, .. } => _ = kept.insert(source),
+                Op::Loop { .. } => kept.extend(flow.operands(id)),
+                _ => {}
+            }
+        }
+        Self { flow, readers, kept }
+    }
+
+    /// What is TRUE in the scans in which a node's value counts for something that is kept.
+    fn condition(&self, id: NodeId, builder: &mut Builder, known: &mut FxHashMap<NodeId, Wire>, depth: usize) -> Wire {
+        if self.kept.contains(&id) || depth > LONGEST_WAY {
+            return Wire::TRUE;
+        } else if let Some(wire) = known.get(&id) {
+            return *wire;
+        }
+        let mut ways = Vec::new();
+        for reader in self.readers.get(&id).into_iter().flatten() {
+            let way = [self.passes(id, *reader, builder), self.condition(*reader, builder, known, depth + 1)];
+            ways.push(builder.and(&way));
+        }
+        *known.entry(id).or_insert(builder.or(&ways))
+    }
+
+    fn passes(&self, id: NodeId, reader: NodeId, builder: &mut Builder) -> Wire {
+        let (flow, node) = (self.flow, self.flow.node(reader));
+        let others: Vec<_> = flow.operands(reader).filter(|it| *it != id).map(|it| wire(flow, it)).collect();
+        match node.op {
+            Op::IsBad(_) => Wire::FALSE,
+            Op::And if node.repr == Repr::Bool => builder.and(&others),
+            Op::Or if node.repr == Repr::Bool => {
+                let is_decided = builder.or(&others);
+                builder.not(is_decided)
+            }
+            Op::Select | Op::Gate | Op::Pick if flow.operand(reader, 0) != id => {
+                let selector = wire(flow, flow.operand(reader, 0));
+                let positions = (0..).zip(flow.operands(reader).skip(1)).filter(|(_, item)| *item == id);
+                let is_at = |(position, _)| {
+                    builder.compare(selector, Comparison::Equal, Wire::integer(selector.repr(), position))
+                };
+                let choices: Vec<_> = positions.map(is_at).collect();
+                builder.or(&choices)
+            }
+            _ => Wire::TRUE,
+        }
+    }
+}
