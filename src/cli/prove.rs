@@ -171,7 +171,8 @@ impl Prove {
                 .map(|it| format!(", assuming {}", it.assumed.join(" and ")));
             let good = findings.iter().filter(is_routine).count();
             say(format_args!(
-                "proved: {good} of {} checks of divisions, indices, outputs and steps{}",
+                "{}{good} of {} checks of divisions, indices, outputs and steps hold{}",
+                if good == findings.len() { "proved: " } else { "" },
                 findings.len(),
                 assumed.unwrap_or_default()
             ))?;

@@ -17,6 +17,7 @@ pub struct Cone<'a> {
     pub reads_seed: bool,
     /// Whether a restart could make a difference, as it can only with retained values.
     pub has_retained: bool,
+    pub reads_failing_wire: bool,
     /// What the problem's own expressions read.
     pub roots: FxHashSet<NodeId>,
     /// The nodes that are good and have one value in every run.
@@ -28,10 +29,11 @@ impl<'a> Cone<'a> {
     pub fn new(subject: &'a Subject, problem: &Problem, idle: &[usize]) -> Self {
         let flow = &subject.program.dataflow;
         let roots = problem.probes().flat_map(Probe::sources).map(|node| flow.driver(node)).collect();
-        let (nodes, controls, constants) = Default::default();
+        let (nodes, controls, constants, reads_seed, has_retained, reads_failing_wire) = Default::default();
         let mut cone =
-            Self { subject, flow, nodes, controls, reads_seed: false, has_retained: false, roots, constants };
+            Self { subject, flow, nodes, controls, reads_seed, has_retained, reads_failing_wire, roots, constants };
         cone.gather();
+        cone.reads_failing_wire = cone.nodes.iter().any(|node| subject.failing_wires.contains(node));
         cone.find_constants(idle);
         cone.gather();
 
@@ -88,6 +90,7 @@ impl<'a> Cone<'a> {
         let driver = |node: NodeId| self.flow.driver(node);
         match self.flow.node(node).op {
             Op::Prev { source, .. } => [driver(source)].into_iter().chain(self.restored_from(node)).collect(),
+            Op::Input { .. } => self.restored_from(node).into_iter().collect(),
             Op::Carried { next } => self.operands(node).chain([driver(next)]).collect(),
             Op::Loop { running } => {
                 let checks = self.flow.loop_at(node).checks.iter().filter(|_| self.wants_checks(node));

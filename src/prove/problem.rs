@@ -26,6 +26,8 @@ pub struct Subject {
     pub controls: Vec<Control>,
     /// For each input, and each register that a `writable` wire has: its position among the controls.
     pub control_of: FxHashMap<NodeId, usize>,
+    /// What drives the `writable` wires that a link can mark bad.
+    pub failing_wires: FxHashSet<NodeId>,
     /// For each retained register: which of the retained variables restores it, and from which leaf.
     restored_from: FxHashMap<NodeId, (usize, usize)>,
 }
@@ -56,6 +58,7 @@ impl Subject {
             program: program.clone(),
             controls: Vec::new(),
             control_of: FxHashMap::default(),
+            failing_wires: FxHashSet::default(),
             restored_from: FxHashMap::default(),
         };
         let is_open = |unit: &_, member: &Member| {
@@ -75,9 +78,14 @@ impl Subject {
             }
         }
         for (position, variable) in program.state().retained.iter().enumerate() {
-            let registers =
-                variable.registers.iter().filter(|(_, it)| matches!(program.dataflow.node(*it).op, Op::Prev { .. }));
-            subject.restored_from.extend(registers.map(|(leaf, register)| (*register, (position, *leaf))));
+            for (leaf, register) in &variable.registers {
+                // Any other input can have any value in any scan anyway.
+                let control = subject.control_of.get(register).map(|control| &subject.controls[*control]);
+                let is_command = control.is_some_and(|control| control.target.access == Access::Command);
+                if is_command || matches!(program.dataflow.node(*register).op, Op::Prev { .. }) {
+                    subject.restored_from.insert(*register, (position, *leaf));
+                }
+            }
         }
         subject
     }
@@ -85,6 +93,9 @@ impl Subject {
     fn add(&mut self, target: Target, can_fail: bool) {
         let verb = if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set };
         let Ok(ty) = target.operand_type(verb) else { return };
+        if can_fail && target.access == Access::Stored {
+            self.failing_wires.extend(target.nodes.iter().map(|node| self.program.dataflow.driver(*node)));
+        }
         let registers = |node: &NodeId| self.program.state().writes_for(*node, 0).map(|(register, _)| register);
         let fed: Vec<_> = match target.access {
             Access::Stored => target.nodes.iter().flat_map(registers).collect(),

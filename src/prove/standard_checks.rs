@@ -156,7 +156,7 @@ fn place_of(program: &Program, site: &Site) -> Option<(String, bool)> {
 struct Uses<'a> {
     flow: &'a Dataflow,
     readers: FxHashMap<NodeId, Vec<NodeId>>,
-    /// What is stored, or is an output.
+    /// What is stored, or is seen from outside.
     kept: FxHashSet<NodeId>,
 }
 
@@ -164,6 +164,11 @@ impl<'a> Uses<'a> {
     fn of(program: &'a Program) -> Self {
         let flow = &program.dataflow;
         let mut kept: FxHashSet<_> = program.top.pins(Role::Output).flat_map(|member| member.nodes(0)).collect();
+        let located = program.top.find_members(|_, member| member.address().is_some());
+        let located = located.iter().filter_map(|(instance, member)| program.target_at(&instance.child(&member.name)));
+        kept.extend(located.flat_map(|target| target.nodes));
+        kept.extend(program.devices.iter().flat_map(|it| &it.outputs).flat_map(|output| output.values.sources()));
+        kept.extend(program.state().retained.iter().flat_map(|variable| &variable.nodes));
         let mut readers = FxHashMap::<_, Vec<_>>::default();
         for (id, node) in flow.nodes() {
             flow.operands(id).for_each(|operand| readers.entry(operand).or_default().push(id));
@@ -173,6 +178,9 @@ impl<'a> Uses<'a> {
                 _ => {}
             }
         }
+        // A wire of the diagram that no logic reads is there to be looked at.
+        let wires = program.top.members.iter().filter(|member| member.signal.is_some()).flat_map(|it| it.nodes(0));
+        kept.extend(wires.filter(|node| !readers.contains_key(node)));
         Self { flow, readers, kept }
     }
 
@@ -196,10 +204,14 @@ impl<'a> Uses<'a> {
         let others: Vec<_> = flow.operands(reader).filter(|it| *it != id).map(|it| wire(flow, it)).collect();
         match node.op {
             Op::IsBad(_) => Wire::FALSE,
-            Op::And if node.repr == Repr::Bool => builder.and(&others),
-            Op::Or if node.repr == Repr::Bool => {
-                let is_decided = builder.or(&others);
-                builder.not(is_decided)
+            // Only a good operand decides. Otherwise two faults would hide each other.
+            Op::And | Op::Or if node.repr == Repr::Bool => {
+                let leaves_open = |other: &Wire| {
+                    let ways = [if node.op == Op::And { *other } else { builder.not(*other) }, builder.is_bad(*other)];
+                    builder.or(&ways)
+                };
+                let conditions: Vec<_> = others.iter().map(leaves_open).collect();
+                builder.and(&conditions)
             }
             Op::Select | Op::Gate | Op::Pick if flow.operand(reader, 0) != id => {
                 let selector = wire(flow, flow.operand(reader, 0));

@@ -21,6 +21,8 @@ pub enum NotEncoded {
     TooLarge,
     #[error("it reads a value from inside a loop")]
     InsideLoop,
+    #[error("it reads a `writable` wire that a link can mark bad")]
+    FailingWire,
 }
 
 pub struct Encoder<'a> {
@@ -70,6 +72,9 @@ impl<'a> Encoder<'a> {
     }
 
     pub fn scan(&mut self) -> Result<(), NotEncoded> {
+        if self.cone.reads_failing_wire {
+            return Err(NotEncoded::FailingWire);
+        }
         self.body(None, Lit::TRUE)?;
         for (node, latches) in std::mem::take(&mut self.registers) {
             self.store(node, &latches)?;
@@ -273,6 +278,13 @@ impl<'a> Encoder<'a> {
             })
         };
         let (next, mut restored) = (in_next_scan(source)?, restored_from.map(in_next_scan).transpose()?);
+        if let Some((restored, (variable, leaf))) = restored.as_mut().zip(self.cone.subject.restorer(id)) {
+            let is_input = matches!(self.cone.flow.node(variable.nodes[leaf]).op, Op::Input { .. });
+            if is_input && variable.kind == VariableKind::Stored {
+                // It is stored without its mark.
+                restored.is_bad = Lit::FALSE;
+            }
+        }
         let is_moment = self.cone.subject.restorer(id).is_some_and(|(it, _)| it.kind == VariableKind::Moment);
         if let Some(restored) = restored.as_mut().filter(|_| is_moment && counting.is_none()) {
             // No time passes between two runs, and the clock starts afresh.

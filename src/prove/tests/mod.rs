@@ -39,6 +39,13 @@ fn always(text: &str, claim: &str) -> String {
     verdict.standing.word().to_owned() + &story.unwrap_or_default()
 }
 
+/// For a false claim whose run may not be found.
+fn assert_is_not_proved(statements: &str, claim: &str) {
+    let program = program(&format!("diagram D {{\n{statements}\n}}"));
+    let verdict = decide_within(Duration::from_secs(2), &program, claim, &[]).unwrap();
+    assert_ne!(verdict.standing, Standing::Proved, "{statements}");
+}
+
 const REVERSER: &str = "diagram D {
     in  left: BOOL
     in  right: BOOL
@@ -106,6 +113,38 @@ fn a_retained_value_may_come_from_before_a_restart() {
 }
 
 #[test]
+fn a_restart_brings_back_just_what_the_store_holds() {
+    let command = "command level: INT\nretain out kept = level.value\nout seen: BOOL = level or prev seen";
+    let mark = "retain in x: INT at %IW0 timeout T#1s\nretain value was_bad: BOOL = IS_BAD(x)";
+    for (statements, claim) in [(command, "seen or kept = 0"), (mark, "IS_BAD(prev x) = prev was_bad")] {
+        assert_is_not_proved(&format!("{statements}\nout holds = {claim}"), "holds");
+    }
+}
+
+#[test]
+fn a_writable_wire_that_a_link_can_mark_bad_is_not_taken_to_be_good() {
+    let statements = "in a: INT
+        out w: INT = a + 1 at %MW2 writable
+        device plc(\"127.0.0.1:1\") { read(w, holding_register: 0) }";
+    assert_is_not_proved(statements, "not IS_BAD(w)");
+}
+
+#[test]
+fn a_fault_is_reported_wherever_its_result_can_be_seen() {
+    for (statements, faults) in [
+        ("out both = flags[n] and flags[n + 1 - 1]", 2),
+        ("out either = 9 / n = 0 or 8 / n = 0", 2),
+        ("q = 9 / n at %QW0\nout y = SEL(n <> 0, 0, q)", 1),
+        ("unread = 9 / n", 1),
+        ("out guarded = n <> 0 and 9 / n > 1", 0),
+    ] {
+        let program = program(&format!("diagram D {{\nin flags: BOOL[4]\nin n: INT\n{statements}\n}}"));
+        let verdicts = with_budget(AMPLE, |budget| check_all(&Subject::new(&program, true), &[], budget)).unwrap();
+        assert_eq!(verdicts.iter().filter(|it| it.standing == Standing::Fails).count(), faults, "{statements}");
+    }
+}
+
+#[test]
 fn a_loop_of_structured_text_is_followed() {
     let text = "diagram D {
         st {
@@ -124,12 +163,7 @@ fn a_loop_of_structured_text_is_followed() {
 
 #[test]
 fn what_rests_on_real_arithmetic_is_never_proved_by_guessing() {
-    let text = "diagram D {
-        in  x: REAL
-        out y = x * 3.0 + 1.0
-    }";
-    let verdict = decide_within(Duration::from_secs(1), &program(text), "y <> 123457.0", &[]);
-    assert_ne!(verdict.unwrap().standing, Standing::Proved);
+    assert_is_not_proved("in x: REAL\nout y = x * 3.0 + 1.0", "y <> 123457.0");
 }
 
 #[test]
@@ -141,7 +175,6 @@ fn the_standard_checks_tell_what_can_happen_from_what_cannot() {
         out safe = 100 / LIMIT(1, n, 9)
         out dead = on and not on
         out alive = on
-        unused = 100 / n
     }";
     let verdicts = with_budget(AMPLE, |budget| check_all(&Subject::new(&program(text), true), &[], budget)).unwrap();
     let failing = verdicts.iter().filter(|it| it.standing == Standing::Fails).map(|it| &*it.statement);
