@@ -3,6 +3,7 @@
 //! `cone` cuts out what the goal depends on. `running` looks for a run on the engine itself. `encoding` turns the cone into
 //! the bits of `logic`, in which `checking` looks for a run or a proof that there is none. `portfolio` gives each its turn.
 
+mod assumptions;
 mod budget;
 mod checking;
 mod cone;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::assumptions;
 use super::budget::{Budget, Stop};
 use super::checking::{Bounded, Frames, Induction, Invariants, Pdr};
 use super::cone::Cone;
@@ -22,8 +23,8 @@ pub enum Answer {
     Found(Box<Witness>),
     /// How far it looked.
     Unknown(String),
-    /// No first scan keeps the assumptions.
-    NothingIsAssumed,
+    /// Every run has broken an assumption by this scan.
+    AssumptionsBreak(usize),
 }
 
 /// A run that meets the goal in its last scan. It has been played on the engine.
@@ -70,8 +71,11 @@ pub fn solve(subject: &Subject, problem: &Problem, budget: &Budget) -> Answer {
                 let Ok(scenario) = player.scenario(&run) else { break };
                 return Answer::Found(Box::new(Witness { story: run.story(&subject.program), scenario }));
             }
-            Some(Ending::NothingIsAssumed) => return Answer::NothingIsAssumed,
-            None if portfolio.is_impossible && player.has_met_assumptions() => return Answer::Impossible,
+            Some(Ending::AssumptionsBreakAtOnce) => return Answer::AssumptionsBreak(0),
+            None if portfolio.is_impossible && player.has_met_assumptions() => {
+                return assumptions::broken_by(subject, problem, budget)
+                    .map_or(Answer::Impossible, Answer::AssumptionsBreak);
+            }
             None => turn = (2 * turn).min(LONGEST_TURN),
         }
     }
@@ -86,7 +90,7 @@ pub fn aiger(subject: &Subject, problem: &Problem, budget: &Budget) -> Result<Ve
 
 enum Ending {
     Found(Run),
-    NothingIsAssumed,
+    AssumptionsBreakAtOnce,
 }
 
 /// A method that can do no more is dropped.
@@ -144,7 +148,7 @@ fn take_turn<M, T>(
 impl<'a> Portfolio<'a> {
     fn round(&mut self, turn: Duration) -> Option<Ending> {
         if !self.has_opening && self.find_opening(turn) == Some(false) {
-            return Some(Ending::NothingIsAssumed);
+            return Some(Ending::AssumptionsBreakAtOnce);
         }
         let mut run = self.check_symbolically(turn).and_then(|(encoding, frames)| self.confirm(encoding, &frames));
         if self.is_impossible && self.player.has_met_assumptions() {

@@ -51,10 +51,9 @@ impl Verdict {
                 (if is_wanted { Standing::Reached } else { Standing::Fails }, None, Some(witness))
             }
             Answer::Unknown(how_far) => (Standing::Unknown, Some(how_far), None),
-            Answer::NothingIsAssumed => {
-                let error =
-                    Diagnostic::error(Code::BadAssumption, assumed, "no run keeps the assumptions, not even in scan 0");
-                return Err(error
+            Answer::AssumptionsBreak(scan) => {
+                let message = format!("no run keeps the assumptions: each has broken one by scan {scan}");
+                return Err(Diagnostic::error(Code::BadAssumption, assumed, message)
                     .hint("an assumption has to hold in every scan, and with none that does anything would follow")
                     .into());
             }

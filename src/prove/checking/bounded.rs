@@ -23,6 +23,18 @@ impl<'a> Bounded<'a> {
         Ok(self.unrolling.solve(&[])?.then(|| vec![self.unrolling.true_inputs(0)]))
     }
 
+    /// A frame by which every run has broken the constraint, among the first `frames`.
+    pub fn constraint_broken_by(mut self, frames: usize) -> Result<Option<usize>, Stop> {
+        for frame in 0..frames {
+            self.unrolling.require(frame, &[self.system.constraint]);
+            // Each question costs as much as all the frames so far, so they get rarer.
+            if (frame + 1).is_power_of_two() && !self.unrolling.solve(&[])? {
+                return Ok(Some(frame));
+            }
+        }
+        Ok(None)
+    }
+
     /// Gives a shortest bad run.
     pub fn work(&mut self) -> Result<Frames, Stop> {
         loop {

@@ -69,6 +69,22 @@ fn an_assumption_that_nothing_satisfies_is_an_error() {
 }
 
 #[test]
+fn an_assumption_that_every_run_breaks_later_proves_nothing() {
+    let program = program(
+        "diagram D {
+            in  on: BOOL
+            out is_warm = TON(TRUE, T#100ms).Q
+            out is_hot = TON(TRUE, T#1s).Q
+            out is_held = TON(on, T#100ms).Q
+        }",
+    );
+    for assumed in ["not is_warm", "CLOCK() < T#50ms"] {
+        assert_eq!(decide(&program, "not is_hot", &[assumed]).err().unwrap().code, Code::BadAssumption);
+    }
+    assert_eq!(decide(&program, "is_warm or not is_hot", &["not is_held"]).unwrap().standing, Standing::Proved);
+}
+
+#[test]
 fn a_fault_that_takes_an_hour_is_found_and_its_run_replays() {
     let text = "diagram D {
         period T#100ms
