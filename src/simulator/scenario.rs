@@ -83,6 +83,7 @@ impl Scenario {
     }
 
     /// Runs all of it.
+    #[cfg(test)]
     pub fn session(&self) -> Result<Session, Report> {
         let mut session = self.start_session();
         while !self.continue_session(&mut session)? {}

@@ -33,6 +33,8 @@ mod timeline;
 mod typing;
 mod waking;
 
-pub use app::{App, Launch};
+#[cfg(any(test, feature = "internals"))]
+pub use app::App;
+pub use app::Launch;
 #[cfg(not(target_family = "wasm"))]
 pub use desktop::open;

@@ -16,6 +16,7 @@ const LINKED_FOLDER: &str = "/from a link";
 
 impl Workbench {
     /// Also says whether the link asks for the panel alone. A link that fails leaves an empty diagram and the cause.
+    #[cfg_attr(not(target_family = "wasm"), allow(dead_code, reason = "only the web page starts from a link"))]
     pub fn from_link(setup: Setup, page: &dyn Page, fragment: &str) -> (Self, bool) {
         let link = PageLink::read(fragment).map_err(Report::message);
         let (is_panel_only, file) = (link.as_ref().is_ok_and(|it| it.is_panel_only), link.map(|it| file_of(page, it)));

@@ -73,15 +73,15 @@ fn an_assumption_that_every_run_breaks_later_proves_nothing() {
     let program = program(
         "diagram D {
             in  on: BOOL
-            out is_warm = TON(TRUE, T#100ms).Q
-            out is_hot = TON(TRUE, T#1s).Q
-            out is_held = TON(on, T#100ms).Q
+            warm = TON(TRUE, T#100ms)
+            hot = TON(TRUE, T#1s)
+            held = TON(on, T#100ms)
         }",
     );
-    for assumed in ["not is_warm", "CLOCK() < T#50ms"] {
-        assert_eq!(decide(&program, "not is_hot", &[assumed]).err().unwrap().code, Code::BadAssumption);
+    for assumed in ["not warm.Q", "CLOCK() < T#50ms"] {
+        assert_eq!(decide(&program, "not hot.Q", &[assumed]).err().unwrap().code, Code::BadAssumption);
     }
-    assert_eq!(decide(&program, "is_warm or not is_hot", &["not is_held"]).unwrap().standing, Standing::Proved);
+    assert_eq!(decide(&program, "warm.Q or not hot.Q", &["not held.Q"]).unwrap().standing, Standing::Proved);
 }
 
 #[test]
