@@ -17,6 +17,9 @@ use crate::prove::{self, Budget, Problem, Standing, Subject, Verdict};
 use crate::source::{Report, Span};
 use crate::value::Duration;
 
+/// When the time runs out on a large diagram, hundreds of standard checks are unknown for the same reason.
+const MOST_UNKNOWN_CHECKS: usize = 5;
+
 /// Prove that a condition holds in every run, or find a run in which it does not
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("claim").args(["always", "reach"]))]
@@ -141,10 +144,12 @@ impl Prove {
         }
     }
 
-    /// The worst comes first. Of the standard checks, those that went well are only counted.
+    /// The worst comes first. Of the standard checks, those that went well are only counted, as are most unknown ones.
     fn print(&self, findings: &[Finding], outputs: &mut Outputs) -> Done {
         let is_routine = |it: &&Finding| it.is_standard && it.verdict.standing > Standing::Unknown;
-        for (number, Finding { verdict, assumed, .. }) in (1..).zip(findings.iter().filter(|it| !is_routine(it))) {
+        let unknown = findings.iter().filter(|it| it.is_standard && it.verdict.standing == Standing::Unknown).count();
+        let (good, untold) = (findings.iter().filter(is_routine).count(), unknown.saturating_sub(MOST_UNKNOWN_CHECKS));
+        for (number, Finding { verdict, assumed, .. }) in (1..).zip(&findings[..findings.len() - good - untold]) {
             say(format_args!("{}: {}", verdict.standing.word(), verdict.statement))?;
             if verdict.standing == Standing::Proved {
                 say("  for every input, command and seed, and runs of any length, with nothing forced or marked bad")?;
@@ -164,12 +169,14 @@ impl Prove {
                 say(format_args!("  recorded in {}", path.display()))?;
             }
         }
+        if untold > 0 {
+            say(format_args!("unknown: {untold} more; `--time` gives longer, and `--top` takes one block at a time"))?;
+        }
         if findings.iter().all(|it| it.is_standard) {
             let assumed = findings
                 .first()
                 .filter(|it| !it.assumed.is_empty())
                 .map(|it| format!(", assuming {}", it.assumed.join(" and ")));
-            let good = findings.iter().filter(is_routine).count();
             say(format_args!(
                 "{}{good} of {} checks of divisions, indices, outputs and steps hold{}",
                 if good == findings.len() { "proved: " } else { "" },

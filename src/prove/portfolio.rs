@@ -229,8 +229,11 @@ impl<'a> Portfolio<'a> {
             Ok(it) if it.has_open_results => "; a proof would rest on arithmetic with reals or strings".to_owned(),
             Ok(_) => String::new(),
         };
-        let exhaustive =
-            if self.depth > 0 { format!("all runs of up to {} scans, ", self.depth) } else { String::new() };
-        format!("it tried {exhaustive}the {} nearest states and random runs{obstacle}", self.states)
+        let exhaustive = (self.depth > 1).then(|| format!("all runs of up to {} scans", self.depth));
+        let nearest = (self.states > 1).then(|| format!("the {} nearest states", self.states));
+        match [exhaustive, nearest].into_iter().flatten().collect::<Vec<_>>().join(", ") {
+            searched if searched.is_empty() => format!("it tried only random runs{obstacle}"),
+            searched => format!("it tried {searched} and random runs{obstacle}"),
+        }
     }
 }

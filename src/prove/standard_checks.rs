@@ -1,5 +1,7 @@
 //! What anyone would want to know of a diagram, with no claim given.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Budget;
@@ -7,16 +9,17 @@ use super::portfolio::solve;
 use super::problem::{Problem, Subject};
 use super::verdict::{Standing, Verdict};
 use crate::circuit::{Builder, Comparison, Dataflow, NodeId, Op, Signal, Wire};
-use crate::compile::Program;
+use crate::compile::{Engine, Program};
 use crate::model::script::Condition;
 use crate::model::{Probe, Role, Site, Unit};
-use crate::simulator::FaultLog;
+use crate::simulator::{FaultLog, Scenario};
 use crate::source::{DiagnosticResult, FileId, SignalPath, Span};
 use crate::value::{Name, Repr, Type};
 
 /// Past so many operations on its way, a value is taken to be used.
 const LONGEST_WAY: usize = 200;
 
+#[derive(Clone)]
 struct Check {
     /// What should be so.
     statement: String,
@@ -29,47 +32,57 @@ struct Check {
 /// A verdict on each division, index, BOOL output and step of a chart.
 pub fn check_all(subject: &Subject, assumptions: &[Condition], budget: &Budget) -> DiagnosticResult<Vec<Verdict>> {
     let program = &subject.program;
-    let checks = [faults(program), outputs(program), steps(program)];
-    let (count, assumed) =
-        (checks.iter().map(Vec::len).sum::<usize>(), assumptions.first().map_or(Span::NOWHERE, |it| it.span));
-    let mut verdicts = Vec::<Verdict>::new();
-    for (position, Check { statement, goal, is_wanted, leaves }) in checks.into_iter().flatten().enumerate() {
+    // The elements of large outputs come last, or they would leave no time for the rest.
+    let (whole, elements) = outputs(program);
+    let checks: Vec<_> = [faults(program), whole, steps(program), elements].into_iter().flatten().collect();
+    let assumed = assumptions.first().map_or(Span::NOWHERE, |it| it.span);
+    let (mut verdicts, mut is_reached) = (Vec::<Verdict>::new(), vec![false; checks.len()]);
+    for (position, Check { statement, goal, is_wanted, leaves }) in checks.iter().cloned().enumerate() {
         // The check before is whether the same step can be reached.
         if leaves && verdicts.last().is_some_and(|last| last.standing == Standing::Fails) {
+            continue;
+        } else if is_reached[position] {
+            verdicts.push(Verdict { standing: Standing::Reached, statement, remark: None, witness: None });
             continue;
         }
         let assumptions = assumptions.iter().map(|it| it.probe.clone()).collect();
         let problem = Problem { after: leaves.then(|| goal.clone()), goal, wanted: !leaves, assumptions };
         // Most are quick, so each may take more than its share.
-        let answer = solve(subject, &problem, &budget.share((count - position).min(4)));
+        let answer = solve(subject, &problem, &budget.share((checks.len() - position).min(4)));
         let mut verdict = Verdict::new(answer, is_wanted, statement, assumed)?;
-        if !is_wanted && verdict.witness.is_some() {
-            verdict.remark = last_fault(&verdict);
+        if let Some(end) = verdict.witness.as_ref().and_then(|witness| engine_after(&witness.scenario)) {
+            if !is_wanted {
+                verdict.remark = FaultLog::default().extend(&end).first().map(|it| it.diagnostic.message.clone());
+            }
+            // A run that turns one output on often turns many on.
+            for (check, is_reached) in checks.iter().zip(&mut is_reached).skip(position) {
+                *is_reached |= check.is_wanted && !check.leaves && check.goal.is_true(&end);
+            }
         }
         verdicts.push(verdict);
     }
     Ok(verdicts)
 }
 
-/// What the engine says of an index or a loop at the end of the witness.
-fn last_fault(verdict: &Verdict) -> Option<String> {
-    let scenario = &verdict.witness.as_ref()?.scenario;
+fn engine_after(scenario: &Scenario) -> Option<Engine> {
     let mut player = scenario.player();
     (0..scenario.scans()).try_for_each(|_| player.scan()).ok()?;
-    FaultLog::default().extend(&player.engine).first().map(|fault| fault.diagnostic.message.clone())
+    Some(player.engine)
 }
 
-fn outputs(program: &Program) -> Vec<Check> {
-    let mut checks = Vec::new();
+/// Those of the BOOL outputs, and those of the BOOL parts of other outputs.
+fn outputs(program: &Program) -> (Vec<Check>, Vec<Check>) {
+    let (mut whole, mut elements) = (Vec::new(), Vec::new());
     for (member, signal) in program.top.pins(Role::Output).filter_map(|member| Some((member, member.signal.as_ref()?)))
     {
         for atom in signal.ty.atoms().iter().filter(|atom| atom.ty == Type::BOOL) {
             let statement =
                 format!("`{}` can turn on", SignalPath::from(member.name.clone()).with(atom.steps.iter().cloned()));
+            let checks = if atom.steps.is_empty() { &mut whole } else { &mut elements };
             checks.push(Check { statement, goal: Probe::of_signal(signal.part(atom)), is_wanted: true, leaves: false });
         }
     }
-    checks
+    (whole, elements)
 }
 
 fn steps(program: &Program) -> Vec<Check> {
@@ -98,38 +111,49 @@ fn steps(program: &Program) -> Vec<Check> {
 /// Divisions and indices in the user's own logic. Those whose result is thrown away do no harm.
 fn faults(program: &Program) -> Vec<Check> {
     let (flow, uses) = (&program.dataflow, Uses::of(program));
-    let mut checks = Vec::new();
+    // One index into a table is many nodes. All that would be told in the same words make one check.
+    let mut groups = BTreeMap::<String, Vec<NodeId>>::new();
     for (id, node) in flow.nodes().filter(|(id, _)| flow.scope(*id).is_none()) {
         let is_reported = flow.checks.contains(&id);
         if !is_reported && !matches!(node.op, Op::Div | Op::Mod | Op::Pick) {
             continue;
         }
-        let site = program.top.site(id);
-        let Some((place, is_iec)) = place_of(program, &site) else { continue };
-        let mut builder = Builder::starting_at(flow.len());
-        let operand = |position| wire(flow, flow.operand(id, position));
-        let mut against_zero = |value: Wire, comparison| builder.compare(value, comparison, value.zero());
-        let (statement, is_wrong) = match node.op {
-            Op::Loop { .. } => {
-                ("the loop ends, and keeps its indices in range", against_zero(wire(flow, id), Comparison::Unequal))
-            }
-            _ if is_reported => ("the index stays in its range", wire(flow, id)),
-            Op::Pick if is_iec => continue,
-            Op::Pick => {
-                let is_inside = builder.is_below(operand(0), flow.operands(id).len() - 1);
-                ("the index stays in its range", builder.not(is_inside))
-            }
-            _ => ("the divisor is never 0", against_zero(operand(1), Comparison::Equal)),
+        let Some((place, is_iec)) = place_of(program, &program.top.site(id)) else { continue };
+        let statement = match node.op {
+            Op::Loop { .. } => "the loop ends, and keeps its indices in range",
+            Op::Pick if is_iec && !is_reported => continue,
+            Op::Div | Op::Mod if !is_reported => "the divisor is never 0",
+            _ => "the index stays in its range",
         };
-        let is_used =
-            if is_reported { Wire::TRUE } else { uses.condition(id, &mut builder, &mut FxHashMap::default(), 0) };
-        let goal = builder.and(&[is_wrong, is_used]);
-        if goal != Wire::FALSE {
-            let goal = Probe::new(Signal::new(Type::BOOL, [goal]), builder.finish());
-            checks.push(Check { statement: format!("{statement} {place}"), goal, is_wanted: false, leaves: false });
-        }
+        groups.entry(format!("{statement} {place}")).or_default().push(id);
     }
-    checks
+    let check = |(statement, nodes): (String, Vec<NodeId>)| {
+        let (mut builder, mut known) = (Builder::starting_at(flow.len()), FxHashMap::default());
+        let faults: Vec<_> = nodes.into_iter().map(|id| fault(&uses, id, &mut builder, &mut known)).collect();
+        let goal = Some(builder.or(&faults)).filter(|goal| *goal != Wire::FALSE)?;
+        let goal = Probe::new(Signal::new(Type::BOOL, [goal]), builder.finish());
+        Some(Check { statement, goal, is_wanted: false, leaves: false })
+    };
+    groups.into_iter().filter_map(check).collect()
+}
+
+/// What is TRUE in the scans in which a node goes wrong and that matters.
+fn fault(uses: &Uses, id: NodeId, builder: &mut Builder, known: &mut FxHashMap<NodeId, Wire>) -> Wire {
+    let flow = uses.flow;
+    let operand = |position| wire(flow, flow.operand(id, position));
+    let mut against_zero = |value: Wire, comparison| builder.compare(value, comparison, value.zero());
+    let is_reported = flow.checks.contains(&id);
+    let is_wrong = match flow.node(id).op {
+        Op::Loop { .. } => against_zero(wire(flow, id), Comparison::Unequal),
+        _ if is_reported => wire(flow, id),
+        Op::Pick => {
+            let is_inside = builder.is_below(operand(0), flow.operands(id).len() - 1);
+            builder.not(is_inside)
+        }
+        _ => against_zero(operand(1), Comparison::Equal),
+    };
+    let is_used = if is_reported { Wire::TRUE } else { uses.condition(id, builder, known, 0) };
+    builder.and(&[is_wrong, is_used])
 }
 
 fn wire(flow: &Dataflow, id: NodeId) -> Wire {

@@ -52,3 +52,9 @@ fn a_goal_is_reached_or_not_and_a_mistake_in_it_gets_a_diagnostic() {
     assert_eq!(folder.run(&["prove", "s.fbd", "--reach", "start and not motor"]).code, 1);
     folder.run_line("prove s.fbd --always moter").fails_with("motor");
 }
+
+#[test]
+fn the_many_checks_that_there_was_no_time_for_are_only_counted() {
+    let ran = Folder::with(&[]).run_line("prove minesweeper --time 1ms");
+    assert!(ran.code == 3 && ran.out.lines().count() == 12 && ran.out.contains(" more; `--time`"), "{ran:?}");
+}

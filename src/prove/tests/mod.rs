@@ -148,8 +148,10 @@ fn a_writable_wire_that_a_link_can_mark_bad_is_not_taken_to_be_good() {
 #[test]
 fn a_fault_is_reported_wherever_its_result_can_be_seen() {
     for (statements, faults) in [
-        ("out both = flags[n] and flags[n + 1 - 1]", 2),
-        ("out either = 9 / n = 0 or 8 / n = 0", 2),
+        ("out both = flags[n] and flags[n + 1 - 1]", 1),
+        ("out either = 9 / n = 0 or 8 / n = 0", 1),
+        ("out second = 9 / LIMIT(1, n, 9) + 8 / n", 1),
+        ("in table: BOOL[4][6]\nout row = table[n]", 1),
         ("q = 9 / n at %QW0\nout y = SEL(n <> 0, 0, q)", 1),
         ("unread = 9 / n", 1),
         ("out guarded = n <> 0 and 9 / n > 1", 0),
@@ -197,4 +199,18 @@ fn the_standard_checks_tell_what_can_happen_from_what_cannot() {
     let failing: Vec<_> = failing.collect();
     assert!(matches!(failing[..], [one, other] if one.contains("risky") && other.contains("dead")), "{failing:?}");
     assert!(verdicts.len() > 2 && verdicts.iter().all(|it| it.standing != Standing::Unknown));
+}
+
+#[test]
+fn one_run_settles_all_the_outputs_that_it_turns_on() {
+    let text = "diagram D {
+        in  on: BOOL
+        out lamps[n < 40] = on and n <> 7
+        out horn = on
+    }";
+    let verdicts = with_budget(AMPLE, |budget| check_all(&Subject::new(&program(text), true), &[], budget)).unwrap();
+    let which = |test: fn(&&Verdict) -> bool| verdicts.iter().filter(test).map(|it| &*it.statement).collect::<Vec<_>>();
+    assert_eq!(verdicts.len(), 41);
+    assert_eq!(which(|it| it.witness.is_some()), ["`horn` can turn on"]);
+    assert_eq!(which(|it| it.standing != Standing::Reached), ["`lamps[7]` can turn on"]);
 }
