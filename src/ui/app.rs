@@ -28,7 +28,7 @@ use crate::workbench::{Export, FileCommand, Speed, Workbench};
 const FRAME_SECONDS: f32 = 1.0 / 30.0;
 /// Stretches of history that are replayed in a frame to fill in the past of new trends.
 const TREND_SLICES: usize = 2;
-/// The part of the side pane's height that an exercise's task has at first.
+/// The part of the side pane that an exercise's task has at first.
 const TASK_SHARE: f32 = 0.5;
 
 /// What the command line asks of the window.
@@ -132,12 +132,7 @@ impl App {
             Panel::bottom("status").show(ui, |ui| status.show(ui, &mut commands));
         }
         if self.panes == Panes::All {
-            let width = ui.available_width();
-            let (widths, useful) = (Rangef::new(160.0, (width - 320.0).max(160.0)), self.useful_panel_width(ui));
-            let widths = self.settings.panel_share.sizes(width, useful, widths);
-            let side = Panel::left("operator").frame(Frame::NONE).resizable(true).size_range(widths);
-            let shown = side.show(ui, |ui| self.side_pane(ui, &mut commands));
-            self.settings.panel_share.note(shown.response.rect.width(), ui.input(|it| it.pointer.any_down()));
+            self.side_pane(ui, &mut commands);
         }
         if self.panes == Panes::PanelOnly {
             CentralPanel::no_frame().show(ui, |ui| self.operator_panel(ui, &mut commands));
@@ -203,11 +198,35 @@ impl App {
         self.views.panel_size.get_or_insert_with(measure).useful_width(ui.available_height())
     }
 
+    /// On an upright screen it is above the diagram, since half the width would be too little for either.
     fn side_pane(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        if let Some(exercise) = &self.views.exercise {
-            let pane = Panel::bottom("task").resizable(true).default_size(ui.available_height() * TASK_SHARE);
-            pane.show(ui, |ui| task::show(ui, exercise, &self.workbench.tests, commands));
-        }
+        let is_upright = ui.available_height() > ui.available_width();
+        let (pane, room, useful) = if is_upright {
+            (Panel::top("operator above"), ui.available_height(), f32::INFINITY)
+        } else {
+            (Panel::left("operator"), ui.available_width(), self.useful_panel_width(ui))
+        };
+        let sizes = self.settings.panel_share.sizes(room, useful, Rangef::new(160.0, (room - 320.0).max(160.0)));
+        let shown = pane.frame(Frame::NONE).resizable(true).size_range(sizes).show(ui, |ui| {
+            self.task_pane(ui, is_upright, commands);
+            self.panel_or_its_editor(ui, commands);
+        });
+        let size = if is_upright { shown.response.rect.height() } else { shown.response.rect.width() };
+        self.settings.panel_share.note(size, ui.input(|it| it.pointer.any_down()));
+    }
+
+    fn task_pane(&self, ui: &mut Ui, is_upright: bool, commands: &mut Vec<Command>) {
+        let Some(exercise) = &self.views.exercise else { return };
+        let (pane, room) = if is_upright {
+            (Panel::right("task beside"), ui.available_width())
+        } else {
+            (Panel::bottom("task"), ui.available_height())
+        };
+        let pane = pane.resizable(true).default_size(room * TASK_SHARE);
+        pane.show(ui, |ui| task::show(ui, exercise, &self.workbench.tests, commands));
+    }
+
+    fn panel_or_its_editor(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
         if !self.is_editing() {
             return self.operator_panel(ui, commands);
         }

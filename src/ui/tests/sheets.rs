@@ -58,6 +58,19 @@ fn a_small_panel_leaves_its_room_to_the_diagram_unless_that_is_being_edited() {
 }
 
 #[test]
+fn an_upright_screen_gives_the_panel_and_the_diagram_its_whole_width() {
+    let mut window = Window::of(PUMP);
+    let beside = window.sheet();
+    window.harness.set_size([820.0, 1180.0].into());
+    window.frames(3);
+    let (jog, sheet) = (window.harness.get_by_label("Jog").rect(), window.sheet());
+    assert!(sheet.width() == 820.0 && sheet.height() > 300.0 && jog.bottom() < sheet.top(), "{jog} {sheet}");
+    window.harness.set_size([1280.0, 720.0].into());
+    window.frames(3);
+    assert_eq!(window.sheet(), beside);
+}
+
+#[test]
 fn the_diagram_alone_takes_the_window_until_the_inspector_is_needed() {
     let mut window = Window::of(PUMP);
     window.key(Key::F10);
