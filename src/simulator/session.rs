@@ -124,15 +124,22 @@ impl Session {
         self.queue.waiting()
     }
 
+    /// Whether it is marked bad, and no action waits to lift the mark.
+    pub fn stays_marked_bad(&self, target: &Target) -> bool {
+        let lifts =
+            |action: &Action| action.verb() == ActionKind::MarkGood && action.target().nodes.contains(&target.nodes[0]);
+        self.engine().is_marked_bad(target.nodes[0]) && !self.waiting().any(lifts)
+    }
+
     /// Runs the scan after the one in view. If that is in the past, the future is discarded.
     pub fn scan(&mut self) {
         self.scan_with(Vec::new());
     }
 
-    /// Runs a scan as [`Self::scan`] does, with actions that bypass the operator's queue.
+    /// Runs a scan as [`Self::scan`] does, with actions that bypass the operator's queue and have the last word.
     pub fn scan_with(&mut self, mut actions: Vec<Action>) {
         self.discard_future();
-        actions.append(&mut self.queue.next_scan());
+        actions.splice(..0, self.queue.next_scan());
         self.history.scan(&mut self.live, actions);
         self.trends.extend(&self.live, self.history.oldest());
         self.pens.extend(&self.live, self.history.oldest());

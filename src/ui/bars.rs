@@ -225,8 +225,14 @@ impl<'a> Status<'a> {
                 button(ui, "Go on from here", Command::RunOrPause);
             }
             if !workbench.engine().overrides().is_empty() {
-                let forced = format!(" {} FORCED ", workbench.session().imposed().len());
-                ui.label(RichText::new(forced).color(palette.well).background_color(palette.caution));
+                let imposed = workbench.session().imposed();
+                let forced = imposed.iter().filter(|(_, value, _)| value.is_some()).count();
+                for (count, what) in [(forced, "FORCED"), (imposed.len() - forced, "MARKED BAD")] {
+                    if count > 0 {
+                        let text = RichText::new(format!(" {count} {what} "));
+                        ui.label(text.color(palette.well).background_color(palette.caution));
+                    }
+                }
                 button(ui, "Release all", Command::ReleaseAll);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

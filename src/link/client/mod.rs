@@ -116,7 +116,7 @@ impl Client {
     pub fn actions(&mut self, session: &Session) -> Vec<Action> {
         self.has_fed_scan = self.is_live(session) && self.has_first_inputs();
         if self.is_live(session) {
-            self.changes(|target, bits, actions| set(session.engine(), target, bits, actions))
+            self.changes(|target, bits, actions| set(session, target, bits, actions))
         } else {
             Vec::new()
         }
@@ -181,13 +181,13 @@ impl Client {
 }
 
 /// Only changes become actions, which keeps the history small.
-fn set(engine: &Engine, target: &Arc<Target>, bits: Option<Bits>, actions: &mut Vec<Action>) {
-    let node = target.nodes[0];
+fn set(session: &Session, target: &Arc<Target>, bits: Option<Bits>, actions: &mut Vec<Action>) {
+    let (engine, node) = (session.engine(), target.nodes[0]);
     if let Some(bits) = bits.filter(|bits| target.access != Access::Input || engine.stored(node).bits != *bits) {
         let value = Value { ty: target.ty.clone(), leaves: vec![bits] };
         actions.extend(Action::new(ActionKind::Set, target.clone(), Some(value)));
     }
-    if bits.is_none() != engine.is_marked_bad(node) {
+    if bits.is_none() != session.stays_marked_bad(target) {
         let verb = if bits.is_none() { ActionKind::MarkBad } else { ActionKind::MarkGood };
         actions.extend(Action::new(verb, target.clone(), None));
     }

@@ -144,6 +144,11 @@ fn inputs_turn_bad_while_the_device_is_away_and_it_is_found_again() {
     rig.device.1 = Links::default();
     rig.until(|rig| rig.own.0.shows("IS_BAD(level)") == "TRUE");
     assert!(matches!(rig.own.1.client.as_ref().unwrap().states().next().unwrap().2, DeviceState::Failing(_)));
+    rig.own.0.release_all();
+    for _ in 0..3 {
+        rig.own.1.scan(&mut rig.own.0);
+        assert_eq!(rig.own.0.shows("IS_BAD(level)"), "TRUE", "releasing all forces must not make an old value good");
+    }
     rig.device.0 = session(DEVICE);
     rig.device.1 = serving(&rig.device.0, rig.address);
     rig.until(|rig| rig.own.0.shows("IS_BAD(level)") == "FALSE" && rig.device.0.shows("valve") == "250");

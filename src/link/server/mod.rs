@@ -19,7 +19,7 @@ use listener::Listener;
 pub use map::Map;
 use map::Point;
 
-use crate::compile::{Engine, Program};
+use crate::compile::Program;
 use crate::model::{Access, ActionKind};
 use crate::simulator::{Action, Session};
 use crate::source::{Code, Diagnostic, Report, Span};
@@ -115,16 +115,17 @@ impl Server {
                 actions.extend(Action::new(ActionKind::MarkGood, point.target.clone(), None));
             }
         }
-        actions.extend(self.timeouts(engine));
+        actions.extend(self.timeouts(session));
         actions
     }
 
-    fn timeouts(&mut self, engine: &Engine) -> Vec<Action> {
+    fn timeouts(&mut self, session: &Session) -> Vec<Action> {
+        let engine = session.engine();
         let expired = |(point, written): (&Point, &mut u64)| {
             // After a rewind or a restart, the last write may lie in a future that was discarded.
             *written = engine.scans().min(*written);
             let is_overdue = self.program.period.times(engine.scans() - *written) >= point.timeout?;
-            (is_overdue && !engine.is_marked_bad(point.target.nodes[0]))
+            (is_overdue && !session.stays_marked_bad(&point.target))
                 .then(|| Action::new(ActionKind::MarkBad, point.target.clone(), None))?
                 .ok()
         };

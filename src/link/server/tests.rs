@@ -282,6 +282,9 @@ fn an_input_turns_bad_after_its_timeout_until_it_is_written() {
         rig.scan(1);
         assert_eq!(rig.value("IS_BAD(negated)"), "TRUE");
         assert_eq!(ask(&rig.supervisor, 4, 1026, 1, &[]), Ok(vec![2, 0, 2]));
+        rig.session.release_all();
+        rig.scan(1);
+        assert_eq!(rig.value("IS_BAD(negated)"), "TRUE", "releasing all forces must not make an old value good");
     }
 }
 
