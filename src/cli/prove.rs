@@ -73,7 +73,7 @@ impl Prove {
         }
         let test = outputs.claim_if(self.save_test.as_deref(), Kind::Diagram)?;
         let aiger = outputs.claim_if(self.aiger.as_deref(), Kind::Aiger)?;
-        let (clock, time) = (|| Desktop.now(), std::time::Duration::from_secs_f64(self.time.as_seconds()));
+        let (clock, time) = (|| Desktop.now(), self.time.to_std());
         let budget = || Budget::new(time, &clock, &|| true);
 
         let mut findings = Vec::new();

@@ -177,8 +177,7 @@ impl Test {
 
     fn result_of(&self, program: &Arc<Program>, script: &Script) -> TestResult {
         if let Some(claim) = &script.claim {
-            let time = std::time::Duration::from_secs_f64(self.time.as_seconds());
-            return prove::test_result(program, claim, &Budget::new(time, &|| Desktop.now(), &|| true));
+            return prove::test_result(program, claim, &Budget::new(self.time.to_std(), &|| Desktop.now(), &|| true));
         }
         // It is counted and not timed, so that a mark does not depend on the machine.
         let work = Cell::new(0);

@@ -31,7 +31,7 @@ impl<'a> EditedBlock<'a> {
 
     pub(super) fn references(self) -> Vec<Reference<'a>> {
         let main = self.workspace.tree(FileId::MAIN);
-        let top = main.blocks.iter().rfind(|block| block.is_diagram).or(main.blocks.first());
+        let top = main.diagram().or(main.blocks.first());
         let in_file_tests = top.into_iter().map(|top| (top, main.tests.iter().flat_map(Test::mentions).collect()));
         let mentions = self.all_blocks().map(|block| (block, block.mentions())).chain(in_file_tests);
         mentions.flat_map(|(block, all)| all.into_iter().filter_map(move |it| self.follow(block, it))).collect()

@@ -69,7 +69,7 @@ impl Simulator {
 
     /// The simulated time between two scans.
     pub fn period(&self) -> std::time::Duration {
-        std::time::Duration::from_micros(self.program().period.as_micros().unsigned_abs())
+        self.program().period.to_std()
     }
 
     /// Reads a signal by its path, or any expression over signals, as of the last scan. To do so in every scan, keep a

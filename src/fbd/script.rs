@@ -7,7 +7,7 @@ use super::scope::Scope;
 use super::syntax::ast::{Expr, Length, StartValue, Test, TestStep, TestStepKind};
 use crate::limits;
 use crate::model::script::{Act, Claim, Condition, Criterion, Expectation, Script, Step, StepKind};
-use crate::model::{Access, ActionKind, Reading, When};
+use crate::model::{ActionKind, Reading, When};
 use crate::source::{Code, CompileResult, Diagnostic, Diagnostics, FileId, SignalPath, Sources, Span, fail};
 use crate::value::{Bounds, Duration, Name, NameMap, Scalar, Type};
 
@@ -102,7 +102,7 @@ impl ScriptCompiler<'_> {
 
     fn press(&self, scope: Scope, path: &Expr, length: Option<&Length>) -> CompileResult<StepKind> {
         let target = self.observer.target_in(scope, &SignalPath::TOP, path)?;
-        let verb = if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set };
+        let verb = target.verb();
         let operand = target.operand_type(verb).map_err(|misuse| misuse.at(path.span))?;
         if operand != (verb == ActionKind::Set).then_some(Type::BOOL) {
             return fail(

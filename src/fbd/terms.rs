@@ -25,7 +25,7 @@ struct Term {
 
 impl Terms {
     pub fn of(exam: &Workspace) -> Result<Self, Report> {
-        let diagram = exam.tree(FileId::MAIN).blocks.iter().rfind(|block| block.is_diagram);
+        let diagram = exam.tree(FileId::MAIN).diagram();
         let (mut locals, mut period, mut diagnostics) =
             (Definitions::default(), DEFAULT_PERIOD, Diagnostics::default());
         if let Some(block) = diagram {

@@ -145,7 +145,7 @@ impl Workspace {
 
     /// The period that the file's diagram states. A macro may not compile at another.
     fn own_period(&self, file: FileId) -> Option<Duration> {
-        let block = self.tree(file).blocks.iter().rfind(|block| block.is_diagram)?.clone();
+        let block = self.tree(file).diagram()?.clone();
         Some(Expander::new(self, &mut Diagnostics::default()).preamble(&Definition { file, block }).ok()?.1)
     }
 }

@@ -59,7 +59,7 @@ impl Workspace {
                 .definition(FileId::MAIN, &Name::new(name))
                 .ok_or_else(|| refuse(unknown().suggest(name, names())));
         }
-        let block = blocks.iter().rfind(|block| block.is_diagram).or(blocks.first().filter(|_| blocks.len() == 1));
+        let block = self.tree(FileId::MAIN).diagram().or(blocks.first().filter(|_| blocks.len() == 1));
         block.map(|block| Definition { file: FileId::MAIN, block: block.clone() }).ok_or_else(|| {
             let hint = match names().collect::<Vec<_>>().join(", ") {
                 none if none.is_empty() => "start one with `diagram Name { ... }`".to_owned(),

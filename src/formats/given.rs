@@ -56,6 +56,6 @@ pub fn keep(host: &dyn Host, page: &dyn Page, mut files: Vec<GivenFile>) -> Resu
 }
 
 fn holds_diagram(path: &Path, contents: &[u8]) -> bool {
-    let blocks = || parse_file(FileId::NONE, &String::from_utf8_lossy(contents)).0.blocks;
-    super::files::has_extension(path, "fbd") && blocks().iter().any(|block| block.is_diagram)
+    let tree = || parse_file(FileId::NONE, &String::from_utf8_lossy(contents)).0;
+    super::files::has_extension(path, "fbd") && tree().diagram().is_some()
 }

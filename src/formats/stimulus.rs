@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::typed::{ValueError, typed_value};
 use crate::compile::Program;
-use crate::model::{Access, ActionKind, Misuse, Target};
+use crate::model::{Misuse, Target};
 use crate::simulator::{Action, ActionError, Event, EventLog};
 use crate::source::Diagnostic;
 use crate::value::{Bits, Duration, Kind, Scalar, Type, Value};
@@ -89,7 +89,6 @@ struct Cell {
 }
 
 struct Column {
-    verb: ActionKind,
     target: Arc<Target>,
     /// None for a command that carries no value.
     ty: Option<Type>,
@@ -163,8 +162,7 @@ impl<'a> Table<'a> {
             let target = program.target(name).or_else(|error| program.target(&format!("`{name}`")).map_err(|_| error));
             let target =
                 target.map_err(|error| RowError::InColumn(name.to_owned(), CellError::UnknownSignal(error).into()))?;
-            let verb = if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set };
-            Ok(Some(Column { verb, ty: target.operand_type(verb)?, target: target.into() }))
+            Ok(Some(Column { ty: target.operand_type(target.verb())?, target: target.into() }))
         };
         let columns = header.iter().enumerate().map(target).collect::<Result<_, RowError>>()?;
         let is_clear_decimal = |cell: &str| digits_around(cell, ',').is_some() && !could_be_grouped(cell, ',');
@@ -206,9 +204,9 @@ impl<'a> Table<'a> {
     }
 
     fn action(&self, cell: &Cell) -> Result<Action, RowError> {
-        let Column { verb, target, ty } = self.column(cell.column as usize, "")?;
+        let Column { target, ty } = self.column(cell.column as usize, "")?;
         let value = ty.clone().map(|ty| Value { ty, leaves: cell.leaves.to_vec() });
-        Action::new(*verb, target.clone(), value)
+        Action::new(target.verb(), target.clone(), value)
             .map_err(|cause| RowError::InColumn(target.path.to_string(), CellError::Action(cause).into()))
     }
 

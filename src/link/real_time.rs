@@ -27,7 +27,7 @@ pub fn run_in_real_time(
     stop: &Receiver<()>,
     mut after_scan: impl FnMut(&Session, &Links),
 ) -> Punctuality {
-    let period = Duration::from_micros(session.engine().program().period.as_micros().unsigned_abs());
+    let period = session.engine().program().period.to_std();
     let (mut due, mut kept) = (Instant::now(), Punctuality::default());
     links.publish(session, true);
     while kept.scans < scans {

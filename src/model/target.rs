@@ -60,6 +60,11 @@ impl Target {
         Self::of_signal(path.clone(), top.signal_at(path)?, top, flow)
     }
 
+    /// How it is given a value: a command is sent, and anything else is set.
+    pub fn verb(&self) -> ActionKind {
+        if self.access == Access::Command { ActionKind::Send } else { ActionKind::Set }
+    }
+
     /// None unless each of its wires is a node of `flow` that has one value in a scan, as those in a loop have not.
     pub fn of_signal(path: SignalPath, signal: Signal, top: &Unit, flow: &Dataflow) -> Option<Self> {
         let has_one_value = |node: &NodeId| (*node as usize) < flow.len() && flow.scope(*node).is_none();

@@ -1,12 +1,13 @@
 //! What is asked, and all that the world outside can do to the diagram meanwhile.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::circuit::{NodeId, Op};
-use crate::compile::Program;
-use crate::model::{Access, ActionKind, Member, Probe, Role, Target, Variable};
+use crate::compile::{Engine, Program};
+use crate::model::{Access, Member, Probe, Role, Target, Variable};
 use crate::value::Type;
 
 /// Whether some run ends with a scan in which `goal` is `wanted`.
@@ -30,6 +31,8 @@ pub struct Subject {
     pub failing_wires: FxHashSet<NodeId>,
     /// For each retained register: which of the retained variables restores it, and from which leaf.
     restored_from: FxHashMap<NodeId, (usize, usize)>,
+    /// Planning is slow, and the standard checks ask hundreds of questions of one subject.
+    fresh: OnceCell<Engine>,
 }
 
 /// One number, string or command that can be set or sent.
@@ -60,6 +63,7 @@ impl Subject {
             control_of: FxHashMap::default(),
             failing_wires: FxHashSet::default(),
             restored_from: FxHashMap::default(),
+            fresh: OnceCell::new(),
         };
         let is_open = |unit: &_, member: &Member| {
             is_input(member)
@@ -91,8 +95,7 @@ impl Subject {
     }
 
     fn add(&mut self, target: Target, can_fail: bool) {
-        let verb = if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set };
-        let Ok(ty) = target.operand_type(verb) else { return };
+        let Ok(ty) = target.operand_type(target.verb()) else { return };
         if can_fail && target.access == Access::Stored {
             self.failing_wires.extend(target.nodes.iter().map(|node| self.program.dataflow.driver(*node)));
         }
@@ -107,15 +110,14 @@ impl Subject {
         }
     }
 
+    /// One that has not scanned.
+    pub fn engine(&self, seed: u64) -> Engine {
+        self.fresh.get_or_init(|| Engine::new(self.program.clone(), 0)).with_seed(seed)
+    }
+
     /// The variable and the leaf from which a restart gives a register its value, if that is retained.
     pub fn restorer(&self, register: NodeId) -> Option<(&Variable, usize)> {
         self.restored_from.get(&register).map(|(position, leaf)| (&self.program.state().retained[*position], *leaf))
-    }
-}
-
-impl Control {
-    pub fn verb(&self) -> ActionKind {
-        if self.target.access == Access::Command { ActionKind::Send } else { ActionKind::Set }
     }
 }
 

@@ -95,8 +95,7 @@ impl EventLog {
 
     /// An edit is the first event of its scan.
     pub fn edit_in(&self, scan: u64) -> Option<&Edit> {
-        let chunk = self.chunks.get(self.chunks.partition_point(|chunk| chunk.last_scan() < scan))?;
-        let at = chunk.scans.partition_point(|it| *it < scan);
+        let (chunk, at) = self.first_from(scan)?;
         match &chunk.templates[usize::from(chunk.uses[at])] {
             Event::Edit(edit) if chunk.scans[at] == scan => Some(edit),
             _ => None,
@@ -105,8 +104,13 @@ impl EventLog {
 
     /// The first scan from `scan` on that has an event.
     pub fn next_scan(&self, scan: u64) -> Option<u64> {
+        self.first_from(scan).map(|(chunk, at)| chunk.scans[at])
+    }
+
+    /// Where the first event from `scan` on is.
+    fn first_from(&self, scan: u64) -> Option<(&Chunk, usize)> {
         let chunk = self.chunks.get(self.chunks.partition_point(|chunk| chunk.last_scan() < scan))?;
-        Some(chunk.scans[chunk.scans.partition_point(|it| *it < scan)])
+        Some((chunk, chunk.scans.partition_point(|it| *it < scan)))
     }
 
     pub(super) fn discard_after(&mut self, scan: u64) {

@@ -50,6 +50,20 @@ impl Duration {
         self.0 as f64 / MILLISECOND as f64
     }
 
+    /// As a time to wait for, which has no sign.
+    pub fn to_std(self) -> std::time::Duration {
+        std::time::Duration::from_micros(self.as_micros().unsigned_abs())
+    }
+
+    /// The longest time of which both are multiples.
+    pub fn common_divisor(self, other: Self) -> Self {
+        if other == Self::ZERO {
+            self
+        } else {
+            other.common_divisor(Self::from_micros(self.as_micros() % other.as_micros()))
+        }
+    }
+
     pub fn as_seconds(self) -> f64 {
         self.0 as f64 / SECOND as f64
     }

@@ -48,7 +48,6 @@ impl Name {
     }
 }
 
-/// Writes the name as source text: in backticks if it needs them.
 impl Serialize for Name {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.as_str())
@@ -61,6 +60,7 @@ impl<'de> Deserialize<'de> for Name {
     }
 }
 
+/// Writes the name as source text: in backticks if it needs them.
 impl fmt::Display for Name {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_plain() { out.pad(self.as_str()) } else { out.pad(&format!("`{}`", self.as_str())) }

@@ -34,8 +34,7 @@ impl Exam {
     pub fn read(file: &Path) -> Result<Self, Report> {
         let workspace = open::workspace(&Desktop, file, &Options::default())?;
         let sources = workspace.sources.clone();
-        let has_diagram =
-            |file: &FileId| workspace.tree(*file).blocks.iter().any(|block| block.is_diagram && !block.is_answer);
+        let has_diagram = |file: &FileId| workspace.tree(*file).diagram().is_some();
         let exercise = sources.iter().filter(|_| workspace.answer().is_some()).find(|(file, _)| has_diagram(file));
         let find = |user: &Source, name: &str| open::used(&Desktop, user, name, None);
         let program = exercise.map(|(_, it)| compile::compile(it.clone(), &find, &Options::default())).transpose()?;

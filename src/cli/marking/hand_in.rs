@@ -142,7 +142,7 @@ impl AsRef<Path> for HandIn {
 
 /// A file with a diagram in it is somebody's answer, whether or not it is being marked now.
 fn is_diagram(file: &Path) -> bool {
-    let has_diagram = |text: &str| parse_file(FileId::NONE, text).0.blocks.iter().any(|block| block.is_diagram);
+    let has_diagram = |text: &str| parse_file(FileId::NONE, text).0.diagram().is_some();
     file.is_file()
         && open::language_of(file).is_diagram()
         && files::read(&Desktop, file, limits::FILE_BYTES).is_ok_and(|read| has_diagram(&read.text))

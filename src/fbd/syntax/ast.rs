@@ -357,6 +357,11 @@ pub enum Length {
 }
 
 impl File {
+    /// Of several, the last is the one that runs.
+    pub fn diagram(&self) -> Option<&Arc<Block>> {
+        self.blocks.iter().rfind(|block| block.is_diagram)
+    }
+
     pub fn all_sections(&self) -> impl Iterator<Item = &Section> {
         self.sections.iter().chain(self.blocks.iter().flat_map(|block| &block.text))
     }

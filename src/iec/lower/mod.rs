@@ -131,7 +131,7 @@ impl<'a> Lowering<'a> {
 
     /// The longest that the period of each task is a multiple of.
     fn common_period(&self) -> Option<Duration> {
-        self.project.programs.iter().filter_map(ProgramInstance::period).reduce(common_divisor)
+        self.project.programs.iter().filter_map(ProgramInstance::period).reduce(Duration::common_divisor)
     }
 
     fn chosen(&self, file: &str, top: Option<&str>) -> Result<&'a Pou, Box<Diagnostic>> {
@@ -266,8 +266,4 @@ impl<'a> Lowering<'a> {
 /// Text that could not be read, or a second declaration, may be what any POU needs.
 pub fn concerns_every_pou(problem: &Problem) -> bool {
     matches!(problem.code(), Code::Syntax | Code::DeclaredTwice)
-}
-
-fn common_divisor(a: Duration, b: Duration) -> Duration {
-    if b == Duration::ZERO { a } else { common_divisor(b, Duration::from_micros(a.as_micros() % b.as_micros())) }
 }

@@ -2,7 +2,6 @@
 
 use std::io::{self, ErrorKind, Write};
 use std::net::{TcpStream, ToSocketAddrs};
-use std::time::Duration;
 
 use rmodbus::client::ModbusRequest;
 
@@ -32,7 +31,7 @@ pub enum RequestError {
 
 impl Connection {
     pub fn open(settings: &DeviceSettings) -> Result<Self, RequestError> {
-        let timeout = Duration::from_secs_f64(settings.timeout.as_seconds());
+        let timeout = settings.timeout.to_std();
         let mut stream = Err(ErrorKind::NotFound.into());
         for address in settings.address.to_string().to_socket_addrs()? {
             stream = stream.or_else(|_| TcpStream::connect_timeout(&address, timeout));

@@ -74,7 +74,7 @@ impl Client {
                 Some(ValueSource { request, words: first..first + value.places.len(), last_bit: None })
             };
             let (sources, address) = (values.iter().filter_map(source).collect(), settings.address.clone());
-            let patience = Duration::from_secs_f64((settings.poll + settings.timeout).as_seconds());
+            let patience = (settings.poll + settings.timeout).to_std();
             Ok(DeviceLink { address, poller: Poller::start(settings, reads)?, sources, patience })
         };
         let links = program.devices.iter().map(link).collect::<io::Result<_>>()?;

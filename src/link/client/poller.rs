@@ -71,7 +71,7 @@ struct Polling {
 
 impl Polling {
     fn run(self) {
-        let (period, mut kept) = (Duration::from_secs_f64(self.settings.poll.as_seconds()), None);
+        let (period, mut kept) = (self.settings.poll.to_std(), None);
         while !lock(&self.mailbox).is_closed {
             let began = Instant::now();
             let outcome =

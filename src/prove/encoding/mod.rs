@@ -96,17 +96,6 @@ impl Encoding {
     }
 }
 
-impl Timers {
-    /// In scans, and a little over. A timer whose preset comes from outside has none.
-    pub fn presets(&self) -> impl Iterator<Item = u64> {
-        self.elapsed.values().filter_map(|counting| match counting {
-            Counting::UpTo(scans) | Counting::Round(scans) => {
-                Some(*scans).filter(|scans| *scans <= crate::limits::TEST_SCANS)
-            }
-        })
-    }
-}
-
 /// The BOOL registers, the comparisons, and how the timers stand to their presets and to one another.
 fn atoms(encoder: &mut Encoder) -> Vec<Lit> {
     let cone = encoder.cone;

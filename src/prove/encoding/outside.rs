@@ -116,7 +116,7 @@ impl ControlBits {
         let is_unchanged =
             target.access == Access::Input && before.is_some_and(|before| value_in(before) == value_in(values));
         if is_true(self.happens, values) && !is_unchanged {
-            actions.extend(Action::new(subject.controls[self.control].verb(), target.clone(), value_in(values)));
+            actions.extend(Action::new(target.verb(), target.clone(), value_in(values)));
         }
         if is_true(self.is_bad, values) != before.is_some_and(|before| is_true(self.is_bad, before)) {
             let verb = if is_true(self.is_bad, values) { ActionKind::MarkBad } else { ActionKind::MarkGood };

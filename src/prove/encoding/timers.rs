@@ -7,8 +7,10 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use crate::circuit::{NodeId, Op, System};
+use crate::limits;
 use crate::model::VariableKind;
 use crate::prove::cone::Cone;
+use crate::value::Duration;
 
 #[derive(Default)]
 pub struct Timers {
@@ -81,6 +83,13 @@ impl Timers {
         }
         timers
     }
+
+    /// In scans, and a little over. A timer whose preset comes from outside has none.
+    pub fn presets(&self) -> impl Iterator<Item = u64> {
+        self.elapsed.values().filter_map(|counting| match counting {
+            Counting::UpTo(scans) | Counting::Round(scans) => Some(*scans).filter(|scans| *scans <= limits::TEST_SCANS),
+        })
+    }
 }
 
 /// The timers' registers, and the choices that pass one on. Each has a number, from 0.
@@ -119,8 +128,9 @@ fn need(cone: &Cone, elapsed: NodeId, reader: NodeId, period: u64) -> Option<Cou
             Some(Counting::UpTo(past_preset.min(i64::MAX as u64 / period)))
         }
         Op::Mod if cone.operand(reader, 0) == elapsed => {
-            let modulus = u64::try_from(cone.constant(other)? as i64).ok().filter(|modulus| *modulus > 0)?;
-            let scans = modulus / common_divisor(modulus, period);
+            let modulus =
+                Some(Duration::from_bits(cone.constant(other)?)).filter(|modulus| *modulus > Duration::ZERO)?;
+            let scans = modulus.bits() / modulus.common_divisor(cone.subject.program.period).bits();
             scans.checked_mul(period).filter(|time| *time <= i64::MAX as u64).map(|_| Counting::Round(scans))
         }
         _ => None,
@@ -140,8 +150,4 @@ fn greatest(cone: &Cone, node: NodeId, depth: usize) -> Option<i64> {
         }
         _ => None,
     }
-}
-
-fn common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { common_divisor(b, a % b) }
 }

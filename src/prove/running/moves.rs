@@ -61,11 +61,11 @@ impl<'a> Moves<'a> {
 
     /// All that is worth doing to one of the subject's controls.
     pub fn actions(&self, control: usize) -> Vec<Action> {
-        let control @ Control { target, ty, can_fail } = &self.subject.controls[control];
+        let Control { target, ty, can_fail } = &self.subject.controls[control];
         let values = ty.as_ref().map_or(vec![None], |ty| self.values(ty).into_iter().map(Some).collect());
         let marks =
             [ActionKind::MarkBad, ActionKind::MarkGood].into_iter().filter(|_| *can_fail).map(|verb| (verb, None));
-        let all = values.into_iter().map(|value| (control.verb(), value)).chain(marks);
+        let all = values.into_iter().map(|value| (target.verb(), value)).chain(marks);
         all.flat_map(|(verb, value)| Action::new(verb, target.clone(), value)).collect()
     }
 }

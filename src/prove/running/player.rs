@@ -39,8 +39,6 @@ pub struct Player<'a> {
     pub subject: &'a Subject,
     problem: &'a Problem,
     budget: &'a Budget<'a>,
-    /// It has not scanned.
-    fresh: Engine,
     has_met_assumptions: Cell<bool>,
 }
 
@@ -59,13 +57,7 @@ pub struct Position(Snapshot, bool);
 
 impl<'a> Player<'a> {
     pub fn new(subject: &'a Subject, problem: &'a Problem, budget: &'a Budget) -> Self {
-        Self {
-            subject,
-            problem,
-            budget,
-            fresh: Engine::new(subject.program.clone(), 0),
-            has_met_assumptions: Cell::new(false),
-        }
+        Self { subject, problem, budget, has_met_assumptions: Cell::new(false) }
     }
 
     /// Whether any scan that it has played has kept the assumptions.
@@ -78,7 +70,13 @@ impl<'a> Player<'a> {
     }
 
     pub fn begin(&self) -> Playing<'_> {
-        Playing { player: self, engine: self.fresh.clone(), retained: Retained::default(), is_ready: false, work: 0 }
+        Playing {
+            player: self,
+            engine: self.subject.engine(0),
+            retained: Retained::default(),
+            is_ready: false,
+            work: 0,
+        }
     }
 
     /// As much of the run as it takes to meet the goal, if it does.
@@ -122,7 +120,7 @@ impl Playing<'_> {
         if self.engine.scans() > 0 {
             self.retained = Retained::of(&self.engine);
         }
-        (self.engine, self.is_ready) = (self.player.fresh.with_seed(seed), false);
+        (self.engine, self.is_ready) = (self.player.subject.engine(seed), false);
         self.retained.restore(&mut self.engine);
     }
 

@@ -81,7 +81,7 @@ impl Gallery {
 
 fn help_of(source: &Source) -> Option<String> {
     let (tree, _) = parse_file(FileId::MAIN, &source.text);
-    Some(tree.blocks.iter().rfind(|block| block.is_diagram)?.doc.clone())
+    Some(tree.diagram()?.doc.clone())
 }
 
 /// Its file is named like `02_seal_in`, and its help starts with a line like "2. A motor that seals itself in".

@@ -231,8 +231,7 @@ fn entered_type(input: &Target) -> Type {
 }
 
 fn set(input: &Target, value: Value) -> Option<Action> {
-    let verb = if input.access == Access::Command { ActionKind::Send } else { ActionKind::Set };
-    Action::new(verb, input.clone(), Some(value)).ok()
+    Action::new(input.verb(), input.clone(), Some(value)).ok()
 }
 
 fn select_all(ui: &Ui, field: Id, text: &str) {

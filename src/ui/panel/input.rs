@@ -14,8 +14,8 @@ use super::props::{Props, node_behind};
 use super::squares::{self, Click};
 use super::{Drawn, Frame, PanelEvent, segments};
 use crate::circuit::NodeId;
+use crate::model::ActionKind;
 use crate::model::panel::{Contact, Contacts, ProcessKind, Property, Widget, WidgetKind};
-use crate::model::{Access, ActionKind};
 use crate::simulator::Action;
 use crate::value::{Type, Value};
 use crate::workbench::ContactChoice;
@@ -168,7 +168,7 @@ impl Frame<'_> {
             };
         }
         let target = widget.target(property)?;
-        let verb = if target.access == Access::Command { ActionKind::Send } else { ActionKind::Set };
+        let verb = target.verb();
         let value = target.operand_type(verb).ok()?.and_then(|_| props.reading(Property::Value));
         Action::new(verb, target.clone(), value.map(|reading| reading.value)).ok().map(Press::Once)
     }
