@@ -14,6 +14,15 @@ fn the_tests_in_every_shipped_file_pass() {
 }
 
 #[test]
+fn the_claims_of_the_shipped_plants_are_proved() {
+    for plant in ["batch", "boiler", "motor_starter", "star_delta", "tank", "traffic_light"] {
+        let text = fs::read_to_string(project().join(format!("diagrams/{plant}.fbd"))).unwrap();
+        let out = run_in(project(), &["prove", plant, "--time", "5m"]).ok();
+        assert_eq!(out.matches("proved: ").count(), text.matches("claim \"").count(), "{plant}: {out}");
+    }
+}
+
+#[test]
 fn no_shipped_file_has_a_warning() {
     let ran = run_in(project(), &["check", "blocks", "diagrams", "exercises/course"]);
     assert_eq!((ran.code, ran.err.as_str()), (0, ""));
